@@ -1,0 +1,1 @@
+"""Word pairs, and the corpora and language resources that they come from."""

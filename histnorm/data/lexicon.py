@@ -1,0 +1,68 @@
+"""The modern words of a language."""
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from histnorm.data.pairs import read_table, write_table
+
+
+@dataclass(frozen=True, eq=False)
+class Lexicon:
+    """Sorted lower-case words. `listed` marks those from a word list rather than the web."""
+
+    words: list[str] = field(default_factory=list)
+    frequencies: np.ndarray = field(default_factory=lambda: np.zeros(0))  # 0 where unknown
+    listed: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
+
+    @classmethod
+    def build(cls, frequencies: dict[str, float], listed: Iterable[str] = ()) -> "Lexicon":
+        listed = set(listed)
+        words = sorted(frequencies.keys() | listed)
+        return cls(
+            words,
+            np.array([frequencies.get(word, 0.0) for word in words], np.float32),
+            np.array([word in listed for word in words], bool),
+        )
+
+    def word_list(self) -> list[str]:
+        """For systems that treat all words alike, and so suffer from the web's misspellings."""
+        if not self.listed.any():
+            return self.words
+        return [self.words[index] for index in np.flatnonzero(self.listed)]
+
+    def write(self, path: Path) -> None:
+        words = pa.array(self.words, pa.string())
+        write_table(
+            path, pa.table({"word": words, "frequency": self.frequencies, "listed": self.listed})
+        )
+
+    @classmethod
+    def read(cls, path: Path) -> "Lexicon":
+        table = read_table(path)
+        frequencies = np.array(table["frequency"].to_pylist(), np.float32)
+        return cls(table["word"].to_pylist(), frequencies, np.array(table["listed"].to_pylist()))
+
+
+class Prefixes:
+    """Which characters can follow a prefix in a set of words; "" stands for the word's end."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self._words = sorted(words)
+        self._known: dict[str, frozenset[str]] = {}
+
+    def following(self, prefix: str) -> frozenset[str]:
+        if prefix not in self._known:
+            found, words = set(), self._words
+            index = bisect_left(words, prefix)
+            while index < len(words) and words[index].startswith(prefix):
+                character = words[index][len(prefix) : len(prefix) + 1]
+                found.add(character)
+                after = chr(ord(character) + 1) if character else "\0"
+                index = bisect_left(words, prefix + after, index)
+            self._known[prefix] = frozenset(found)
+        return self._known[prefix]

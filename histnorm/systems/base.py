@@ -1,0 +1,129 @@
+"""The interface between a normalizer and everything else."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from histnorm.data.lexicon import Lexicon
+from histnorm.data.pairs import MAX_TOKEN_LENGTH, Pair, Sentence
+
+MAIN_TASK = "normalization"
+
+
+class Candidate(NamedTuple):
+    word: str
+    confidence: float
+
+
+Ranking = list[Candidate]  # best first, never empty
+Sentences = Sequence[Sequence[str]]
+State = dict[str, Any]  # each value is a numpy array or can be written as JSON
+
+
+@dataclass(frozen=True)
+class Task:
+    """Pairs that a system may learn from besides its own. In g2p, spaces separate phonemes."""
+
+    name: str
+    language: str
+    pairs: list[Pair]
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    sentences: list[Sentence]
+    language: str = ""
+    auxiliary: list[Task] = field(default_factory=list)
+    unlabelled: list[list[str]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Runtime:
+    seed: int = 0
+    device: str = "cpu"
+    checkpoint: Path | None = None
+    report: Callable[[str], None] = lambda message: None
+
+
+@dataclass(frozen=True)
+class NoSettings:
+    pass
+
+
+def trainable(pair: Pair) -> bool:
+    return 0 < min(map(len, pair)) and max(map(len, pair)) <= MAX_TOKEN_LENGTH
+
+
+def output_limit(word: Sequence[str]) -> int:
+    return 2 * len(word) + 10
+
+
+class System(ABC):
+    """Subclasses implement `learn`, `rank_words` (or `rank`, to see context) and the state."""
+
+    revision: ClassVar[int] = 1  # raise it whenever results change: it is part of each run's id
+    Settings: ClassVar[type] = NoSettings
+    neural: ClassVar[bool] = False
+    uses_lexicon: ClassVar[bool] = False
+    uses_auxiliary: ClassVar[bool] = False
+    uses_unlabelled: ClassVar[bool] = False
+    decodings: ClassVar[tuple[str, ...]] = ("",)  # the first is the default
+    seconds_per_1000_tokens: ClassVar[float] = 1  # generous, on one core; sizes cluster jobs
+
+    def __init__(
+        self, settings: Any = None, lexicon: Lexicon | None = None, runtime: Runtime | None = None
+    ) -> None:
+        self.settings = settings or self.Settings()
+        self.lexicon = lexicon or Lexicon()
+        self.runtime = runtime or Runtime()
+        self.decoding = self.decodings[0]
+        self.history: list[dict[str, float]] = []
+
+    def fit(self, data: TrainingData) -> None:
+        sentences = [kept for s in data.sentences if (kept := list(filter(trainable, s)))]
+        unlabelled = [[w for w in s if 0 < len(w) <= MAX_TOKEN_LENGTH] for s in data.unlabelled]
+        tasks = [replace(t, pairs=list(filter(trainable, t.pairs))) for t in data.auxiliary]
+        self.learn(TrainingData(sentences, data.language, tasks, unlabelled))
+
+    def predict(self, sentences: Sentences, alternatives: int = 1) -> list[Ranking]:
+        """Up to `alternatives` candidates for each token, in one list for all sentences."""
+        fitting = [[w for w in s if 0 < len(w) <= MAX_TOKEN_LENGTH] for s in sentences]
+        rankings = iter(self.rank(fitting, alternatives) if any(fitting) else [])
+        return [
+            next(rankings)[:alternatives]
+            if 0 < len(word) <= MAX_TOKEN_LENGTH
+            else [Candidate(word, 0.0)]
+            for sentence in sentences
+            for word in sentence
+        ]
+
+    def rank(self, sentences: Sentences, alternatives: int) -> list[Ranking]:
+        words = distinct(word for sentence in sentences for word in sentence)
+        rankings = dict(zip(words, self.rank_words(words, alternatives), strict=True))
+        return [rankings[word] for sentence in sentences for word in sentence]
+
+    @abstractmethod
+    def learn(self, data: TrainingData) -> None: ...
+
+    @abstractmethod
+    def rank_words(self, words: list[str], alternatives: int) -> list[Ranking]:
+        """Rank candidates for distinct words, out of context."""
+
+    @abstractmethod
+    def state(self) -> State:
+        """All that `restore` needs besides the settings and the lexicon."""
+
+    @abstractmethod
+    def restore(self, state: State) -> None: ...
+
+    def probe(self, words: list[str]) -> dict[str, dict[str, np.ndarray]]:
+        """Inner values for analysis, by kind and then by the symbol or word they belong to."""
+        return {}
+
+
+def distinct(words: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(words))

@@ -1,0 +1,1 @@
+"""What the PyTorch systems have in common."""

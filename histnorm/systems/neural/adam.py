@@ -1,0 +1,47 @@
+"""Adam with gradient clipping, in one pass over the weights.
+
+torch.optim would import the compiler stack at start-up, and clip in a pass of its own.
+"""
+
+from collections.abc import Iterable
+
+import torch
+from torch import Tensor, nn
+
+
+class Adam:
+    def __init__(self, weights: Iterable[nn.Parameter], rate: float, clip_norm: float) -> None:
+        self.weights: list[Tensor] = list(weights)
+        self.rate, self.clip_norm = rate, clip_norm
+        self.means = [torch.zeros_like(weight) for weight in self.weights]
+        self.squares = [torch.zeros_like(weight) for weight in self.weights]
+        self.steps = torch.zeros((), device=self.weights[0].device)
+
+    def minimize(self, loss: Tensor) -> None:
+        gradients = [g.contiguous() for g in torch.autograd.grad(loss, self.weights)]
+        divisor = None
+        if self.clip_norm:
+            norm = torch.stack([torch.dot(g.view(-1), g.view(-1)) for g in gradients]).sum().sqrt()
+            divisor = (norm / self.clip_norm).clamp_(min=1).float()
+        self.steps += 1
+        with torch.no_grad():
+            torch._fused_adam_(
+                self.weights,
+                gradients,
+                self.means,
+                self.squares,
+                [],
+                [self.steps] * len(self.weights),
+                lr=self.rate,
+                beta1=0.9,
+                beta2=0.999,
+                weight_decay=0.0,
+                eps=1e-8,
+                amsgrad=False,
+                maximize=False,
+                grad_scale=divisor,
+            )
+
+    def tensors(self) -> list[Tensor]:
+        """Everything that an update changes."""
+        return [*self.weights, *self.means, *self.squares, self.steps]

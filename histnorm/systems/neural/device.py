@@ -1,0 +1,21 @@
+"""Choosing a device and getting arrays onto it."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from histnorm.errors import HistnormError
+
+
+def resolve_device(name: str) -> torch.device:
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    if name.startswith("cuda") and not torch.cuda.is_available():
+        raise HistnormError("device: cuda was asked for, but PyTorch sees no GPU; use auto or cpu")
+    return torch.device(name)
+
+
+def upload(array: np.ndarray, device: torch.device) -> Tensor:
+    """Copy without making the host wait for the device."""
+    tensor = torch.from_numpy(np.ascontiguousarray(array))
+    return (tensor.pin_memory() if device.type == "cuda" else tensor).to(device, non_blocking=True)

@@ -1,0 +1,91 @@
+"""One update's words as index tensors, grouped so that a shared part runs once for all tasks."""
+
+from itertools import accumulate
+
+import numpy as np
+import torch
+
+from histnorm.systems.neural.device import upload
+from histnorm.systems.neural.packing import END, START, Packing, Reading
+from histnorm.systems.neural.recurrence import Memory
+from histnorm.systems.seq2seq.vocabulary import Example, Vocabulary
+
+
+class Writing(Packing):
+    """The target words that pass through one decoder, and the encoder rows that they attend to."""
+
+    def __init__(
+        self,
+        words: list[list[int]],
+        numbers: np.ndarray,
+        source_rows: list[np.ndarray],
+        device: torch.device,
+    ) -> None:
+        super().__init__([len(word) for word in words], device)
+        self.symbols = upload(self.pack(words), device)
+        self.number_of_row = upload(numbers[self.word_of_row], device)
+        self.number_of_rank = upload(numbers[self.order], device)
+        attended = [source_rows[number] for number in numbers[self.order]]
+        self.source_rows = upload(np.concatenate(attended), device)
+        lengths = np.array([len(rows) for rows in attended])
+        ends, width = np.cumsum(lengths), int(lengths.max())
+        starts, rows = ends - lengths, np.arange(ends[-1])
+        owner = np.repeat(np.arange(len(words)), lengths)
+        indices = rows, owner, owner * width + rows - starts[owner], starts
+        on_device = [upload(array, device) for array in indices]
+        self.memory = Memory._make((*on_device, ends.tolist(), width))
+
+
+class Batch:
+    """Words are numbered task after task. Unshared embedding tables count as one, end to end."""
+
+    def __init__(
+        self,
+        tasks: list[list[Example]],
+        vocabularies: list[Vocabulary],
+        sharing: str,
+        device: torch.device,
+    ) -> None:
+        sources, fed_back, gold = [], [], []
+        source_base = target_base = 0
+        for examples, vocabulary in zip(tasks, vocabularies, strict=False):
+            for source, target in examples:
+                sources.append([source_base + i for i in (*vocabulary.source.encode(source), END)])
+                fed_back.append(
+                    [target_base + i for i in (START, *vocabulary.fed_back.encode(target))]
+                )
+                gold.append([*vocabulary.output.encode(target), END])
+            source_base += 0 if "S" in sharing else len(vocabulary.source)
+            target_base += 0 if "T" in sharing else len(vocabulary.fed_back)
+        self.size = len(sources)
+        bounds = list(accumulate(map(len, tasks), initial=0))
+
+        def groups(parts: str) -> list[slice]:
+            if set(parts) <= set(sharing):
+                return [slice(0, self.size)]
+            return list(map(slice, bounds, bounds[1:]))
+
+        numbers = np.arange(self.size)
+        self.readings = [Reading(sources[g], numbers[g], device) for g in groups("E")]
+        self.source_rows = _rows_by_word(self.readings, sources)
+        self.writings = [
+            Writing(fed_back[g], numbers[g], self.source_rows, device) for g in groups("AD")
+        ]
+        self.target_rows = _rows_by_word(self.writings, fed_back)
+        self.predictions = [
+            (
+                upload(np.concatenate(self.target_rows[g]), device),
+                upload(np.array([symbol for word in gold[g] for symbol in word]), device),
+            )
+            for g in groups("P")
+        ]
+
+
+def _rows_by_word(
+    packings: list[Reading] | list[Writing], words: list[list[int]]
+) -> list[np.ndarray]:
+    """Where each word's symbols are, once the groups' packed rows are joined."""
+    bases = accumulate((len(packing.rows) for packing in packings), initial=0)
+    rows = np.concatenate([p.rows + base for p, base in zip(packings, bases, strict=False)])
+    ends = list(accumulate(map(len, words), initial=0))
+    return [rows[span] for span in map(slice, ends, ends[1:])]

@@ -1,0 +1,172 @@
+from itertools import combinations, product
+
+import numpy as np
+import pytest
+import torch
+
+from histnorm.data.lexicon import Prefixes
+from histnorm.systems.base import Runtime
+from histnorm.systems.neural.adam import Adam
+from histnorm.systems.seq2seq.network import Network
+from histnorm.systems.seq2seq.search import Search, search
+from histnorm.systems.seq2seq.settings import PARTS, Seq2SeqSettings
+from histnorm.systems.seq2seq.vocabulary import symbols_of
+from tests import reference
+
+TASKS = [
+    [("vnd", "und"), ("a", "aber"), ("frauwe", "frau"), ("jn", "ihn"), ("czeychen", "z")],
+    [("zahn", ("t͡s", "aː", "n")), ("ei", ("aɪ̯",))],
+    [("häuser", "haus"), ("x", "xyz"), ("ging", "gehen")],
+]
+WORDS = ["vnd", "a", "frauwefrauwe", "jn", "czeychen", "q?"]
+SHARINGS = ["".join(parts) for n in range(7) for parts in combinations(PARTS, n)]
+ATTENTIONS = ["current", "previous", "none"]
+
+
+def network(tasks=TASKS, device="cpu", sharpen=1, **settings):
+    settings = Seq2SeqSettings(embedding_size=5, hidden_size=8, **settings)
+    built = Network(symbols_of(tasks), settings, Runtime(device=device))
+    with torch.no_grad():
+        for weight in built.model.double().parameters():
+            weight *= sharpen
+    return built
+
+
+@pytest.mark.parametrize("attention", ATTENTIONS)
+@pytest.mark.parametrize("sharing", ["", "SEADP", "SEATD", "SEATDP", "E", "AD", "TP", "SD", "A"])
+def test_loss_and_gradients_equal_the_reference(sharing, attention):
+    built = network(sharing=sharing, attention=attention, sharpen=2)
+    model, batch = built.model.train(), built.batch(TASKS)
+    torch.manual_seed(0)
+    masks = model.masks(batch.size)
+    assert (masks.decoder == 0).any()
+    tuned, plain = model(batch, masks), reference.loss(model, TASKS, masks)
+    torch.testing.assert_close(tuned, plain, rtol=1e-12, atol=1e-12)
+    weights = list(model.parameters())
+    gradients = [torch.autograd.grad(loss, weights) for loss in (tuned, plain)]
+    torch.testing.assert_close(*gradients, rtol=1e-10, atol=1e-11)
+
+
+@pytest.mark.parametrize("sharing", SHARINGS)
+def test_a_configuration_shares_exactly_the_parts_it_names(sharing):
+    built = network(sharing=sharing)
+    named = dict(built.model.named_parameters())
+
+    def reached(loss):
+        gradients = torch.autograd.grad(loss, list(named.values()), allow_unused=True)
+        return {n for n, g in zip(named, gradients, strict=True) if g is not None and g.any()}
+
+    main = reached(built.model(built.batch(TASKS[:1])))
+    for task in (1, 2):
+        masks = built.model.masks(len(TASKS[task]))
+        other = reached(reference.symbol_losses(built.model, task, TASKS[task], masks).sum())
+        assert main & other == {name for name in named if name[0] in sharing}
+    plain = reference.loss(built.model, TASKS, built.model.masks(10))
+    torch.testing.assert_close(built.model(built.batch(TASKS)), plain)
+
+
+def test_the_default_model_has_the_papers_size():
+    letters = [chr(code) for code in range(97, 137)]
+    model = Network([[letters, letters]], Seq2SeqSettings(), Runtime()).model
+    assert sum(weight.numel() for weight in model.parameters()) == pytest.approx(1.42e6, rel=0.01)
+
+
+def test_models_start_alike_wherever_their_shapes_agree():
+    base = network(TASKS[:1], attention="none").model
+    multi_task = network(attention="none", sharing="SEATD").model
+    attentive = network(TASKS[:1], attention="previous").model
+    for name, weight in base.named_parameters():
+        assert torch.equal(multi_task.get_parameter(name)[: len(weight)], weight)
+        if attentive.get_parameter(name).shape == weight.shape:
+            assert torch.equal(attentive.get_parameter(name), weight)
+
+
+def test_the_optimizer_is_adam_with_clipping():
+    ours, theirs = network(TASKS[:1]), network(TASKS[:1])
+    fused = Adam(ours.model.parameters(), 0.01, clip_norm=5)
+    plain = torch.optim.Adam(theirs.model.parameters(), 0.01)
+    for _ in range(4):
+        fused.minimize(ours.model(ours.batch(TASKS[:1])))
+        plain.zero_grad()
+        theirs.model(theirs.batch(TASKS[:1])).backward()
+        assert torch.nn.utils.clip_grad_norm_(theirs.model.parameters(), 5) > 5
+        plain.step()
+    torch.testing.assert_close(ours.model.state_dict(), theirs.model.state_dict())
+
+
+@pytest.mark.parametrize("attention", ATTENTIONS)
+@pytest.mark.parametrize("keep", [1, 4])
+def test_a_wide_beam_agrees_with_exhaustive_search(attention, keep):
+    built = network([[("abc", "xyz")]], attention=attention, sharpen=4)
+    outputs = ["".join(word) for n in range(1, 5) for word in product("xyz", repeat=n)]
+    words = ["a", "cab", "bb"]
+    found = search(built.model, words, [4] * 3, Search(beam=len(outputs), keep=keep))
+    for word, results in zip(words, found, strict=True):
+        examples, masks = [(word, o) for o in outputs], built.model.masks(len(outputs))
+        scores = -reference.symbol_losses(built.model, 0, examples, masks).sum(1).detach()
+        best = scores.argsort(descending=True)[:keep]
+        assert [text for text, _ in results] == [outputs[index] for index in best]
+        assert [score for _, score in results] == pytest.approx(scores[best].tolist())
+        assert built.log_probabilities(examples) == pytest.approx(scores.numpy())
+
+
+@pytest.mark.parametrize("attention", ATTENTIONS)
+@pytest.mark.parametrize("sharing", ["SEATD", "SEADP"])
+def test_greedy_decoding_equals_the_reference(attention, sharing):
+    built = network([TASKS[0], TASKS[2]], attention=attention, sharing=sharing, sharpen=4)
+    found = built.search(WORDS, Search(beam=1))
+    assert [results[0][0] for results in found] == reference.greedy(built.model, WORDS)
+
+
+@pytest.mark.parametrize("beam", [1, 5])
+def test_a_prediction_does_not_depend_on_its_batch(beam):
+    built = network(sharpen=4)
+    for word, [(text, score)] in zip(WORDS, built.search(WORDS, Search(beam)), strict=True):
+        assert built.search([word], Search(beam)) == [[(text, pytest.approx(score))]]
+
+
+def test_the_filter_finds_the_best_lexicon_word():
+    built, lexicon = network(sharpen=3), ["und", "uhr", "au", "auf", "ñ"]
+    found = built.search(WORDS, Search(lexicon=Prefixes(lexicon)))
+    for word, [(text, _)] in zip(WORDS, found, strict=True):
+        assert text == lexicon[built.log_probabilities([(word, t) for t in lexicon[:4]]).argmax()]
+
+
+@pytest.mark.parametrize("attention", ["previous", "none"])
+def test_saliency_agrees_with_finite_differences(attention):
+    built = network(attention=attention, sharpen=2)
+    example, masks = TASKS[0][0], built.model.masks(1)
+    slopes = np.zeros((4, 4, 5))  # output step, input step, embedding dimension
+    for position, dimension in product(range(4), range(5)):
+        shift = torch.zeros(1, 4, 5, dtype=torch.float64)
+        shift[0, position, dimension] = 1e-6
+        up, down = (
+            reference.symbol_losses(built.model, 0, [example], masks, s)[0] for s in (shift, -shift)
+        )
+        slopes[:, position, dimension] = (up - down).detach() / 2e-6
+    assert built.saliency(TASKS[0])[0] == pytest.approx(np.linalg.norm(slopes, axis=2), abs=1e-7)
+
+
+@pytest.mark.parametrize("attention", ATTENTIONS)
+def test_a_training_step_needs_nothing_from_the_host(attention):
+    """The meta device has no values: reading one, or mixing in a CPU tensor, raises."""
+    built = network(device="meta", sharing="SEADP", attention=attention)
+    weights = list(built.model.train().parameters())
+    gradients = torch.autograd.grad(built.model(built.batch(TASKS)), weights)
+    assert [(g.device.type, g.shape) for g in gradients] == [("meta", w.shape) for w in weights]
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_cuda_agrees_with_the_cpu_and_never_waits():
+    cpu, gpu = (network(device=d, sharing="SEADP", sharpen=2) for d in ("cpu", "cuda"))
+    for built in (cpu, gpu):
+        built.model.float()
+        optimizer, batch = Adam(built.model.parameters(), 0.01, 5), built.batch(TASKS)
+        torch.cuda.set_sync_debug_mode("error")
+        try:
+            optimizer.minimize(built.model(batch))
+        finally:
+            torch.cuda.set_sync_debug_mode("default")
+    scores = [built.log_probabilities(TASKS[0]) for built in (cpu, gpu)]
+    assert scores[0] == pytest.approx(scores[1], abs=1e-2)
+    assert all(gpu.search(WORDS, Search()))
