@@ -1,1 +1,40 @@
-"""Historical spelling normalization."""
+"""Historical spelling normalization. The public API is exactly `__all__`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from histnorm.errors import HistnormError
+from histnorm.version import __version__
+
+if TYPE_CHECKING:
+    from histnorm.formats.training_files import read_pairs
+    from histnorm.normalizing.evaluation import evaluate
+    from histnorm.normalizing.normalizer import Normalizer, Token, load
+    from histnorm.normalizing.training import train
+
+__all__ = [
+    "HistnormError",
+    "Normalizer",
+    "Token",
+    "__version__",
+    "evaluate",
+    "load",
+    "read_pairs",
+    "train",
+]
+
+# Imported on first use: a GPU machine that only executes runs lacks what these need.
+_MODULES = {
+    "Normalizer": "normalizing.normalizer",
+    "Token": "normalizing.normalizer",
+    "evaluate": "normalizing.evaluation",
+    "load": "normalizing.normalizer",
+    "read_pairs": "formats.training_files",
+    "train": "normalizing.training",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'histnorm' has no attribute '{name}'")
+    return getattr(import_module(f"histnorm.{_MODULES[name]}"), name)

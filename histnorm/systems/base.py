@@ -55,7 +55,7 @@ class NoSettings:
 
 
 def trainable(pair: Pair) -> bool:
-    return 0 < min(map(len, pair)) and max(map(len, pair)) <= MAX_TOKEN_LENGTH
+    return min(map(len, pair)) > 0 and max(map(len, pair)) <= MAX_TOKEN_LENGTH
 
 
 def output_limit(word: Sequence[str]) -> int:
@@ -68,6 +68,7 @@ class System(ABC):
     revision: ClassVar[int] = 1  # raise it whenever results change: it is part of each run's id
     Settings: ClassVar[type] = NoSettings
     neural: ClassVar[bool] = False
+    seeded: ClassVar[bool] = False  # whether the seed changes the result
     uses_lexicon: ClassVar[bool] = False
     uses_auxiliary: ClassVar[bool] = False
     uses_unlabelled: ClassVar[bool] = False

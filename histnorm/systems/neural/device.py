@@ -15,6 +15,11 @@ def resolve_device(name: str) -> torch.device:
     return torch.device(name)
 
 
+def device_name(name: str) -> str:
+    device = resolve_device(name)
+    return torch.cuda.get_device_name(device) if device.type == "cuda" else device.type
+
+
 def upload(array: np.ndarray, device: torch.device) -> Tensor:
     """Copy without making the host wait for the device."""
     tensor = torch.from_numpy(np.ascontiguousarray(array))

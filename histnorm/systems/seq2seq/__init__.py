@@ -25,6 +25,7 @@ def training_size(total: int) -> int:
 class Seq2Seq(System):
     Settings = Seq2SeqSettings
     neural = True
+    seeded = True
     uses_auxiliary = True
     # The last two send the words through an auxiliary task's branch.
     decodings = ("beam", "greedy", "filtered", "autoencoding", "lemmatization")

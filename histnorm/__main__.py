@@ -1,0 +1,3 @@
+from histnorm.cli import main
+
+main()

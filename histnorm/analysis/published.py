@@ -1,0 +1,44 @@
+"""The published figures, from config/published."""
+
+import pandas as pd
+
+from histnorm.benchmark.config import CONFIG
+
+PAPER_SIZE = 1000  # of the 2019 paper's Table 2
+
+
+def _read(name: str) -> pd.DataFrame:
+    return pd.read_csv(CONFIG / "published" / name, sep="\t", keep_default_na=False, na_values=[""])
+
+
+def few_shot() -> pd.DataFrame:
+    """Tables 2a and 3 of the 2019 paper."""
+    rows = _read("few_shot2019.tsv").melt(
+        ["dataset", "tokens"], var_name="label", value_name="published"
+    )
+    return rows.assign(train_size=PAPER_SIZE)
+
+
+def curves() -> pd.DataFrame:
+    """Four systems of Bollmann (2019), each the mean over up to ten chunks."""
+    return _read("bollmann2019_curves.tsv").rename(
+        columns={"system": "label", "accuracy": "published"}
+    )
+
+
+def anselm() -> pd.DataFrame:
+    """Tables 3 and 4 of the 2017 paper. The text "mean" is Table 1."""
+    return _read("anselm2017.tsv").melt(
+        ["text", "region", "tokens"], var_name="label", value_name="published"
+    )
+
+
+def statistic(name: str) -> float:
+    """A figure from one of the papers' running text; not a number if they give none."""
+    return _read("statistics.tsv").set_index("statistic").value.get(name, float("nan"))
+
+
+def beside(summary: pd.DataFrame, figures: pd.DataFrame, on: list[str], split: str) -> pd.DataFrame:
+    """Add the column `published`. All published figures are for the dev splits."""
+    figures = figures if split == "dev" else figures.iloc[:0]
+    return summary.merge(figures[[*on, "published"]], "left", on)

@@ -1,0 +1,77 @@
+"""The reference results: measurements that are kept in the repository, without corpus text."""
+
+import os
+import platform
+from importlib.metadata import version
+from pathlib import Path
+
+import pandas as pd
+
+from histnorm.analysis.build import write_report
+from histnorm.analysis.collect import Tables, collect, describe
+from histnorm.analysis.labels import with_labels
+from histnorm.benchmark.plan import Plan
+from histnorm.data.pairs import read_table
+from histnorm.errors import HistnormError
+from histnorm.files import write_json
+from histnorm.version import __version__
+
+# What identifies the rows that a newer measurement replaces. Other tables quote the corpus.
+KEPT = {
+    "metrics": ["run_id", "dataset", "split", "decoding"],
+    "branches": ["run_id", "dataset", "split", "decoding"],
+    "significance": ["dataset", "text", "split", "train_size", "label"],
+    **dict.fromkeys(
+        ("agreement", "weight_changes", "saliency", "character_map"), ["dataset", "text", "split"]
+    ),
+}
+
+
+def merge(plan: Plan, target: str, folder: Path) -> None:
+    """Add the finished runs to those that the folder has."""
+    new = collect(
+        list(plan.grid(target).cells.values()), plan.results, plan.experiments[target].report
+    )
+    tables = _stored(folder)
+    for name, keys in KEPT.items():
+        if len(rows := new.get(name, pd.DataFrame())):
+            old = tables.get(name, rows.iloc[:0])
+            replaced = pd.MultiIndex.from_frame(old[keys]).isin(
+                pd.MultiIndex.from_frame(rows[keys])
+            )
+            tables[name] = pd.concat([old[~replaced], rows], ignore_index=True)
+    _draw(plan, target, tables, folder)
+    versions = {name: version(name) for name in ("numba", "numpy", "torch", "wordfreq")}
+    record = {"histnorm": __version__, "python": platform.python_version(), **versions}
+    write_json(folder / "record.json", {"format": 1, "versions": record, "merged_on": _hardware()})
+
+
+def redraw(plan: Plan, target: str, folder: Path) -> None:
+    if "metrics" not in (tables := _stored(folder)):
+        raise HistnormError(f"{folder / 'metrics.parquet'}: no such file")
+    _draw(plan, target, tables, folder)
+
+
+def _stored(folder: Path) -> Tables:
+    paths = {name: folder / f"{name}.parquet" for name in KEPT}
+    return {name: read_table(path).to_pandas() for name, path in paths.items() if path.exists()}
+
+
+def _draw(plan: Plan, target: str, tables: Tables, folder: Path) -> None:
+    wanted = pd.DataFrame([describe(*cell) for cell in plan.grid(target).cells.values()])
+    # A run with changed settings takes the place of the older run of the same cell.
+    place = [column for column in wanted if column not in ("run_id", "settings", "resources")]
+    for name in ("metrics", "branches"):
+        if name in tables:
+            tables[name] = tables[name].drop_duplicates([*place, "subset"], keep="last")
+    metrics = tables["metrics"].sort_values(["dataset", "train_size"], kind="stable")
+    tables["metrics"] = with_labels(metrics, plan.experiments[target].report)
+    tables["missing"] = wanted[~wanted.run_id.isin(metrics.run_id)]
+    write_report(plan, target, tables, folder)
+
+
+def _hardware() -> str:
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
+    return f"{names[0] if names else platform.processor()}, {os.cpu_count()} cores, {platform.system()}"

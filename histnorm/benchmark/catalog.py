@@ -1,0 +1,128 @@
+"""The prepared data files: their names, which say what they were made from, and their making."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pyarrow.parquet as pq
+
+from histnorm.benchmark.config import CONFIG, Datasets, Resources
+from histnorm.benchmark.corpus import SPLITS, files_of, read_corpus, text_ranges
+from histnorm.benchmark.validation import load_yaml
+from histnorm.data import demo, languages
+from histnorm.data.downloads import DataFile
+from histnorm.data.pairs import tokens, write_sentences
+from histnorm.files import short_hash
+
+REVISION = 1  # raise it when preparation changes its results
+READING_OPTIONS = {"split", "preprocess", "sentences", "columns", "encoding"}
+
+
+class Catalog:
+    """Names are relative to the results folder. "" stands for data that a dataset lacks."""
+
+    def __init__(self, results: Path) -> None:
+        config = load_yaml(Datasets, CONFIG / "datasets.yaml")
+        self.results, self._languages = results, config.languages
+        self.declared = config.datasets
+        self.absent = {
+            name: f"{name} is left out: {missing[0]} is missing. {dataset.obtain}"
+            for name, dataset in config.datasets.items()
+            if dataset.obtain
+            and (missing := _missing([*dataset.file, *dataset.train, *dataset.dev]))
+        }
+        self.datasets = {n: d for n, d in config.datasets.items() if n not in self.absent}
+        self._recipes: dict[str, Callable[[Path], None]] = {}
+        self._tokens: dict[str, int] = {}
+        self.splits = {(n, s): self._split(n, s) for n in self.datasets for s in SPLITS}
+        self.lexicons = {name: self._lexicon(name) for name in self.datasets}
+        self.auxiliary = {
+            (name, task): self._auxiliary(name, task)
+            for name in self.datasets
+            for task in languages.AUXILIARY_TASKS
+        }
+
+    def prepare(self, name: str) -> None:
+        self._recipes[name](self.results / name)
+
+    def ready(self, name: str) -> Path:
+        if not (self.results / name).exists():
+            self.prepare(name)
+        return self.results / name
+
+    def train_tokens(self, name: str) -> int:
+        if name not in self._tokens:
+            dataset, path = self.datasets[name], self.results / self.splits[name, "train"]
+            if dataset.synthetic or dataset.train_tokens:
+                self._tokens[name] = dataset.train_tokens or demo.TOKENS["train"]
+            elif path.exists():
+                self._tokens[name] = pq.read_metadata(path).num_rows
+            else:
+                self._tokens[name] = len(tokens(read_corpus(dataset, "train").sentences))
+        return self._tokens[name]
+
+    def _register(self, stem: str, made_from: Any, recipe: Callable[[Path], None]) -> str:
+        name = f"data/{stem}-{short_hash([REVISION, made_from])}.parquet"
+        self._recipes[name] = recipe
+        return name
+
+    def _split(self, name: str, split: str) -> str:
+        dataset = self.datasets[name]
+        files = files_of(dataset, split)
+        if not dataset.synthetic and (not files or (split == "test" and _missing(files))):
+            return ""
+
+        def recipe(path: Path) -> None:
+            corpus = read_corpus(dataset, split)
+            write_sentences(path, corpus.sentences, corpus.texts)
+
+        made_from = [
+            languages.wordfreq_version("en") if dataset.synthetic else _fingerprints(files),
+            dataset.model_dump(include=READING_OPTIONS, exclude_defaults=True),
+            {text: [r.start, r.stop] for text, r in text_ranges(dataset.texts, split).items()},
+        ]
+        return self._register(f"{name}/{split}", made_from, recipe)
+
+    def _word_lists(self, name: str) -> list[DataFile]:
+        dataset = self.datasets[name]
+        own = dataset.lexicon or self._languages.get(dataset.language, Resources()).lexicon
+        return own or ([] if dataset.synthetic else languages.builtin_word_lists(dataset.language))
+
+    def _lexicon(self, name: str) -> str:
+        language, files = self.datasets[name].language, self._word_lists(name)
+        if not (files or languages.wordfreq_version(language)):
+            return ""
+        return self._register(
+            f"languages/{language}/lexicon",
+            [languages.wordfreq_version(language), _fingerprints(files)],
+            lambda path: languages.build_lexicon(language, [f.fetch() for f in files]).write(path),
+        )
+
+    def _auxiliary(self, name: str, task: Any) -> str:
+        dataset = self.datasets[name]
+        language, stem = dataset.language, f"languages/{dataset.language}/{task}"
+        shared = Resources() if dataset.synthetic else self._languages.get(language, Resources())
+        if files := dataset.auxiliary.get(task) or shared.auxiliary.get(task):
+            return self._register(stem, _fingerprints(files), partial(_read, task, language, files))
+        if task == "autoencoding" and self.lexicons[name]:
+            version = languages.wordfreq_version(language)
+            recipe = partial(_sample, language, [] if version else self._word_lists(name))
+            return self._register(stem, [language, version or self.lexicons[name]], recipe)
+        return ""
+
+
+def _read(task: str, language: str, files: list[DataFile], path: Path) -> None:
+    write_sentences(path, [languages.read_auxiliary(task, language, [f.fetch() for f in files])])
+
+
+def _sample(language: str, word_lists: list[DataFile], path: Path) -> None:
+    write_sentences(path, [languages.autoencoding_pairs(language, [f.fetch() for f in word_lists])])
+
+
+def _fingerprints(files: Iterable[DataFile]) -> list[str]:
+    return [file.fingerprint() for file in files]
+
+
+def _missing(files: Iterable[DataFile]) -> list[str]:
+    return [f.location for f in files if not (f.remote or Path(f.location).expanduser().exists())]

@@ -1,0 +1,212 @@
+"""From an experiment's entry to its runs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from histnorm.benchmark.catalog import Catalog
+from histnorm.benchmark.config import Block, Experiment, Options, Size, resolve_settings
+from histnorm.benchmark.corpus import files_of, text_ranges
+from histnorm.benchmark.spec import EXTERNAL, Evaluation, Run, Source
+from histnorm.data.languages import AUXILIARY_TASKS
+from histnorm.data.pairs import chunk_starts
+from histnorm.files import checksum
+from histnorm.systems import system_class
+from histnorm.systems.base import MAIN_TASK
+
+OTHER_TEXT_TOKENS = 10_000
+
+
+@dataclass
+class Grid:
+    """What an experiment wants, and what it had to leave out."""
+
+    experiment: Experiment
+    options: Options
+    catalog: Catalog
+    cells: dict[tuple[str, str], tuple[Run, Evaluation]] = field(default_factory=dict)
+    messages: dict[str, None] = field(default_factory=dict)  # an ordered set
+    _too_large: dict[str, set[int]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        chosen = self.options.systems
+        blocks = [
+            block for block in self.experiment.systems if not chosen or block.system in chosen
+        ]
+        resolved = [(block, self._settings(block)) for block in blocks]
+        for dataset in self._datasets():
+            for text in self._texts(dataset):
+                for block, settings in resolved:
+                    for run in self._runs(dataset, text, block, settings):
+                        self._add(run, self._evaluations(dataset, text, block, run))
+                for run in self._external_runs(dataset, text):
+                    self._add(run, [self._evaluation(dataset, text)])
+        for place, sizes in self._too_large.items():
+            self._say(f"{place}; left out: size {', '.join(f'{size:,}' for size in sorted(sizes))}")
+
+    def _say(self, message: str) -> None:
+        self.messages[message] = None
+
+    def _add(self, run: Run, evaluations: list[Evaluation]) -> None:
+        self.cells |= {(run.id, evaluation.name): (run, evaluation) for evaluation in evaluations}
+
+    def _settings(self, block: Block) -> dict[str, Any]:
+        overrides = self.options.settings.get(block.system, {})
+        return resolve_settings(block.system, block.settings | overrides)
+
+    def _datasets(self) -> Iterator[str]:
+        catalog, split = self.catalog, self.options.split
+        real = [name for name, dataset in catalog.declared.items() if not dataset.synthetic]
+        for name in self.options.datasets or self.experiment.datasets or real:
+            if name in catalog.absent:
+                self._say(catalog.absent[name])
+            elif not catalog.splits[name, split]:
+                self._say(f"{name} is left out: it has no {split} split")
+            else:
+                yield name
+
+    def _texts(self, dataset: str) -> list[str]:
+        texts = text_ranges(self.catalog.datasets[dataset].texts, "train")
+        if not (self.experiment.by_text and texts):
+            return [""]
+        return [text for text in self.options.texts or texts if text in texts]
+
+    def _sizes(self, block: Block | None) -> list[Size]:
+        own, chosen = block.sizes if block else [], self.options.sizes
+        if own and chosen:
+            return [size for size in own if size in chosen]
+        return own or chosen or self.experiment.sizes
+
+    def _windows(
+        self, dataset: str, text: str, block: Block | None
+    ) -> Iterator[tuple[int, Source]]:
+        """Each chunk of each size that the data allows."""
+        entry, file = self.catalog.datasets[dataset], self.catalog.splits[dataset, "train"]
+        total = (
+            len(text_ranges(entry.texts, "train")[text])
+            if text
+            else self.catalog.train_tokens(dataset)
+        )
+        chunks = self.options.chunks or (block.chunks if block else []) or self.experiment.chunks
+        for wanted in self._sizes(block):
+            size = total if wanted == "all" else wanted
+            if size > total:
+                names = [Path(f.location).name for f in files_of(entry, "train")] or ["synthetic"]
+                place = (
+                    f"{dataset} {text}".strip()
+                    + f" ({', '.join(names)}) has {total:,} training tokens"
+                )
+                self._too_large.setdefault(place, set()).add(size)
+            for chunk, start in enumerate(chunk_starts(total, size)):
+                if chunk in chunks:
+                    yield chunk, Source(file, text=text, start=start, size=size)
+
+    def _runs(
+        self, dataset: str, text: str, block: Block, settings: dict[str, Any]
+    ) -> Iterator[Run]:
+        catalog, kind = self.catalog, system_class(block.system)
+        language = catalog.datasets[dataset].language
+        seeds = (self.options.seeds or self.experiment.seeds) if kind.seeded else [0]
+        base = Run(dataset, language, block.system, kind.revision, settings, block.variant)
+        if block.zero_shot:
+            for size, seed in product(self._sizes(block), seeds):
+                if sources := self._zero_shot_sources(dataset, size):
+                    yield replace(base, group=language, seed=seed, auxiliary=sources)
+            return
+        if kind.uses_lexicon:
+            base = replace(base, lexicon=catalog.lexicons[dataset])
+            if not base.lexicon:
+                self._say(f"{dataset} has no lexicon; systems use their training targets alone")
+        if block.unlabelled:
+            base = replace(base, unlabelled=Source(catalog.splits[dataset, "train"], text=text))
+        windows = list(self._windows(dataset, text, block))
+        for sharing, tasks in product(block.sharing, block.auxiliary):
+            sources = self._auxiliary(dataset, text, tasks)
+            run = replace(base, auxiliary=sources)
+            if "sharing" in settings:  # with nothing shared or no task, it is the single-task run
+                shared = (sharing or settings["sharing"]) if sources else ""
+                run = replace(
+                    base,
+                    auxiliary=sources if shared else (),
+                    settings=settings | {"sharing": shared},
+                )
+            for (chunk, train), seed in product(windows, seeds):
+                if train.size or (run.unlabelled and run.lexicon):
+                    yield replace(run, train=train if train.size else None, chunk=chunk, seed=seed)
+
+    def _auxiliary(self, dataset: str, text: str, tasks: Any) -> tuple[Source, ...]:
+        sources, language = [], self.catalog.datasets[dataset].language
+        for task in sorted(set(tasks)):
+            if task == "other_texts" and text:
+                file = self.catalog.splits[dataset, "train"]
+                sources.append(
+                    Source(file, task, language, other_than=text, size=OTHER_TEXT_TOKENS)
+                )
+            elif file := self.catalog.auxiliary.get((dataset, task), ""):
+                sources.append(Source(file, task, language))
+            else:
+                self._say(f"{dataset} has no {task} data; that task is left out")
+        return tuple(sources)
+
+    def _zero_shot_sources(self, target: str, size: Size) -> tuple[Source, ...]:
+        """Every language's auxiliary tasks, and the other languages' normalization pairs."""
+        catalog, own = self.catalog, self.catalog.datasets[target]
+        sources: list[Source] = []
+        for name, dataset in sorted(catalog.datasets.items()):
+            if dataset.synthetic and name != target:
+                continue
+            sources += self._auxiliary(name, "", AUXILIARY_TASKS)
+            if dataset.language != own.language:
+                total = catalog.train_tokens(name)
+                tokens = total if size == "all" else min(size, total)
+                sources.append(
+                    Source(catalog.splits[name, "train"], MAIN_TASK, dataset.language, size=tokens)
+                )
+        if not any(source.task == MAIN_TASK and source.size for source in sources):
+            self._say(f"{target} has no zero-shot model: no other language has training pairs")
+            return ()
+        return tuple(dict.fromkeys(sources))
+
+    def _evaluation(self, dataset: str, text: str) -> Evaluation:
+        split = self.options.split
+        return Evaluation(dataset, split, Source(self.catalog.splits[dataset, split], text=text))
+
+    def _evaluations(self, dataset: str, text: str, block: Block, run: Run) -> list[Evaluation]:
+        base = self._evaluation(dataset, text)
+        return [
+            replace(
+                base,
+                decoding=decoding,
+                lexicon=self.catalog.lexicons[dataset] if decoding == "filtered" else "",
+                probe=block.probe and decoding == "greedy",
+            )
+            for decoding in block.decodings or system_class(block.system).decodings[:1]
+            if decoding not in AUXILIARY_TASKS or decoding in run.tasks
+        ]
+
+    def _external_runs(self, dataset: str, text: str) -> Iterator[Run]:
+        if text or self.experiment.report not in ("curves", "comparison"):
+            return
+        language, chosen = self.catalog.datasets[dataset].language, self.options.systems
+        for name, pattern in self.options.external.items():
+            for chunk, train in (
+                self._windows(dataset, text, None) if not chosen or name in chosen else ()
+            ):
+                fields = {
+                    "dataset": dataset,
+                    "size": train.size,
+                    "chunk": chunk,
+                    "split": self.options.split,
+                }
+                path = pattern
+                for key, value in fields.items():
+                    path = path.replace(f"{{{key}}}", str(value))
+                if chunk and "{chunk}" not in pattern:
+                    continue
+                if Path(path).is_file():
+                    settings = {"path": path, "sha256": checksum(Path(path))}
+                    yield Run(dataset, language, name, 1, settings, EXTERNAL, chunk, train=train)
+                else:
+                    self._say(f"{name} has no predictions for some cells of {dataset}: {pattern}")

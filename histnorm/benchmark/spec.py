@@ -1,0 +1,136 @@
+"""A run: one training, and the evaluations that are wanted of it."""
+
+import json
+import re
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+from histnorm.errors import HistnormError
+from histnorm.files import short_hash
+
+RUN_FORMAT = 1
+EXTERNAL = "external"  # the variant of predictions that another tool made
+
+
+@dataclass(frozen=True)
+class Source:
+    """Part of a prepared file. Its name, relative to the results folder, stands for its content."""
+
+    file: str
+    task: str = ""
+    language: str = ""
+    text: str = ""  # only this text
+    other_than: str = ""  # only the other texts, sampled
+    start: int = 0
+    size: int = 0  # 0: all
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    dataset: str
+    split: str
+    source: Source
+    decoding: str = ""
+    lexicon: str = ""  # for a decoding that needs one
+    probe: bool = False
+
+    @cached_property
+    def name(self) -> str:
+        digest = short_hash(_without_off_values(asdict(self)))
+        return "-".join(filter(None, (self.dataset, self.split, self.decoding, digest)))
+
+
+@dataclass(frozen=True)
+class Run:
+    group: str  # the dataset, or the target language of a zero-shot model
+    language: str
+    system: str
+    revision: int
+    settings: dict[str, Any]
+    variant: str = ""
+    chunk: int = 0
+    seed: int = 0
+    train: Source | None = None
+    auxiliary: tuple[Source, ...] = ()
+    unlabelled: Source | None = None
+    lexicon: str = ""
+
+    @property
+    def size(self) -> int:
+        return self.train.size if self.train else 0
+
+    @property
+    def tasks(self) -> list[str]:
+        return sorted({source.task for source in self.auxiliary} - {"normalization"})
+
+    @cached_property
+    def id(self) -> str:
+        hashed = asdict(self)
+        if self.variant == EXTERNAL:
+            hashed["settings"] = self.settings | {"path": ""}
+        parts = [self.system, self.variant, self.settings.get("sharing", "")]
+        parts += ["+".join(task[:5] for task in self.tasks), self.train.text if self.train else ""]
+        readable = "-".join(re.sub(r"[^\w+]", "_", part, flags=re.ASCII) for part in parts if part)
+        digest = short_hash(_without_off_values(hashed))
+        return f"{self.group}/{readable}-n{self.size}-c{self.chunk}-s{self.seed}-{digest}"
+
+    @property
+    def folder(self) -> str:
+        return f"runs/{self.id}"
+
+
+@dataclass(frozen=True)
+class Job:
+    run: Run
+    evaluations: tuple[Evaluation, ...]
+
+    @cached_property
+    def marker(self) -> str:
+        """The file that is written last, when the run is trained and all evaluations are made."""
+        return (
+            f"{self.run.folder}/scored-{short_hash(sorted(e.name for e in self.evaluations))}.json"
+        )
+
+    def inputs(self) -> list[str]:
+        run = self.run
+        sources = [run.train, run.unlabelled, *run.auxiliary, *(e.source for e in self.evaluations)]
+        names = [s.file for s in sources if s] + [
+            run.lexicon,
+            *(e.lexicon for e in self.evaluations),
+        ]
+        return sorted(set(filter(None, names)))
+
+    def to_json(self) -> str:
+        return json.dumps({"format": RUN_FORMAT, **asdict(self)})
+
+    @classmethod
+    def from_json(cls, text: str | bytes, name: object) -> "Job":
+        try:
+            spec = json.loads(text)
+            if spec["format"] > RUN_FORMAT:
+                raise HistnormError(f"{name}: prepared by a newer histnorm; upgrade to run it")
+            run = spec["run"]
+            run |= {key: run[key] and Source(**run[key]) for key in ("train", "unlabelled")}
+            run["auxiliary"] = tuple(Source(**source) for source in run["auxiliary"])
+            evaluations = (e | {"source": Source(**e["source"])} for e in spec["evaluations"])
+            return cls(Run(**run), tuple(Evaluation(**fields) for fields in evaluations))
+        except (KeyError, TypeError, ValueError) as error:
+            raise HistnormError(f"{name}: damaged, or not the spec of a run") from error
+
+
+def predictions_file(run: Run, evaluation: Evaluation) -> str:
+    return f"{run.folder}/predictions/{evaluation.name}.parquet"
+
+
+def probe_file(run: Run, evaluation: Evaluation) -> str:
+    return f"{run.folder}/probes/{evaluation.name}.parquet"
+
+
+def _without_off_values(value: Any) -> Any:
+    """So that a new option, while it is off, changes no run's id."""
+    if isinstance(value, dict):
+        return {key: _without_off_values(item) for key, item in value.items() if item}
+    if isinstance(value, list | tuple):
+        return [_without_off_values(item) for item in value]
+    return value

@@ -1,0 +1,106 @@
+"""Reading YAML into pydantic models, with errors that name the file, the line and the key."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+
+from histnorm.errors import HistnormError
+from histnorm.files import read_lines
+
+T = TypeVar("T")
+M = TypeVar("M", bound=BaseModel)
+Lines = dict[tuple[str, ...], int]
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _as_items(value: Any) -> Any:
+    """`--config sizes=100,250` arrives as one string."""
+    items = [v.strip() for v in value.split(",")] if isinstance(value, str) else _as_list(value)
+    return list(dict.fromkeys(map(str, items)))
+
+
+OneOrMore = Annotated[list[T], BeforeValidator(_as_list)]
+Selection = Annotated[list[T], BeforeValidator(_as_items)]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys_only(cls, value: Any) -> Any:
+        if not isinstance(value, Mapping):
+            return value
+        refuse_unknown(value, cls.model_fields, "key")
+        return {key: item for key, item in value.items() if item not in (None, "")}
+
+
+class UnknownNameError(ValueError):
+    def __init__(self, message: str, name: str) -> None:
+        super().__init__(message)
+        self.name = name
+
+
+def refuse_unknown(names: Any, known: Any, kind: str) -> None:
+    for name in names:
+        if name not in known:
+            close = get_close_matches(str(name).lower(), list(known), 1)
+            advice = f"did you mean '{close[0]}'?" if close else f"choose from {', '.join(known)}"
+            raise UnknownNameError(f"unknown {kind} '{name}'; {advice}", name)
+
+
+def read_yaml(path: Path) -> tuple[Any, Lines]:
+    """Every scalar stays a string, so that the language `no` is not false."""
+    lines: Lines = {}
+
+    def value_of(node: yaml.Node, keys: tuple[str, ...]) -> Any:
+        if isinstance(node, yaml.ScalarNode):
+            return "" if node.tag.endswith(":null") else node.value
+        if isinstance(node, yaml.SequenceNode):
+            return [value_of(item, (*keys, str(n))) for n, item in enumerate(node.value)]
+        mapping = {}
+        for key, item in node.value:
+            name, line = str(key.value), key.start_mark.line + 1
+            if name in mapping:
+                raise HistnormError(f"{path}:{line}: '{name}' is given twice")
+            lines[(*keys, name)] = line
+            mapping[name] = value_of(item, (*keys, name))
+        merged = mapping.pop("<<", {})
+        return merged | mapping if isinstance(merged, dict) else mapping
+
+    try:
+        root = yaml.compose("\n".join(read_lines(path)), yaml.SafeLoader)
+    except yaml.YAMLError as error:
+        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "")
+        line = mark.line + 1 if mark else 1
+        raise HistnormError(
+            f"{path}:{line}: not valid YAML: {problem or 'bad character'}"
+        ) from error
+    return ({} if root is None else value_of(root, ())), lines
+
+
+def validate(model: type[M], value: Any, name: object, lines: Lines | None = None) -> M:
+    try:
+        return model.model_validate(value)
+    except ValidationError as error:
+        first = error.errors()[0]
+        keys = tuple(str(key) for key in first["loc"] if "[" not in str(key))
+        cause = first.get("ctx", {}).get("error")
+        place = (*keys, cause.name) if isinstance(cause, UnknownNameError) else keys
+        known = [n for end in range(len(place) + 1) if (n := (lines or {}).get(place[:end]))]
+        where = [f"{name}:{known[-1]}" if known else str(name), ".".join(keys)]
+        raise HistnormError(
+            ": ".join([*filter(None, where), str(cause or first["msg"])])
+        ) from error
+
+
+def load_yaml(model: type[M], path: Path) -> M:
+    value, lines = read_yaml(path)
+    return validate(model, value, path, lines)

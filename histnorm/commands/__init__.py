@@ -1,0 +1,1 @@
+"""The `histnorm` command. Imports are inside the commands, so that --help is quick."""

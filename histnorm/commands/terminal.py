@@ -1,0 +1,36 @@
+"""Messages and progress, which go to standard error."""
+
+import logging
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.text import Text
+
+SECONDS_BETWEEN_LINES = 5
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(f"warning: {record.getMessage()}", file=sys.stderr)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """A spinner on a terminal; in a log, a line now and then."""
+    logging.getLogger("histnorm").handlers = [_Warnings()]
+    console, last = Console(stderr=True), time.monotonic()
+
+    def line(message: str) -> None:
+        nonlocal last
+        if time.monotonic() - last >= SECONDS_BETWEEN_LINES:
+            last = time.monotonic()
+            print(message, file=sys.stderr)
+
+    if sys.stderr.isatty():
+        with console.status("starting") as status:
+            yield lambda message: status.update(Text(message))
+    else:
+        yield line

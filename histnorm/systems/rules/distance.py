@@ -1,0 +1,91 @@
+"""The closest lexicon word by a Levenshtein distance with learned weights for n-grams."""
+
+import heapq
+import math
+from collections import Counter, defaultdict
+
+import numpy as np
+
+from histnorm.data.alignment import Edit
+from histnorm.systems.channel.automata import SYMBOL, TARGET, Automaton, follow
+from histnorm.systems.compiled import compiled
+
+MAX_EDITS = 3
+MAX_COST = 2.5
+# The constants of the original method.
+TOKENS_PER_COUNT, WEIGHT_DIVISOR, ADDED_COUNT = 6.293, 7, 0.5
+
+
+class WeightedDistance:
+    def __init__(self, aligned: list[tuple[list[Edit], int]], lexicon: Automaton) -> None:
+        self.lexicon = lexicon
+        counts: dict[str, Counter[str]] = defaultdict(Counter)
+        for edits, count in aligned:
+            for start in range(len(edits)):
+                for stop in range(start + 1, min(start + MAX_EDITS, len(edits)) + 1):
+                    source, target = map("".join, zip(*edits[start:stop], strict=True))
+                    counts[source][target] += count
+        floor = sum(count for _, count in aligned) // TOKENS_PER_COUNT
+        kinds = len({target for targets in counts.values() for target in targets})
+        self.edits = {
+            source: [
+                (-math.log((count + ADDED_COUNT) / total) / WEIGHT_DIVISOR, target)
+                for target, count in targets.items()
+                if target != source
+            ]
+            for source, targets in counts.items()
+            if source
+            for total in [max(floor, targets.total()) + ADDED_COUNT * kinds]
+        }
+
+    def closest(self, word: str) -> str:
+        first, rows, costs = [0], [], []
+        for at, character in enumerate(word):
+            options = [(1, 0.0, character), (1, 1.0, "")]
+            for length in range(1, min(MAX_EDITS, len(word) - at) + 1):
+                options += [(length, *edit) for edit in self.edits.get(word[at : at + length], ())]
+            rows += [[n, *map(ord, target.ljust(MAX_EDITS, "\0"))] for n, _, target in options]
+            costs += [cost for _, cost, _ in options]
+            first.append(len(rows))
+        first_arc, arcs = self.lexicon.first, self.lexicon.arcs
+        node = _cheapest_word(first_arc, arcs, np.array(first), np.array(rows), np.array(costs))
+        return _spelled(self.lexicon, node) if node else ""
+
+
+def _spelled(lexicon: Automaton, node: int) -> str:
+    """Nodes are numbered depth first, so the path takes the last child that is not past `node`."""
+    state, word = 0, ""
+    while state != node:
+        arcs = lexicon.arcs[lexicon.first[state] : lexicon.first[state + 1]]
+        symbol, state = arcs[np.searchsorted(arcs[:, TARGET], node, "right") - 1]
+        word += chr(symbol)
+    return word
+
+
+@compiled
+def _cheapest_word(
+    first_arc: np.ndarray, arcs: np.ndarray, first: np.ndarray, edits: np.ndarray, costs: np.ndarray
+) -> int:
+    """Dijkstra's algorithm over source positions and trie nodes. 0 if no word is near enough."""
+    queue, done = [(0.0, 0, 0)], {-1}
+    while queue:
+        cost, at, node = heapq.heappop(queue)
+        if node * len(first) + at in done:
+            continue
+        done.add(node * len(first) + at)
+        if at == len(first) - 1:
+            if follow(first_arc, arcs, node, 0) >= 0:
+                return node
+            continue
+        for edit in range(first[at], first[at + 1]):
+            reached = node if cost + costs[edit] <= MAX_COST else -1
+            for index in range(1, edits.shape[1]):
+                if edits[edit, index] and reached >= 0:
+                    arc = follow(first_arc, arcs, reached, edits[edit, index])
+                    reached = arcs[arc, TARGET] if arc >= 0 else -1
+            if reached >= 0:
+                heapq.heappush(queue, (cost + costs[edit], at + edits[edit, 0], reached))
+        for arc in range(first_arc[node], first_arc[node + 1] if cost + 1 <= MAX_COST else 0):
+            if arcs[arc, SYMBOL]:
+                heapq.heappush(queue, (cost + 1, at + 1, np.int64(arcs[arc, TARGET])))
+    return 0
