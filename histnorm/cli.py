@@ -1,6 +1,7 @@
 """The `histnorm` command."""
 
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -10,6 +11,7 @@ from histnorm.errors import exit_on_bad_input
 from histnorm.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+command: Callable[..., None]
 for command in (texts.train, texts.normalize, texts.evaluate, texts.example):
     app.command(rich_help_panel="Your own texts")(command)
 for command in (

@@ -72,8 +72,10 @@ def _significance(page: Page, rows: pd.DataFrame) -> None:
     for name, column in (("p, bootstrap", rows.p_holm), ("p, McNemar", rows.p_mcnemar_holm)):
         shown = shown.assign(**{name: [f"{p:.3f}" if p >= 0.001 else "< 0.001" for p in column]})
     caption = (
-        f"Points against {rows.baseline.iloc[0]}, with 95% intervals from a paired bootstrap over word types, "
-        "chunks and seeds. Both p-values are Holm-corrected over this table. McNemar's test takes tokens "
+        f"Points against {rows.baseline.iloc[0]}, with 95% intervals from a paired bootstrap over "
+        "word types, "
+        "chunks and seeds. Both p-values are Holm-corrected over this table. McNemar's test "
+        "takes tokens "
         "of one type for independent, and so overstates significance."
     )
     page.table("significance", caption, rows, shown, folded=len(rows) > 20)
@@ -82,7 +84,8 @@ def _significance(page: Page, rows: pd.DataFrame) -> None:
 def _missing(page: Page, missing: pd.DataFrame, metrics: pd.DataFrame) -> None:
     count, finished = missing.run_id.nunique(), metrics.run_id.nunique()
     page.notes.append(
-        f"{count:,} runs are missing and {finished:,} are finished. The last table lists the missing ones."
+        f"{count:,} runs are missing and {finished:,} are finished. The last table lists the "
+        "missing ones."
     )
     cells = missing.assign(dataset=(missing.dataset + " " + missing.text).str.strip())
     rows = cells.groupby(["system", "variant", "sharing", "auxiliary"], sort=False).agg(

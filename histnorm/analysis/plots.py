@@ -46,13 +46,13 @@ def panels(
 
 
 def add_legend(figure: Figure) -> None:
-    entries = {}
+    entries: dict[str, Any] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
     longest = max(map(len, entries), default=1)
     across = max(1, int(figure.get_figwidth() / (0.55 + 0.055 * longest)))
-    figure.legend(entries.values(), entries, loc="outside lower center", ncols=across)
+    figure.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=across)
 
 
 def size_axis(axes: Axes, sizes: Sequence[int]) -> None:
@@ -79,7 +79,7 @@ def draw_curves(axes: Axes, cells: pd.DataFrame, value: str) -> None:
                 axes.fill_between(part.train_size, low, high, color=look["color"], alpha=0.15, lw=0)
             published = "published" if value == "accuracy" else f"published_{value}"
             if published in part and (known := part.dropna(subset=published)).size:
-                lone = (
+                lone: dict[str, Any] = (
                     {"marker": look["marker"] or "_", "mfc": "white", "ms": 4.5}
                     if len(known) == 1
                     else {}

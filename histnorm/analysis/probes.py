@@ -93,7 +93,7 @@ def _weight_changes(probes: dict[str, Probe]) -> Iterator[dict[str, Any]]:
         attention, multi_task = (probes[m]["output_weights"][symbol] for m in ("attention", "MTL"))
         for unit, weights in enumerate(zip(base, attention, multi_task, strict=True)):
             yield {"symbol": symbol, "unit": unit} | dict(
-                zip(MODELS, np.float32(weights), strict=True)
+                zip(MODELS, map(np.float32, weights), strict=True)
             )
 
 

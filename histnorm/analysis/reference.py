@@ -21,9 +21,10 @@ KEPT = {
     "metrics": ["run_id", "dataset", "split", "decoding"],
     "branches": ["run_id", "dataset", "split", "decoding"],
     "significance": ["dataset", "text", "split", "train_size", "label"],
-    **dict.fromkeys(
-        ("agreement", "weight_changes", "saliency", "character_map"), ["dataset", "text", "split"]
-    ),
+    **{
+        n: ["dataset", "text", "split"]
+        for n in ("agreement", "weight_changes", "saliency", "character_map")
+    },
 }
 
 
@@ -74,4 +75,5 @@ def _hardware() -> str:
     info = Path("/proc/cpuinfo")
     lines = info.read_text().splitlines() if info.exists() else []
     names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
-    return f"{names[0] if names else platform.processor()}, {os.cpu_count()} cores, {platform.system()}"
+    processor = names[0] if names else platform.processor()
+    return f"{processor}, {os.cpu_count()} cores, {platform.system()}"

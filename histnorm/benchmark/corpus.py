@@ -60,7 +60,8 @@ def read_corpus(dataset: Dataset, split: str) -> Corpus:
         raise HistnormError(f"{files[0].location}: no tokens are left for the {split} split")
     if split == "train" and dataset.train_tokens not in (None, total):
         raise HistnormError(
-            f"{files[0].location}: {total} training tokens, but train_tokens is {dataset.train_tokens}"
+            f"{files[0].location}: {total} training tokens, but train_tokens is "
+            f"{dataset.train_tokens}"
         )
     return corpus
 

@@ -38,7 +38,7 @@ def align(pairs: Sequence[tuple[Symbols, Symbols]], rounds: int = 0) -> list[lis
         for source, target in batches:
             np.add.at(counts, tuple(_best_paths(source, target, costs)), 1)
         costs = _learned_costs(counts, start)
-    paths = (path for batch in batches for path in _edits(_best_paths(*batch, costs), symbols))
+    paths = (path for s, t in batches for path in _edits(_best_paths(s, t, costs), symbols))
     by_index = dict(zip(order, paths, strict=True))
     return [by_index[index] for index in range(len(pairs))]
 

@@ -29,7 +29,7 @@ WORDFREQ_ALIASES = {"no": "nb", "hr": "sh", "sr": "sh", "bs": "sh", "tl": "fil"}
 
 @cache
 def wordfreq_version(language: str) -> str:
-    """ "" if wordfreq lacks the language. It would answer with a related one, so look at its files."""
+    """Empty if wordfreq lacks the language. Asked directly, it answers with a related one."""
     package = distribution("wordfreq")
     name = f"wordfreq/data/small_{WORDFREQ_ALIASES.get(language, language)}.msgpack.gz"
     return package.version if Path(str(package.locate_file(name))).exists() else ""

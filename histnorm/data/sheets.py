@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import zipfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,8 +13,15 @@ from histnorm.files import decode
 
 DELIMITERS = "\t;,|"
 ROWS_ABOVE_HEADER = 10
-SOURCE_NAMES = ["original", "orig", "historical", "historic", "hist", "source", "src", "old", "word", "token", "form", "diplomatic", "dipl", "input", "variant", "spelling", "transcription", "historisch", "quelle", "wort", "alt", "originale", "ancien"]
-TARGET_NAMES = ["normalized", "normalised", "normalization", "normalisation", "norm", "modern", "modernized", "modernised", "target", "trg", "tgt", "new", "reg", "regularized", "regularised", "correct", "corrected", "correction", "standard", "gold", "output", "normalisiert", "normalisierung", "ziel", "neu", "moderne", "normalisé", "moderno"]
+SOURCE_NAMES = tuple(
+    "original orig historical historic hist source src old word token form diplomatic dipl "
+    "input variant spelling transcription historisch quelle wort alt originale ancien".split()
+)
+TARGET_NAMES = tuple(
+    "normalized normalised normalization normalisation norm modern modernized modernised target "
+    "trg tgt new reg regularized regularised correct corrected correction standard gold output "
+    "normalisiert normalisierung ziel neu moderne normalisé moderno".split()
+)
 
 
 class Row(NamedTuple):
@@ -35,7 +43,7 @@ class Sheet:
     delimiter: str = ""  # none in xlsx, and in a file of one column
     quoted: bool = False
 
-    def header(self, *wanted: list[str]) -> tuple[int, list[int]] | None:
+    def header(self, *wanted: Sequence[str]) -> tuple[int, list[int]] | None:
         """The first row that has a column for each list of names: its index, and those columns."""
         top = [index for index, row in enumerate(self.rows) if row.filled][: ROWS_ABOVE_HEADER + 1]
         for index in top:
@@ -58,7 +66,7 @@ class Sheet:
         ]
 
 
-def _named_columns(row: Row, names: list[str]) -> list[int]:
+def _named_columns(row: Row, names: Sequence[str]) -> list[int]:
     """Best first: a cell that is the name, then one like "Modern spelling"."""
     cells = [cell.strip().casefold() for cell in row.cells]
     words = [re.split(r"[\W_]+", cell) for cell in cells]

@@ -45,7 +45,7 @@ class Event(NamedTuple):
 
 
 class Markup:
-    """No DTD or entity is fetched. An entity that is not plain text in the file itself is opaque."""
+    """No DTD or entity is fetched. An entity is opaque unless the file declares it as text."""
 
     def __init__(self, content: bytes, name: str) -> None:
         parser = etree.XMLParser(resolve_entities=False, load_dtd=False, no_network=True)

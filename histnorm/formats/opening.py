@@ -1,5 +1,6 @@
 """Which format a file is in."""
 
+from collections.abc import Callable
 from pathlib import PurePath
 
 from histnorm.data.sheets import is_workbook
@@ -21,7 +22,12 @@ SUFFIXES = {
     ".xml": "tei",
     ".tei": "tei",
 }
-READERS = {"words": WordList, "table": Table, "conllu": Conllu, "tei": Tei}
+READERS: dict[str, Callable[[bytes, str, FormatOptions], Document]] = {
+    "words": WordList,
+    "table": Table,
+    "conllu": Conllu,
+    "tei": Tei,
+}
 
 
 def format_of(name: str) -> str:

@@ -7,13 +7,15 @@ from histnorm.formats.text import BREAK, JOIN
 
 # Markup that can stand inside a word. Any other element ends the sentence.
 INLINE = frozenset(
-    ["abbr", "add", "addName", "am", "anchor", "bibl", "c", "corr", "damage", "date", "emph", "ex", "expan", "forename", "g", "geogName", "hi", "m", "measure", "mentioned", "milestone", "name", "num", "orgName", "orig", "persName", "placeName", "ptr", "ref", "roleName", "rs", "seg", "settlement", "sic", "soCalled", "subst", "supplied", "surname", "term", "title", "unclear"]
+    "abbr add addName am anchor bibl c corr damage date emph ex expan forename g geogName hi m "
+    "measure mentioned milestone name num orgName orig persName placeName ptr ref roleName rs "
+    "seg settlement sic soCalled subst supplied surname term title unclear".split()
 )
 LINE_ENDS = frozenset({"lb", "pb", "cb"})
 # These interrupt the text, which goes on after them.
 ASIDES = frozenset({"note", "fw", "figure", "del"})
 # Not the source's words, or dealt with by an editor. A word that touches one is left alone.
-OPAQUE = frozenset(["choice", "code", "desc", "figDesc", "foreign", "formula", "gap", "ident", "reg", "teiHeader"])
+OPAQUE = frozenset("choice code desc figDesc foreign formula gap ident reg teiHeader".split())
 SEPARATORS = frozenset({"pc", "space"})
 OPAQUE_MARK, TOKEN_MARK, PARAGRAPH_MARK = "\U0010fffd", "\U0010fffc", "\u2029"
 
@@ -115,7 +117,7 @@ def _whole_element(events: list[Event], index: int, ends: dict[int, int], flow: 
 
 
 def _token(events: list[Event]) -> Token | None:
-    opening, original, given, inside = events[0], "", "", []
+    opening, original, given, inside = events[0], "", "", list[str]()
     for event in events[1:-1]:
         if event.kind == "close":
             inside.pop()

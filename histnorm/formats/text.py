@@ -34,7 +34,11 @@ class RunningText:
     def __init__(self, text: str, merges: Collection[str] = ()) -> None:
         self.text = text
         self.words = [
-            Word(*found.span(), found[0] if found[0].isalpha() else BREAK.sub("", found[0]))
+            Word(
+                found.start(),
+                found.end(),
+                found[0] if found[0].isalpha() else BREAK.sub("", found[0]),
+            )
             for found in BROKEN_WORD.finditer(text)
         ]
         if merges:

@@ -106,7 +106,8 @@ def _lexicon(language: str, own: str | PathLike[str] | None) -> Lexicon:
         logger.warning(f"using wordfreq alone, without the word lists for '{language}': {error}")
     if language and not (own or languages.wordfreq_version(language)):
         raise HistnormError(
-            f"there is no built-in lexicon for the language '{language}'; use a code such as de or en, "
+            f"there is no built-in lexicon for the language '{language}'; use a code such as de "
+            "or en, "
             "give a lexicon of your own, or leave the language out"
         )
     return languages.build_lexicon(language, [*lists, *([Path(own)] if own else [])])
@@ -115,7 +116,7 @@ def _lexicon(language: str, own: str | PathLike[str] | None) -> Lexicon:
 def _estimate(
     data: TrainingData, fitted: Callable[[TrainingData, str], System], folds: int
 ) -> dict[str, float] | None:
-    """Hold out one fifth of the text after another, from its end, and train from scratch for each."""
+    """Hold out fifths of the text, from its end, and train from scratch for each."""
     total, scored = len(tokens(data.sentences)), 0
     if total < FEWEST_FOR_ESTIMATE:
         return None

@@ -50,7 +50,8 @@ class Perceptron(System):
         types = list(dict.fromkeys(pairs))
         self.outputs: dict[str, list[str]] = {}
         self.features: dict[str, int] = {}  # where each one's weights start, one for each output
-        rows, gold, choices, spans, size = [], [], [], {}, 0
+        rows: list[list[int]] = []
+        gold, choices, spans, size = [], [], {}, 0
         labelled = list(zip(types, label_characters(types), strict=True))
         for pair, labels in labelled:
             for character, label in zip("\0" + pair.source, labels, strict=True):

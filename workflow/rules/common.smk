@@ -1,9 +1,9 @@
 import shlex
-import sys
 
 from snakemake.settings.types import DeploymentMethod
 
 from histnorm.benchmark.config import options_from
+from histnorm.benchmark.interpreter import python_command
 from histnorm.benchmark.plan import Plan
 from histnorm.errors import HistnormError
 
@@ -20,7 +20,7 @@ except HistnormError as error:
 
 RESULTS = plan.results.as_posix()
 USE_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-PYTHON = "python" if USE_CONDA else shlex.quote(sys.executable)
+PYTHON = python_command(USE_CONDA)
 # Not passed as params, where a change would rerun finished runs.
 EXECUTE = f"{PYTHON} -m histnorm.benchmark.execute --results {shlex.quote(RESULTS)} --device {plan.options.device}"
 CPU_ENV = "../../envs/cpu.yaml"

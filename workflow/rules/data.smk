@@ -10,4 +10,6 @@ rule prepare_data:
     params:
         results=lambda wildcards: RESULTS,
     shell:
-        PYTHON + " -m histnorm prepare-file {params.results:q} data/{wildcards.name:q}.parquet " + LOGGED
+        PYTHON
+        + " -m histnorm prepare-file {params.results:q} data/{wildcards.name:q}.parquet "
+        + LOGGED

@@ -85,7 +85,10 @@ def _weights(page: Page, weights: pd.DataFrame, shown: pd.DataFrame) -> None:
         axes.set(title=f"{model} − base", xlabel="decoder unit", ylabel="output symbol", yticks=[])
         axes.grid(False)
     figure.colorbar(image, ax=grid, shrink=0.7)
-    caption = f"Figure 4: changes in the output layer on {shown.text.iloc[0]}; r = {_change_correlation(shown):.3f}."
+    caption = (
+        f"Figure 4: changes in the output layer on {shown.text.iloc[0]}; r = "
+        f"{_change_correlation(shown):.3f}."
+    )
     page.figure("weight_changes", caption, figure, shown)
     by_text = pd.DataFrame(
         {
@@ -95,7 +98,10 @@ def _weights(page: Page, weights: pd.DataFrame, shown: pd.DataFrame) -> None:
         }
         for text, own in weights.groupby("text", sort=False)
     )
-    caption = "Correlation of the weight changes. Both subtract the base model, so they correlate even with units mismatched."
+    caption = (
+        "Correlation of the weight changes. Both subtract the base model, so they correlate even "
+        "with units mismatched."
+    )
     page.table("weight_correlation", caption, by_text)
     for name, value in (("mean r", by_text.r.mean()), ("standard deviation of r", by_text.r.std())):
         page.claim(

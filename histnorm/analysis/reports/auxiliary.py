@@ -98,7 +98,10 @@ def _branch_correlations(
         own = summarize(branches.assign(label=branches.decoding))
         points = own[KEYS].assign(x=own.accuracy).merge(gains, on=KEYS)
         points["axis"] = points.label + " branch's accuracy (%)"
-    caption = "Figure 6. The historical words are fed to the auxiliary task's branch of the two-task model."
+    caption = (
+        "Figure 6. The historical words are fed to the auxiliary task's branch of the two-task "
+        "model."
+    )
     _scatter(page, f"auxiliary_correlation{suffix}", "Figure 6", caption, points)
 
 
@@ -110,7 +113,10 @@ def _identity_correlations(
         identity[["dataset"]].assign(x=identity[measure], axis=axis).merge(full, on="dataset")
         for measure, axis in MEASURES.items()
     )
-    caption = "Figure 7. How close the historical words are to their targets, against the gain from all tasks."
+    caption = (
+        "Figure 7. How close the historical words are to their targets, against the gain from "
+        "all tasks."
+    )
     _scatter(page, f"identity_correlation{suffix}", "Figure 7", caption, points)
 
 

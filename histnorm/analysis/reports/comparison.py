@@ -123,7 +123,10 @@ def _against_published(page: Page, summary: pd.DataFrame, paper: pd.DataFrame) -
     shown = cells.pivot(
         index=["label", "dataset"], columns="train_size", values="cell"
     ).reset_index()
-    caption = "Points above the best published system. The mean is over ten chunks, or over the number in parentheses."
+    caption = (
+        "Points above the best published system. The mean is over ten chunks, or over the number "
+        "in parentheses."
+    )
     page.table("margins", caption, cells, shown)
     for label, own in cells.groupby("label"):
         ahead = f"{(own.margin > 0).sum()} of {len(own)}"
@@ -165,7 +168,8 @@ def _without_labels(page: Page, summary: pd.DataFrame, split: str) -> None:
         zero_shot = published.few_shot().query("label == 'zero-shot'")
         own = published.beside(own, zero_shot, ["dataset"], split)
         caption = (
-            "No labels. This uses a lexicon and unlabelled text of the target language, so it is not "
+            "No labels. This uses a lexicon and unlabelled text of the target language, so it is "
+            "not "
             "the setting of the paper's zero-shot model, whose figures are given for scale."
         )
         page.accuracies("no_labels", caption, pd.concat([own, average(own, MEAN)]), ["dataset"])
@@ -182,5 +186,8 @@ def _calibration(page: Page, metrics: pd.DataFrame) -> None:
             100
             * own[own.train_size == size].groupby(["label", "subset", "dataset"])[columns].mean()
         )
-        caption = f"Calibration at {size:,} tokens, in per cent. Confident means 0.9 or more; the error is over ten bins."
+        caption = (
+            f"Calibration at {size:,} tokens, in per cent. Confident means 0.9 or more; the error "
+            "is over ten bins."
+        )
         page.table("calibration", caption, rows.reset_index())

@@ -82,7 +82,10 @@ def _size_claim(page: Page, members: pd.DataFrame) -> None:
             .error_reduction.mean()
         )
         if len(gain) == 2:
-            statistic = f"error reduction at {small:,} → {large:,} tokens, {kind} of {' '.join(ends.dataset.unique())}"
+            statistic = (
+                f"error reduction at {small:,} → {large:,} tokens, {kind} of "
+                f"{' '.join(ends.dataset.unique())}"
+            )
             ours = f"{gain[small]:.1f} → {gain[large]:.1f}"
             page.claim(
                 "The gain fades with size",

@@ -31,7 +31,10 @@ def draw(page: Page, tables: Tables) -> None:
         _ranking(page, own, suffix, where)
         _quartiles(page, own, suffix, where)
         effects = pd.DataFrame([_effect(own, part) for part in PARTS])
-        caption = f"Points gained by sharing a part, over pairs of configurations that differ only in it; {where}."
+        caption = (
+            "Points gained by sharing a part, over pairs of configurations that differ only in "
+            f"it; {where}."
+        )
         page.table(f"part_effects{suffix}", caption, effects)
         _claims(page, own, where)
     page.accuracies("accuracy", "All configurations.", ranking, ["label"], "train_size")
@@ -46,7 +49,10 @@ def _ranking(page: Page, ranking: pd.DataFrame, suffix: str, where: str) -> None
     axes.scatter(range(len(ranking)), ranking.accuracy, 12, colours, zorder=3)
     axes.set_xticks(range(len(ranking)), ranking.label, rotation=90, size=6)
     axes.set(ylabel="accuracy (%)", xlabel="shared parts", xlim=(-1, len(ranking)))
-    caption = f"The configurations by accuracy (Figure 1); {where}. Orange is the paper's best, on English."
+    caption = (
+        f"The configurations by accuracy (Figure 1); {where}. Orange is the paper's best, on "
+        "English."
+    )
     page.figure(f"ranking{suffix}", caption, figure, ranking)
 
 

@@ -13,7 +13,10 @@ def draw(page: Page, tables: Tables) -> None:
         summarize(metrics), published.few_shot(), ["dataset", "label"], metrics.split.iloc[0]
     )
     cells = with_averages(summary)
-    caption = "Table 3. Published averages are recomputed from the paper's rows; its printed micro-averages do not follow from them."
+    caption = (
+        "Table 3. Published averages are recomputed from the paper's rows; its printed "
+        "micro-averages do not follow from them."
+    )
     page.accuracies("table3", caption, cells, ["dataset"])
     page.figure(
         "zero_shot",

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from histnorm.systems.channel.proposals import Proposer, modern_language
 from histnorm.systems.channel.ranker import CONTENDERS, PLAIN, STIFFNESS, HeldOut, Ranker, Shortlist
 
 FOLDS = 5
-HELD_OUT_TOKENS = 2500  # at most, in each fold
+HELD_OUT_TOKENS = 2000  # at most, in each fold
 SELF_TRAINING_WORDS = 4000
 GUESS_WEIGHT = 0.3
 WORDS_PER_BATCH = 5000
@@ -31,10 +32,12 @@ class ChannelSettings:
 
 
 class Channel(System):
-    Settings = ChannelSettings
+    Settings: ClassVar[type] = ChannelSettings
     uses_lexicon = True
     uses_unlabelled = True
     seconds_per_1000_tokens = 4
+    _shortlists: dict[str, Shortlist]
+    _shortlist_length: int
 
     def learn(self, data: TrainingData) -> None:
         self.sentences, self.guesses = data.sentences, {}
@@ -100,7 +103,7 @@ class Channel(System):
             self.proposer_for(self.sentences),
             _neighbours(self.sentences),
         )
-        self._shortlists: dict[str, Shortlist] = {}
+        self._shortlists = {}
         self._shortlist_length = CONTENDERS
 
     def proposer_for(self, sentences: list[Sentence]) -> Proposer:

@@ -1,7 +1,7 @@
 """Evidence from the neighbouring words, learned from the training targets."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
@@ -20,31 +20,33 @@ SMOOTHING = 0.7
 class Neighbours:
     def __init__(self, sentences: Iterable[Sequence[str]]) -> None:
         bigrams = [bigram for sentence in sentences for bigram in pairwise(sentence)]
-        self.total = max(1, len(bigrams))
-        self.counts = [
-            (
-                Counter((a[left], b[right]) for a, b in bigrams),
-                Counter(a[left] for a, _ in bigrams),
-                Counter(b[right] for _, b in bigrams),
-            )
-            for left, right in VIEWS.values()
-        ]
+        self._total, self._bigrams = max(1, len(bigrams)), set(bigrams)
+        # For each view: what followed each left part, and how often each right part came.
+        self._views = []
+        for left, right in VIEWS.values():
+            following: dict[str, Counter[str]] = defaultdict(Counter)
+            for a, b in bigrams:
+                following[a[left]][b[right]] += 1
+            rows = {a: (dict(row), row.total() / self._total) for a, row in following.items()}
+            self._views.append((left, right, rows, dict(Counter(b[right] for _, b in bigrams))))
 
-    def affinity(self, first: str, second: str) -> list[float]:
+    def affinity(self, first: str, second: str) -> tuple[float, ...]:
         """For each view, the log of how much more often than by chance the two were neighbours."""
         scores = []
-        for (left, right), (both, lefts, rights) in zip(VIEWS.values(), self.counts, strict=True):
-            a, b = first[left], second[right]
-            expected = lefts.get(a, 0) * rights.get(b, 0) / self.total
-            scores.append(math.log((both.get((a, b), 0) + SMOOTHING) / (expected + SMOOTHING)))
-        return scores
+        for left, right, rows, rights in self._views:
+            if (row := rows.get(first[left])) and (count := rights.get(part := second[right])):
+                together, expected = row[0].get(part, 0), row[1] * count
+                scores.append(math.log((together + SMOOTHING) / (expected + SMOOTHING)))
+            else:
+                scores.append(0.0)
+        return tuple(scores)
 
     def is_running_text(self, sentences: Sequence[Sequence[str]]) -> bool:
         """Whether clearly more neighbours are familiar than the same words would be in any order.
 
         In a list of unrelated words they are not, and its order must not count as evidence.
         """
-        known = self.counts[0][0]
+        known = self._bigrams
         words = Counter(word for sentence in sentences for word in sentence)
         bigrams = [bigram for sentence in sentences for bigram in pairwise(sentence)]
         familiar = sum(bigram in known for bigram in bigrams)

@@ -98,10 +98,10 @@ class EditModel:
             np.arange(len(order)) - np.searchsorted(segment[order], segment[order])
             < OPTIONS_PER_SEGMENT
         ]
-        entries = list(options.items())
-        outputs = [entries[index][0][1].replace(START, "") for index in order]
+        listed = list(options.items())
+        outputs = [listed[index][0][1].replace(START, "") for index in order]
         ids = [
-            [self._edit_id(edit) for edit in entries[index][1][2] if edit[0] not in (START, END)]
+            [self._edit_id(edit) for edit in listed[index][1][2] if edit[0] not in (START, END)]
             for index in order
         ]
         return segment_ids, EditTable(

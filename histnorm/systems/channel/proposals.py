@@ -36,7 +36,7 @@ UNLISTED_COST = 22.0
 class ModernLanguage:
     words: Automaton
     characters: Automaton | None
-    listed: frozenset[str]
+    listed: dict[str, None]  # not a set, which the garbage collector would walk again and again
     letters: Counter[str]
 
 
@@ -51,7 +51,7 @@ def modern_language(lexicon: Lexicon, use_frequencies: bool) -> ModernLanguage:
     return ModernLanguage(
         trie(lexicon.words, -np.log(frequencies)),
         ngram_model(encode(sample), CHARACTER_ORDER) if sample else None,
-        frozenset(lexicon.word_list()),
+        dict.fromkeys(lexicon.word_list()),
         Counter("".join(sample[:10_000])),
     )
 

@@ -5,6 +5,7 @@ is the chance that none of them is right, which scales the confidences.
 """
 
 import json
+import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -21,9 +22,9 @@ from histnorm.systems.channel.context import VIEWS, Neighbours
 from histnorm.systems.channel.proposals import Proposals
 
 PRIORS = Path(__file__).with_name("priors.json")  # written by benchmarks/tune_channel.py
-STIFFNESS = {"word": 500.0, "context": 300.0, "doubt": 1000.0}
+STIFFNESS = {"word": 400.0, "context": 300.0, "doubt": 1000.0}
 CONTENDERS = 5
-CONTENDER_FLOOR = np.log(0.002)
+CONTENDER_FLOOR = math.log(0.01)
 # The plain noisy channel, where a known word always wins by lookup.
 PLAIN = {"channel": -1.0, "word": -0.7, "pair_share": 200.0}
 
@@ -93,7 +94,7 @@ class Ranker:
     ) -> list[Ranking]:
         alone = {
             word: [
-                Candidate(w, own.trust * np.exp(s).item())
+                Candidate(w, own.trust * math.exp(s))
                 for w, s in zip(own.words, own.scores, strict=True)
             ]
             for word in {word for sentence in sentences for word in sentence}
@@ -120,19 +121,15 @@ class Ranker:
         self, sentences: Sentences, shortlists: dict[str, Shortlist], neighbours: Neighbours
     ) -> tuple[list[tuple[int, Shortlist]], Choices]:
         """The tokens with several contenders, and those contenders' features."""
-        affinity, nothing = cache(neighbours.affinity), [0.0] * len(VIEWS)
+        affinity, nothing = cache(neighbours.affinity), (0.0,) * len(VIEWS)
         doubtful, rows = [], []
         for token, (left, own, right) in enumerate(_with_neighbours(sentences, shortlists)):
             if own.contenders > 1:
                 doubtful.append((token, own))
-                rows += [
-                    [
-                        score,
-                        *(affinity(left, word) if left else nothing),
-                        *(affinity(word, right) if right else nothing),
-                    ]
-                    for word, score in zip(own.words[: own.contenders], own.scores, strict=False)
-                ]
+                for word, score in zip(own.words[: own.contenders], own.scores, strict=False):
+                    rows.append(score)
+                    rows += affinity(left, word) if left else nothing
+                    rows += affinity(word, right) if right else nothing
         names = ["score", *(f"{side}_{view}" for side in ("left", "right") for view in VIEWS)]
         features = dict(zip(names, np.array(rows).reshape(-1, len(names)).T, strict=True))
         first = np.cumsum([0, *(own.contenders for _, own in doubtful)])

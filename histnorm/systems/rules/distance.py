@@ -3,6 +3,7 @@
 import heapq
 import math
 from collections import Counter, defaultdict
+from typing import Any
 
 import numpy as np
 
@@ -87,5 +88,6 @@ def _cheapest_word(
                 heapq.heappush(queue, (cost + costs[edit], at + edits[edit, 0], reached))
         for arc in range(first_arc[node], first_arc[node + 1] if cost + 1 <= MAX_COST else 0):
             if arcs[arc, SYMBOL]:
-                heapq.heappush(queue, (cost + 1, at + 1, np.int64(arcs[arc, TARGET])))
+                child: Any = np.int64(arcs[arc, TARGET])
+                heapq.heappush(queue, (cost + 1, at + 1, child))
     return 0

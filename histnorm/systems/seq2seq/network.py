@@ -69,7 +69,7 @@ class Network:
 
     @torch.inference_mode()
     def log_probabilities(self, examples: list[Example]) -> np.ndarray:
-        distinct, scores = list(dict.fromkeys(examples)), {}
+        distinct, scores = list(dict.fromkeys(examples)), dict[Example, float]()
         for start in range(0, len(distinct), SCORING_BATCH):
             chosen = distinct[start : start + SCORING_BATCH]
             batch = self.batch([chosen])

@@ -116,7 +116,7 @@ def _search_batch(decoder: _Decoder, limits: np.ndarray, options: Search) -> lis
             scores[~allowed] = -np.inf
         parent, symbol = _best_extensions(scores, owner, options.beam)
         owner, score = owner[parent], scores[parent, symbol]
-        for row in np.flatnonzero((symbol == END) & (score > floor[owner])):
+        for row in np.flatnonzero((symbol == END) & (score > floor[owner])).tolist():
             results = finished[owner[row]]
             results.append((texts[parent[row]], float(score[row])))
             results.sort(key=lambda result: -result[1])

@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: install run test lint test-slurm test-wheel benchmark
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml envs/requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint envs/requirements.txt --editable '.[dev]'
+	touch $@
+
+run: install
+	$(BIN)/snakemake --cores all --quiet rules host progress -- demo
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/snakemake --lint
+
+test: lint
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
+
+# Needs root, and the Debian packages slurm-wlm, munge and iproute2.
+test-slurm: install
+	$(BIN)/pytest -m slurm
+
+test-wheel: install
+	$(BIN)/pytest -m wheel
+
+.venv-peers/installed: benchmarks/peers.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install --quiet --requirement $<
+	.venv-peers/bin/pip install --quiet --no-deps yoyodyne==0.5.27 joeynmt==2.3.0
+	touch $@
+
+benchmark: install .venv-peers/installed
+	$(BIN)/python -m benchmarks.speed --peers .venv-peers/bin/python
+	$(BIN)/python -m benchmarks.scaling
