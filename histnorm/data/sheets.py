@@ -132,7 +132,7 @@ def _quoted_rows(text: str, delimiter: str) -> list[Row]:
         return []
     for _, cells in rows:
         swallowed = (c for c in cells[:2] if delimiter in c and ("\n" in c or len(cells) == 1))
-        if any(swallowed):
+        if any(swallowed) or any("\t" in cell for cell in cells):
             return []
     return rows
 

@@ -21,12 +21,16 @@ except HistnormError as error:
 RESULTS = plan.results.as_posix()
 USE_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 PYTHON = python_command(USE_CONDA)
+HISTNORM = f"{PYTHON} -m histnorm"
 # Not passed as params, where a change would rerun finished runs.
 EXECUTE = f"{PYTHON} -m histnorm.benchmark.execute --results {shlex.quote(RESULTS)} --device {plan.options.device}"
 CPU_ENV = "../../envs/cpu.yaml"
 NEURAL_ENV = CPU_ENV if plan.options.device == "cpu" else "../../envs/gpu.yaml"
-# A failed job's last words belong on the screen as well as in its log.
-LOGGED = "2> {log:q} || {{ tail -n 1 {log:q} >&2; exit 1; }}"
+
+
+def logged(*parts):
+    """A failed job's last words belong on the screen as well as in its log."""
+    return " ".join([*parts, "2> {log:q} || (tail -n 1 {log:q} >&2; exit 1)"])
 
 
 def report_of(target):

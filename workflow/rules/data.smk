@@ -10,6 +10,6 @@ rule prepare_data:
     params:
         results=lambda wildcards: RESULTS,
     shell:
-        PYTHON
-        + " -m histnorm prepare-file {params.results:q} data/{wildcards.name:q}.parquet "
-        + LOGGED
+        logged(
+            HISTNORM, "prepare-file {params.results:q} data/{wildcards.name:q}.parquet"
+        )

@@ -18,4 +18,4 @@ for target in plan.experiments:
             options=plan.options.as_arguments(),
             grid=plan.digest(target),
         shell:
-            PYTHON + " -m histnorm report {params.target} {params.options:q} " + LOGGED
+            logged(HISTNORM, "report {params.target} {params.options:q}")

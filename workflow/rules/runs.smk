@@ -20,7 +20,7 @@ rule execute_run:
     params:
         spec=spec_of_run,
     shell:
-        "printf %s {params.spec:q} | " + EXECUTE + " - " + LOGGED
+        logged("printf %s {params.spec:q} |", EXECUTE, "-")
 
 
 use rule execute_run as execute_neural_run with:

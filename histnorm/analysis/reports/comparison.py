@@ -8,7 +8,7 @@ from histnorm.analysis.labels import style
 from histnorm.analysis.page import Page
 from histnorm.analysis.plots import add_legend, curve_panels, panels
 from histnorm.analysis.reports.curves import MEMBERS
-from histnorm.analysis.summaries import MEAN, average, summarize
+from histnorm.analysis.summaries import CELL, MEAN, average, summarize
 
 ABLATION = "channel (no "
 PUBLISHED_RESOURCES = {
@@ -31,7 +31,7 @@ def draw(page: Page, tables: Tables) -> None:
     if len(main):
         _curves(page, main, paper)
     _against_published(page, summary, paper)
-    _ablation(page, summary)
+    _ablation(page, metrics)
     _without_labels(page, summary, split)
     _calibration(page, metrics)
     had = (
@@ -139,27 +139,26 @@ def _against_published(page: Page, summary: pd.DataFrame, paper: pd.DataFrame) -
         )
 
 
-def _ablation(page: Page, summary: pd.DataFrame) -> None:
-    own = summary[summary.label.str.startswith("channel") & (summary.train_size > 0)]
-    own = own[own.groupby(["dataset", "train_size"]).label.transform("nunique") > 1]
-    if "channel" not in set(own.label):
+def _ablation(page: Page, metrics: pd.DataFrame) -> None:
+    runs = summarize(metrics[metrics.system == "channel"], by=[*CELL, "chunk"])
+    full, variants = runs[runs.label == "channel"], runs[runs.label != "channel"]
+    paired = variants.merge(full, on=["dataset", "train_size", "chunk"], suffixes=("", "_default"))
+    if paired.empty:
         page.absent("The ablation", "it needs channel and one of its variants")
         return
-    paired = own.merge(
-        own[own.label == "channel"], on=["dataset", "train_size"], suffixes=("", "_full")
+    by_dataset = paired.groupby(["train_size", "label", "dataset"]).agg(
+        chunks=("chunk", "size"), variant=("accuracy", "mean"), default=("accuracy_default", "mean")
     )
-    paired["points"] = paired.accuracy - paired.accuracy_full
-    rows = paired.groupby(["train_size", "label"]).agg(
-        datasets=("dataset", "size"),
+    rows = by_dataset.groupby(["train_size", "label"]).agg(
+        datasets=("chunks", "size"),
         chunks=("chunks", "min"),
-        accuracy=("accuracy", "mean"),
-        points=("points", "mean"),
+        variant=("variant", "mean"),
+        default=("default", "mean"),
     )
-    page.table(
-        "ablation",
-        "Ablation: plain means, and points against the default channel on the same datasets.",
-        rows.reset_index(),
+    caption = (
+        "Ablation: plain means of each variant and of the default channel, on the same chunks."
     )
+    page.table("ablation", caption, rows.assign(points=rows.variant - rows.default).reset_index())
 
 
 def _without_labels(page: Page, summary: pd.DataFrame, split: str) -> None:

@@ -17,6 +17,7 @@ class Adam:
         self.squares = [torch.zeros_like(weight) for weight in self.weights]
         self.steps = torch.zeros((), device=self.weights[0].device)
 
+    @torch.inference_mode()  # spares the backward pass autograd's bookkeeping of views
     def minimize(self, loss: Tensor) -> None:
         gradients = [g.contiguous() for g in torch.autograd.grad(loss, self.weights)]
         divisor = None
@@ -24,23 +25,22 @@ class Adam:
             norm = torch.stack([torch.dot(g.view(-1), g.view(-1)) for g in gradients]).sum().sqrt()
             divisor = (norm / self.clip_norm).clamp_(min=1).float()
         self.steps += 1
-        with torch.no_grad():
-            torch._fused_adam_(
-                self.weights,
-                gradients,
-                self.means,
-                self.squares,
-                [],
-                [self.steps] * len(self.weights),
-                lr=self.rate,
-                beta1=0.9,
-                beta2=0.999,
-                weight_decay=0.0,
-                eps=1e-8,
-                amsgrad=False,
-                maximize=False,
-                grad_scale=divisor,
-            )
+        torch._fused_adam_(
+            self.weights,
+            gradients,
+            self.means,
+            self.squares,
+            [],
+            [self.steps] * len(self.weights),
+            lr=self.rate,
+            beta1=0.9,
+            beta2=0.999,
+            weight_decay=0.0,
+            eps=1e-8,
+            amsgrad=False,
+            maximize=False,
+            grad_scale=divisor,
+        )
 
     def tensors(self) -> list[Tensor]:
         """Everything that an update changes."""

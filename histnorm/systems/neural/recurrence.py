@@ -7,12 +7,10 @@ mathematics in plain PyTorch, and the tests hold the two equal.
 Gates are ordered input, forget, output, candidate. Rows are packed: see `Packing`.
 """
 
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn.functional import embedding_bag
 
 from histnorm.systems.neural.packing import Packing
 
@@ -26,6 +24,11 @@ class Memory(NamedTuple):
     starts: Tensor  # [words]: each word's first row
     ends: list[int]  # after each word's last row
     width: int  # the longest word
+
+    def of_first(self, words: int) -> "Memory":
+        n = self.ends[words - 1]
+        rows = self.rows[:n], self.owner[:n], self.slot[:n]
+        return Memory(*rows, self.starts[:words], self.ends[:words], self.width)
 
 
 def lstm(
@@ -90,15 +93,19 @@ def _cell_backward(slopes: Tensor, h_by_c: Tensor, d_h: Tensor, d_c: Tensor) -> 
     slopes.mul_(torch.cat((d_c, d_c, d_h, d_c), -1))
 
 
-def _steps(packing: Packing) -> list[tuple[int, slice, slice, slice]]:
-    """Each step's size and packed rows; then, in a buffer that starts with the initial states,
-    its rows and those that it continues."""
-    words = packing.sizes[0]
-    starts = [0, *accumulate(packing.sizes, initial=words)]
-    return [
-        (size, slice(at - words, at - words + size), slice(at, at + size), slice(old, old + size))
-        for size, at, old in zip(packing.sizes, starts[1:], starts, strict=False)
-    ]
+def _by_step(packing: Packing, *packed: Tensor) -> list[tuple[Tensor, ...]]:
+    """Each step's rows of each tensor. One split is far cheaper than a slice in every step."""
+    return list(
+        zip(*(tensor.split_with_sizes(packing.sizes, -2) for tensor in packed), strict=True)
+    )
+
+
+def _running(rows: Tensor, size: int) -> Tensor:
+    return rows if rows.shape[-2] == size else rows.narrow(-2, 0, size)
+
+
+def _previous(initial: Tensor, packed: Tensor, packing: Packing) -> Tensor:
+    return torch.cat((initial, packed), -2).index_select(-2, packing.previous)
 
 
 class _Lstm(torch.autograd.Function):
@@ -106,37 +113,44 @@ class _Lstm(torch.autograd.Function):
     def forward(
         ctx: Any, gates: Tensor, weight: Tensor, initial: Tensor, mask: Tensor, packing: Packing
     ) -> tuple[Tensor, Tensor]:
-        gates, words = gates.data, packing.sizes[0]
-        count, rows, width = gates.shape
-        h, c = states = gates.new_empty(2, count, words + rows, width // 4)
-        states[:, :, :words] = initial
-        fed = gates.new_empty(count, rows, width // 4)
-        for size, step, now, before in _steps(packing):
-            torch.mul(h[:, before], mask[:, :size], out=fed[:, step])
-            for k in range(count):
-                gates[k, step].addmm_(fed[k, step], weight[k])
-            cell(gates[:, step], c[:, before], c[:, now], h[:, now])
-        ctx.kept = gates, weight.detach(), mask, fed, c, packing
-        return h[:, words:].clone(), c[:, words:].clone()
+        gates, weight, initial = gates.data, weight.data, initial.data
+        all_h, all_c, all_fed = (
+            gates.new_empty(*gates.shape[:2], weight.shape[1]) for _ in range(3)
+        )
+        ctx.kept = gates, weight, initial, mask, all_fed, all_c.data, packing
+        (old_h, old_c), weights = initial, weight.unbind()
+        steps = _by_step(packing, gates, all_fed, all_h, all_c)
+        for size, (step_gates, fed, h, c) in zip(packing.sizes, steps, strict=True):
+            mask = _running(mask, size)
+            torch.mul(_running(old_h, size), mask, out=fed)
+            for own_gates, own_fed, own_weight in zip(
+                step_gates.unbind(), fed.unbind(), weights, strict=True
+            ):
+                own_gates.addmm_(own_fed, own_weight)
+            cell(step_gates, _running(old_c, size), c, h)
+            old_h, old_c = h, c
+        return all_h, all_c
 
     @staticmethod
     def backward(ctx: Any, *d_outputs: Tensor) -> tuple[Tensor | None, ...]:
-        gates, weight, mask, fed, c, packing = ctx.kept
-        words = packing.sizes[0]
-        d_gates, h_by_c = _slopes(gates, c[:, words:], c.index_select(1, packing.previous))
-        d_h, d_c = d_states = c.new_zeros(2, *c.shape)
-        d_h[:, words:], d_c[:, words:] = d_outputs
-        forget, transposed = gates.chunk(4, -1)[1], weight.mT
-        for size, step, now, before in reversed(_steps(packing)):
-            _cell_backward(d_gates[:, step], h_by_c[:, step], d_h[:, now], d_c[:, now])
-            d_c[:, before].addcmul_(d_c[:, now], forget[:, step])
-            d_h[:, before].addcmul_(torch.bmm(d_gates[:, step], transposed), mask[:, :size])
-        return d_gates, torch.bmm(fed.mT, d_gates), d_states[:, :, :words], None, None
+        gates, weight, initial, mask, fed, c, packing = ctx.kept
+        all_d_gates, slopes = _slopes(gates, c, _previous(initial[1], c, packing))
+        d_initial, transposed = torch.zeros_like(initial), weight.mT
+        d_states = [tuple(d_initial), *_by_step(packing, *(d.clone() for d in d_outputs))]
+        steps = _by_step(packing, all_d_gates, slopes, gates.chunk(4, -1)[1])
+        for t, size in reversed(list(enumerate(packing.sizes))):
+            (d_gates, h_by_c, forget), (d_old_h, d_old_c), (d_h, d_c) = (
+                steps[t],
+                *d_states[t : t + 2],
+            )
+            _cell_backward(d_gates, h_by_c, d_h, d_c)
+            _running(d_old_c, size).addcmul_(d_c, forget)
+            _running(d_old_h, size).addcmul_(torch.bmm(d_gates, transposed), _running(mask, size))
+        return all_d_gates, torch.bmm(fed.mT, all_d_gates), d_initial, None, None
 
 
-def _sum_by_word(rows: Tensor, memory: Memory, words: int, weights: Tensor | None) -> Tensor:
-    picked, starts = memory.rows[: memory.ends[words - 1]], memory.starts[:words]
-    return embedding_bag(picked, rows, starts, mode="sum", per_sample_weights=weights)
+def _sum_by_word(rows: Tensor, memory: Memory, weights: Tensor) -> Tensor:
+    return torch.embedding_bag(rows, memory.rows, memory.starts, per_sample_weights=weights)[0]
 
 
 class _AttentiveLstm(torch.autograd.Function):
@@ -145,70 +159,94 @@ class _AttentiveLstm(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, *arguments: Any) -> Tensor:
         gates, weight, initial, mask, values, keys, query, score = (t.data for t in arguments[:-1])
-        packing, memory, attend_first = arguments[-1]
-        words, width = initial.shape[1:]
+        packing, memory, attend_first = ctx.layout = arguments[-1]
+        (old_h, old_c), width = initial, len(score)
         keys, score = keys * 2, score * 2
-        outputs = gates.new_zeros(words + len(gates), 2 * width)
-        h, context = outputs.chunk(2, 1)
-        c, fed = gates.new_empty(len(outputs), width), gates.new_empty(len(gates), 2 * width)
-        h[:words], c[:words] = initial
-        grid = gates.new_full((words, memory.width), -torch.inf)
-        attended = {}
+        outputs, all_fed = (gates.new_empty(len(gates), 2 * width) for _ in range(2))
+        all_c, attended = gates.new_empty(len(gates), width), []
+        grid = gates.new_full((len(old_h), memory.width), -torch.inf)
+        slots = grid.view(-1)
 
-        def attend(size: int, now: slice) -> None:
-            n = memory.ends[size - 1]
-            hidden = (h[now] @ query).index_select(0, memory.owner[:n])
-            torch.add(keys[:n], hidden, alpha=2, out=hidden).sigmoid_()
-            grid.view(-1).index_copy_(0, memory.slot[:n], hidden @ score)
-            weights = grid[:size].softmax(1).view(-1).index_select(0, memory.slot[:n])
-            context[now] = _sum_by_word(values, memory, size, weights)
-            attended[now.start] = hidden, weights
+        def attend(h: Tensor, size: int) -> Tensor:
+            own = memory.of_first(size)
+            hidden = torch.mm(h, query).index_select(0, own.owner)
+            torch.add(keys[: own.ends[-1]], hidden, alpha=2, out=hidden).sigmoid_()
+            slots.index_copy_(0, own.slot, torch.mv(hidden, score))
+            weights = grid.softmax(1).take(own.slot)
+            attended.append((own, hidden, weights, _sum_by_word(values, own, weights)))
+            return attended[-1][-1]
 
-        if attend_first:
-            attend(words, slice(0, words))
-        for size, step, now, before in _steps(packing):
-            torch.mul(outputs[before], mask[:size], out=fed[step])
-            used = width if before.start == 0 and not attend_first else 2 * width
-            gates[step].addmm_(fed[step, :used], weight[:used])
-            cell(gates[step], c[before], c[now], h[now])
-            attend(size, now)
-        ctx.kept = gates, weight, mask, values, query, score, outputs, c, fed, attended
-        ctx.layout = arguments[-1]
-        return outputs[words:].clone()
+        context = attend(old_h, len(old_h)) if attend_first else torch.zeros_like(old_h)
+        old = torch.cat((old_h, context), 1)
+        ctx.kept = (
+            gates,
+            weight,
+            initial,
+            mask,
+            values,
+            query,
+            score,
+            outputs.data,
+            all_c,
+            all_fed,
+            attended,
+        )
+        steps = _by_step(packing, gates, all_fed, outputs, *outputs.chunk(2, 1), all_c)
+        for size, (step_gates, fed, output, h, context, c) in zip(
+            packing.sizes, steps, strict=True
+        ):
+            mask = _running(mask, size)
+            torch.mul(_running(old, size), mask, out=fed)
+            if attended:
+                step_gates.addmm_(fed, weight)
+            else:  # the first context is zero
+                step_gates.addmm_(fed[:, :width], weight[:width])
+            cell(step_gates, _running(old_c, size), c, h)
+            context.copy_(attend(h, size))
+            old, old_c = output, c
+        return outputs
 
     @staticmethod
     def backward(ctx: Any, *d_packed: Tensor) -> tuple[Tensor | None, ...]:
-        gates, weight, mask, values, query, score, outputs, c, fed, attended = ctx.kept
-        packing, memory, attend_first = ctx.layout
-        words, width = packing.sizes[0], len(score)
-        d_gates, h_by_c = _slopes(gates, c[words:], c.index_select(0, packing.previous))
-        d_outputs, d_c, d_queries = (torch.zeros_like(t) for t in (outputs, c, c))
+        gates, weight, initial, mask, values, query, score, outputs, c, fed, attended = ctx.kept
+        packing, _, attend_first = ctx.layout
+        width, attended, queried = len(score), list(attended), []
+        all_d_gates, slopes = _slopes(gates, c, _previous(initial[1], c, packing))
         d_values, d_keys, d_score = (torch.zeros_like(t) for t in (values, values, score))
-        d_outputs[words:] = d_packed[0]
-        (h, context), (d_h, d_context) = outputs.chunk(2, 1), d_outputs.chunk(2, 1)
-        forget, scale = gates.chunk(4, -1)[1], score * 2
+        d_first = torch.zeros_like(mask), torch.zeros_like(initial[1])
+        d_states = [d_first, *_by_step(packing, d_packed[0].clone(), torch.zeros_like(c))]
+        scale, weight_t, query_t = score * 2, weight.T, query.T
 
-        def attend_backward(size: int, now: slice) -> None:
-            hidden, weights = attended[now.start]
-            n, owner = len(weights), memory.owner[: len(weights)]
-            spread = d_context[now].contiguous().index_select(0, owner)
-            d_values[:n].addcmul_(spread, weights[:, None])
-            mean = (d_context[now] * context[now]).sum(1).index_select(0, owner)
+        def attend_backward(d_output: Tensor) -> Tensor:
+            """Returns the whole gradient of the state that attended."""
+            own, hidden, weights, context = attended.pop()
+            (d_h, d_context), n = d_output.chunk(2, 1), own.ends[-1]
+            spread = d_context.index_select(0, own.owner)
+            d_values[:n].addcmul_(spread, weights.unsqueeze(1))
+            mean = (d_context * context).sum(1).take(own.owner)
             d_scores = spread.mul_(values[:n]).sum(1).sub_(mean).mul_(weights)
             d_score.addmv_(hidden.T, d_scores, alpha=2)
             slope = torch.addcmul(hidden, hidden, hidden, value=-1, out=spread)
-            d_keys[:n].addcmul_(slope, d_scores[:, None])
-            torch.mul(_sum_by_word(slope, memory, size, d_scores), scale, out=d_queries[now])
-            d_h[now].addmm_(d_queries[now], query.T)
+            d_keys[:n].addcmul_(slope, d_scores.unsqueeze(1))
+            queried.append(_sum_by_word(slope, own, d_scores).mul_(scale))
+            return d_h.addmm_(queried[-1], query_t)
 
-        for size, step, now, before in reversed(_steps(packing)):
-            attend_backward(size, now)
-            _cell_backward(d_gates[step], h_by_c[step], d_h[now], d_c[now])
-            d_c[before].addcmul_(d_c[now], forget[step])
-            used = width if before.start == 0 and not attend_first else 2 * width
-            d_outputs[before, :used].addcmul_(d_gates[step] @ weight[:used].T, mask[:size, :used])
+        steps = _by_step(packing, all_d_gates, slopes, gates.chunk(4, -1)[1])
+        for t, size in reversed(list(enumerate(packing.sizes))):
+            (d_gates, h_by_c, forget), (d_old, d_old_c), (d_output, d_c) = (
+                steps[t],
+                *d_states[t : t + 2],
+            )
+            _cell_backward(d_gates, h_by_c, attend_backward(d_output), d_c)
+            _running(d_old_c, size).addcmul_(d_c, forget)
+            if t or attend_first:
+                _running(d_old, size).addcmul_(torch.mm(d_gates, weight_t), _running(mask, size))
+            else:
+                d_old[:, :width].addcmul_(d_gates @ weight_t[:, :width], mask[:, :width])
+        h = outputs[:, :width]
         if attend_first:
-            attend_backward(words, slice(0, words))
-        d_initial = torch.stack((d_h[:words], d_c[:words]))
-        d_attention = d_values, d_keys.mul_(scale), h.T @ d_queries, d_score
-        return d_gates, fed.T @ d_gates, d_initial, None, *d_attention, None
+            attend_backward(d_first[0])
+            h = torch.cat((initial[0], h))
+        d_initial = torch.stack((d_first[0][:, :width], d_first[1]))
+        d_attention = d_values, d_keys.mul_(scale), h.T @ torch.cat(queried[::-1]), d_score
+        return all_d_gates, fed.T @ all_d_gates, d_initial, None, *d_attention, None

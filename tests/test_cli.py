@@ -1,0 +1,118 @@
+import csv
+import json
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+from tests.support import PAIRS, command, tsv
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def write(name, text):
+    Path(name).parent.mkdir(exist_ok=True, parents=True)
+    Path(name).write_text(text, encoding="utf-8")
+
+
+def test_the_readmes_three_commands(monkeypatch, tmp_path):
+    monkeypatch.setenv("HISTNORM_MIRROR", str(tmp_path))
+    command("example", "try")
+    trained = command("train", "try/pairs.tsv", "--language", "en", "-o", "try/model")
+    assert "Estimated accuracy on 500 held-out words" in trained.err and not trained.out
+    modern = command("normalize", "try/model", "try/text.txt").out
+    assert modern.startswith("It is a good thing to have love, and to give unto every city")
+    command("normalize", "try/model", "try/gold.tsv", "--format", "words", "-o", "out.tsv")
+    assert (
+        json.loads(command("evaluate", "try/gold.tsv", "out.tsv", "--json").out)["accuracy"] > 0.93
+    )
+
+
+def test_stdin_files_and_folders(model_file):
+    assert command("normalize", model_file, stdin=b"Vnd\r\n").out == "Und\r\n"
+    for name, text in {
+        "in/a.txt": "vnd",
+        "in/sub/b.tsv": "bey\n",
+        "in/c.xml": "<TEI>",
+        "in/d.png": "",
+    }.items():
+        write(name, text)
+    result = command("normalize", model_file, "in", "-o", "out")
+    assert result.code == 1 and result.err.startswith("error: in/c.xml:1: not well-formed")
+    assert {p.name: p.read_text() for p in Path("out").rglob("*.*")} == {
+        "a.txt": "und",
+        "b.tsv": "bey\tbei\n",
+    }
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("a.txt", "-o", "./a.txt"),
+        (".", "-o", "."),
+        ("a.txt", "-o", "link"),
+        ("a.txt", "-o", "b.csv", "--review", "b.csv"),
+    ],
+)
+def test_an_input_is_never_overwritten(model_file, arguments):
+    write("a.txt", "vnd")
+    Path("link").symlink_to("a.txt")
+    assert "also reads or writes" in command("normalize", model_file, *arguments).err
+    assert Path("a.txt").read_text() == "vnd"
+
+
+@pytest.mark.parametrize("name", ["review.xlsx", "review.csv", "review.tsv"])
+def test_a_review_sheet_is_safe_and_goes_back_into_training(model_file, name):
+    words = "vnd\n" + "qwark\n" * 5 + "=vnd(der)\n12\n"
+    assert (
+        command(
+            "normalize", model_file, "--format", "words", "--review", name, stdin=words.encode()
+        ).code
+        == 0
+    )
+    if name.endswith("xlsx"):
+        book = openpyxl.load_workbook(name)
+        assert all(cell.data_type != "f" for row in book.active for cell in row)
+        rows = [list(row) for row in book.active.values]
+        book.active["B2"] = "quark"
+        book.save(name)
+    else:
+        text = Path(name).read_text(encoding="utf-8")
+        rows = list(csv.reader(text.splitlines(), delimiter="," if name.endswith("csv") else "\t"))
+        assert text[0] == "\ufeff" and not any(cell.startswith("=") for row in rows for cell in row)
+        write(name, text.replace(f"{rows[1][1]}{text[9]}5", f"quark{text[9]}5"))
+    assert len(rows) == 4 and (rows[1][0], int(rows[1][2])) == ("qwark", 5)
+    command("train", name, "-o", "again", "--system", "lookup")
+    assert (
+        command("normalize", "again", "--format", "words", stdin=b"Qwark").out == "Qwark\tQuark\n"
+    )
+
+
+def test_evaluate():
+    write("gold.tsv", "original\tnormalized\nvnd\tund\n\njn\tihn\nleer\t\nder\tder\n")
+    write("train.tsv", tsv(PAIRS[:1]))
+    write("one.txt", "und\nin\nder\n")
+    write("two.tsv", "original\toriginal\nvnd\tvnd\n\njn\tjn\nleer\tleer\nder\tder\n")
+    arguments = "evaluate", "gold.tsv", "one.txt", "--train", "train.tsv", "--against", "two.tsv"
+    result = json.loads(command(*arguments, "--json").out)
+    assert (result["tokens"], result["accuracy"], result["cer"]) == pytest.approx((3, 2 / 3, 1 / 9))
+    assert (result["known"]["accuracy"], result["unknown"]["accuracy"]) == (1, 0.5)
+    assert result["against"]["difference"] == pytest.approx(1 / 3)
+    assert "jn → in, not ihn" in command(*arguments).out
+
+
+@pytest.mark.parametrize(
+    ("predicted", "message"),
+    [
+        ("a\tb\nx\td\n", "error: out.tsv:2: has 'x' where gold.tsv:3 has 'c'\n"),
+        ("b\n", "error: gold.tsv:3: no prediction; out.tsv ends after 1 of 2\n"),
+        ("b\nd\ne\n", "error: out.tsv:3: more predictions than gold.tsv has pairs\n"),
+    ],
+)
+def test_files_that_do_not_line_up(predicted, message):
+    write("gold.tsv", "a\tb\n\nc\td\n")
+    write("out.tsv", predicted)
+    assert command("evaluate", "gold.tsv", "out.tsv").err == message

@@ -1,0 +1,111 @@
+"""Each target from data to report, with tiny settings."""
+
+import re
+import shutil
+
+import pytest
+
+from tests.support import command
+
+EXPECTED = {
+    "sharing": (["sizes=30"], "ranking quartiles", "part_effects claims"),
+    "auxiliary": (
+        ["sizes=60"],
+        "error_reduction auxiliary_correlation identity_correlation",
+        "table2a table2b claims",
+    ),
+    "curves": (
+        ["datasets=[one,three]", "seeds=[0,1]"],
+        "learning_curves error_reduction subsets",
+        "accuracy claims",
+    ),
+    "zero_shot": (["sizes=30"], "zero_shot", "table3 claims"),
+    "anselm": (
+        ["sizes=all"],
+        "systems character_map word_map weight_changes saliency_example",
+        "table1 table2 table3 table4 agreement saliency weight_correlation claims",
+    ),
+    "comparison": (
+        ["datasets=[one,four]", "sizes=[0,30,60]", "chunks=[0,1]"],
+        "learning_curves mean_curves training_time",
+        "ablation no_labels calibration resources",
+    ),
+}
+COLUMNS = (
+    "run_id dataset text system variant sharing auxiliary decoding train_size chunk seed split "
+    "subset tokens correct accuracy cer"
+).split()
+
+
+@pytest.mark.parametrize("target", EXPECTED)
+def test_target(workspace, target):
+    overrides, figures, tables = EXPECTED[target]
+    if target in ("anselm", "auxiliary"):  # models that have learned nothing never agree or differ
+        overrides = [
+            *overrides,
+            "settings={seq2seq: {epochs: 12, learning_rate: 0.05, hidden_size: 16}}",
+        ]
+    plan = workspace.execute(target, *overrides)
+    workspace.snakemake(target, "--config", *overrides)
+    assert workspace.files(target, "png") == workspace.files(target, "pdf") == set(figures.split())
+    assert workspace.files(target, "tex") >= {*tables.split(), "significance"}
+    assert workspace.files(target, "parquet") >= {*figures.split(), *tables.split()}
+    metrics = workspace.table(f"{target}/metrics")
+    assert set(metrics.run_id) == {job.run.id for job in plan.jobs_of(target)}
+    assert not metrics[COLUMNS[:-2]].isna().any(axis=None)
+    parts = metrics.pivot(
+        index=["run_id", "dataset", "decoding"], columns="subset", values="correct"
+    )
+    assert parts["all"].equals(parts.known + parts.unknown) and parts["all"].equals(
+        parts.identity + parts.non_identity
+    )
+    page = (plan.results / target / "report.html").read_text(encoding="utf-8")
+    assert not re.search(r'(src|href)="(?!data:)', page)
+
+
+@pytest.mark.parametrize("target", EXPECTED)
+def test_the_narrowest_grid_still_reports(workspace, target):
+    workspace.add_dataset(bare={"language": "xz", "train": "two.train.tsv", "dev": "two.dev.tsv"})
+    overrides = "datasets=bare", "sizes=30"
+    workspace.execute(target, *overrides)
+    assert ("is left out" if target == "zero_shot" else "is absent") in workspace.report(
+        target, *overrides
+    )
+
+
+def test_a_report_from_some_runs_names_the_others(workspace):
+    assert "none of the target's" in command("report", "quick").err
+    workspace.execute("quick", "systems=lookup")
+    assert "6 runs are missing and 2 are finished" in workspace.report("quick")
+    assert set(workspace.table("quick/missing").system) == {"identity", "seq2seq"}
+
+
+def test_another_tools_predictions_join_the_curves(workspace):
+    command("export", "quick", "exported")
+    assert (
+        len((workspace.folder / "exported/one-30-0.train.tsv").read_text("utf-8").splitlines())
+        == 30
+    )
+    workspace.write(
+        "mine/one-30.txt", (workspace.folder / "exported/one.dev.txt").read_text("utf-8")
+    )
+    workspace.configure(
+        external={"mine": "mine/{dataset}-{size}.txt"}, systems=["identity", "mine"], sizes=[30]
+    )
+    workspace.execute("quick")
+    assert "mine (external)" in workspace.report("quick")
+    curves = workspace.table("quick/figures/learning_curves").set_index("label").accuracy
+    assert curves["mine (external)"] == curves["identity"]
+
+
+def test_reference_results_merge_by_run_and_redraw_without_runs(workspace):
+    for size in (30, 60, 60):
+        workspace.execute("quick", f"sizes={size}")
+        assert command("reference", "quick", "--merge").code == 0
+        shutil.rmtree("results/runs")
+    assert len(workspace.table("reference/quick/metrics")) == 8 * 5
+    figure = workspace.folder / "results/reference/quick/figures/learning_curves.png"
+    drawn = figure.read_bytes()
+    figure.unlink()
+    assert command("reference").code == 0
+    assert figure.read_bytes() == drawn
