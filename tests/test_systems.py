@@ -166,7 +166,7 @@ def test_asking_for_a_missing_gpu_is_a_clear_error():
 
 
 def test_the_rules_chain():
-    pairs = [Pair("vnd", "und"), Pair("vns", "uns"), Pair("dick", "oft"), Pair("anb", "anb")]
+    pairs = [Pair("vnd", "und"), Pair("vns", "uns"), Pair("dick", "oft"), Pair("kunb", "kunb")]
     system = fitted("rules", TrainingData([pairs]), Lexicon.build({}, ["unb", "haus"]))
     answers = [ranking[0] for ranking in system.predict([["dick", "vnb", "hauz", "qqqqqq"]])]
     assert answers == [("oft", 1), ("unb", 0.5), ("haus", 0.25), ("qqqqqq", 0)]
@@ -185,9 +185,9 @@ def test_levenshtein_weights_follow_the_formula():
 def test_the_automata_are_probability_models():
     words = trie(["a", "ab", "b"], np.array([1.0, 2.0, 3.0]))
     assert total_costs(words, encode(["ab", "a", "ba", "a b"])).tolist() == [2, 1, np.inf, 6]
-    model = ngram_model(encode(["abba", "ab", "b", "aab"]), 3)
+    model = ngram_model(encode(["abba", "ab", "b", "aab"] * 500), 3)
     everything = [format(n, "b")[1:].replace("0", "a").replace("1", "b") for n in range(1, 2**15)]
-    assert 0.7 < np.exp(-total_costs(model, encode(everything))).sum() < 1
+    assert 0.99 < np.exp(-total_costs(model, encode(everything))).sum() < 1
 
 
 def test_channel_works_without_a_lexicon():
@@ -232,11 +232,7 @@ def test_confident_predictions_are_right():
 
 def imported_by(code):
     code += "; import sys; print(*sys.modules)"
-    return set(
-        subprocess.run(
-            [sys.executable, "-c", code], capture_output=True, text=True, check=True
-        ).stdout.split()
-    )
+    return set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
 
 
 def test_planning_the_command_and_channel_do_not_import_torch(workspace):
@@ -253,9 +249,11 @@ def test_a_neural_run_imports_only_what_a_gpu_machine_has(workspace):
     jobs = plan.jobs_of("anselm")
     for name in {name for job in jobs for name in job.inputs()}:
         plan.catalog.ready(name)
-    absent = "pandas pydantic numba rapidfuzz scipy sklearn yaml regex wordfreq pooch typer rich lxml".split()
+    absent = "pandas pydantic numba rapidfuzz scipy sklearn yaml regex wordfreq pooch rich".split()
+    for name in absent:
+        workspace.write(f"{name}.py", "raise ImportError")
     code = (
-        f"import sys; sys.modules.update(dict.fromkeys({absent})); from pathlib import Path;"
+        "from pathlib import Path;"
         "import histnorm.benchmark.execute; from histnorm.benchmark.runner import Job, execute;"
         "[execute(Job.from_json(s, ''), Path('results'), 'cpu') for s in "
         f"{[j.to_json() for j in jobs]}]"

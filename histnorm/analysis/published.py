@@ -19,11 +19,10 @@ def few_shot() -> pd.DataFrame:
     return rows.assign(train_size=PAPER_SIZE)
 
 
-def curves() -> pd.DataFrame:
+def curves(split: str) -> pd.DataFrame:
     """Four systems of Bollmann (2019), each the mean over up to ten chunks."""
-    return _read("bollmann2019_curves.tsv").rename(
-        columns={"system": "label", "accuracy": "published"}
-    )
+    figures = _for_split(_read("bollmann2019_curves.tsv"), split)
+    return figures.rename(columns={"system": "label", "accuracy": "published"})
 
 
 def anselm() -> pd.DataFrame:
@@ -39,6 +38,10 @@ def statistic(name: str) -> float:
 
 
 def beside(summary: pd.DataFrame, figures: pd.DataFrame, on: list[str], split: str) -> pd.DataFrame:
-    """Add the column `published`. All published figures are for the dev splits."""
-    figures = figures if split == "dev" else figures.iloc[:0]
-    return summary.merge(figures[[*on, "published"]], "left", on)
+    """Add the column `published`."""
+    return summary.merge(_for_split(figures, split)[[*on, "published"]], "left", on)
+
+
+def _for_split(figures: pd.DataFrame, split: str) -> pd.DataFrame:
+    """All published figures are for the dev splits."""
+    return figures if split == "dev" else figures.iloc[:0]

@@ -94,7 +94,7 @@ def _train(run: Run, results: Path, runtime: Runtime) -> System | None:
 
 
 def _environment(system: System | None) -> dict[str, Any]:
-    used = [name for name in ("numpy", "pyarrow", "torch", "numba") if name in sys.modules]
+    used = [name for name in ("numpy", "pyarrow", "torch", "numba") if sys.modules.get(name)]
     versions = {name: str(sys.modules[name].__version__) for name in used}
     device = "cpu"
     if system and system.neural:

@@ -15,7 +15,7 @@ for target in plan.experiments:
             CPU_ENV
         params:
             target=target,
-            options=plan.options.as_arguments(),
+            options=lambda wildcards: plan.options.as_arguments(),
             grid=plan.digest(target),
         shell:
             logged(HISTNORM, "report {params.target} {params.options:q}")

@@ -54,7 +54,7 @@ def _previous_work(page: Page, models: pd.DataFrame, split: str, suffix: str) ->
         label="best in 2a"
     )
     best["published"] = best.dataset.map(models.groupby("dataset").published.max())
-    others = published.curves().query("label != 'NMT-2' and @split == 'dev'")
+    others = published.curves(split).query("label != 'NMT-2'")
     others = others.merge(best[["dataset", "train_size", "tokens"]])
     caption = "Table 2b. The best model is chosen on the scored split, as in the paper."
     page.accuracies(

@@ -23,8 +23,7 @@ def draw(page: Page, tables: Tables) -> None:
     metrics = tables["metrics"]
     summary, split = summarize(metrics), metrics.split.iloc[0]
     paper = (
-        published.curves()
-        .query("@split == 'dev'")
+        published.curves(split)
         .merge(summary[["dataset", "train_size"]].drop_duplicates())
     )
     main = summary[~summary.label.str.startswith(ABLATION) & (summary.train_size > 0)]

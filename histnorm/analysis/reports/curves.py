@@ -28,7 +28,7 @@ def draw(page: Page, tables: Tables) -> None:
     )
     on, split = ["dataset", "label", "train_size"], metrics.split.iloc[0]
     summary = published.beside(summarize(metrics), paper, on, split)
-    nmt = published.curves().query("label == 'NMT-1' and @split == 'dev'")
+    nmt = published.curves(split).query("label == 'NMT-1'")
     nmt = nmt.merge(summary[["dataset", "train_size"]].drop_duplicates())
     drawn = pd.concat([summary, nmt.astype({"published": float})], ignore_index=True)
     caption = "Learning curves (Figure 4)."
