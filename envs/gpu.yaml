@@ -1,7 +1,6 @@
 # The jobs' dependencies. histnorm itself is the copy that Snakemake runs with.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python =3.12
   - pytorch-gpu >=2.11

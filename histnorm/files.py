@@ -50,7 +50,8 @@ def decode(content: bytes, name: object, encoding: str = "utf-8") -> str:
         line = content.count(b"\n", 0, error.start) + 1
         raise HistnormError(f"{name}:{line}: not {encoding} text; {advice}") from error
     if "\0" in text:
-        raise HistnormError(f"{name}:1: not {encoding} text; {advice}")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise HistnormError(f"{name}:{line}: not {encoding} text, as it has a null byte; {advice}")
     return text
 
 

@@ -23,6 +23,10 @@ def test_the_profile_on_a_real_slurm(workspace, tmp_path):
     head, documented = profile.split("# default-resources:")
     documented = documented.replace("\n# ", "\n").replace("a100", "fake")
     workspace.write("slurm/config.yaml", f"{head}default-resources:{documented}")
+    experiments = (workspace.folder / "config/experiments.yaml").read_text(encoding="utf-8")
+    workspace.write(
+        "config/experiments.yaml", experiments.replace("system: identity", "system: rules")
+    )
     session = SESSION.format(python=shlex.quote(sys.executable), overrides=shlex.join(OVERRIDES))
     script = Path(__file__).with_name("one_node_slurm.sh")
     subprocess.run(

@@ -44,8 +44,8 @@ class Lexicon:
     @classmethod
     def read(cls, path: Path) -> "Lexicon":
         table = read_table(path)
-        frequencies = np.array(table["frequency"].to_pylist(), np.float32)
-        return cls(table["word"].to_pylist(), frequencies, np.array(table["listed"].to_pylist()))
+        words, frequencies, listed = table.columns
+        return cls(words.to_pylist(), frequencies.to_numpy(), listed.to_numpy())
 
 
 class Prefixes:

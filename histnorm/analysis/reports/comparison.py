@@ -22,10 +22,7 @@ PUBLISHED_RESOURCES = {
 def draw(page: Page, tables: Tables) -> None:
     metrics = tables["metrics"]
     summary, split = summarize(metrics), metrics.split.iloc[0]
-    paper = (
-        published.curves(split)
-        .merge(summary[["dataset", "train_size"]].drop_duplicates())
-    )
+    paper = published.curves(split).merge(summary[["dataset", "train_size"]].drop_duplicates())
     main = summary[~summary.label.str.startswith(ABLATION) & (summary.train_size > 0)]
     if len(main):
         _curves(page, main, paper)
