@@ -11,7 +11,8 @@ install: .venv/installed
 	touch $@
 
 run: install
-	$(BIN)/snakemake --cores all --quiet rules host progress -- demo
+	@echo "Training on a synthetic corpus. This takes about two minutes."
+	$(BIN)/snakemake --cores all demo --quiet all
 
 lint: install
 	$(BIN)/ruff check .
