@@ -116,7 +116,8 @@ def _saliency_correlations(probes: dict[str, Probe]) -> Iterator[dict[str, Any]]
 def _saliency_example(probes: dict[str, Probe]) -> Iterator[dict[str, Any]]:
     """The first long word that the models agree to change; not picked for its correlation."""
     agreed = sorted(
-        _agreed_maps(probes), key=lambda a: not (len(a[0]) >= LONG_WORD and a[0] != a[1])
+        _agreed_maps(probes),
+        key=lambda a: (a[0] == a[1], len(a[0]) < LONG_WORD, not a[0].isalpha()),
     )
     for source, output, maps in agreed[:1]:
         for model, values in maps.items():
@@ -139,7 +140,8 @@ def _common_letters(outputs: pd.DataFrame) -> list[str]:
 
 def _u_and_v_words(outputs: pd.DataFrame) -> list[str]:
     """Where the two letters are interchangeable, as in the paper; else the commonest words."""
-    words = outputs.source.value_counts().index
+    # Short words without combining marks, which are the ones that a figure's font can show.
+    words = [w for w in outputs.source.value_counts().index if w.isalpha() and len(w) < LONG_WORD]
     chosen = [word for word in words if word[0] in "uv"]
     return list(chosen if len(chosen) >= 10 else words)[:WORDS_IN_MAP]
 
