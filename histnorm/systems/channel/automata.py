@@ -13,6 +13,7 @@ from histnorm.systems.compiled import compiled, inlined
 END = "\0"
 UNSEEN_SYMBOL_COST = 10.0
 NEXT_WORD_COST = 2.0
+SEPARATORS = tuple(map(ord, " -'\u2019"))  # a new word may start after them
 DISCOUNT = 0.8
 SYMBOL, TARGET = 0, 1
 
@@ -106,10 +107,10 @@ def follow(first: np.ndarray, arcs: np.ndarray, state: int, symbol: int) -> int:
 
 @inlined
 def advance(automaton: Automaton, state: int, symbol: int) -> tuple[int, float]:
-    """The next state, or -1, and the cost. A space, hyphen or apostrophe may start a new word."""
+    """The next state, or -1, and the cost."""
     first, arcs, costs, backoff, backoff_costs, start = automaton
     arc, cost, restart = follow(first, arcs, state, symbol), 0.0, False
-    if arc < 0 and (symbol == 32 or symbol == 45 or symbol == 39 or symbol == 0x2019):
+    if arc < 0 and symbol in SEPARATORS:
         symbol, cost, restart = 0, NEXT_WORD_COST, True
         arc = follow(first, arcs, state, 0)
     while arc < 0 and state > 0 and len(backoff):
@@ -121,6 +122,25 @@ def advance(automaton: Automaton, state: int, symbol: int) -> tuple[int, float]:
     else:
         state, cost = 0 if len(backoff) else -1, cost + UNSEEN_SYMBOL_COST
     return state, cost
+
+
+@inlined
+def symbol_bit(symbol: int) -> int:
+    return 1 << (symbol & 63)
+
+
+@inlined
+def onward_symbols(automaton: Automaton, state: int) -> int:
+    """The bits of all symbols that `advance` may accept: a quick way to rule out most others."""
+    if len(automaton.backoff):
+        return -1
+    bits = 0
+    for arc in range(automaton.first[state], automaton.first[state + 1]):
+        bits |= symbol_bit(automaton.arcs[arc, SYMBOL])
+    if bits & symbol_bit(0):
+        for separator in SEPARATORS:
+            bits |= symbol_bit(separator)
+    return bits
 
 
 @compiled

@@ -23,7 +23,8 @@ from histnorm.systems.channel.automata import (
     trie,
 )
 from histnorm.systems.channel.edits import Alignment, EditModel
-from histnorm.systems.channel.search import best_outputs, spelling_costs
+from histnorm.systems.channel.search import Search, best_outputs
+from histnorm.systems.channel.spelling import spelling_costs
 
 CHARACTER_ORDER = 6
 CHARACTER_MODEL_WORDS = 80_000
@@ -104,26 +105,21 @@ class Proposer:
         found = [
             dict.fromkeys([*self.seen.get(w, ()), w, *(extra or {}).get(w, ())]) for w in words
         ]
-        characters = self.language.characters
-        for automaton, weight, beam, margin, keep in (
-            (self.language.words, 0.6, 24, 9.0, 10),
-            (self.target_words, 0.6, 8, 8.0, 3),
-            (characters, 0.4, 6, 5.0, 4),
-            (self.target_characters, 0.3, 4, 4.0, 3),
+        for automaton, search in (
+            (self.language.words, Search(weight=0.6, width=24, margin=9.0, keep=10)),
+            (self.target_words, Search(weight=0.6, width=8, margin=8.0, keep=3)),
+            (self.language.characters, Search(weight=0.4, width=6, margin=5.0, keep=4)),
+            (self.target_characters, Search(weight=0.3, width=4, margin=4.0, keep=3)),
         ):
             if automaton is not None:
-                symbols, counts = best_outputs(
-                    table, lattices, automaton, weight, beam, margin, keep
-                )
+                symbols, counts = best_outputs(table, lattices, automaton, search)
                 outputs = iter(decode(symbols))
                 for candidates, count in zip(found, counts.tolist(), strict=True):
                     candidates |= {o: None for o in islice(outputs, count) if o == o.strip()}
         first = np.cumsum([0, *map(len, found)])
         proposals = Proposals(words, first, [word for row in found for word in row], {})
         symbols = encode(proposals.candidates)
-        costs = spelling_costs(
-            table, lattices, self.edits.joint, proposals.owner, symbols, starts_of(symbols)
-        )
+        costs = spelling_costs(table, lattices, self.edits.joint, proposals.owner, symbols)
         proposals.features.update(zip(("channel", "direct", "joint"), costs.T, strict=True))
         proposals.features.update(self._evidence(proposals, symbols))
         return proposals
