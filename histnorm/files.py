@@ -14,6 +14,10 @@ from histnorm.errors import HistnormError
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` if the block succeeds."""
+    if path.exists() and not path.is_file():  # a device or pipe must not be replaced
+        yield path
+        return
+    path = Path(os.path.realpath(path))  # nor a link
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:

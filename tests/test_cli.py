@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 from pathlib import Path
 
 import openpyxl
@@ -29,6 +30,18 @@ def test_the_readmes_three_commands(monkeypatch, tmp_path):
     assert (
         json.loads(command("evaluate", "try/gold.tsv", "out.tsv", "--json").out)["accuracy"] > 0.93
     )
+
+
+def test_output_goes_through_a_link_or_a_pipe(model_file):
+    write("kept.txt", "")
+    Path("link.txt").symlink_to("kept.txt")
+    command("normalize", model_file, "-o", "link.txt", stdin=b"vnd")
+    assert Path("link.txt").is_symlink() and Path("kept.txt").read_bytes() == b"und"
+
+    os.mkfifo("pipe")
+    with os.fdopen(os.open("pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
+        command("normalize", model_file, "-o", "pipe", stdin=b"vnd")
+        assert Path("pipe").is_fifo() and pipe.read() == b"und"
 
 
 def test_stdin_files_and_folders(model_file):
