@@ -1,5 +1,6 @@
 """Each target from data to report, with tiny settings."""
 
+import json
 import re
 import shutil
 
@@ -98,12 +99,15 @@ def test_another_tools_predictions_join_the_curves(workspace):
     assert curves["mine (external)"] == curves["identity"]
 
 
-def test_reference_results_merge_by_run_and_redraw_without_runs(workspace):
-    for size in (30, 60, 60):
+def test_reference_results_merge_by_run_and_redraw_without_runs(workspace, monkeypatch):
+    for size, machine in ((30, "laptop"), (60, "server"), (60, "server")):
+        monkeypatch.setattr("histnorm.analysis.reference._hardware", lambda name=machine: name)
         workspace.execute("quick", f"sizes={size}")
         assert command("reference", "quick", "--merge").code == 0
         shutil.rmtree("results/runs")
     assert len(workspace.table("reference/quick/metrics")) == 8 * 5
+    record = json.loads((workspace.folder / "results/reference/quick/record.json").read_bytes())
+    assert [merge["hardware"] for merge in record["merged_on"]] == ["laptop", "server"]
     figure = workspace.folder / "results/reference/quick/figures/learning_curves.png"
     drawn = figure.read_bytes()
     figure.unlink()

@@ -1,5 +1,6 @@
 """The reference results: measurements that are kept in the repository, without corpus text."""
 
+import json
 import os
 import platform
 from importlib.metadata import version
@@ -13,7 +14,7 @@ from histnorm.analysis.labels import with_labels
 from histnorm.benchmark.plan import Plan
 from histnorm.data.pairs import read_table
 from histnorm.errors import HistnormError
-from histnorm.files import write_json
+from histnorm.files import read_bytes, write_json
 from histnorm.version import __version__
 
 # What identifies the rows that a newer measurement replaces. Other tables quote the corpus.
@@ -42,9 +43,7 @@ def merge(plan: Plan, target: str, folder: Path) -> None:
             )
             tables[name] = pd.concat([old[~replaced], rows], ignore_index=True)
     _draw(plan, target, tables, folder)
-    versions = {name: version(name) for name in ("numba", "numpy", "torch", "wordfreq")}
-    record = {"histnorm": __version__, "python": platform.python_version(), **versions}
-    write_json(folder / "record.json", {"format": 1, "versions": record, "merged_on": _hardware()})
+    _record_machine(folder / "record.json")
 
 
 def redraw(plan: Plan, target: str, folder: Path) -> None:
@@ -69,6 +68,15 @@ def _draw(plan: Plan, target: str, tables: Tables, folder: Path) -> None:
     tables["metrics"] = with_labels(metrics, plan.experiments[target].report)
     tables["missing"] = wanted[~wanted.run_id.isin(metrics.run_id)]
     write_report(plan, target, tables, folder)
+
+
+def _record_machine(path: Path) -> None:
+    """Earlier merges may have come from other machines, whose runs are still in the tables."""
+    versions = {name: version(name) for name in ("numba", "numpy", "torch", "wordfreq")}
+    here = {"histnorm": __version__, "python": platform.python_version(), **versions}
+    here["hardware"] = _hardware()
+    earlier = json.loads(read_bytes(path))["merged_on"] if path.exists() else []
+    write_json(path, {"format": 1, "merged_on": [*(m for m in earlier if m != here), here]})
 
 
 def _hardware() -> str:
