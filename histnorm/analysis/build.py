@@ -73,10 +73,8 @@ def _significance(page: Page, rows: pd.DataFrame) -> None:
         shown = shown.assign(**{name: [f"{p:.3f}" if p >= 0.001 else "< 0.001" for p in column]})
     caption = (
         f"Points against {rows.baseline.iloc[0]}, with 95% intervals from a paired bootstrap over "
-        "word types, "
-        "chunks and seeds. Both p-values are Holm-corrected over this table. McNemar's test "
-        "takes tokens "
-        "of one type for independent, and so overstates significance."
+        "word types, chunks and seeds. Both p-values are Holm-corrected over this table. "
+        "McNemar's test takes tokens of one type for independent, and so overstates significance."
     )
     page.table("significance", caption, rows, shown, folded=len(rows) > 20)
 

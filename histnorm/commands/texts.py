@@ -196,12 +196,11 @@ def _readable(result: dict[str, Any]) -> str:
             lines.append(f"{name:14}{row['tokens']:9,}{row['accuracy']:10.2%}{row['cer']:8.4f}")
     if other := result.get("against"):
         lines += [
-            f"\nThe other system has {other['accuracy']:.2%}. The difference is "
-            f"{100 * other['difference']:+.2f} "
-            f"points (95% interval {100 * other['low']:+.2f} to {100 * other['high']:+.2f}).",
+            f"\nThe other system has {other['accuracy']:.2%}. "
+            f"The difference is {100 * other['difference']:+.2f} points "
+            f"(95% interval {100 * other['low']:+.2f} to {100 * other['high']:+.2f}).",
             f"p = {other['p']:.3g} by a paired bootstrap over word types; "
-            f"{other['p_mcnemar']:.3g} by "
-            "McNemar's test, which overstates significance.",
+            f"{other['p_mcnemar']:.3g} by McNemar's test, which overstates significance.",
         ]
     if result["errors"]:
         lines.append("\nCommonest errors:")

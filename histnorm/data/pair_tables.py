@@ -127,7 +127,6 @@ def _layout(sheet: Sheet, columns: Sequence[str], notes: list[str]) -> tuple[int
     if len(worded) > 2 and not numbered:
         raise HistnormError(
             f"{sheet.name}:{sheet.rows[full[0]].line}: {len(worded)} columns hold words; add a "
-            "header row with "
-            "'original' and 'normalized', or choose two with the columns option"
+            "header row with 'original' and 'normalized', or choose two with the columns option"
         )
     return full[0], numbered or (worded if len(worded) == 2 else [0, 1])

@@ -201,7 +201,6 @@ def _warn(unseen: set[str], too_long: set[str]) -> None:
         logger.warning(f"the model has never seen {len(unseen)} of the text's characters: {listed}")
     if too_long:
         logger.warning(
-            f"left unchanged, as longer than {MAX_TOKEN_LENGTH} characters: {len(too_long)} "
-            "tokens, "
-            f"such as {min(too_long)[:20]}…"
+            f"left unchanged, as longer than {MAX_TOKEN_LENGTH} characters: "
+            f"{len(too_long)} tokens, such as {min(too_long)[:20]}…"
         )

@@ -107,8 +107,7 @@ def _lexicon(language: str, own: str | PathLike[str] | None) -> Lexicon:
     if language and not (own or languages.wordfreq_version(language)):
         raise HistnormError(
             f"there is no built-in lexicon for the language '{language}'; use a code such as de "
-            "or en, "
-            "give a lexicon of your own, or leave the language out"
+            "or en, give a lexicon of your own, or leave the language out"
         )
     return languages.build_lexicon(language, [*lists, *([Path(own)] if own else [])])
 

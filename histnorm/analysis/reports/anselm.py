@@ -40,9 +40,9 @@ def draw(page: Page, tables: Tables) -> None:
         if rows.any():
             means = average(counted[counted.label.isin(summary.label[rows])], MEAN, "text")
             caption = (
-                f"Table {name}. Each mean is over its column's texts but {TUNING_TEXT}. G is "
-                "greedy, B beam, "
-                "F the lexical filter and A attention. The published column for rules is Norma's."
+                f"Table {name}. Each mean is over its column's texts but {TUNING_TEXT}. "
+                "G is greedy, B beam, F the lexical filter and A attention. "
+                "The published column for rules is Norma's."
             )
             page.accuracies(f"table{name}", caption, pd.concat([summary[rows], means]), ["text"])
     reachable = (
