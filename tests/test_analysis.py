@@ -4,6 +4,7 @@ import pytest
 
 from histnorm.analysis import published
 from histnorm.analysis.metrics import calibration, error_reduction, score
+from histnorm.analysis.plots import legible
 from histnorm.analysis.significance import compare, holm
 from histnorm.analysis.summaries import MICRO, average, with_averages, with_error_reduction
 from tests.support import ROOT
@@ -80,3 +81,7 @@ def test_the_bootstrap_counts_the_spread_over_seeds():
 
 def test_holm():
     assert holm(np.array([0.04, 0.01, 0.03, 0.5])) == pytest.approx([0.09, 0.04, 0.09, 0.5])
+
+
+def test_a_letter_that_the_font_lacks_is_labelled_by_its_code_point():
+    assert legible("vnſ\ua75dā") == "vnſ<U+A75D>ā"

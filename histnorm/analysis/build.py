@@ -35,7 +35,9 @@ def write_report(plan: Plan, target: str, tables: Tables, folder: Path) -> str:
     for name, table in tables.items():
         write_frame(folder / f"{name}.parquet", table)
     with mpl.rc_context(THEME), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # rare historical letters
+        warnings.filterwarnings(
+            "ignore", "Glyph .* missing"
+        )  # a dataset may be named in any script
         import_module(f"histnorm.analysis.reports.{experiment.report}").draw(page, tables)
     if "significance" in tables:
         _significance(page, tables["significance"])

@@ -9,6 +9,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont, get_font
 
 from histnorm.analysis.labels import BLACK, style
 
@@ -43,6 +44,12 @@ def panels(
         (PAGE if wide or across > 1 else COLUMN, height * down + 0.7), layout="constrained"
     )
     return figure, [figure.add_subplot(down, across, index + 1) for index in range(count)]
+
+
+def legible(text: str) -> str:
+    """Rare historical letters that the font lacks become code points, not identical boxes."""
+    font = get_font(findfont(THEME["font.family"]))
+    return "".join(c if font.get_char_index(ord(c)) else f"<U+{ord(c):04X}>" for c in text)
 
 
 def add_legend(figure: Figure) -> None:

@@ -7,7 +7,7 @@ from histnorm.analysis import published
 from histnorm.analysis.collect import Tables
 from histnorm.analysis.labels import BLUE
 from histnorm.analysis.page import Page
-from histnorm.analysis.plots import panels
+from histnorm.analysis.plots import legible, panels
 from histnorm.analysis.probes import LONG_WORD, SAMPLE_COLUMNS
 
 CLAIM = "Multi-task learning learns what attention does"
@@ -59,7 +59,9 @@ def _map(page: Page, name: str, caption: str, points: pd.DataFrame) -> None:
     for axes, (model, own) in zip(grid, points.groupby("model", sort=False), strict=True):
         axes.scatter(own.x, own.y, 5, BLUE)
         for point in own.itertuples():
-            axes.annotate(point.item, (point.x, point.y), (2, 2), textcoords="offset points")
+            axes.annotate(
+                legible(point.item), (point.x, point.y), (2, 2), textcoords="offset points"
+            )
         axes.set(title=model, xticks=[], yticks=[])
         axes.margins(0.12)
     page.figure(name, caption, figure, points)
@@ -148,8 +150,8 @@ def _saliency_maps(page: Page, example: pd.DataFrame) -> None:
     source, output = (example[side].iloc[0] for side in ("source", "output"))
     for axes, (model, own) in zip(grid, example.groupby("model", sort=False), strict=True):
         axes.imshow(own.pivot(index="row", columns="column", values="saliency"), cmap="Blues")
-        axes.set_xticks(range(len(source) + 1), [*source, "$"])
-        axes.set_yticks(range(len(output) + 1), [*output, "$"])
+        axes.set_xticks(range(len(source) + 1), [*map(legible, source), "$"])
+        axes.set_yticks(range(len(output) + 1), [*map(legible, output), "$"])
         axes.set(title=model, xlabel="input", ylabel="output")
         axes.grid(False)
     page.figure(
