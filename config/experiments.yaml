@@ -61,7 +61,7 @@ experiments:
       - system: lookup
       - system: seq2seq
       - system: seq2seq
-        sharing: [SEADP, SEATDP, SEATD]
+        sharing: [SEADP, EATDP, EDP] # the paper's best, and the best two in `sharing`
         auxiliary: *all_tasks
 
   zero_shot:

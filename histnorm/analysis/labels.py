@@ -37,8 +37,8 @@ STYLES = {
     "cSMTiser+LM": (BLACK, ""),
     "NMT-1": (BLUE, ""),
     "NMT-2": (INDIGO, ""),
-    "SEATDP": (INDIGO, "^"),
-    "SEATD": (PINK, "v"),
+    "EATDP": (INDIGO, "^"),
+    "EDP": (PINK, "v"),
 }
 SPARE_COLOURS, SPARE_MARKERS = (GREEN, SKY, WINE, INDIGO, PINK, SAND), "^>hpX"
 
