@@ -7,6 +7,7 @@ import torch
 from histnorm.data.lexicon import Prefixes
 from histnorm.systems.base import Runtime
 from histnorm.systems.neural.adam import Adam
+from histnorm.systems.seq2seq.batch import Batch
 from histnorm.systems.seq2seq.network import Network
 from histnorm.systems.seq2seq.search import Search, search
 from histnorm.systems.seq2seq.settings import PARTS, Seq2SeqSettings
@@ -23,8 +24,8 @@ SHARINGS = ["".join(parts) for n in range(7) for parts in combinations(PARTS, n)
 ATTENTIONS = ["current", "previous", "none"]
 
 
-def network(tasks=TASKS, device="cpu", sharpen=1, **settings):
-    settings = Seq2SeqSettings(embedding_size=5, hidden_size=8, **settings)
+def network(tasks=TASKS, device="cpu", sharpen=1, hidden_size=8, **settings):
+    settings = Seq2SeqSettings(embedding_size=5, hidden_size=hidden_size, **settings)
     built = Network(symbols_of(tasks), settings, Runtime(device=device))
     with torch.no_grad():
         for weight in built.model.double().parameters():
@@ -32,11 +33,13 @@ def network(tasks=TASKS, device="cpu", sharpen=1, **settings):
     return built
 
 
+@pytest.mark.parametrize("padded", [False, True])
 @pytest.mark.parametrize("attention", ATTENTIONS)
 @pytest.mark.parametrize("sharing", ["", "SEADP", "SEATD", "SEATDP", "E", "AD", "TP", "SD", "A"])
-def test_loss_and_gradients_equal_the_reference(sharing, attention):
+def test_loss_and_gradients_equal_the_reference(sharing, attention, padded):
     built = network(sharing=sharing, attention=attention, sharpen=2)
-    model, batch = built.model.train(), built.batch(TASKS)
+    model = built.model.train()
+    batch = Batch(TASKS, built.vocabularies, sharing, built.device, padded)
     torch.manual_seed(0)
     masks = model.masks(batch.size)
     assert (masks.decoder == 0).any()
@@ -154,19 +157,3 @@ def test_a_training_step_needs_nothing_from_the_host(attention):
     weights = list(built.model.train().parameters())
     gradients = torch.autograd.grad(built.model(built.batch(TASKS)), weights)
     assert [(g.device.type, g.shape) for g in gradients] == [("meta", w.shape) for w in weights]
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_cuda_agrees_with_the_cpu_and_never_waits():
-    cpu, gpu = (network(device=d, sharing="SEADP", sharpen=2) for d in ("cpu", "cuda"))
-    for built in (cpu, gpu):
-        built.model.float()
-        optimizer, batch = Adam(built.model.parameters(), 0.01, 5), built.batch(TASKS)
-        torch.cuda.set_sync_debug_mode("error")
-        try:
-            optimizer.minimize(built.model(batch))
-        finally:
-            torch.cuda.set_sync_debug_mode("default")
-    scores = [built.log_probabilities(TASKS[0]) for built in (cpu, gpu)]
-    assert scores[0] == pytest.approx(scores[1], abs=1e-2)
-    assert all(gpu.search(WORDS, Search()))

@@ -22,8 +22,7 @@ class Adam:
         gradients = [g.contiguous() for g in torch.autograd.grad(loss, self.weights)]
         divisor = None
         if self.clip_norm:
-            norm = torch.stack([torch.dot(g.view(-1), g.view(-1)) for g in gradients]).sum().sqrt()
-            divisor = (norm / self.clip_norm).clamp_(min=1).float()
+            divisor = (_norm(gradients) / self.clip_norm).clamp_(min=1).float()
         self.steps += 1
         torch._fused_adam_(
             self.weights,
@@ -45,3 +44,9 @@ class Adam:
     def tensors(self) -> list[Tensor]:
         """Everything that an update changes."""
         return [*self.weights, *self.means, *self.squares, self.steps]
+
+
+def _norm(tensors: list[Tensor]) -> Tensor:
+    if tensors[0].is_cuda:
+        return torch.stack(torch._foreach_norm(tensors)).norm()
+    return torch.stack([torch.dot(t.view(-1), t.view(-1)) for t in tensors]).sum().sqrt()

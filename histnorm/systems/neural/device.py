@@ -20,6 +20,11 @@ def device_name(name: str) -> str:
     return torch.cuda.get_device_name(device) if device.type == "cuda" else device.type
 
 
+def training_layout(device: torch.device) -> tuple[torch.device, bool]:
+    """Where training batches are built, and whether they are padded: see `Replay`."""
+    return (torch.device("cpu"), True) if device.type == "cuda" else (device, False)
+
+
 def upload(array: np.ndarray, device: torch.device) -> Tensor:
     """Copy without making the host wait for the device."""
     tensor = torch.from_numpy(np.ascontiguousarray(array))

@@ -1,6 +1,7 @@
 """The tagger's network."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,9 +11,9 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, embedding
 
 from histnorm.systems.base import Runtime
-from histnorm.systems.neural.device import resolve_device, upload
+from histnorm.systems.neural.device import resolve_device, training_layout, upload
 from histnorm.systems.neural.layers import Embedding, Encoder, Linear, dropout_masks, random_stream
-from histnorm.systems.neural.packing import START, Alphabet, Reading
+from histnorm.systems.neural.packing import IGNORED, START, Alphabet, Reading, common_length, pad
 from histnorm.systems.neural.training import History, balanced_batches, train
 from histnorm.systems.tagger import TaggerSettings
 
@@ -57,10 +58,9 @@ class TaggingModel(nn.Module):
         settings, seed = self.settings, self.runtime.seed
         needed = math.ceil(settings.min_updates / math.ceil(len(tasks[0]) / settings.batch_size))
 
-        def batches(epoch: int) -> list[Batch]:
-            return list(
-                map(self._batch, balanced_batches(tasks[0], tasks[1:], settings, seed, epoch))
-            )
+        def batches(epoch: int) -> Iterator[Batch]:
+            for batch in balanced_batches(tasks[0], tasks[1:], settings, seed, epoch):
+                yield self.batch(batch, *training_layout(self.device))
 
         schedule = replace(settings, epochs=max(settings.epochs, needed))
         return train(self, batches, None, schedule, self.runtime)
@@ -71,7 +71,7 @@ class TaggingModel(nn.Module):
         tagged = []
         for start in range(0, len(words), WORDS_PER_BATCH):
             chosen = words[start : start + WORDS_PER_BATCH]
-            reading = self._reading(chosen)
+            reading = Reading(self._encode(chosen), np.arange(len(chosen)), self.device)
             best = self.outputs[0](self._states(reading)).softmax(1).max(1)
             probabilities, labels = best.values.cpu().numpy(), best.indices.cpu().numpy()
             for rows in np.split(reading.rows, np.cumsum([len(word) + 1 for word in chosen])[:-1]):
@@ -80,24 +80,20 @@ class TaggingModel(nn.Module):
                 )
         return tagged
 
-    def _reading(self, words: list[str]) -> Reading:
-        encoded = [[START, *self.alphabet.encode(word)] for word in words]
-        return Reading(encoded, np.arange(len(words)), self.device)
-
-    def _batch(self, tasks: list[list[Example]]) -> Batch:
-        reading = self._reading([word for task in tasks for word, _ in task])
+    def batch(self, tasks: list[list[Example]], device: torch.device, padded: bool) -> Batch:
+        words = self._encode([word for task in tasks for word, _ in task])
+        steps = common_length(words) if padded else 0
+        reading = Reading(words, np.arange(len(words)), device, steps)
         gold = [
-            np.array([ids[label] for _, labels in task for label in labels])
+            np.concatenate(pad([[ids[x] for x in labels] for _, labels in task], steps, IGNORED))
             for ids, task in zip(self.label_ids, tasks, strict=True)
         ]
         rows = np.split(reading.rows, np.cumsum([len(labels) for labels in gold])[:-1])
-        return Batch(
-            reading,
-            [
-                (upload(r, self.device), upload(g, self.device))
-                for r, g in zip(rows, gold, strict=True)
-            ],
-        )
+        by_task = zip(rows, gold, strict=True)
+        return Batch(reading, [(upload(r, device), upload(g, device)) for r, g in by_task])
+
+    def _encode(self, words: list[str]) -> list[list[int]]:
+        return [[START, *self.alphabet.encode(word)] for word in words]
 
     def _states(self, words: Reading) -> Tensor:
         x = embedding(words.symbols, self.embedding.weight)

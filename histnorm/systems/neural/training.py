@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,6 +16,7 @@ from histnorm.files import atomic
 from histnorm.systems.base import Runtime
 from histnorm.systems.neural.adam import Adam
 from histnorm.systems.neural.layers import random_stream
+from histnorm.systems.neural.replay import Replay
 from histnorm.systems.schedule import Schedule
 
 CHECKPOINT_SECONDS = 5.0  # shorter epochs are cheaper to repeat than to save
@@ -25,7 +26,7 @@ T = TypeVar("T")
 
 def train(
     model: nn.Module,
-    batches: Callable[[int], list[Any]],
+    batches: Callable[[int], Iterable[Any]],
     validate: Callable[[], tuple[float, float]] | None,
     schedule: Schedule,
     runtime: Runtime,
@@ -36,6 +37,7 @@ def train(
     undisturbed one exactly.
     """
     optimizer = Adam(model.parameters(), schedule.learning_rate, schedule.clip_norm)
+    update = updater(model, optimizer)
     best = [weight.detach().clone() for weight in optimizer.weights]
     state = optimizer.tensors() + best
     history = _resume(runtime.checkpoint, state)
@@ -44,11 +46,7 @@ def train(
         epoch = len(history)
         torch.manual_seed(int(random_stream(runtime.seed, f"dropout {epoch}").integers(2**62)))
         model.train()
-        losses = []
-        for batch in batches(epoch):
-            loss = model(batch)
-            optimizer.minimize(loss)
-            losses.append(loss.detach())
+        losses = [update(batch) for batch in batches(epoch)]
         model.eval()
         row = {"updates": optimizer.steps.item(), "loss": torch.stack(losses).mean().item()}
         history.append(row)
@@ -63,6 +61,18 @@ def train(
     _copy(best, optimizer.weights)
     model.eval()
     return history
+
+
+def updater(model: nn.Module, optimizer: Adam) -> Callable[[Any], Tensor]:
+    """A function that trains on one batch, and returns its loss."""
+
+    def update(batch: Any) -> Tensor:
+        loss = model(batch)
+        optimizer.minimize(loss)
+        return loss.detach()
+
+    device = optimizer.steps.device
+    return Replay(update, device) if device.type == "cuda" else update
 
 
 def balanced_batches(

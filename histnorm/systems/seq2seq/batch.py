@@ -6,8 +6,16 @@ import numpy as np
 import torch
 
 from histnorm.systems.neural.device import upload
-from histnorm.systems.neural.packing import END, START, Packing, Reading
-from histnorm.systems.neural.recurrence import Memory
+from histnorm.systems.neural.packing import (
+    END,
+    IGNORED,
+    START,
+    Memory,
+    Packing,
+    Reading,
+    common_length,
+    pad,
+)
 from histnorm.systems.seq2seq.vocabulary import Example, Vocabulary
 
 
@@ -18,22 +26,17 @@ class Writing(Packing):
         self,
         words: list[list[int]],
         numbers: np.ndarray,
-        source_rows: list[np.ndarray],
+        sources: tuple[list[np.ndarray], np.ndarray],  # each word's rows, and its true length
         device: torch.device,
+        steps: int,
     ) -> None:
         super().__init__([len(word) for word in words], device)
         self.symbols = upload(self.pack(words), device)
         self.number_of_row = upload(numbers[self.word_of_row], device)
         self.number_of_rank = upload(numbers[self.order], device)
-        attended = [source_rows[number] for number in numbers[self.order]]
-        self.source_rows = upload(np.concatenate(attended), device)
-        lengths = np.array([len(rows) for rows in attended])
-        ends, width = np.cumsum(lengths), int(lengths.max())
-        starts, rows = ends - lengths, np.arange(ends[-1])
-        owner = np.repeat(np.arange(len(words)), lengths)
-        indices = rows, owner, owner * width + rows - starts[owner], starts
-        on_device = [upload(array, device) for array in indices]
-        self.memory = Memory._make((*on_device, ends.tolist(), width))
+        (rows, lengths), ranked = sources, numbers[self.order]
+        self.source_rows = upload(np.concatenate([rows[number] for number in ranked]), device)
+        self.memory = Memory.of(lengths[ranked], steps, device)
 
 
 class Batch:
@@ -45,6 +48,7 @@ class Batch:
         vocabularies: list[Vocabulary],
         sharing: str,
         device: torch.device,
+        padded: bool = False,
     ) -> None:
         sources, fed_back, gold = [], [], []
         source_base = target_base = 0
@@ -57,7 +61,9 @@ class Batch:
                 gold.append([*vocabulary.output.encode(target), END])
             source_base += 0 if "S" in sharing else len(vocabulary.source)
             target_base += 0 if "T" in sharing else len(vocabulary.fed_back)
-        self.size = len(sources)
+        self.size, lengths = len(sources), np.array([len(word) for word in sources])
+        steps = common_length([*sources, *gold]) if padded else 0
+        fed_back, gold = pad(fed_back, steps), pad(gold, steps, IGNORED)
         bounds = list(accumulate(map(len, tasks), initial=0))
 
         def groups(parts: str) -> list[slice]:
@@ -66,10 +72,11 @@ class Batch:
             return list(map(slice, bounds, bounds[1:]))
 
         numbers = np.arange(self.size)
-        self.readings = [Reading(sources[g], numbers[g], device) for g in groups("E")]
-        self.source_rows = _rows_by_word(self.readings, sources)
+        self.readings = [Reading(sources[g], numbers[g], device, steps) for g in groups("E")]
+        self.source_rows = _rows_by_word(self.readings, pad(sources, steps))
         self.writings = [
-            Writing(fed_back[g], numbers[g], self.source_rows, device) for g in groups("AD")
+            Writing(fed_back[g], numbers[g], (self.source_rows, lengths), device, steps)
+            for g in groups("AD")
         ]
         self.target_rows = _rows_by_word(self.writings, fed_back)
         self.predictions = [

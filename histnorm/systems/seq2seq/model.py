@@ -18,7 +18,8 @@ from histnorm.systems.neural.layers import (
     random_stream,
     uniform,
 )
-from histnorm.systems.neural.recurrence import attentive_lstm, lstm, tanh
+from histnorm.systems.neural.recurrence import attentive_lstm, lstm
+from histnorm.systems.neural.steps import tanh
 from histnorm.systems.seq2seq.batch import Batch, Writing
 from histnorm.systems.seq2seq.settings import Seq2SeqSettings
 from histnorm.systems.seq2seq.vocabulary import Vocabulary

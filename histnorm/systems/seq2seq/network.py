@@ -1,5 +1,6 @@
 """An encoder-decoder on a device: training it, scoring with it and looking inside it."""
 
+from collections.abc import Iterator
 from itertools import accumulate
 
 import numpy as np
@@ -8,7 +9,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from histnorm.systems.base import Runtime, output_limit
-from histnorm.systems.neural.device import resolve_device
+from histnorm.systems.neural.device import resolve_device, training_layout
 from histnorm.systems.neural.training import History, balanced_batches, draw, train
 from histnorm.systems.seq2seq.batch import Batch
 from histnorm.systems.seq2seq.model import EncoderDecoder
@@ -47,18 +48,18 @@ class Network:
             self.runtime,
         )
 
-    def epoch(self, tasks: list[list[Example]], epoch: int) -> list[Batch]:
-        """All of an epoch's batches, already on the device."""
+    def epoch(self, tasks: list[list[Example]], epoch: int) -> Iterator[Batch]:
         settings, seed = self.settings, self.runtime.seed
-        if not settings.samples_per_task:
-            batches = balanced_batches(tasks[0], tasks[1:], settings, seed, epoch)
-            return [self.batch(batch) for batch in batches]
-        count, size = settings.samples_per_task, settings.auxiliary_batch_size
-        drawn = [draw(task, count, epoch, seed, f"task {n}") for n, task in enumerate(tasks)]
-        return [
-            self.batch([[example for task in drawn for example in task[start : start + size]]])
-            for start in range(0, count, size)
-        ]
+        batches = balanced_batches(tasks[0], tasks[1:], settings, seed, epoch)
+        if count := settings.samples_per_task:
+            size = settings.auxiliary_batch_size
+            drawn = [draw(task, count, epoch, seed, f"task {n}") for n, task in enumerate(tasks)]
+            batches = (
+                [[example for task in drawn for example in task[start : start + size]]]
+                for start in range(0, count, size)
+            )
+        for batch in batches:
+            yield Batch(batch, self.vocabularies, settings.sharing, *training_layout(self.device))
 
     def search(self, words: list[Symbols], options: Search) -> list[list[Result]]:
         """Decode each distinct word once."""

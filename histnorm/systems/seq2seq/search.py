@@ -10,7 +10,7 @@ from torch.nn.functional import embedding, embedding_bag
 from histnorm.data.lexicon import Prefixes
 from histnorm.systems.neural.device import upload
 from histnorm.systems.neural.packing import END, START, UNKNOWN, Reading
-from histnorm.systems.neural.recurrence import cell
+from histnorm.systems.neural.recurrence import steps_on
 from histnorm.systems.seq2seq.model import EncoderDecoder
 from histnorm.systems.seq2seq.vocabulary import Symbols
 
@@ -81,7 +81,7 @@ class _Decoder:
         gates += self.gates_of_symbol.index_select(0, upload(symbol, self.device))
         previous_c = self.c.index_select(0, upload(parent, self.device))
         self.c, h = torch.empty_like(previous_c), torch.empty_like(previous_c)
-        cell(gates, previous_c, self.c, h)
+        steps_on(self.device).cell(gates, previous_c, self.c, h)
         self.outputs = self._with_context(h, upload(owner, self.device))
         return self.prediction(self.outputs).log_softmax(1)
 
@@ -89,7 +89,7 @@ class _Decoder:
         if not self.attention:
             return h
         hidden = self.keys.index_select(0, owner).add_((h @ self.attention.query)[:, None], alpha=2)
-        scores = hidden.sigmoid_() @ (self.attention.score * 2)  # see `_AttentiveLstm`
+        scores = hidden.sigmoid_() @ (self.attention.score * 2)  # see `Attending`
         weights = scores.masked_fill_(self.padding[owner], -torch.inf).softmax(1)
         context = embedding_bag(
             self.rows[owner], self.values, mode="sum", per_sample_weights=weights

@@ -1,0 +1,47 @@
+"""Training updates as CUDA graphs, which spare Python the launching of each kernel."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import torch
+from torch import Tensor
+
+
+class Replay:
+    """Records `update` for each shape of batch. Batches are padded, and still on the host."""
+
+    def __init__(self, update: Callable[[Any], Tensor], device: torch.device) -> None:
+        self.update, self.device = update, device
+        self.stream, self.pool = torch.cuda.Stream(device), torch.cuda.graph_pool_handle()
+        self.recorded: dict[tuple[int, ...], tuple[torch.cuda.CUDAGraph, Tensor, Tensor]] = {}
+
+    def __call__(self, batch: Any) -> Tensor:
+        tensors = list(_tensors(batch))
+        shape, joined = tuple(map(len, tensors)), torch.cat(tensors).pin_memory()
+        if shape in self.recorded:
+            graph, indices, loss = self.recorded[shape]
+            indices.copy_(joined, non_blocking=True)
+            graph.replay()
+            return loss.clone()
+        indices = joined.to(self.device, non_blocking=True)
+        for tensor, part in zip(tensors, indices.split_with_sizes(shape), strict=True):
+            tensor.data = part
+        graph = torch.cuda.CUDAGraph()
+        self.stream.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(self.stream):
+            loss = self.update(batch)  # recording updates nothing, and cannot compile kernels
+            graph.capture_begin(self.pool)
+            self.recorded[shape] = graph, indices, self.update(batch)
+            graph.capture_end()
+        torch.cuda.current_stream().wait_stream(self.stream)
+        return loss
+
+
+def _tensors(value: Any) -> Iterator[Tensor]:
+    if isinstance(value, Tensor):
+        yield value
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from _tensors(item)
+    elif hasattr(value, "__dict__"):
+        yield from _tensors(list(vars(value).values()))
