@@ -60,9 +60,12 @@ def decode(content: bytes, name: object, encoding: str = "utf-8") -> str:
 
 
 def read_lines(path: Path, encoding: str = "utf-8") -> list[str]:
-    text = decode(read_bytes(path), path, encoding).removeprefix("\ufeff")
+    return split_lines(decode(read_bytes(path), path, encoding))
+
+
+def split_lines(text: str) -> list[str]:
     # Not splitlines(), which also breaks at characters that may stand inside a field.
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
     return lines if lines[-1] else lines[:-1]
 
 

@@ -18,9 +18,11 @@ from histnorm.systems import SYSTEMS, system_class
 from histnorm.systems.base import Runtime, Task, TrainingData
 from histnorm.systems.channel.automata import encode, ngram_model, total_costs, trie
 from histnorm.systems.neural import training
+from histnorm.systems.neural.tagging import TaggingModel
 from histnorm.systems.rules.distance import WeightedDistance
 from histnorm.systems.schedule import Schedule
 from histnorm.systems.storage import load_system, save_system
+from histnorm.systems.tagger import TaggerSettings
 from tests.support import TINY
 
 TRAIN, DEV = synthetic_sentences("train"), synthetic_sentences("dev")
@@ -147,6 +149,17 @@ def test_an_interrupted_training_resumes_to_the_same_weights(name, tmp_path, mon
     resumed = fitted(name, data, runtime=replace(runtime, report=reports.append), **settings)
     assert [report[:7] for report in reports] == ["epoch 3", "epoch 4"]
     np.testing.assert_equal(resumed.state(), fitted(name, data, **settings).state())
+
+
+def test_padding_changes_neither_the_taggers_loss_nor_its_gradients():
+    tasks = [[("vnd", ["", "u", "n", "d"]), ("a", ["", "ab"])], [("dvvd", ["", "d", "w", "", "d"])]]
+    labels = [sorted({label for _, own in task for label in own}) for task in tasks]
+    model = TaggingModel(list("vnda"), labels, TaggerSettings(hidden_size=8), Runtime()).double()
+    packed, padded = (
+        [loss, *torch.autograd.grad(loss, list(model.parameters()))]
+        for loss in (model(model.batch(tasks, model.device, flag)) for flag in (False, True))
+    )
+    torch.testing.assert_close(padded, packed)
 
 
 def test_a_filtered_output_is_a_lexicon_word_or_else_the_unfiltered_one():

@@ -35,9 +35,8 @@ def write_report(plan: Plan, target: str, tables: Tables, folder: Path) -> str:
     for name, table in tables.items():
         write_frame(folder / f"{name}.parquet", table)
     with mpl.rc_context(THEME), warnings.catch_warnings():
-        warnings.filterwarnings(
-            "ignore", "Glyph .* missing"
-        )  # a dataset may be named in any script
+        # A dataset may be named in any script.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
         import_module(f"histnorm.analysis.reports.{experiment.report}").draw(page, tables)
     if "significance" in tables:
         _significance(page, tables["significance"])

@@ -9,14 +9,8 @@ SINGLE_TASK, ALL_TASKS = "single-task", "all tasks"
 DECODINGS_2017 = {"greedy": "G", "beam": "B", "filtered": "B+F"}
 # Okabe and Ito's colour-blind safe palette, and three of Tol's.
 BLACK, GREY, ORANGE, SKY, GREEN = "#000000", "#888888", "#E69F00", "#56B4E9", "#009E73"
-BLUE, RED, PINK, SAND, INDIGO, WINE = (
-    "#0072B2",
-    "#D55E00",
-    "#CC79A7",
-    "#999933",
-    "#332288",
-    "#882255",
-)
+BLUE, RED, PINK = "#0072B2", "#D55E00", "#CC79A7"
+SAND, INDIGO, WINE = "#999933", "#332288", "#882255"
 STYLES = {
     "identity": (GREY, ""),
     "lookup": (BLACK, "x"),

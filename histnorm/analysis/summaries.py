@@ -66,10 +66,8 @@ def with_averages(summary: pd.DataFrame) -> pd.DataFrame:
 
 def with_error_reduction(summary: pd.DataFrame, baseline: str) -> pd.DataFrame:
     """The other systems' rows, where the baseline has one to compare with."""
-    place, values = (
-        ["dataset", "train_size"],
-        [c for c in ("accuracy", "published") if c in summary],
-    )
+    place = ["dataset", "train_size"]
+    values = [c for c in ("accuracy", "published") if c in summary]
     base = summary.loc[summary.label == baseline, place + values]
     rows = summary[summary.label != baseline].merge(base, on=place, suffixes=("", "_baseline"))
     rows["error_reduction"] = error_reduction(rows.accuracy, rows.accuracy_baseline)

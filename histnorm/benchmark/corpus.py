@@ -51,11 +51,9 @@ def read_corpus(dataset: Dataset, split: str) -> Corpus:
     if dataset.file:
         index = SPLITS.index(split)
         start, stop = (total * sum(dataset.split[:end]) // 100 for end in (index, index + 1))
-        corpus.sentences, corpus.texts, total = (
-            window(corpus.sentences, start, stop),
-            [],
-            stop - start,
-        )
+        corpus.sentences = window(corpus.sentences, start, stop)
+        corpus.texts = []
+        total = stop - start
     if not total:
         raise HistnormError(f"{files[0].location}: no tokens are left for the {split} split")
     if split == "train" and dataset.train_tokens not in (None, total):

@@ -126,10 +126,8 @@ def normalize(
     refuse_overwriting(
         [model, exceptions, *(s for s, _ in files)], [review, *(t for _, t in files)]
     )
-    options, sheet = (
-        FormatOptions(encoding, column, key, alternatives),
-        ReviewSheet(review) if review else None,
-    )
+    options = FormatOptions(encoding, column, key, alternatives)
+    sheet = ReviewSheet(review) if review else None
     policy = Policy(
         0, threshold, dict(read_table_of_pairs(exceptions, options).pairs) if exceptions else {}
     )

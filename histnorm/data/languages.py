@@ -51,9 +51,9 @@ def word_frequencies(language: str, rarest: float = 1e-7) -> dict[str, float]:
     return {w[:-1] + "ς" if w[-1] == "σ" else w: f for w, f in kept.items()}
 
 
-def build_lexicon(language: str, word_lists: Sequence[Path], encoding: str = "utf-8") -> Lexicon:
+def build_lexicon(language: str, word_lists: Sequence[Path]) -> Lexicon:
     """Frequencies are the mean over wordfreq and the lists that have counts."""
-    lists = [read_word_list(path, encoding) for path in word_lists]
+    lists = [read_word_list(path) for path in word_lists]
     counted = [counts for counts in lists if counts.total()]
     listed = {word for counts in lists if not counts.total() for word in counts}
     tables = [{w: n / total for w, n in c.items()} for c in counted for total in [c.total()]]
@@ -67,10 +67,10 @@ def build_lexicon(language: str, word_lists: Sequence[Path], encoding: str = "ut
     return Lexicon.build(frequencies, listed)
 
 
-def read_word_list(path: Path, encoding: str = "utf-8") -> Counter[str]:
+def read_word_list(path: Path) -> Counter[str]:
     """A word in each row, with or without a count. Words without one count 0."""
     counts: Counter[str] = Counter()
-    for row in parse_sheet(read_bytes(path), str(path), encoding).rows:
+    for row in parse_sheet(read_bytes(path), str(path)).rows:
         word, count = fold(row.cell(0)), row.cell(1)
         if _is_word(word) and (not count or re.fullmatch(r"\d+(\.\d+)?", count)):
             counts[word] += round(float(count or 0) * 1e6)

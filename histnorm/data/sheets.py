@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from histnorm.errors import HistnormError
-from histnorm.files import decode
+from histnorm.files import decode, split_lines
 
 DELIMITERS = "\t;,|"
 ROWS_ABOVE_HEADER = 10
@@ -91,7 +91,7 @@ def parse_sheet(
         cells = (["" if value is None else str(value) for value in row] for row in values)
         return Sheet(name, [Row(line, row) for line, row in enumerate(cells, 1)])
     text = decode(content, name, encoding).removeprefix("\ufeff")
-    lines = re.split(r"\r\n?|\n", text.rstrip("\r\n"))
+    lines = split_lines(text.rstrip("\r\n")) or [""]
     delimiter = _delimiter([line for line in lines if line.strip()])
     delimiter = delimiter if spaces_separate else delimiter.strip(" ")
     if delimiter in ("", " "):

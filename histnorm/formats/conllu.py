@@ -17,12 +17,10 @@ class Conllu:
         if not re.fullmatch(r"[^\s|=]+", options.key):
             raise HistnormError(f"'{options.key}' cannot be a key in MISC")
         self.options = options
-        self.parts = re.split(
-            r"(\r\n?|\n)", decode(content, name, options.encoding)
-        )  # lines and ends
-        self.rows: list[dict[int, list[str]]] = [
-            {}
-        ]  # for each sentence, fields by index in `parts`
+        # Lines and their ends, by turns.
+        self.parts = re.split(r"(\r\n?|\n)", decode(content, name, options.encoding))
+        # For each sentence, fields by their index in `parts`.
+        self.rows: list[dict[int, list[str]]] = [{}]
         for index in range(0, len(self.parts), 2):
             line = self.parts[index].removeprefix("\ufeff")
             if not line.strip():

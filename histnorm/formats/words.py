@@ -1,19 +1,16 @@
 """A token on each line, in the first column if there are tabs."""
 
-import re
 from collections.abc import Iterable
 
-from histnorm.files import decode
+from histnorm.files import decode, split_lines
 from histnorm.formats.document import Decision, FormatOptions
 
 
 class WordList:
     def __init__(self, content: bytes, name: str, options: FormatOptions) -> None:
         self.options = options
-        lines = re.split(
-            r"\r\n?|\n", decode(content, name, options.encoding).removeprefix("\ufeff")
-        )
-        self.words = [line.split("\t")[0].strip() for line in (lines if lines[-1] else lines[:-1])]
+        lines = split_lines(decode(content, name, options.encoding))
+        self.words = [line.split("\t")[0].strip() for line in lines]
         self.sentences: list[list[str]] = [[]]
         for word in self.words:
             if word:

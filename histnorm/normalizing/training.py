@@ -41,11 +41,9 @@ def train(
 
     `lexicon` is a file of modern words, and `unlabelled` is historical running text.
     """
-    kind, report, language = (
-        system_class(system),
-        progress or (lambda message: None),
-        language.lower(),
-    )
+    kind = system_class(system)
+    report = progress or (lambda message: None)
+    language = language.lower()
     sentences = _folded(pairs)
     if unlabelled and not kind.uses_unlabelled:
         raise HistnormError(f"{system} cannot learn from unlabelled text; use channel")

@@ -92,11 +92,9 @@ class Perceptron(System):
         return {"outputs": self.outputs, "features": self.features, "weights": self.weights}
 
     def restore(self, state: State) -> None:
-        self.outputs, self.features, self.weights = (
-            state["outputs"],
-            state["features"],
-            state["weights"],
-        )
+        self.outputs = state["outputs"]
+        self.features = state["features"]
+        self.weights = state["weights"]
 
 
 def _features(word: str) -> Iterator[tuple[str, list[str]]]:

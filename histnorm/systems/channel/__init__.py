@@ -99,10 +99,8 @@ class Channel(System):
     def _build(self) -> None:
         pairs = list(dict.fromkeys([*tokens(self.sentences), *self.guesses]))
         self._alignments = dict(zip(pairs, map(tuple, align(pairs, rounds=2)), strict=True))
-        self.proposer, self.neighbours = (
-            self.proposer_for(self.sentences),
-            _neighbours(self.sentences),
-        )
+        self.proposer = self.proposer_for(self.sentences)
+        self.neighbours = _neighbours(self.sentences)
         self._shortlists = {}
         self._shortlist_length = CONTENDERS
 

@@ -4,7 +4,7 @@ Only what depends on the previous step is inside a loop. Input products come in 
 each weight's gradient is one product for the whole batch. tests/reference.py has the same
 mathematics in plain PyTorch, and the tests hold the two equal.
 
-Rows are packed: see `Packing`.
+Rows are packed: see `Packing`. A single step is in `steps`, and for a GPU in `kernels`.
 """
 
 import shutil
@@ -112,11 +112,9 @@ class _Lstm(torch.autograd.Function):
     def backward(ctx: Any, *d_outputs: Tensor) -> tuple[Tensor | None, ...]:
         gates, weight, initial, mask, fed, c, packing = ctx.kept
         all_d_gates, slopes = _slopes(gates, c, _previous(initial[1], c, packing))
-        d_initial, transposed, step = (
-            initial.new_zeros(initial.shape),
-            weight.mT,
-            steps_on(c.device),
-        )
+        d_initial = initial.new_zeros(initial.shape)
+        transposed = weight.mT
+        step = steps_on(c.device)
         d_states = [tuple(d_initial), *_by_step(packing, *map(_copy, d_outputs))]
         rows = _by_step(packing, all_d_gates, slopes, gates.chunk(4, -1)[1])
         for t, size in reversed(list(enumerate(packing.sizes))):

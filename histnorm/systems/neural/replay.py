@@ -25,7 +25,7 @@ class Replay:
             return loss.clone()
         indices = joined.to(self.device, non_blocking=True)
         for tensor, part in zip(tensors, indices.split_with_sizes(shape), strict=True):
-            tensor.data = part
+            tensor.data = part  # so the graph reads whatever is copied to `indices`
         graph = torch.cuda.CUDAGraph()
         self.stream.wait_stream(torch.cuda.current_stream())
         with torch.cuda.stream(self.stream):

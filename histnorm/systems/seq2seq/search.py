@@ -55,10 +55,8 @@ class _Decoder:
         self.gates_of_symbol = model.part("T", task).weight[fed_back] @ weights.input + weights.bias
 
         sources = [[*vocabulary.source.encode(word), END] for word in words]
-        reading, masks = (
-            Reading(sources, np.arange(len(words)), self.device),
-            model.masks(len(words)),
-        )
+        reading = Reading(sources, np.arange(len(words)), self.device)
+        masks = model.masks(len(words))
         x = embedding(reading.symbols, model.part("S", task).weight)
         self.values, (h, self.c) = model.part("E", task)(x, reading, masks.source, masks.encoder)
         self.outputs = h
