@@ -75,7 +75,7 @@ def _size_claim(page: Page, members: pd.DataFrame) -> None:
     small, large = members.train_size.min(), members.train_size.max()
     ends = members[members.train_size.isin([small, large])]
     ends = ends[ends.groupby("dataset").train_size.transform("nunique") == 2]
-    for kind in (MICRO, MEAN) if len(ends) else ():
+    for kind in (MICRO, MEAN)[: ends.dataset.nunique()]:  # of one dataset, the two are the same
         gain = (
             with_error_reduction(average(ends, kind), SINGLE_TASK)
             .groupby("train_size")
