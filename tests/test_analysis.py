@@ -6,7 +6,13 @@ from histnorm.analysis import published
 from histnorm.analysis.metrics import calibration, error_reduction, score
 from histnorm.analysis.plots import legible
 from histnorm.analysis.significance import compare, holm
-from histnorm.analysis.summaries import MICRO, average, with_averages, with_error_reduction
+from histnorm.analysis.summaries import (
+    MICRO,
+    average,
+    complete,
+    with_averages,
+    with_error_reduction,
+)
 from tests.support import ROOT
 
 
@@ -85,3 +91,10 @@ def test_holm():
 
 def test_a_letter_that_the_font_lacks_is_labelled_by_its_code_point():
     assert legible("vnſ\ua75dā") == "vnſ<U+A75D>ā"
+
+
+def test_a_system_run_on_few_datasets_does_not_shrink_the_others_average():
+    runs = {"single-task": "abc", "SEADP": "ab", "EDP": "a"}
+    cells = [(label, dataset, 100) for label, datasets in runs.items() for dataset in datasets]
+    kept = complete(pd.DataFrame(cells, columns=["label", "dataset", "train_size"]))
+    assert kept.groupby("label").dataset.sum().to_dict() == {"single-task": "ab", "SEADP": "ab"}

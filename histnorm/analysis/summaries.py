@@ -29,10 +29,14 @@ def summarize(metrics: pd.DataFrame, subset: str = "all", by: Sequence[str] = CE
     return summary.assign(interval=summary.pop("error") * stats.t.ppf(0.975, summary.runs - 1))
 
 
-def complete(summary: pd.DataFrame, over: str = "dataset") -> pd.DataFrame:
-    """At each size, the datasets that have every system which was run at that size."""
-    wanted = summary.groupby("train_size").label.transform("nunique")
-    return summary[summary.groupby(["train_size", over]).label.transform("nunique") == wanted]
+def complete(summary: pd.DataFrame) -> pd.DataFrame:
+    """At each size, the datasets that have every system, but for systems that most of them lack."""
+    datasets = summary.groupby("train_size").dataset.transform("nunique")
+    rows = summary[
+        2 * summary.groupby(["train_size", "label"]).dataset.transform("nunique") >= datasets
+    ]
+    wanted = rows.groupby("train_size").label.transform("nunique")
+    return rows[rows.groupby(["train_size", "dataset"]).label.transform("nunique") == wanted]
 
 
 def average(summary: pd.DataFrame, kind: str, over: str = "dataset") -> pd.DataFrame:
