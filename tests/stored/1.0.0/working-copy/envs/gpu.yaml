@@ -1,0 +1,11 @@
+# The jobs' dependencies. histnorm itself is the copy that Snakemake runs with.
+channels:
+  - conda-forge
+dependencies:
+  - python =3.12
+  - pytorch-gpu >=2.11
+  - numba >=0.61
+  - numpy >=2
+  - pyarrow >=17
+  - rapidfuzz >=3.9
+  - safetensors >=0.4

@@ -1,0 +1,55 @@
+import shlex
+
+from snakemake.settings.types import DeploymentMethod
+
+from histnorm.benchmark.config import options_from
+from histnorm.benchmark.interpreter import python_command
+from histnorm.benchmark.plan import Plan
+from histnorm.errors import HistnormError
+
+
+def stop(error):
+    """Snakemake shows its own kind of error without a traceback."""
+    raise WorkflowError(str(error)) from None
+
+
+try:
+    plan = Plan(options_from(config))
+except HistnormError as error:
+    stop(error)
+
+RESULTS = plan.results.as_posix()
+USE_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+PYTHON = python_command(USE_CONDA)
+HISTNORM = f"{PYTHON} -m histnorm"
+# Not passed as params, where a change would rerun finished runs.
+EXECUTE = f"{PYTHON} -m histnorm.benchmark.execute --results {shlex.quote(RESULTS)} --device {plan.options.device}"
+CPU_ENV = "../../envs/cpu.yaml"
+NEURAL_ENV = CPU_ENV if plan.options.device == "cpu" else "../../envs/gpu.yaml"
+
+
+def logged(*parts):
+    """A failed job's last words belong on the screen as well as in its log."""
+    return " ".join([*parts, "2> {log:q} || (tail -n 1 {log:q} >&2; exit 1)"])
+
+
+def report_of(target):
+    return f"{RESULTS}/{target}/report.html"
+
+
+def markers_of(target):
+    def markers(wildcards):
+        try:
+            return [f"{RESULTS}/{job.marker}" for job in plan.jobs_of(target)]
+        except HistnormError as error:
+            stop(error)
+
+    return markers
+
+
+def data_of_run(wildcards):
+    return [ancient(str(path)) for path in plan.inputs(wildcards.run)]
+
+
+def spec_of_run(wildcards):
+    return plan.jobs[wildcards.run].to_json()

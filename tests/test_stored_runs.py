@@ -1,0 +1,57 @@
+"""A working copy of 1.0.0, with its own rules, runs and tables, under today's package."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from tests.support import command
+
+SCORES = ["run_id", "subset", "tokens", "correct", "accuracy", "cer"]
+
+
+@pytest.fixture
+def old_copy(tmp_path, monkeypatch):
+    shutil.copytree(Path(__file__).with_name("stored") / "1.0.0/working-copy", tmp_path / "copy")
+    monkeypatch.chdir(tmp_path / "copy")
+
+
+def scores(folder, systems):
+    metrics = pd.read_parquet(f"{folder}/metrics.parquet")
+    return metrics[metrics.system.isin(systems)][SCORES].reset_index(drop=True)
+
+
+def test_its_rules_reuse_its_runs_and_make_new_ones(old_copy):
+    records = {path: path.read_bytes() for path in Path("results/runs").rglob("record.json")}
+    arguments = "--cores", "2", "mine", "--config", "systems=[lookup,seq2seq]", "sizes=[50,100]"
+    subprocess.run([sys.executable, "-m", "snakemake", *arguments], check=True)
+    new, old = (scores(f"results/{f}", ["lookup", "seq2seq"]) for f in ("mine", "reference/mine"))
+    assert new.run_id.nunique() == 4
+    pd.testing.assert_frame_equal(new[new.run_id.isin(old.run_id)].reset_index(drop=True), old)
+    assert len(records) == 4 and all(path.read_bytes() == old for path, old in records.items())
+
+
+def test_its_trained_models_serve_new_evaluations(old_copy):
+    systems = ["lookup", "rules", "seq2seq"]
+    for made in (*Path("results/runs").rglob("*.parquet"), *Path("results/runs").rglob("scored*")):
+        made.unlink()
+    for name in ("train", "dev"):
+        assert next(Path("results/data/mine").glob(f"{name}-*.parquet"))
+    started = [sys.executable, "-m", "histnorm.benchmark.execute", "results/specs/mine"]
+    subprocess.run([*started, "--workers", "1"], check=True)
+    assert command("report", "mine").code == 0
+    pd.testing.assert_frame_equal(
+        scores("results/mine", systems), scores("results/reference/mine", systems)
+    )
+
+
+def test_its_result_tables_are_redrawn_whole(old_copy):
+    shutil.rmtree("results/runs")
+    before = pd.read_parquet("results/reference/mine/metrics.parquet")
+    assert command("reference", "mine").code == 0
+    after = pd.read_parquet("results/reference/mine/metrics.parquet")
+    pd.testing.assert_frame_equal(after[before.columns], before)
+    assert Path("results/reference/mine/figures/learning_curves.png").exists()
