@@ -39,7 +39,7 @@ def _networks(data: dict[str, Any]) -> dict[str, tuple[Any, Any]]:
 
 
 def ours(data: dict[str, Any]) -> Jobs:
-    from histnorm.systems.neural.adam import Adam
+    from histnorm.nn.adam import Adam
     from histnorm.systems.seq2seq.search import Search
 
     def trainer(network: Any, tasks: Any) -> Callable[[], None]:
@@ -62,7 +62,7 @@ def ours(data: dict[str, Any]) -> Jobs:
 
 
 def plain(data: dict[str, Any]) -> Jobs:
-    from histnorm.systems.neural.training import balanced_batches
+    from histnorm.nn.loop import balanced_batches
     from tests import reference
 
     def trainer(network: Any, tasks: Any) -> Callable[[], None]:
@@ -84,7 +84,7 @@ def floor(data: dict[str, Any]) -> Jobs:
     """Only our step's matrix products, recorded at their true shapes, and Adam."""
     from torch.utils._python_dispatch import TorchDispatchMode
 
-    from histnorm.systems.neural.adam import Adam
+    from histnorm.nn.adam import Adam
 
     network, tasks = _networks(data)["train"]
     optimizer, calls = Adam(network.model.parameters(), 0.001, 5), []

@@ -21,9 +21,9 @@ def updates(run: Run, results: Path, eager: bool) -> Iterator[float]:
     """Endless training. `eager` is the CPU's code on the GPU: no kernels of ours, no graphs."""
     from histnorm.benchmark.runner import read_source
     from histnorm.data.pairs import tokens
+    from histnorm.nn import loop, recurrence, steps
+    from histnorm.nn.adam import Adam
     from histnorm.systems.base import Runtime
-    from histnorm.systems.neural import recurrence, steps, training
-    from histnorm.systems.neural.adam import Adam
     from histnorm.systems.seq2seq.network import Network
     from histnorm.systems.seq2seq.settings import Seq2SeqSettings
     from histnorm.systems.seq2seq.vocabulary import symbols_of
@@ -35,13 +35,11 @@ def updates(run: Run, results: Path, eager: bool) -> Iterator[float]:
     ]
     network = Network(symbols_of(tasks), Seq2SeqSettings(**run.settings), Runtime(device="cuda"))
     model, optimizer = network.model.train(), Adam(network.model.parameters(), 0.001, 5)
-    update = training.updater(model, optimizer)
+    update = loop.updater(model, optimizer)
     with patch.object(recurrence, "steps_on", lambda _: steps) if eager else nullcontext():
         for epoch in count():
             if eager:
-                for batch in training.balanced_batches(
-                    tasks[0], tasks[1:], network.settings, 0, epoch
-                ):
+                for batch in loop.balanced_batches(tasks[0], tasks[1:], network.settings, 0, epoch):
                     optimizer.minimize(model(network.batch(batch)))
             else:
                 for padded in network.epoch(tasks, epoch):

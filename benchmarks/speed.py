@@ -17,8 +17,8 @@ from histnorm.benchmark.catalog import Catalog
 from histnorm.benchmark.execute import THREAD_LIMITS
 from histnorm.benchmark.runner import read_source
 from histnorm.benchmark.spec import Source
-from histnorm.data.languages import AUXILIARY_TASKS
 from histnorm.data.pairs import Pair, tokens
+from histnorm.registry import AUXILIARY_TASKS
 from histnorm.systems.base import distinct
 
 DATASET, TRAINING_TOKENS, DECODED_WORDS = "de_r", 900, 512

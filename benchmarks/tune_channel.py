@@ -17,7 +17,7 @@ from histnorm.benchmark.runner import read_source
 from histnorm.benchmark.spec import Source
 from histnorm.data.pairs import sources, tokens
 from histnorm.files import write_json
-from histnorm.systems import system_class
+from histnorm.registry import SYSTEMS
 from histnorm.systems.base import Task, TrainingData, distinct
 from histnorm.systems.channel import Channel
 from histnorm.systems.channel.ranker import PRIORS, HeldOut, Ranker
@@ -40,7 +40,7 @@ def fit_priors(catalog: Catalog) -> None:
 
 def accuracy(catalog: Catalog, trial: Trial, name: str) -> float:
     """A name that ends in + also gets the training split as unlabelled text."""
-    system = system_class(name.rstrip("+"))(lexicon=trial.lexicon)
+    system = SYSTEMS[name.rstrip("+")](lexicon=trial.lexicon)
     tasks = []
     if system.uses_auxiliary:
         file = catalog.auxiliary[trial.dataset, "autoencoding"]

@@ -7,10 +7,10 @@ from histnorm.errors import HistnormError
 from histnorm.version import __version__
 
 if TYPE_CHECKING:
+    from histnorm.evaluation.scoring import evaluate
     from histnorm.formats.training_files import read_pairs
-    from histnorm.normalizing.evaluation import evaluate
-    from histnorm.normalizing.normalizer import Normalizer, Token, load
-    from histnorm.normalizing.training import train
+    from histnorm.normalizer.model import Normalizer, Token, load
+    from histnorm.normalizer.training import train
 
 __all__ = [
     "HistnormError",
@@ -25,12 +25,12 @@ __all__ = [
 
 # Imported on first use: a GPU machine that only executes runs lacks what these need.
 _MODULES = {
-    "Normalizer": "normalizing.normalizer",
-    "Token": "normalizing.normalizer",
-    "evaluate": "normalizing.evaluation",
-    "load": "normalizing.normalizer",
+    "Normalizer": "normalizer.model",
+    "Token": "normalizer.model",
+    "evaluate": "evaluation.scoring",
+    "load": "normalizer.model",
     "read_pairs": "formats.training_files",
-    "train": "normalizing.training",
+    "train": "normalizer.training",
 }
 
 

@@ -6,7 +6,7 @@ It reads the weights of an `EncoderDecoder`, and is what the tuned code is held 
 import torch
 from torch.nn.functional import cross_entropy
 
-from histnorm.systems.neural.packing import END, START, UNKNOWN
+from histnorm.nn.packing import END, START, UNKNOWN
 from histnorm.systems.seq2seq.model import Masks
 
 

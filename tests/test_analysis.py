@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from histnorm.analysis import published
-from histnorm.analysis.metrics import calibration, error_reduction, score
-from histnorm.analysis.plots import legible
-from histnorm.analysis.significance import compare, holm
-from histnorm.analysis.summaries import (
+from histnorm.evaluation.metrics import calibration, error_reduction, score
+from histnorm.evaluation.significance import compare, holm
+from histnorm.reports import published
+from histnorm.reports.plots import legible
+from histnorm.reports.summaries import (
     MICRO,
     average,
     complete,

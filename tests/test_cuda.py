@@ -6,9 +6,9 @@ import pytest
 import torch
 
 from histnorm.data.pairs import Pair
+from histnorm.nn import loop, recurrence, steps
+from histnorm.nn.adam import Adam
 from histnorm.systems.base import Runtime, Task, TrainingData
-from histnorm.systems.neural import recurrence, steps, training
-from histnorm.systems.neural.adam import Adam
 from histnorm.systems.seq2seq import Seq2Seq
 from histnorm.systems.seq2seq.batch import Batch
 from histnorm.systems.seq2seq.model import Masks
@@ -57,7 +57,7 @@ def test_replayed_updates_equal_the_cpus_and_never_wait(attention):
     )
     for built in (cpu, gpu):
         optimizer = Adam(built.model.float().train().parameters(), 0.01, 5)
-        update = training.updater(built.model, optimizer)
+        update = loop.updater(built.model, optimizer)
         for mode in ("default", "error"):  # recording may wait
             torch.cuda.set_sync_debug_mode(mode)
             try:
@@ -80,7 +80,7 @@ def test_search_and_saliency_equal_the_cpus(attention):
 
 @pytest.mark.parametrize(("kind", "options"), [(Seq2Seq, {"sharing": "SEADP"}), (Tagger, {})])
 def test_a_resumed_training_equals_an_undisturbed_one(kind, options, tmp_path, monkeypatch):
-    monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
     settings = kind.Settings(epochs=6, patience=0, min_updates=0, batch_size=4, **options)
 
     def trained(epochs, checkpoint):

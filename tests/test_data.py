@@ -11,6 +11,7 @@ from histnorm.benchmark.catalog import Catalog
 from histnorm.benchmark.corpus import read_corpus
 from histnorm.data import languages
 from histnorm.data.alignment import align, label_characters
+from histnorm.data.auxiliary import read_auxiliary
 from histnorm.data.demo import synthetic_sentences
 from histnorm.data.downloads import HOST, DataFile
 from histnorm.data.pairs import Pair, chunk_starts, tokens, window
@@ -125,12 +126,10 @@ def test_an_interrupted_write_leaves_the_old_file(tmp_path):
 
 def test_auxiliary_files(tmp_path):
     (tmp_path / "lemmas").write_text("\nčas\tčása\tN;GEN\nbiti\tsem bil\tV\n", encoding="utf-8")
-    assert languages.read_auxiliary("lemmatization", "sl", [tmp_path / "lemmas"]) == [
-        ("časa", "čas")
-    ]
+    assert read_auxiliary("lemmatization", "sl", [tmp_path / "lemmas"]) == [("časa", "čas")]
     (tmp_path / "g2p").write_text("Zahn\tt͡s aː n\nkaputt\n", encoding="utf-8")
     with pytest.raises(HistnormError, match="g2p:2: expected two columns"):
-        languages.read_auxiliary("g2p", "de", [tmp_path / "g2p"])
+        read_auxiliary("g2p", "de", [tmp_path / "g2p"])
 
 
 def test_the_lexicon_gives_sharp_s_its_frequency_back(tmp_path, monkeypatch):

@@ -12,8 +12,8 @@ import histnorm
 from histnorm import HistnormError
 from histnorm.data.pairs import tokens
 from histnorm.formats.document import FormatOptions
-from histnorm.normalizing.documents import FileNormalizer
-from histnorm.normalizing.normalizer import Policy
+from histnorm.normalizer.documents import FileNormalizer
+from histnorm.normalizer.model import Policy
 
 EXPECTED = [("vnd", "und"), ("nan", "null"), ("NA", "Na"), ("gehts", "geht es"), ('"', '"')]
 HEADER = "<teiHeader><title>vnd</title></teiHeader>"

@@ -2,7 +2,6 @@ import json
 import logging
 import unicodedata
 import zipfile
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -10,11 +9,8 @@ from hypothesis import strategies as st
 
 import histnorm
 from histnorm import HistnormError
-from histnorm.systems import SYSTEMS
 from histnorm.systems.storage import MODEL_FORMAT
 from tests.support import PAIRS
-
-STORED = Path(__file__).with_name("stored")
 
 
 @pytest.mark.parametrize(
@@ -127,16 +123,6 @@ def test_damaged_and_newer_models(model_file, tmp_path):
         archive.writestr("model.json", json.dumps({"format": MODEL_FORMAT + 1, "histnorm": "9.0"}))
     with pytest.raises(HistnormError, match="upgrade histnorm"):
         histnorm.load(path)
-
-
-@pytest.mark.parametrize("system", SYSTEMS)
-@pytest.mark.parametrize("version", range(1, MODEL_FORMAT + 1))
-def test_stored_models_still_open(version, system):
-    expected = "Vnd bey" if system == "identity" else "Und bei"
-    assert (
-        histnorm.load(STORED / f"model-format-{version}/{system}.histnorm").normalize("Vnd bey")
-        == expected
-    )
 
 
 def test_the_public_names_exist():

@@ -5,8 +5,8 @@ import pytest
 import torch
 
 from histnorm.data.lexicon import Prefixes
+from histnorm.nn.adam import Adam
 from histnorm.systems.base import Runtime
-from histnorm.systems.neural.adam import Adam
 from histnorm.systems.seq2seq.batch import Batch
 from histnorm.systems.seq2seq.network import Network
 from histnorm.systems.seq2seq.search import Search, search

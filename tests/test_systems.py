@@ -14,15 +14,15 @@ from histnorm.data.demo import synthetic_sentences
 from histnorm.data.languages import word_frequencies
 from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import Pair, sources, tokens
-from histnorm.systems import SYSTEMS, system_class
+from histnorm.fst.automata import encode, ngram_model, total_costs, trie
+from histnorm.nn import loop
+from histnorm.nn.schedule import Schedule
+from histnorm.registry import SYSTEMS
 from histnorm.systems.base import Runtime, Task, TrainingData
-from histnorm.systems.channel.automata import encode, ngram_model, total_costs, trie
-from histnorm.systems.neural import training
-from histnorm.systems.neural.tagging import TaggingModel
 from histnorm.systems.rules.distance import WeightedDistance
-from histnorm.systems.schedule import Schedule
 from histnorm.systems.storage import load_system, save_system
 from histnorm.systems.tagger import TaggerSettings
+from histnorm.systems.tagger.network import TaggingModel
 from tests.support import TINY
 
 TRAIN, DEV = synthetic_sentences("train"), synthetic_sentences("dev")
@@ -31,7 +31,7 @@ LEXICON = Lexicon.build(dict(list(word_frequencies("en").items())[:5000]))
 
 
 def fitted(name, data=None, lexicon=LEXICON, runtime=None, **settings):
-    kind = system_class(name)
+    kind = SYSTEMS[name]
     system = kind(kind.Settings(**TINY.get(name, {}) | settings), lexicon, runtime)
     system.fit(data or TrainingData(TRAIN[:30]))
     return system
@@ -111,7 +111,7 @@ def test_a_phoneme_is_one_symbol_and_held_out_words_add_none():
 
 def test_batches_are_balanced_and_cycle_through_each_task():
     main, task = list(range(70)), list(range(100, 120))
-    epochs = [list(training.balanced_batches(main, [task], Schedule(), 0, e)) for e in (0, 1)]
+    epochs = [list(loop.balanced_batches(main, [task], Schedule(), 0, e)) for e in (0, 1)]
     assert [[len(part) for part in batch] for batch in epochs[0]] == [[30, 10], [30, 10], [10, 10]]
     assert sorted(item for own, _ in epochs[1] for item in own) == main
     assert sorted(item for epoch in epochs for _, drawn in epoch for item in drawn) == sorted(
@@ -128,14 +128,14 @@ def test_early_stopping_waits_breaks_ties_by_loss_and_restores_the_best():
         return next(scores)
 
     schedule = Schedule(patience=2, min_updates=3)
-    history = training.train(model, lambda _: [torch.ones(1)], validate, schedule, Runtime())
+    history = loop.train(model, lambda _: [torch.ones(1)], validate, schedule, Runtime())
     assert len(history) == 6
     assert model.weight.item() == seen[1] != seen[-1]
 
 
 @pytest.mark.parametrize("name", ["seq2seq", "tagger"])
 def test_an_interrupted_training_resumes_to_the_same_weights(name, tmp_path, monkeypatch):
-    monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
     data, reports = TrainingData(TRAIN[:20], "en", [COPYING]), []
     settings = {"epochs": 4} | ({"sharing": "SEADP"} if name == "seq2seq" else {})
 

@@ -11,9 +11,11 @@ from histnorm.benchmark.config import CONFIG, Datasets, Resources
 from histnorm.benchmark.corpus import SPLITS, files_of, read_corpus, text_ranges
 from histnorm.benchmark.validation import load_yaml
 from histnorm.data import demo, languages
+from histnorm.data.auxiliary import read_auxiliary
 from histnorm.data.downloads import DataFile
 from histnorm.data.pairs import tokens, write_sentences
 from histnorm.files import short_hash
+from histnorm.registry import AUXILIARY_TASKS
 
 REVISION = 1  # raise it when preparation changes its results
 READING_OPTIONS = {"split", "preprocess", "sentences", "columns", "encoding"}
@@ -40,7 +42,7 @@ class Catalog:
         self.auxiliary = {
             (name, task): self._auxiliary(name, task)
             for name in self.datasets
-            for task in languages.AUXILIARY_TASKS
+            for task in AUXILIARY_TASKS
         }
 
     def prepare(self, name: str) -> None:
@@ -113,7 +115,7 @@ class Catalog:
 
 
 def _read(task: str, language: str, files: list[DataFile], path: Path) -> None:
-    write_sentences(path, [languages.read_auxiliary(task, language, [f.fetch() for f in files])])
+    write_sentences(path, [read_auxiliary(task, language, [f.fetch() for f in files])])
 
 
 def _sample(language: str, word_lists: list[DataFile], path: Path) -> None:

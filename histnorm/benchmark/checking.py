@@ -2,9 +2,9 @@
 
 from histnorm.benchmark.catalog import Catalog
 from histnorm.benchmark.corpus import read_corpus
-from histnorm.data.languages import AUXILIARY_TASKS
 from histnorm.data.pairs import read_table, sources, tokens
 from histnorm.errors import HistnormError
+from histnorm.registry import AUXILIARY_TASKS
 from histnorm.systems.base import TrainingData
 from histnorm.systems.baselines import Identity, Lookup
 

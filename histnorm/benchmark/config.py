@@ -31,7 +31,7 @@ from histnorm.benchmark.validation import (
 )
 from histnorm.data.downloads import DataFile
 from histnorm.errors import HistnormError
-from histnorm.systems import SYSTEMS, system_class
+from histnorm.registry import AUXILIARY_TASKS, REPORTS, SYSTEMS, Registry
 from histnorm.systems.seq2seq.settings import PARTS
 
 CONFIG = Path("config")
@@ -50,13 +50,21 @@ def _name(value: str) -> str:
     return value
 
 
+def _registered(registry: Registry, *others: str) -> AfterValidator:
+    def known(name: str) -> str:
+        refuse_unknown([name], [*registry, *others], registry.kind)
+        return name
+
+    return AfterValidator(known)
+
+
 Name = Annotated[str, AfterValidator(_name)]
 Language = Annotated[str, StringConstraints(to_lower=True, pattern=r"^[\w-]+$")]
 Files = OneOrMore[Annotated[DataFile, BeforeValidator(_data_file)]]
 Size = NonNegativeInt | Literal["all"]
 Chunk = Annotated[int, Field(ge=0, le=9)]
-LanguageTask = Literal["autoencoding", "g2p", "lemmatization"]
-AuxiliaryTask = Literal["autoencoding", "g2p", "lemmatization", "other_texts"]
+LanguageTask = Annotated[str, _registered(AUXILIARY_TASKS)]
+AuxiliaryTask = Annotated[str, _registered(AUXILIARY_TASKS, "other_texts")]
 
 
 class Resources(Strict):
@@ -103,7 +111,7 @@ class Datasets(Strict):
 def resolve_settings(system: str, values: Mapping[str, Any]) -> dict[str, Any]:
     """All of a system's settings, with the defaults filled in and the values checked."""
     refuse_unknown([system], SYSTEMS, "system")
-    kind = system_class(system).Settings
+    kind = SYSTEMS[system].Settings
     refuse_unknown(values, [field.name for field in fields(kind)], f"{system} setting")
     try:
         return asdict(TypeAdapter(kind).validate_python(values))
@@ -142,7 +150,7 @@ class Block(Strict):
     @model_validator(mode="after")
     def _fits_the_system(self) -> Self:
         resolve_settings(self.system, self.settings)
-        kind = system_class(self.system)
+        kind = SYSTEMS[self.system]
         if any(self.sharing):
             resolve_settings(self.system, {"sharing": self.sharing[0]})
         refuse_unknown(self.decodings, kind.decodings, f"{self.system} decoding")
@@ -155,9 +163,7 @@ class Block(Strict):
 
 class Experiment(Strict):
     title: str
-    report: Literal["curves", "sharing", "auxiliary", "zero_shot", "anselm", "comparison"] = (
-        "curves"
-    )
+    report: Annotated[str, _registered(REPORTS)] = "curves"
     datasets: OneOrMore[str] = Field(default_factory=list)  # none: all that are not synthetic
     by_text: bool = False
     sizes: OneOrMore[Size]

@@ -10,10 +10,9 @@ from histnorm.benchmark.catalog import Catalog
 from histnorm.benchmark.config import Block, Experiment, Options, Size, resolve_settings
 from histnorm.benchmark.corpus import files_of, text_ranges
 from histnorm.benchmark.spec import EXTERNAL, Evaluation, Run, Source
-from histnorm.data.languages import AUXILIARY_TASKS
 from histnorm.data.pairs import chunk_starts
 from histnorm.files import checksum
-from histnorm.systems import system_class
+from histnorm.registry import AUXILIARY_TASKS, SYSTEMS
 from histnorm.systems.base import MAIN_TASK
 
 OTHER_TEXT_TOKENS = 10_000
@@ -106,7 +105,7 @@ class Grid:
     def _runs(
         self, dataset: str, text: str, block: Block, settings: dict[str, Any]
     ) -> Iterator[Run]:
-        catalog, kind = self.catalog, system_class(block.system)
+        catalog, kind = self.catalog, SYSTEMS[block.system]
         language = catalog.datasets[dataset].language
         seeds = (self.options.seeds or self.experiment.seeds) if kind.seeded else [0]
         base = Run(dataset, language, block.system, kind.revision, settings, block.variant)
@@ -182,7 +181,7 @@ class Grid:
                 lexicon=self.catalog.lexicons[dataset] if decoding == "filtered" else "",
                 probe=block.probe and decoding == "greedy",
             )
-            for decoding in block.decodings or system_class(block.system).decodings[:1]
+            for decoding in block.decodings or SYSTEMS[block.system].decodings[:1]
             if decoding not in AUXILIARY_TASKS or decoding in run.tasks
         ]
 

@@ -14,7 +14,7 @@ from histnorm.benchmark.spec import EXTERNAL, Evaluation, Job, Run
 from histnorm.benchmark.validation import UnknownNameError, load_yaml, refuse_unknown
 from histnorm.errors import HistnormError
 from histnorm.files import short_hash
-from histnorm.systems import SYSTEMS, system_class
+from histnorm.registry import SYSTEMS
 from histnorm.version import __version__
 
 
@@ -95,7 +95,7 @@ class Plan:
             return 0
         samples = 10 * run.settings.get("samples_per_task", 0) * len(run.auxiliary) / 30
         tokens = max(run.size, 1000) * (1 + len(run.auxiliary) / 2) if run.train else samples
-        return system_class(run.system).seconds_per_1000_tokens * (
+        return SYSTEMS[run.system].seconds_per_1000_tokens * (
             tokens / 1000 + 3 * bool(run.unlabelled)
         )
 
@@ -109,14 +109,12 @@ class Plan:
 
     def gpus(self, run_id: str) -> int:
         system = self.jobs[run_id].run.system
-        return int(
-            system in SYSTEMS and system_class(system).neural and self.options.device != "cpu"
-        )
+        return int(system in SYSTEMS and SYSTEMS[system].neural and self.options.device != "cpu")
 
     def pattern(self, kind: str) -> str:
         """Matches the ids of the `neural` runs, or of the `short` ones that need no cluster job."""
         if kind == "neural":
-            return f"[^/]+/({'|'.join(s for s in SYSTEMS if system_class(s).neural)})-[^/]+"
+            return f"[^/]+/({'|'.join(s for s in SYSTEMS if SYSTEMS[s].neural)})-[^/]+"
         short = {
             re.escape(key.split("/")[1].rsplit("-c", 1)[0])
             for key in self.jobs

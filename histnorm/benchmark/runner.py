@@ -26,7 +26,7 @@ from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import Sentence, read_table, sentences_of, sources, tokens, write_table
 from histnorm.errors import HistnormError
 from histnorm.files import read_lines, write_json
-from histnorm.systems import system_class
+from histnorm.registry import SYSTEMS
 from histnorm.systems.base import Candidate, Runtime, System, Task, TrainingData, distinct
 from histnorm.systems.storage import load_system, save_system
 from histnorm.version import __version__
@@ -73,7 +73,7 @@ def _lexicon(results: Path, name: str) -> Lexicon:
 def _train(run: Run, results: Path, runtime: Runtime) -> System | None:
     folder, system, seconds = results / run.folder, None, None
     if run.variant != EXTERNAL:
-        kind = system_class(run.system)
+        kind = SYSTEMS[run.system]
         if kind.revision != run.revision:
             raise HistnormError(f"{run.id}: prepared for another revision of {run.system}")
         data = TrainingData(
@@ -98,7 +98,7 @@ def _environment(system: System | None) -> dict[str, Any]:
     versions = {name: str(sys.modules[name].__version__) for name in used}
     device = "cpu"
     if system and system.neural:
-        from histnorm.systems.neural.device import device_name
+        from histnorm.nn.device import device_name
 
         device = device_name(system.runtime.device)
     return {

@@ -23,3 +23,10 @@ def preprocess(pair: Pair) -> Pair | None:
     if source == target:
         source = target = re.sub(r"\d", "0", source)
     return Pair(source, target)
+
+
+def is_word(word: str) -> bool:
+    if word.isalpha():
+        return unicodedata.is_normalized("NFKC", word)  # no ligatures from scanned text
+    inner = word[1:-1].replace("'", "").replace("-", "")
+    return word[:1].isalpha() and all(unicodedata.category(c)[0] in "LM" for c in inner + word[-1])

@@ -1,15 +1,16 @@
 """The interface between a normalizer and everything else."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import MAX_TOKEN_LENGTH, Pair, Sentence
+from histnorm.registry import AUXILIARY_TASKS
+from histnorm.runtime import Runtime
 
 MAIN_TASK = "normalization"
 
@@ -32,6 +33,10 @@ class Task:
     language: str
     pairs: list[Pair]
 
+    def symbols(self, target: str) -> Sequence[str]:
+        spaced = self.name in AUXILIARY_TASKS and AUXILIARY_TASKS[self.name].spaced_symbols
+        return tuple(target.split()) if spaced else target
+
 
 @dataclass(frozen=True)
 class TrainingData:
@@ -39,14 +44,6 @@ class TrainingData:
     language: str = ""
     auxiliary: list[Task] = field(default_factory=list)
     unlabelled: list[list[str]] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Runtime:
-    seed: int = 0
-    device: str = "cpu"
-    checkpoint: Path | None = None
-    report: Callable[[str], None] = lambda message: None
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,9 @@ import numpy as np
 
 from histnorm.data.alignment import label_characters
 from histnorm.data.pairs import tokens
-from histnorm.errors import HistnormError
+from histnorm.errors import HistnormError, require_positive
+from histnorm.fst.compiled import compiled
 from histnorm.systems.base import Candidate, Ranking, State, System, TrainingData
-from histnorm.systems.compiled import compiled
-from histnorm.systems.schedule import require_positive
 
 # The spans around a character that serve as features, as (before, after).
 WINDOWS = (

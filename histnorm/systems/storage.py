@@ -13,7 +13,7 @@ import safetensors.numpy
 from histnorm.data.lexicon import Lexicon
 from histnorm.errors import HistnormError
 from histnorm.files import atomic
-from histnorm.systems import system_class
+from histnorm.registry import SYSTEMS
 from histnorm.systems.base import Runtime, System
 from histnorm.version import __version__
 
@@ -62,7 +62,7 @@ def load_system(
             if "lexicon" in archive.namelist():
                 columns = safetensors.numpy.load(archive.read("lexicon"))
                 lexicon = Lexicon(json.loads(archive.read("lexicon.json")), **columns)
-        kind = system_class(header["system"])
+        kind = SYSTEMS[header["system"]]
         system = kind(kind.Settings(**header["settings"]), lexicon, runtime)
         system.restore(state)
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:

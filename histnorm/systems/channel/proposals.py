@@ -13,7 +13,7 @@ from rapidfuzz.distance import Levenshtein
 
 from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import Pair
-from histnorm.systems.channel.automata import (
+from histnorm.fst.automata import (
     Automaton,
     decode,
     encode,
@@ -22,9 +22,9 @@ from histnorm.systems.channel.automata import (
     total_costs,
     trie,
 )
-from histnorm.systems.channel.edits import Alignment, EditModel
-from histnorm.systems.channel.search import Search, best_outputs
-from histnorm.systems.channel.spelling import spelling_costs
+from histnorm.fst.edits import Alignment, EditModel
+from histnorm.fst.search import Search, best_outputs
+from histnorm.fst.spelling import spelling_costs
 
 CHARACTER_ORDER = 6
 CHARACTER_MODEL_WORDS = 80_000

@@ -7,9 +7,9 @@ import numpy as np
 from histnorm.data.alignment import align
 from histnorm.data.lexicon import Prefixes
 from histnorm.data.pairs import Pair, tokens
+from histnorm.fst.automata import trie
 from histnorm.systems.base import Candidate, Ranking, State, System, TrainingData
 from histnorm.systems.baselines import Lookup
-from histnorm.systems.channel.automata import trie
 from histnorm.systems.rules.distance import WeightedDistance
 from histnorm.systems.rules.rewriting import RewriteRules
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from histnorm.data.alignment import Edit
-from histnorm.systems.channel.automata import SYMBOL, TARGET, Automaton, follow
-from histnorm.systems.compiled import compiled
+from histnorm.fst.automata import SYMBOL, TARGET, Automaton, follow
+from histnorm.fst.compiled import compiled
 
 MAX_EDITS = 3
 MAX_COST = 2.5

@@ -89,13 +89,13 @@ class Seq2Seq(System):
         }
 
     def state(self) -> State:
-        from histnorm.systems.neural.weights import export_weights
+        from histnorm.nn.weights import export_weights
 
         names = ("language", "targets", "tasks", "symbols")
         return {name: getattr(self, name) for name in names} | export_weights(self.network.model)
 
     def restore(self, state: State) -> None:
-        from histnorm.systems.neural.weights import import_weights
+        from histnorm.nn.weights import import_weights
         from histnorm.systems.seq2seq.network import Network
 
         self.language, self.targets = state["language"], state["targets"]
@@ -111,5 +111,5 @@ class Seq2Seq(System):
 
     def _examples(self, task: Task) -> list[tuple[Sequence[str], Sequence[str]]]:
         limit = self.settings.max_length or math.inf
-        split = ((s, tuple(t.split()) if task.name == "g2p" else t) for s, t in task.pairs)
+        split = ((s, task.symbols(t)) for s, t in task.pairs)
         return [(self._input(s, task), t) for s, t in split if max(len(s), len(t)) <= limit]

@@ -5,8 +5,8 @@ from itertools import accumulate
 import numpy as np
 import torch
 
-from histnorm.systems.neural.device import upload
-from histnorm.systems.neural.packing import (
+from histnorm.nn.device import upload
+from histnorm.nn.packing import (
     END,
     IGNORED,
     START,

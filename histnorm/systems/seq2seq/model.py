@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, embedding
 
-from histnorm.systems.neural.layers import (
+from histnorm.nn.layers import (
     Embedding,
     Encoder,
     Linear,
@@ -18,8 +18,8 @@ from histnorm.systems.neural.layers import (
     random_stream,
     uniform,
 )
-from histnorm.systems.neural.recurrence import attentive_lstm, lstm
-from histnorm.systems.neural.steps import tanh
+from histnorm.nn.recurrence import attentive_lstm, lstm
+from histnorm.nn.steps import tanh
 from histnorm.systems.seq2seq.batch import Batch, Writing
 from histnorm.systems.seq2seq.settings import Seq2SeqSettings
 from histnorm.systems.seq2seq.vocabulary import Vocabulary

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from histnorm.nn.device import resolve_device, training_layout
+from histnorm.nn.loop import History, balanced_batches, draw, train
 from histnorm.systems.base import Runtime, output_limit
-from histnorm.systems.neural.device import resolve_device, training_layout
-from histnorm.systems.neural.training import History, balanced_batches, draw, train
 from histnorm.systems.seq2seq.batch import Batch
 from histnorm.systems.seq2seq.model import EncoderDecoder
 from histnorm.systems.seq2seq.search import Result, Search, search

@@ -8,9 +8,9 @@ from torch import Tensor
 from torch.nn.functional import embedding, embedding_bag
 
 from histnorm.data.lexicon import Prefixes
-from histnorm.systems.neural.device import upload
-from histnorm.systems.neural.packing import END, START, UNKNOWN, Reading
-from histnorm.systems.neural.recurrence import steps_on
+from histnorm.nn.device import upload
+from histnorm.nn.packing import END, START, UNKNOWN, Reading
+from histnorm.nn.recurrence import steps_on
 from histnorm.systems.seq2seq.model import EncoderDecoder
 from histnorm.systems.seq2seq.vocabulary import Symbols
 

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from histnorm.systems.schedule import Schedule, require_positive
+from histnorm.errors import require_positive
+from histnorm.nn.schedule import Schedule
 
 PARTS = "SEATDP"
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from histnorm.systems.neural.packing import Alphabet
+from histnorm.nn.packing import Alphabet
 
 Symbols = Sequence[str]
 Example = tuple[Symbols, Symbols]

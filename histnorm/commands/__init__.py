@@ -1,1 +1,0 @@
-"""The `histnorm` command. Imports are inside the commands, so that --help is quick."""

@@ -1,0 +1,1 @@
+"""Metrics and significance, for the benchmark and for `histnorm evaluate` alike."""

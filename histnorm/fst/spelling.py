@@ -1,0 +1,133 @@
+"""The exact spelling costs of a candidate, over all ways to cut it and its word into segments."""
+
+import numpy as np
+
+from histnorm.fst.automata import Automaton, advance, starts_of
+from histnorm.fst.compiled import in_place, inlined
+from histnorm.fst.edits import EditTable, Lattices
+
+IMPOSSIBLE = 60.0  # the cost of a pair that no edits connect
+MARGIN = 15.0  # how far a path may fall behind the best one at its source position
+
+
+def spelling_costs(
+    table: EditTable, lattices: Lattices, joint: Automaton, owner: np.ndarray, symbols: np.ndarray
+) -> np.ndarray:
+    """For each candidate: its best segmentation's cost in each direction, and the joint
+    n-gram model's cost of the first one's edits."""
+    starts, result = starts_of(symbols), np.full((len(owner), 3), IMPOSSIBLE)
+    shape = np.diff(lattices.first).max() + 1, np.diff(starts).max() + 1, 2
+    chart = np.empty(shape), np.zeros(shape, np.int64), np.zeros(sum(shape), np.int64)
+    _score_all(table, _by_initial(table), lattices, joint, owner, symbols, starts, chart, result)
+    return result
+
+
+def _by_initial(table: EditTable) -> tuple[np.ndarray, np.ndarray]:
+    """Each segment's options, sorted by their outputs' first symbols; and those, or -1."""
+    initials = np.append(table.outputs, 0)[table.output_first[:-1]]
+    initials[np.diff(table.output_first) == 0] = -1
+    order = np.lexsort((initials, np.repeat(np.arange(len(table.first) - 1), np.diff(table.first))))
+    return order, initials[order]
+
+
+@in_place
+def _score_all(
+    table: EditTable,
+    by_initial: tuple[np.ndarray, np.ndarray],
+    lattices: Lattices,
+    joint: Automaton,
+    owner: np.ndarray,
+    symbols: np.ndarray,
+    starts: np.ndarray,
+    chart: tuple[np.ndarray, np.ndarray, np.ndarray],
+    result: np.ndarray,
+) -> None:
+    best, came_by, path = chart  # [read, written, direction], [read, written, option and its read]
+    for n, word in enumerate(owner):
+        segments = lattices.segments[lattices.first[word] : lattices.first[word + 1]]
+        candidate = symbols[starts[n] : starts[n + 1]]
+        _fill(table, by_initial, segments, candidate, best, came_by)
+        i, j, steps = len(segments), len(candidate), 0
+        if best[i, j, 0] == np.inf:
+            continue
+        result[n, 0], result[n, 1] = best[i, j, 0], best[i, j, 1]
+        while i:
+            path[steps] = option = came_by[i, j, 0]
+            written = table.output_first[option + 1] - table.output_first[option]
+            i, j, steps = i - came_by[i, j, 1], j - written, steps + 1
+        state, total = joint.start, 0.0
+        for option in path[:steps][::-1]:
+            for index in range(table.edit_first[option], table.edit_first[option + 1]):
+                state, cost = advance(joint, state, table.edits[index])
+                total += cost
+        result[n, 2] = total + advance(joint, state, 0)[1]
+
+
+@inlined
+def _fill(
+    table: EditTable,
+    by_initial: tuple[np.ndarray, np.ndarray],
+    segments: np.ndarray,
+    candidate: np.ndarray,
+    best: np.ndarray,
+    came_by: np.ndarray,
+) -> None:
+    best[: len(segments) + 1, : len(candidate) + 1] = np.inf
+    best[0, 0] = 0
+    for i in range(len(segments)):
+        cheapest = np.inf
+        for j in range(len(candidate)):
+            cheapest = min(cheapest, best[i, j, 0])
+        for j in range(len(candidate)):
+            if best[i, j, 0] > cheapest + MARGIN or best[i, j, 0] == np.inf:
+                continue
+            for read in range(int(i == 0), segments.shape[1]):
+                if segments[i, read] >= 0:
+                    step = i, j, read, np.int64(segments[i, read])
+                    _relax(table, by_initial, step, -1, candidate, best, came_by)
+                    _relax(table, by_initial, step, candidate[j], candidate, best, came_by)
+
+
+@inlined
+def _relax(
+    table: EditTable,
+    by_initial: tuple[np.ndarray, np.ndarray],
+    step: tuple[int, int, int, int],
+    initial: int,
+    candidate: np.ndarray,
+    best: np.ndarray,
+    came_by: np.ndarray,
+) -> None:
+    """Try the segment's options whose outputs start with `initial`."""
+    (options, initials), (i, j, read, segment) = by_initial, step
+    high = table.first[segment + 1]
+    for place in range(_first_from(initials, table.first[segment], high, initial), high):
+        if initials[place] != initial:
+            break
+        option = options[place]
+        end = _matched(table, option, candidate, j)
+        if end < 0:
+            continue
+        to = best[i + read, end]
+        if best[i, j, 0] + table.costs[option, 0] < to[0]:
+            to[0] = best[i, j, 0] + table.costs[option, 0]
+            came_by[i + read, end, 0], came_by[i + read, end, 1] = option, read
+        to[1] = min(to[1], best[i, j, 1] + table.costs[option, 1])
+
+
+@inlined
+def _first_from(values: np.ndarray, low: int, high: int, wanted: int) -> int:
+    while low < high and values[low] < wanted:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if values[middle] < wanted else (low, middle)
+    return low
+
+
+@inlined
+def _matched(table: EditTable, option: int, candidate: np.ndarray, at: int) -> int:
+    """Where the option's output ends in the candidate, or -1 if it does not stand there."""
+    for index in range(table.output_first[option], table.output_first[option + 1]):
+        if at == len(candidate) or table.outputs[index] != candidate[at]:
+            return -1
+        at += 1
+    return at

@@ -1,0 +1,93 @@
+"""Layers whose start values depend only on the seed and the layer's name.
+
+Two models therefore start alike wherever their shapes agree. Weights are stored [in, out].
+"""
+
+import math
+import zlib
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from histnorm.nn.packing import Reading
+from histnorm.nn.recurrence import lstm
+
+
+def random_stream(seed: int, name: str) -> np.random.Generator:
+    return np.random.default_rng([seed, zlib.crc32(name.encode())])
+
+
+def uniform(random: np.random.Generator, bound: float, *shape: int) -> nn.Parameter:
+    return nn.Parameter(torch.from_numpy((random.random(shape, np.float32) * 2 - 1) * bound))
+
+
+def glorot(inputs: int, outputs: int) -> float:
+    return math.sqrt(6 / (inputs + outputs))
+
+
+def dropout_masks(shape: tuple[int, ...], rate: float, like: Tensor) -> Tensor:
+    """Drawn once for each word, and used at all of its time steps."""
+    return like.new_empty(shape).uniform_().ge_(rate).div_(1 - rate)
+
+
+class Embedding(nn.Module):
+    def __init__(self, symbols: int, width: int, random: np.random.Generator) -> None:
+        super().__init__()
+        self.weight = uniform(random, math.sqrt(3 / width), symbols, width)
+
+
+class Linear(nn.Module):
+    def __init__(self, inputs: int, outputs: int, random: np.random.Generator) -> None:
+        super().__init__()
+        self.weight = uniform(random, glorot(inputs, outputs), inputs, outputs)
+        self.bias = nn.Parameter(torch.zeros(outputs))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return torch.addmm(self.bias, x, self.weight)
+
+
+class LstmWeights(nn.Module):
+    """`stack` is (directions,) or (); `fed_back` is the width of the recurrent input."""
+
+    def __init__(
+        self,
+        stack: tuple[int, ...],
+        inputs: int,
+        fed_back: int,
+        width: int,
+        random: np.random.Generator,
+    ) -> None:
+        super().__init__()
+        self.input = uniform(random, glorot(inputs, width), *stack, inputs, 4 * width)
+        self.recurrent = uniform(random, glorot(width, width), *stack, fed_back, 4 * width)
+        bias = torch.zeros(*stack, 4 * width)
+        bias[..., width : 2 * width] = 1  # the forget gate starts open
+        self.bias = nn.Parameter(bias)
+
+
+class Encoder(LstmWeights):
+    """An LSTM in one or two directions, whose states are `width` wide together."""
+
+    def __init__(
+        self, inputs: int, width: int, directions: int, random: np.random.Generator
+    ) -> None:
+        each = width // directions
+        super().__init__((directions,), inputs, each, each, random)
+
+    def forward(
+        self, x: Tensor, words: Reading, input_mask: Tensor, state_mask: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """Packed states [rows, width], and the final h and c [2, words, width].
+
+        The masks are [batch, directions, inputs] and [batch, directions, width / directions].
+        """
+        both = len(self.bias) == 2
+        x = torch.stack((x, x.index_select(0, words.mirror))) if both else x[None]
+        x = x * input_mask.index_select(0, words.number_of_row).transpose(0, 1)
+        gates = torch.baddbmm(self.bias[:, None], x, self.input)
+        mask = state_mask.index_select(0, words.number_of_rank).transpose(0, 1)
+        h, c = lstm(gates, self.recurrent, mask.new_zeros(2, *mask.shape), mask, words)
+        final = torch.stack((h.index_select(1, words.last), c.index_select(1, words.last)))
+        states = torch.cat((h[0], h[1].index_select(0, words.mirror)), 1) if both else h[0]
+        return states, final.transpose(1, 2).flatten(2)

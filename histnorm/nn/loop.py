@@ -1,0 +1,140 @@
+"""The training loop: balanced batches, early stopping and checkpoints."""
+
+import json
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor, nn
+
+from histnorm.files import atomic
+from histnorm.nn.adam import Adam
+from histnorm.nn.layers import random_stream
+from histnorm.nn.replay import Replay
+from histnorm.nn.schedule import Schedule
+from histnorm.runtime import Runtime
+
+CHECKPOINT_SECONDS = 5.0  # shorter epochs are cheaper to repeat than to save
+History = list[dict[str, float]]
+T = TypeVar("T")
+
+
+def train(
+    model: nn.Module,
+    batches: Callable[[int], Iterable[Any]],
+    validate: Callable[[], tuple[float, float]] | None,
+    schedule: Schedule,
+    runtime: Runtime,
+) -> History:
+    """`model(batch)` is the loss, and `validate()` the held-out accuracy and loss.
+
+    All randomness is a function of the seed and the epoch, so a resumed training repeats an
+    undisturbed one exactly.
+    """
+    optimizer = Adam(model.parameters(), schedule.learning_rate, schedule.clip_norm)
+    update = updater(model, optimizer)
+    best = [weight.detach().clone() for weight in optimizer.weights]
+    state = optimizer.tensors() + best
+    history = _resume(runtime.checkpoint, state)
+    saved = time.monotonic()
+    while len(history) < schedule.epochs and not _out_of_patience(history, schedule.patience):
+        epoch = len(history)
+        torch.manual_seed(int(random_stream(runtime.seed, f"dropout {epoch}").integers(2**62)))
+        model.train()
+        losses = [update(batch) for batch in batches(epoch)]
+        model.eval()
+        row = {"updates": optimizer.steps.item(), "loss": torch.stack(losses).mean().item()}
+        history.append(row)
+        if validate and row["updates"] >= schedule.min_updates:
+            row["held_out_accuracy"], row["held_out_loss"] = validate()
+        if _best_epoch(history) == epoch:
+            _copy(optimizer.weights, best)
+        runtime.report(f"epoch {epoch + 1}: " + ", ".join(f"{k} {v:.4g}" for k, v in row.items()))
+        if runtime.checkpoint and time.monotonic() - saved >= CHECKPOINT_SECONDS:
+            _save(runtime.checkpoint, state, history)
+            saved = time.monotonic()
+    _copy(best, optimizer.weights)
+    model.eval()
+    return history
+
+
+def updater(model: nn.Module, optimizer: Adam) -> Callable[[Any], Tensor]:
+    """A function that trains on one batch, and returns its loss."""
+
+    def update(batch: Any) -> Tensor:
+        loss = model(batch)
+        optimizer.minimize(loss)
+        return loss.detach()
+
+    device = optimizer.steps.device
+    return Replay(update, device) if device.type == "cuda" else update
+
+
+def balanced_batches(
+    main: Sequence[T], auxiliary: Sequence[Sequence[T]], schedule: Schedule, seed: int, epoch: int
+) -> Iterator[list[list[T]]]:
+    """One pass over `main`. Each batch has a list for it, then one for each auxiliary task."""
+    order = random_stream(seed, f"order {epoch}").permutation(len(main))
+    starts = range(0, len(main), schedule.batch_size)
+    size = schedule.auxiliary_batch_size
+    drawn = [
+        draw(task, len(starts) * size, epoch, seed, f"task {number}")
+        for number, task in enumerate(auxiliary)
+    ]
+    for update, start in enumerate(starts):
+        own = [main[index] for index in order[start : start + schedule.batch_size]]
+        yield [own, *(task[update * size : (update + 1) * size] for task in drawn)]
+
+
+def draw(items: Sequence[T], count: int, epoch: int, seed: int, name: str) -> list[T]:
+    """This epoch's `count` items from an endless series of shuffles."""
+    first, skip = divmod(epoch * count, len(items))
+    rounds = range(first, first + (skip + count - 1) // len(items) + 1)
+    order = np.concatenate(
+        [random_stream(seed, f"{name} {r}").permutation(len(items)) for r in rounds]
+    )
+    return [items[index] for index in order[skip : skip + count]]
+
+
+def _best_epoch(history: History) -> int:
+    """By held-out accuracy, then held-out loss; the latest while there are no such scores."""
+    return max(
+        range(len(history)),
+        key=lambda epoch: (
+            history[epoch].get("held_out_accuracy", -1),
+            -history[epoch].get("held_out_loss", 0),
+            epoch,
+        ),
+    )
+
+
+def _out_of_patience(history: History, patience: int) -> bool:
+    return bool(patience and history) and len(history) - 1 - _best_epoch(history) >= patience
+
+
+@torch.no_grad()
+def _copy(sources: list[Tensor], targets: list[Tensor]) -> None:
+    for source, target in zip(sources, targets, strict=True):
+        target.copy_(source)
+
+
+def _save(path: Path, state: list[Tensor], history: History) -> None:
+    tensors = {str(index): tensor.detach() for index, tensor in enumerate(state)}
+    with atomic(path) as scratch:
+        save_file(tensors, scratch, {"format": "1", "history": json.dumps(history)})
+
+
+def _resume(path: Path | None, state: list[Tensor]) -> History:
+    if path is None or not path.exists():
+        return []
+    try:
+        with safe_open(path, "pt") as file:
+            _copy([file.get_tensor(str(index)) for index in range(len(state))], state)
+            return json.loads(file.metadata()["history"])
+    except SafetensorError:
+        return []  # cut short by a power failure; starting again gives the same result

@@ -1,0 +1,86 @@
+"""One time step, forwards and backwards, in PyTorch. `kernels` has the same for a GPU.
+
+Gates are ordered input, forget, output, candidate.
+"""
+
+import torch
+from torch import Tensor
+
+from histnorm.nn.packing import Memory
+
+
+def tanh(x: Tensor) -> Tensor:
+    """On a CPU, PyTorch's sigmoid is three times as fast as its tanh."""
+    return x.tanh() if x.is_cuda else torch.sigmoid(x + x).mul(2).sub_(1)
+
+
+def add_products(sums: Tensor, left: Tensor, right: Tensor) -> None:
+    """`baddbmm_`, which is slower than this on a CPU."""
+    for own_sums, own_left, own_right in zip(sums, left, right, strict=True):
+        own_sums.addmm_(own_left, own_right)
+
+
+def cell(gates: Tensor, previous_c: Tensor, c: Tensor, h: Tensor) -> None:
+    """Turn `gates` into activations, and write the new state to `c` and `h`."""
+    i, f, o, g = gates.chunk(4, -1)
+    g.add_(g)
+    gates.sigmoid_()
+    g.add_(g).sub_(1)
+    torch.mul(i, g, out=c).addcmul_(f, previous_c)
+    torch.mul(o, tanh(c), out=h)
+
+
+def cell_backward(
+    slopes: Tensor, h_by_c: Tensor, forget: Tensor, d_h: Tensor, d_c: Tensor, d_previous_c: Tensor
+) -> None:
+    """Turn `slopes` into the gates' gradient, and add to `d_previous_c`."""
+    d_c.addcmul_(d_h, h_by_c)
+    slopes.mul_(torch.cat((d_c, d_c, d_h, d_c), -1))
+    d_previous_c.addcmul_(d_c, forget)
+
+
+class Attending:
+    """Attention over one batch's memory: a `forward` for each step, then `backward` in reverse.
+
+    Scores are 2u · sigmoid(2x), which is u · tanh(x) plus a constant that softmax ignores.
+    """
+
+    def __init__(self, values: Tensor, keys: Tensor, score: Tensor, memory: Memory) -> None:
+        self.values, self.keys, self.score, self.memory = values, keys * 2, score * 2, memory
+        self.slots = values.new_full((len(memory.ends) * memory.width + 1,), -torch.inf)
+        self.grid = self.slots[:-1].view(-1, memory.width)
+        self.kept: list[tuple[Memory, Tensor, Tensor, Tensor]] = []
+
+    def forward(self, query: Tensor, context: Tensor) -> None:
+        own = self.memory.of_first(len(query))
+        hidden = query.index_select(0, own.owner)
+        torch.add(self.keys[: own.ends[-1]], hidden, alpha=2, out=hidden).sigmoid_()
+        self.slots.index_copy_(0, own.scored_slot, torch.mv(hidden, self.score))
+        weights = self.grid.softmax(1).take(own.slot)
+        context.copy_(_sum_by_word(self.values, own, weights))
+        self.kept.append((own, hidden, weights, context.data))
+
+    def start_backward(self) -> None:
+        self.pending, self.scale = list(self.kept), self.score * 2
+        self.d_values, self.d_keys = torch.zeros_like(self.values), torch.zeros_like(self.keys)
+        self.d_score = torch.zeros_like(self.score)
+
+    def backward(self, d_context: Tensor) -> Tensor:
+        """Returns the query's gradient."""
+        own, hidden, weights, context = self.pending.pop()
+        spread, n = d_context.index_select(0, own.owner), own.ends[-1]
+        self.d_values[:n].addcmul_(spread, weights.unsqueeze(1))
+        mean = (d_context * context).sum(1).take(own.owner)
+        d_scores = spread.mul_(self.values[:n]).sum(1).sub_(mean).mul_(weights)
+        self.d_score.addmv_(hidden.T, d_scores, alpha=2)
+        slope = torch.addcmul(hidden, hidden, hidden, value=-1, out=spread)
+        self.d_keys[:n].addcmul_(slope, d_scores.unsqueeze(1))
+        return _sum_by_word(slope, own, d_scores).mul_(self.scale)
+
+    def gradients(self) -> tuple[Tensor, Tensor, Tensor]:
+        """Of the values, the keys and the score vector."""
+        return self.d_values, self.d_keys.mul_(self.scale), self.d_score
+
+
+def _sum_by_word(rows: Tensor, memory: Memory, weights: Tensor) -> Tensor:
+    return torch.embedding_bag(rows, memory.rows, memory.starts, per_sample_weights=weights)[0]

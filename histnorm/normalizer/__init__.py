@@ -1,0 +1,1 @@
+"""A system made fit for real text: tokens, protection, case and decisions."""

@@ -1,1 +1,0 @@
-"""A system made fit for real text: case, punctuation, training from files, and evaluation."""

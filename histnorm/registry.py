@@ -1,0 +1,77 @@
+"""Parts by name: those that are built in, and those that other packages offer as entry points.
+
+A part's module is imported only when the part is asked for.
+"""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from pkgutil import resolve_name
+from typing import Any
+
+from histnorm.errors import HistnormError
+
+
+class Registry(Mapping[str, Any]):
+    """Names stand for `module:attribute`. An entry point cannot replace a built-in part."""
+
+    def __init__(self, kind: str, group: str, **built_in: str) -> None:
+        self.kind, self.group, self.built_in = kind, group, built_in
+
+    def __getitem__(self, name: str) -> Any:
+        if name in self.built_in:
+            return resolve_name(self.built_in[name])
+        if name not in self:
+            raise HistnormError(f"unknown {self.kind} '{name}'; choose from {', '.join(self)}")
+        try:
+            return resolve_name(self._paths[name])
+        except Exception as error:  # another package's code can fail in any way
+            raise HistnormError(
+                f"the {self.kind} '{name}' cannot be loaded from {self._paths[name]}: {error}"
+            ) from error
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.built_in or name in self._paths
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._paths)
+
+    def __len__(self) -> int:
+        return len(self._paths)
+
+    @cached_property
+    def _paths(self) -> dict[str, str]:
+        from importlib.metadata import entry_points
+
+        offered = sorted((point.name, point.value) for point in entry_points(group=self.group))
+        return self.built_in | {name: path for name, path in offered if name not in self.built_in}
+
+
+SYSTEMS = Registry(
+    "system",
+    "histnorm.systems",
+    identity="histnorm.systems.baselines:Identity",
+    lookup="histnorm.systems.baselines:Lookup",
+    rules="histnorm.systems.rules:Rules",
+    perceptron="histnorm.systems.perceptron:Perceptron",
+    tagger="histnorm.systems.tagger:Tagger",
+    seq2seq="histnorm.systems.seq2seq:Seq2Seq",
+    channel="histnorm.systems.channel:Channel",
+    hybrid="histnorm.systems.hybrid:Hybrid",
+)
+AUXILIARY_TASKS = Registry(
+    "auxiliary task",
+    "histnorm.auxiliary_tasks",
+    autoencoding="histnorm.data.auxiliary:AUTOENCODING",
+    g2p="histnorm.data.auxiliary:G2P",
+    lemmatization="histnorm.data.auxiliary:LEMMATIZATION",
+)
+REPORTS = Registry(
+    "report",
+    "histnorm.reports",
+    curves="histnorm.reports.kinds.curves:REPORT",
+    sharing="histnorm.reports.kinds.sharing:REPORT",
+    auxiliary="histnorm.reports.kinds.auxiliary:REPORT",
+    zero_shot="histnorm.reports.kinds.zero_shot:REPORT",
+    anselm="histnorm.reports.kinds.anselm:REPORT",
+    comparison="histnorm.reports.kinds.comparison:REPORT",
+)

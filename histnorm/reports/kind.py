@@ -1,0 +1,22 @@
+"""What a kind of report declares. `histnorm.registry` has their names."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from histnorm.benchmark.spec import Evaluation, Run
+from histnorm.reports.labels import SINGLE_TASK
+from histnorm.reports.page import Page
+
+Tables = dict[str, pd.DataFrame]
+Cell = tuple[Run, Evaluation]
+
+
+class Report(NamedTuple):
+    """`draw` fills the page from the tables alone. `measure` adds tables from the run folders."""
+
+    draw: Callable[[Page, Tables], None]
+    baseline: str = SINGLE_TASK  # the label that all others are tested against
+    measure: Callable[[pd.DataFrame, list[Cell], Path], Tables] | None = None

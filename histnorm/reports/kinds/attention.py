@@ -1,0 +1,192 @@
+"""The analyses of the 2017 paper (Table 2, Figures 2 to 5, section 5)."""
+
+import numpy as np
+import pandas as pd
+
+from histnorm.reports import published
+from histnorm.reports.kind import Tables
+from histnorm.reports.labels import BLUE
+from histnorm.reports.page import Page
+from histnorm.reports.plots import legible, panels
+from histnorm.reports.probes import LONG_WORD, SAMPLE_COLUMNS
+
+CLAIM = "Multi-task learning learns what attention does"
+
+
+def draw(page: Page, tables: Tables, tuning_text: str) -> None:
+    if "agreement" not in tables:
+        page.absent(
+            "The analysis of section 5", "it needs a text's base, attention and multi-task models"
+        )
+        return
+
+    def counted(name: str) -> pd.DataFrame:
+        others = tables[name][tables[name].text != tuning_text]
+        return others if len(others) else tables[name]
+
+    def example(name: str, what: str, preferred: str = "M4") -> pd.DataFrame:
+        table = tables.get(name, pd.DataFrame())
+        if table.empty:
+            page.absent(
+                what, "the runs gave no example, or it was not kept because it quotes the corpus"
+            )
+            return table
+        return table[
+            table.text == (preferred if preferred in set(table.text) else table.text.iloc[0])
+        ]
+
+    if len(rows := example("samples", "Table 2")):
+        caption = (
+            f"Table 2: a random sample of words of {rows.text.iloc[0]} on which the models differ."
+        )
+        page.table("table2", caption, rows[["source", "target", *SAMPLE_COLUMNS]])
+    for name, number, what in (
+        ("character_map", 2, "character embeddings"),
+        ("word_map", 3, "encoded words"),
+    ):
+        if len(rows := example(name, f"Figure {number}")):
+            _map(page, name, f"Figure {number}: t-SNE of the {what}, on {rows.text.iloc[0]}.", rows)
+    _weights(page, counted("weight_changes"), example("weight_changes", "Figure 4", "N4"))
+    _agreement(page, counted("agreement"))
+    if len(rows := example("saliency_example", "Figure 5")):
+        _saliency_maps(page, rows)
+    if len(tables.get("saliency", ())):
+        _saliency(page, counted("saliency"))
+
+
+def _map(page: Page, name: str, caption: str, points: pd.DataFrame) -> None:
+    figure, grid = panels(points.model.nunique(), height=2.6)
+    for axes, (model, own) in zip(grid, points.groupby("model", sort=False), strict=True):
+        axes.scatter(own.x, own.y, 5, BLUE)
+        for point in own.itertuples():
+            axes.annotate(
+                legible(point.item), (point.x, point.y), (2, 2), textcoords="offset points"
+            )
+        axes.set(title=model, xticks=[], yticks=[])
+        axes.margins(0.12)
+    page.figure(name, caption, figure, points)
+
+
+def _change_correlation(weights: pd.DataFrame, shift: int = 0) -> float:
+    """With a shift, the multi-task weights belong to other units, so only the base is in common."""
+    return np.corrcoef(
+        weights.attention - weights.base, np.roll(weights.MTL, shift) - weights.base
+    )[0, 1]
+
+
+def _weights(page: Page, weights: pd.DataFrame, shown: pd.DataFrame) -> None:
+    figure, grid = panels(2, across=1, height=1.7, wide=True)
+    limit = np.percentile(np.abs(shown.attention - shown.base), 99)
+    for axes, model in zip(grid, ("attention", "MTL"), strict=True):
+        changes = shown.assign(change=shown[model] - shown.base).pivot(
+            index="symbol", columns="unit", values="change"
+        )
+        image = axes.imshow(
+            changes, cmap="RdBu_r", vmin=-limit, vmax=limit, aspect="auto", interpolation="nearest"
+        )
+        axes.set(title=f"{model} − base", xlabel="decoder unit", ylabel="output symbol", yticks=[])
+        axes.grid(False)
+    figure.colorbar(image, ax=grid, shrink=0.7)
+    caption = (
+        f"Figure 4: changes in the output layer on {shown.text.iloc[0]}; r = "
+        f"{_change_correlation(shown):.3f}."
+    )
+    page.figure("weight_changes", caption, figure, shown)
+    by_text = pd.DataFrame(
+        {
+            "text": text,
+            "r": _change_correlation(own),
+            "r_with_units_mismatched": _change_correlation(own, 1),
+        }
+        for text, own in weights.groupby("text", sort=False)
+    )
+    caption = (
+        "Correlation of the weight changes. Both subtract the base model, so they correlate even "
+        "with units mismatched."
+    )
+    page.table("weight_correlation", caption, by_text)
+    for name, value in (("mean r", by_text.r.mean()), ("standard deviation of r", by_text.r.std())):
+        page.claim(
+            CLAIM, f"weight changes: {name}", value, published.statistic(f"weight changes: {name}")
+        )
+    page.claim(
+        CLAIM,
+        "weight changes: mean r with units mismatched",
+        by_text.r_with_units_mismatched.mean(),
+        None,
+    )
+
+
+def _agreement(page: Page, agreement: pd.DataFrame) -> None:
+    means = agreement.select_dtypes("number").mean()
+    rows = pd.DataFrame(
+        {
+            "statistic": means.index,
+            "ours": means.to_numpy(),
+            "paper": means.index.map(published.statistic),
+        }
+    )
+    page.table(
+        "agreement",
+        "Section 5.2: errors in 1,000 tokens, and Cohen's kappa on which tokens are right.",
+        rows,
+    )
+    pairs = ["kappa, attention and MTL", "kappa, base and attention", "kappa, base and MTL"]
+    ours, paper = (
+        " / ".join(f"{value(name):.3f}" for name in pairs)
+        for value in (means.get, published.statistic)
+    )
+    page.claim(
+        CLAIM,
+        "kappa of attention and MTL / of each with base",
+        ours,
+        paper,
+        means[pairs[0]] > means[pairs[1:]].max(),
+    )
+
+
+def _saliency_maps(page: Page, example: pd.DataFrame) -> None:
+    figure, grid = panels(3, height=1.9)
+    source, output = (example[side].iloc[0] for side in ("source", "output"))
+    for axes, (model, own) in zip(grid, example.groupby("model", sort=False), strict=True):
+        axes.imshow(own.pivot(index="row", columns="column", values="saliency"), cmap="Blues")
+        axes.set_xticks(range(len(source) + 1), [*map(legible, source), "$"])
+        axes.set_yticks(range(len(output) + 1), [*map(legible, output), "$"])
+        axes.set(title=model, xlabel="input", ylabel="output")
+        axes.grid(False)
+    page.figure(
+        "saliency_example",
+        "Figure 5: first-derivative saliency; $ is the end symbol.",
+        figure,
+        example,
+    )
+
+
+def _saliency(page: Page, pairs: pd.DataFrame) -> None:
+    long = f"from {LONG_WORD} characters"
+    words = np.where(pairs.length >= LONG_WORD, long, f"below {LONG_WORD} characters")
+    rows = (
+        pairs.assign(words=words)
+        .groupby(["words", "models"])
+        .r.agg(mean_r="mean", deviation="std", types="size")
+        .reset_index()
+    )
+    rows["paper"] = [
+        published.statistic(f"saliency r, {row.models}, {row.words}") for row in rows.itertuples()
+    ]
+    page.table(
+        "saliency",
+        "Correlation of saliency maps, over word types on which the three models agree.",
+        rows,
+    )
+    means = rows[rows.words == long].set_index("models")
+    if len(means) == 3:
+        own, others = means.loc["attention and MTL"], means.mean_r.drop("attention and MTL")
+        ours = " / ".join(f"{r:.3f}" for r in (own.mean_r, *others))
+        page.claim(
+            CLAIM,
+            f"saliency r of attention and MTL / of each with base, {long}",
+            ours,
+            f"{own.paper} / lower",
+            own.mean_r > others.max(),
+        )

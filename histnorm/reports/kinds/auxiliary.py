@@ -1,0 +1,177 @@
+"""Which auxiliary tasks help, and why (2019, Table 2 and Figures 3, 6 and 7)."""
+
+import pandas as pd
+import seaborn as sns
+
+from histnorm.evaluation.significance import correlation
+from histnorm.reports import published
+from histnorm.reports.kind import Report, Tables
+from histnorm.reports.labels import ALL_TASKS, BLACK, SINGLE_TASK, style
+from histnorm.reports.page import Page
+from histnorm.reports.plots import add_legend, grouped_bars, panels
+from histnorm.reports.summaries import MEAN, MICRO, summarize, with_averages, with_error_reduction
+
+KEYS = ["dataset", "label", "train_size"]
+MEASURES = {
+    "accuracy": "identity accuracy (%)",
+    "cer": "Levenshtein distance by length",
+    "lcs": "common subsequence by length",
+}
+
+
+def draw(page: Page, tables: Tables) -> None:
+    metrics = tables["metrics"]
+    split = metrics.split.iloc[0]
+    summary = published.beside(summarize(metrics), published.few_shot(), KEYS, split)
+    for size, own in summary.groupby("train_size"):
+        suffix = f"_{size}" if summary.train_size.nunique() > 1 else ""
+        models, identity = own[own.label != "identity"], own[own.label == "identity"]
+        cells = with_averages(models if len(models) else own)
+        page.accuracies(f"table2a{suffix}", f"Table 2a, at {size:,} tokens.", cells, ["dataset"])
+        gains = with_error_reduction(cells, SINGLE_TASK)
+        if gains.empty:
+            page.absent(
+                "Everything from Table 2b on", "it needs a single-task and a multi-task run"
+            )
+            continue
+        _previous_work(page, models, split, suffix)
+        figure = grouped_bars(
+            gains[gains.dataset != MEAN], "error_reduction", "published_error_reduction", page.name
+        )
+        page.figure(
+            f"error_reduction{suffix}",
+            "Error reduction over the single-task model (Figure 3).",
+            figure,
+            gains,
+        )
+        _task_claims(page, cells)
+        _branch_correlations(page, tables.get("branches", pd.DataFrame()), gains, suffix)
+        _identity_correlations(page, identity, gains, suffix)
+
+
+def _previous_work(page: Page, models: pd.DataFrame, split: str, suffix: str) -> None:
+    best = models.loc[models.groupby("dataset", sort=False).accuracy.idxmax()].assign(
+        label="best in 2a"
+    )
+    best["published"] = best.dataset.map(models.groupby("dataset").published.max())
+    others = published.curves(split).query("label != 'NMT-2'")
+    others = others.merge(best[["dataset", "train_size", "tokens"]])
+    caption = "Table 2b. The best model is chosen on the scored split, as in the paper."
+    page.accuracies(
+        f"table2b{suffix}", caption, with_averages(pd.concat([best, others])), ["dataset"]
+    )
+
+
+def _task_claims(page: Page, cells: pd.DataFrame) -> None:
+    for kind in (MICRO, MEAN) if MICRO in set(cells.dataset) else cells.dataset.unique():
+        rows = cells[cells.dataset == kind].set_index("label")
+        tasks = rows.drop(SINGLE_TASK, errors="ignore")
+        if tasks.empty or SINGLE_TASK not in rows.index:
+            continue
+        scope = f"{kind} of {rows.members.iloc[0]}" if "members" in rows else kind
+        gains = [tasks[c].mean() - rows[c][SINGLE_TASK] for c in ("accuracy", "published")]
+        page.claim(
+            "Multi-task learning helps",
+            f"mean points gained, {scope}",
+            gains[0],
+            gains[1],
+            gains[0] > 0,
+        )
+        best = [
+            f"{tasks[c].idxmax()}, {tasks[c].max():.2f}" if tasks[c].notna().all() else None
+            for c in ("accuracy", "published")
+        ]
+        page.claim(
+            "Autoencoding helps most",
+            f"best setup, {scope}",
+            best[0],
+            best[1],
+            tasks.accuracy.idxmax() == "autoencoding",
+        )
+
+
+def _branch_correlations(
+    page: Page, branches: pd.DataFrame, gains: pd.DataFrame, suffix: str
+) -> None:
+    points = pd.DataFrame()
+    if len(branches):
+        own = summarize(branches.assign(label=branches.decoding))
+        points = own[KEYS].assign(x=own.accuracy).merge(gains, on=KEYS)
+        points["axis"] = points.label + " branch's accuracy (%)"
+    caption = (
+        "Figure 6. The historical words are fed to the auxiliary task's branch of the two-task "
+        "model."
+    )
+    _scatter(page, f"auxiliary_correlation{suffix}", "Figure 6", caption, points)
+
+
+def _identity_correlations(
+    page: Page, identity: pd.DataFrame, gains: pd.DataFrame, suffix: str
+) -> None:
+    full = gains[gains.label == ALL_TASKS]
+    points = pd.concat(
+        identity[["dataset"]].assign(x=identity[measure], axis=axis).merge(full, on="dataset")
+        for measure, axis in MEASURES.items()
+    )
+    caption = (
+        "Figure 7. How close the historical words are to their targets, against the gain from "
+        "all tasks."
+    )
+    _scatter(page, f"identity_correlation{suffix}", "Figure 7", caption, points)
+
+
+def _scatter(page: Page, name: str, what: str, caption: str, points: pd.DataFrame) -> None:
+    points = points.dropna(subset="error_reduction") if len(points) else points
+    groups = (
+        [own for _, own in points.groupby("axis", sort=False) if len(own) >= 4]
+        if len(points)
+        else []
+    )
+    if not groups:
+        page.absent(what, "a correlation needs these runs on at least four datasets")
+        return
+    figure, grid = panels(len(groups))
+    numbers = []
+    for axes, own in zip(grid, groups, strict=True):
+        label, axis = own.label.iloc[0], own.axis.iloc[0]
+        r, low, high = correlation(own.x.to_numpy(), own.error_reduction.to_numpy())
+        sns.regplot(
+            own,
+            x="x",
+            y="error_reduction",
+            ax=axes,
+            seed=0,
+            label=label,
+            fit_reg=pd.notna(r),
+            **style(label),
+        )
+        paper, theirs = own.dropna(subset="published_error_reduction"), None
+        if len(paper) and label == ALL_TASKS:
+            axes.plot(
+                paper.x, paper.published_error_reduction, "_", color=BLACK, ms=6, label="published"
+            )
+            theirs = correlation(paper.x.to_numpy(), paper.published_error_reduction.to_numpy())[0]
+        for row in own.itertuples():
+            axes.annotate(
+                row.dataset,
+                (row.x, row.error_reduction),
+                (3, 3),
+                textcoords="offset points",
+                size=6,
+            )
+        text = f"{r:.2f} ({low:.2f} to {high:.2f})"
+        axes.set(title=f"r = {text}", xlabel=axis, ylabel="error reduction (%)")
+        holds = high < 0 if axis == MEASURES["cer"] else low > 0
+        page.claim(
+            "The gain comes from identity mappings",
+            f"r of error reduction and {axis}",
+            text,
+            theirs,
+            holds,
+        )
+        numbers.append(own.assign(r=r, r_low=low, r_high=high))
+    add_legend(figure)
+    page.figure(name, f"{caption} Bands and ranges are 95% intervals.", figure, pd.concat(numbers))
+
+
+REPORT = Report(draw)

@@ -1,0 +1,190 @@
+"""All systems on the same curves, beside the four published ones."""
+
+import pandas as pd
+
+from histnorm.reports import published
+from histnorm.reports.kind import Report, Tables
+from histnorm.reports.kinds.curves import MEMBERS
+from histnorm.reports.labels import style
+from histnorm.reports.page import Page
+from histnorm.reports.plots import add_legend, curve_panels, panels
+from histnorm.reports.summaries import CELL, MEAN, average, summarize
+
+ABLATION = "channel (no "
+PUBLISHED_RESOURCES = {
+    "Norma": "lexicon",
+    "cSMTiser+LM": "lexicon, for its language model",
+    "NMT-1": "",
+    "NMT-2": "",
+}
+
+
+def draw(page: Page, tables: Tables) -> None:
+    metrics = tables["metrics"]
+    summary, split = summarize(metrics), metrics.split.iloc[0]
+    paper = published.curves(split).merge(summary[["dataset", "train_size"]].drop_duplicates())
+    main = summary[~summary.label.str.startswith(ABLATION) & (summary.train_size > 0)]
+    if len(main):
+        _curves(page, main, paper)
+    _against_published(page, summary, paper)
+    _ablation(page, metrics)
+    _without_labels(page, summary, split)
+    _calibration(page, metrics)
+    had = (
+        metrics.groupby("label", sort=False).resources.agg(lambda own: max(own, key=len)).to_dict()
+    )
+    had |= {f"{name}, published": own for name, own in PUBLISHED_RESOURCES.items()}
+    rows = pd.DataFrame({"system": list(had), "resources": [own or "none" for own in had.values()]})
+    page.table("resources", "What each system had besides its training pairs.", rows)
+
+
+def _widest(cells: pd.DataFrame) -> pd.DataFrame:
+    """At each size, the systems that were run on all of its datasets."""
+    wanted = cells.groupby("train_size").dataset.transform("nunique")
+    return cells[cells.groupby(["train_size", "label"]).dataset.transform("nunique") == wanted]
+
+
+def _curves(page: Page, main: pd.DataFrame, paper: pd.DataFrame) -> None:
+    drawn = pd.concat([main, paper], ignore_index=True)
+    page.figure(
+        "learning_curves",
+        "Every system on each dataset.",
+        curve_panels(drawn, "dataset", "accuracy", page.name),
+        drawn,
+    )
+    comparable = (
+        drawn.merge(paper[["dataset", "train_size"]].drop_duplicates()) if len(paper) else drawn
+    )
+    means = average(_widest(comparable), MEAN)
+    figure = curve_panels(means, "dataset", "accuracy", lambda _: "mean over datasets")
+    figure.set_figheight(4.2)
+    page.figure(
+        "mean_curves",
+        f"Plain means over the datasets that have published curves. {MEMBERS}",
+        figure,
+        means,
+    )
+    page.accuracies(
+        "means",
+        "The same means.",
+        means.sort_values("train_size", kind="stable"),
+        ["label"],
+        "train_size",
+    )
+    page.accuracies(
+        "accuracy",
+        "All cells.",
+        drawn.sort_values(["dataset", "train_size"], kind="stable"),
+        ["dataset", "train_size"],
+    )
+
+    timed = _widest(main[~main.label.isin(["identity", "lookup"])].dropna(subset="seconds"))
+    if timed.empty:
+        return
+    size = min(timed.train_size, key=lambda size: abs(size - published.PAPER_SIZE))
+    costs = (
+        timed[timed.train_size == size]
+        .groupby("label", sort=False)[["seconds", "accuracy"]]
+        .mean()
+        .reset_index()
+    )
+    figure, [axes] = panels(height=2.4)
+    for row in costs.itertuples():
+        axes.plot(row.seconds, row.accuracy, ls="", ms=6, label=row.label, **style(row.label))
+    axes.set(xscale="log", xlabel="seconds of training", ylabel="accuracy (%)")
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.minorticks_off()
+    add_legend(figure)
+    page.figure(
+        "training_time",
+        f"Accuracy against the runs' recorded training time, as means at {size:,} tokens.",
+        figure,
+        costs,
+    )
+
+
+def _against_published(page: Page, summary: pd.DataFrame, paper: pd.DataFrame) -> None:
+    best = paper.groupby(["dataset", "train_size"]).published.max().reset_index()
+    cells = summary[summary.label.isin(["channel", "hybrid"])].merge(best)
+    if cells.empty:
+        page.absent(
+            "The margin over the published systems",
+            "no channel or hybrid run is in a published cell",
+        )
+        return
+    cells["margin"] = cells.accuracy - cells.published
+    cells["cell"] = [
+        f"{c.margin:+.2f}" + (f" ({c.chunks})" if c.chunks < 10 else "") for c in cells.itertuples()
+    ]
+    shown = cells.pivot(
+        index=["label", "dataset"], columns="train_size", values="cell"
+    ).reset_index()
+    caption = (
+        "Points above the best published system. The mean is over ten chunks, or over the number "
+        "in parentheses."
+    )
+    page.table("margins", caption, cells, shown)
+    for label, own in cells.groupby("label"):
+        ahead = f"{(own.margin > 0).sum()} of {len(own)}"
+        page.claim(
+            f"{label} beats every published system",
+            "cells of dataset × size in which it does",
+            ahead,
+            None,
+            own.margin.min() > 0,
+        )
+
+
+def _ablation(page: Page, metrics: pd.DataFrame) -> None:
+    runs = summarize(metrics[metrics.system == "channel"], by=[*CELL, "chunk"])
+    full, variants = runs[runs.label == "channel"], runs[runs.label != "channel"]
+    paired = variants.merge(full, on=["dataset", "train_size", "chunk"], suffixes=("", "_default"))
+    if paired.empty:
+        page.absent("The ablation", "it needs channel and one of its variants")
+        return
+    by_dataset = paired.groupby(["train_size", "label", "dataset"]).agg(
+        chunks=("chunk", "size"), variant=("accuracy", "mean"), default=("accuracy_default", "mean")
+    )
+    rows = by_dataset.groupby(["train_size", "label"]).agg(
+        datasets=("chunks", "size"),
+        chunks=("chunks", "min"),
+        variant=("variant", "mean"),
+        default=("default", "mean"),
+    )
+    caption = (
+        "Ablation: plain means of each variant and of the default channel, on the same chunks."
+    )
+    page.table("ablation", caption, rows.assign(points=rows.variant - rows.default).reset_index())
+
+
+def _without_labels(page: Page, summary: pd.DataFrame, split: str) -> None:
+    own = summary[summary.train_size == 0]
+    if len(own):
+        zero_shot = published.few_shot().query("label == 'zero-shot'")
+        own = published.beside(own, zero_shot, ["dataset"], split)
+        caption = (
+            "No labels. This uses a lexicon and unlabelled text of the target language, so it is "
+            "not the setting of the paper's zero-shot model, whose figures are given for scale."
+        )
+        page.accuracies("no_labels", caption, pd.concat([own, average(own, MEAN)]), ["dataset"])
+
+
+def _calibration(page: Page, metrics: pd.DataFrame) -> None:
+    own = metrics[
+        metrics.label.isin(["channel", "hybrid"]) & metrics.subset.isin(["all", "unknown"])
+    ]
+    if len(own):
+        size = min(own.train_size, key=lambda size: abs(size - published.PAPER_SIZE))
+        columns = ["confident_share", "confident_accuracy", "calibration_error"]
+        rows = (
+            100
+            * own[own.train_size == size].groupby(["label", "subset", "dataset"])[columns].mean()
+        )
+        caption = (
+            f"Calibration at {size:,} tokens, in per cent. Confident means 0.9 or more; the error "
+            "is over ten bins."
+        )
+        page.table("calibration", caption, rows.reset_index())
+
+
+REPORT = Report(draw, baseline="channel")

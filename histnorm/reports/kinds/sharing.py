@@ -1,0 +1,135 @@
+"""Which parts to share (2019, Figures 1 and 2)."""
+
+import pandas as pd
+
+from histnorm.evaluation.significance import correlation
+from histnorm.reports import published
+from histnorm.reports.kind import Report, Tables
+from histnorm.reports.labels import BLACK, BLUE, ORANGE, SINGLE_TASK, SKY
+from histnorm.reports.page import Page
+from histnorm.reports.plots import add_legend, panels
+from histnorm.reports.summaries import MEAN, average, complete, summarize
+from histnorm.systems.seq2seq.settings import PARTS
+
+
+def draw(page: Page, tables: Tables) -> None:
+    summary = summarize(tables["metrics"].query("system == 'seq2seq'"))
+    ranking = average(complete(summary), MEAN).sort_values("accuracy", ascending=False)
+    if ranking.label.nunique() < 2:
+        page.accuracies(
+            "accuracy", "All cells.", summarize(tables["metrics"]), ["dataset", "train_size"]
+        )
+        page.absent(
+            "The ranking (Figures 1 and 2)", "it needs auxiliary data and two configurations"
+        )
+        return
+    ranking["sharing"] = ranking.label.str.split().str[0].replace(SINGLE_TASK, "")
+    ranking["parts"] = ranking.sharing.str.len()
+    for size, own in ranking.groupby("train_size"):
+        suffix = f"_{size}" if ranking.train_size.nunique() > 1 else ""
+        where = f"{own.members.iloc[0]} at {size:,} tokens"
+        _ranking(page, own, suffix, where)
+        _quartiles(page, own, suffix, where)
+        effects = pd.DataFrame([_effect(own, part) for part in PARTS])
+        caption = (
+            "Points gained by sharing a part, over pairs of configurations that differ only in "
+            f"it; {where}."
+        )
+        page.table(f"part_effects{suffix}", caption, effects)
+        _claims(page, own, where)
+    page.accuracies("accuracy", "All configurations.", ranking, ["label"], "train_size")
+
+
+def _ranking(page: Page, ranking: pd.DataFrame, suffix: str, where: str) -> None:
+    figure, [axes] = panels(height=2.4, wide=True)
+    colours = [{SINGLE_TASK: BLUE, "SEADP": ORANGE}.get(label, BLACK) for label in ranking.label]
+    axes.errorbar(
+        range(len(ranking)), ranking.accuracy, ranking.interval, fmt="none", color="grey", lw=0.6
+    )
+    axes.scatter(range(len(ranking)), ranking.accuracy, 12, colours, zorder=3)
+    axes.set_xticks(range(len(ranking)), ranking.label, rotation=90, size=6)
+    axes.set(ylabel="accuracy (%)", xlabel="shared parts", xlim=(-1, len(ranking)))
+    caption = (
+        f"The configurations by accuracy (Figure 1); {where}. Orange is the paper's best, on "
+        "English."
+    )
+    page.figure(f"ranking{suffix}", caption, figure, ranking)
+
+
+def _quartiles(page: Page, ranking: pd.DataFrame, suffix: str, where: str) -> None:
+    figure, [axes] = panels()
+    for parts, own in ranking.groupby("parts"):
+        if 0 < parts < len(PARTS):
+            axes.boxplot(
+                own.accuracy,
+                positions=[parts],
+                widths=0.6,
+                patch_artist=True,
+                boxprops={"facecolor": SKY},
+                medianprops={"color": BLACK},
+            )
+        else:
+            axes.axhline(
+                own.accuracy.mean(),
+                ls="--",
+                color=BLACK if parts else BLUE,
+                label="all shared" if parts else SINGLE_TASK,
+            )
+    axes.set(xlabel="number of shared parts", ylabel="accuracy (%)")
+    add_legend(figure)
+    quartiles = ranking.groupby("parts").accuracy.describe().reset_index()
+    page.figure(
+        f"quartiles{suffix}",
+        f"Quartiles by number of shared parts (Figure 2); {where}.",
+        figure,
+        quartiles,
+    )
+
+
+def _effect(ranking: pd.DataFrame, part: str) -> dict[str, object]:
+    accuracy = ranking.groupby("sharing").accuracy.mean()
+    gains = pd.Series(
+        [
+            accuracy[s] - accuracy[s.replace(part, "")]
+            for s in accuracy.index
+            if part in s and s.replace(part, "") in accuracy
+        ],
+        dtype=float,
+    )
+    return {
+        "part": part,
+        "mean_effect": gains.mean(),
+        "standard_error": gains.sem(),
+        "pairs": len(gains),
+    }
+
+
+def _claims(page: Page, ranking: pd.DataFrame, where: str) -> None:
+    claim = "Sharing more helps"
+    r, low, high = correlation(ranking.parts.to_numpy(), ranking.accuracy.to_numpy())
+    if pd.notna(r):
+        page.claim(
+            claim,
+            f"r of shared parts and accuracy; {where}",
+            f"{r:.2f} ({low:.2f} to {high:.2f})",
+            "rises (Figure 2)",
+            low > 0,
+        )
+    single = ranking.accuracy[ranking.parts == 0].mean()
+    for name, value in {
+        "configurations that beat single-task": int((ranking.accuracy > single).sum())
+        if pd.notna(single)
+        else None,
+        "of the best ten, sharing four parts or more": int((ranking.parts.head(10) >= 4).sum()),
+        "best accuracy": ranking.accuracy.max(),
+        "worst accuracy": ranking.accuracy.min(),
+    }.items():
+        page.claim(
+            claim,
+            f"{name}, among {len(ranking)}",
+            value,
+            f"{published.statistic(name):g} (en, among 64)",
+        )
+
+
+REPORT = Report(draw)

@@ -1,0 +1,80 @@
+"""Means over runs and over datasets. Accuracies are in per cent from here on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from histnorm.evaluation.metrics import error_reduction
+
+MICRO, MEAN = "micro-average", "mean"
+CELL = ["dataset", "text", "label", "train_size"]
+
+
+def summarize(metrics: pd.DataFrame, subset: str = "all", by: Sequence[str] = CELL) -> pd.DataFrame:
+    """The mean over seeds and chunks, with the half-width of its 95% interval."""
+    rows = metrics[(metrics.subset == subset) & (metrics.tokens > 0)]
+    cells = rows.assign(accuracy=100 * rows.accuracy).groupby(list(by), sort=False)
+    summary = cells.agg(
+        accuracy=("accuracy", "mean"),
+        error=("accuracy", "sem"),
+        runs=("accuracy", "size"),
+        chunks=("chunk", "nunique"),
+        tokens=("tokens", "mean"),
+        cer=("cer", "mean"),
+        lcs=("lcs", "mean"),
+        seconds=("seconds", "mean"),
+    ).reset_index()
+    return summary.assign(interval=summary.pop("error") * stats.t.ppf(0.975, summary.runs - 1))
+
+
+def complete(summary: pd.DataFrame) -> pd.DataFrame:
+    """At each size, the datasets that have every system, but for systems that most of them lack."""
+    datasets = summary.groupby("train_size").dataset.transform("nunique")
+    rows = summary[
+        2 * summary.groupby(["train_size", "label"]).dataset.transform("nunique") >= datasets
+    ]
+    wanted = rows.groupby("train_size").label.transform("nunique")
+    return rows[rows.groupby(["train_size", "dataset"]).label.transform("nunique") == wanted]
+
+
+def average(summary: pd.DataFrame, kind: str, over: str = "dataset") -> pd.DataFrame:
+    """For each system and size. `members` names what went into each average."""
+    rows = []
+    for (label, size), own in summary.groupby(["label", "train_size"], sort=False):
+        weights = (
+            own.tokens / own.tokens.sum() if kind == MICRO else np.full(len(own), 1 / len(own))
+        )
+        row = {
+            over: kind,
+            "label": label,
+            "train_size": size,
+            "members": " ".join(sorted(own[over])),
+        }
+        row |= {
+            name: np.dot(own[name], weights) for name in ("accuracy", "published") if name in own
+        }
+        if "runs" in own:
+            row |= {"runs": own.runs.min(), "interval": np.linalg.norm(own.interval * weights)}
+        rows.append(row)
+    return pd.DataFrame(rows, columns=None if rows else [*summary.columns, "members"])
+
+
+def with_averages(summary: pd.DataFrame) -> pd.DataFrame:
+    members = complete(summary)
+    if members.dataset.nunique() < 2:
+        return summary
+    return pd.concat([summary, average(members, MICRO), average(members, MEAN)], ignore_index=True)
+
+
+def with_error_reduction(summary: pd.DataFrame, baseline: str) -> pd.DataFrame:
+    """The other systems' rows, where the baseline has one to compare with."""
+    place = ["dataset", "train_size"]
+    values = [c for c in ("accuracy", "published") if c in summary]
+    base = summary.loc[summary.label == baseline, place + values]
+    rows = summary[summary.label != baseline].merge(base, on=place, suffixes=("", "_baseline"))
+    rows["error_reduction"] = error_reduction(rows.accuracy, rows.accuracy_baseline)
+    if "published" in rows:
+        rows["published_error_reduction"] = error_reduction(rows.published, rows.published_baseline)
+    return rows

@@ -1,0 +1,1 @@
+"""Checking a normalization by hand."""

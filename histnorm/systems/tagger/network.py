@@ -1,0 +1,105 @@
+"""The tagger's network."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, embedding
+
+from histnorm.nn.device import resolve_device, training_layout, upload
+from histnorm.nn.layers import Embedding, Encoder, Linear, dropout_masks, random_stream
+from histnorm.nn.loop import History, balanced_batches, train
+from histnorm.nn.packing import IGNORED, START, Alphabet, Reading, common_length, pad
+from histnorm.systems.base import Runtime
+from histnorm.systems.tagger.settings import TaggerSettings
+
+Example = tuple[str, list[str]]  # a word, and a label for its start and for each character
+WORDS_PER_BATCH = 512
+
+
+class Batch(NamedTuple):
+    words: Reading
+    gold: list[tuple[Tensor, Tensor]]  # each task's packed rows and labels
+
+
+class TaggingModel(nn.Module):
+    def __init__(
+        self,
+        characters: list[str],
+        labels: list[list[str]],
+        settings: TaggerSettings,
+        runtime: Runtime,
+    ) -> None:
+        super().__init__()
+        self.settings, self.runtime, self.device = settings, runtime, resolve_device(runtime.device)
+        self.alphabet, self.labels = Alphabet(characters), labels
+        self.label_ids = [{label: index for index, label in enumerate(task)} for task in labels]
+        random, width = random_stream(runtime.seed, "tagger"), settings.hidden_size
+        self.layers = nn.ModuleList(
+            Encoder(width, width, 2, random) for _ in range(settings.layers)
+        )
+        self.embedding = Embedding(len(self.alphabet), width, random)
+        self.outputs = nn.ModuleList(Linear(width, len(task), random) for task in labels)
+        self.to(self.device).eval()
+
+    def forward(self, batch: Batch) -> Tensor:
+        states = self._states(batch.words)
+        losses = [
+            cross_entropy(output(states.index_select(0, rows)), labels, reduction="sum")
+            for output, (rows, labels) in zip(self.outputs, batch.gold, strict=True)
+        ]
+        return torch.stack(losses).sum()
+
+    def fit(self, tasks: list[list[Example]]) -> History:
+        settings, seed = self.settings, self.runtime.seed
+        needed = math.ceil(settings.min_updates / math.ceil(len(tasks[0]) / settings.batch_size))
+
+        def batches(epoch: int) -> Iterator[Batch]:
+            for batch in balanced_batches(tasks[0], tasks[1:], settings, seed, epoch):
+                yield self.batch(batch, *training_layout(self.device))
+
+        schedule = replace(settings, epochs=max(settings.epochs, needed))
+        return train(self, batches, None, schedule, self.runtime)
+
+    @torch.inference_mode()
+    def tag(self, words: list[str]) -> list[tuple[list[str], float]]:
+        """Each word's best labels, and their probability."""
+        tagged = []
+        for start in range(0, len(words), WORDS_PER_BATCH):
+            chosen = words[start : start + WORDS_PER_BATCH]
+            reading = Reading(self._encode(chosen), np.arange(len(chosen)), self.device)
+            best = self.outputs[0](self._states(reading)).softmax(1).max(1)
+            probabilities, labels = best.values.cpu().numpy(), best.indices.cpu().numpy()
+            for rows in np.split(reading.rows, np.cumsum([len(word) + 1 for word in chosen])[:-1]):
+                tagged.append(
+                    ([self.labels[0][i] for i in labels[rows]], float(probabilities[rows].prod()))
+                )
+        return tagged
+
+    def batch(self, tasks: list[list[Example]], device: torch.device, padded: bool) -> Batch:
+        words = self._encode([word for task in tasks for word, _ in task])
+        steps = common_length(words) if padded else 0
+        reading = Reading(words, np.arange(len(words)), device, steps)
+        gold = [
+            np.concatenate(pad([[ids[x] for x in labels] for _, labels in task], steps, IGNORED))
+            for ids, task in zip(self.label_ids, tasks, strict=True)
+        ]
+        rows = np.split(reading.rows, np.cumsum([len(labels) for labels in gold])[:-1])
+        by_task = zip(rows, gold, strict=True)
+        return Batch(reading, [(upload(r, device), upload(g, device)) for r, g in by_task])
+
+    def _encode(self, words: list[str]) -> list[list[int]]:
+        return [[START, *self.alphabet.encode(word)] for word in words]
+
+    def _states(self, words: Reading) -> Tensor:
+        x = embedding(words.symbols, self.embedding.weight)
+        count, width = words.sizes[0], self.settings.hidden_size
+        rate = self.settings.dropout if self.training else 0.0
+        for layer in self.layers:
+            masks = dropout_masks((count, 2, width), rate, x), x.new_ones(count, 2, width // 2)
+            x, _ = layer(x, words, *masks)
+        return x
