@@ -1,0 +1,34 @@
+import subprocess
+import sys
+
+
+def imported_by(code):
+    code += "; import sys; print(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+
+
+def test_planning_the_command_and_channel_do_not_import_torch(workspace):
+    code = (
+        "import histnorm, histnorm.cli, histnorm.benchmark.plan as p, histnorm.benchmark.config "
+        "as c;"
+        "p.Plan(c.load_options([])); histnorm.train([('vnd', 'und')]).normalize('vns')"
+    )
+    assert "torch" not in imported_by(code)
+
+
+def test_a_neural_run_imports_only_what_a_gpu_machine_has(workspace):
+    plan = workspace.plan("texts=M4", "sizes=30", "systems=[seq2seq,tagger]")
+    jobs = plan.jobs_of("anselm")
+    for name in {name for job in jobs for name in job.inputs()}:
+        plan.catalog.ready(name)
+    absent = "pandas pydantic numba rapidfuzz scipy sklearn yaml regex wordfreq pooch rich".split()
+    for name in absent:
+        workspace.write(f"{name}.py", "raise ImportError")
+    code = (
+        "from pathlib import Path;"
+        "import histnorm.benchmark.execute; from histnorm.benchmark.runner import Job, execute;"
+        "[execute(Job.from_json(s, ''), Path('results'), 'cpu') for s in "
+        f"{[j.to_json() for j in jobs]}]"
+    )
+    assert "torch" in imported_by(code)
+    assert all(plan.finished(job) for job in jobs)

@@ -1,0 +1,110 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from histnorm import HistnormError
+from histnorm.data.lexicon import Lexicon
+from histnorm.data.pairs import Pair, sources
+from histnorm.nn import loop
+from histnorm.nn.schedule import Schedule
+from histnorm.systems.base import Runtime, Task, TrainingData
+from histnorm.systems.tagger import TaggerSettings
+from histnorm.systems.tagger.network import TaggingModel
+from tests.training import COPYING, DEV, TRAIN, accuracy, best, fitted
+
+
+def test_seq2seq_learns_its_training_words():
+    settings = {"hidden_size": 48, "embedding_size": 16, "learning_rate": 0.02, "patience": 0}
+    assert (
+        accuracy(fitted("seq2seq", TrainingData(TRAIN[:3]), epochs=100, **settings), TRAIN[:3])
+        > 0.9
+    )
+
+
+def test_sharing_nothing_is_the_single_task_model_and_the_seed_matters():
+    words, data = sources(DEV[:2]), TrainingData(TRAIN[:30], "en", [COPYING])
+    single = fitted("seq2seq").predict(words)
+    assert fitted("seq2seq", data).predict(words) == single
+    assert fitted("seq2seq", data, sharing="E").predict(words) != single
+    assert fitted("seq2seq", runtime=Runtime(seed=1)).predict(words) != single
+
+
+def test_a_phoneme_is_one_symbol_and_held_out_words_add_none():
+    pairs = [Pair("a", "b")] * 9 + [Pair("q", "r")]
+    system = fitted(
+        "seq2seq",
+        TrainingData([pairs], "de", [Task("g2p", "de", [Pair("z", "t͡s aː")])]),
+        sharing="P",
+    )
+    assert system.symbols == [[["a"], ["b"]], [["z"], ["aː", "t͡s"]]]
+
+
+def test_batches_are_balanced_and_cycle_through_each_task():
+    main, task = list(range(70)), list(range(100, 120))
+    epochs = [list(loop.balanced_batches(main, [task], Schedule(), 0, e)) for e in (0, 1)]
+    assert [[len(part) for part in batch] for batch in epochs[0]] == [[30, 10], [30, 10], [10, 10]]
+    assert sorted(item for own, _ in epochs[1] for item in own) == main
+    assert sorted(item for epoch in epochs for _, drawn in epoch for item in drawn) == sorted(
+        task * 3
+    )
+
+
+def test_early_stopping_waits_breaks_ties_by_loss_and_restores_the_best():
+    model, seen = torch.nn.Linear(1, 1, bias=False), []
+    scores = iter([(0.5, 3.0), (0.5, 2.0), (0.4, 1.0), (0.5, 2.5), (0.9, 0.0)])
+
+    def validate():
+        seen.append(model.weight.item())
+        return next(scores)
+
+    schedule = Schedule(patience=2, min_updates=3)
+    history = loop.train(model, lambda _: [torch.ones(1)], validate, schedule, Runtime())
+    assert len(history) == 6
+    assert model.weight.item() == seen[1] != seen[-1]
+
+
+@pytest.mark.parametrize("name", ["seq2seq", "tagger"])
+def test_an_interrupted_training_resumes_to_the_same_weights(name, tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    data, reports = TrainingData(TRAIN[:20], "en", [COPYING]), []
+    settings = {"epochs": 4} | ({"sharing": "SEADP"} if name == "seq2seq" else {})
+
+    def interrupt(message):
+        if message.startswith("epoch 3"):
+            raise KeyboardInterrupt
+
+    runtime = Runtime(checkpoint=tmp_path / "checkpoint", report=interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        fitted(name, data, runtime=runtime, **settings)
+    resumed = fitted(name, data, runtime=replace(runtime, report=reports.append), **settings)
+    assert [report[:7] for report in reports] == ["epoch 3", "epoch 4"]
+    np.testing.assert_equal(resumed.state(), fitted(name, data, **settings).state())
+
+
+def test_padding_changes_neither_the_taggers_loss_nor_its_gradients():
+    tasks = [[("vnd", ["", "u", "n", "d"]), ("a", ["", "ab"])], [("dvvd", ["", "d", "w", "", "d"])]]
+    labels = [sorted({label for _, own in task for label in own}) for task in tasks]
+    model = TaggingModel(list("vnda"), labels, TaggerSettings(hidden_size=8), Runtime()).double()
+    packed, padded = (
+        [loss, *torch.autograd.grad(loss, list(model.parameters()))]
+        for loss in (model(model.batch(tasks, model.device, flag)) for flag in (False, True))
+    )
+    torch.testing.assert_close(padded, packed)
+
+
+def test_a_filtered_output_is_a_lexicon_word_or_else_the_unfiltered_one():
+    system, words = fitted("seq2seq"), sources(DEV[:10])
+    unfiltered = best(system, words)
+    system.decoding = "filtered"
+    assert set(best(system, words)) <= set(system.filter_words())
+    assert not set(unfiltered) <= set(system.filter_words())
+    system.lexicon, system.targets = Lexicon.build({"ζζ": 1}), []
+    assert best(system, words) == unfiltered
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without a GPU")
+def test_asking_for_a_missing_gpu_is_a_clear_error():
+    with pytest.raises(HistnormError, match="sees no GPU"):
+        fitted("seq2seq", runtime=Runtime(device="cuda"))
