@@ -46,10 +46,8 @@ def ours(data: dict[str, Any]) -> Jobs:
         optimizer, epochs = Adam(network.model.parameters(), 0.001, 5), iter(range(1000))
 
         def epoch() -> None:
-            network.model.train()
             for batch in network.epoch(tasks, next(epochs)):
                 optimizer.minimize(network.model(batch))
-            network.model.eval()
 
         return epoch
 

@@ -1,5 +1,6 @@
 """These need a GPU, and only torch and pytest: `pytest --noconftest tests/test_cuda.py`."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -8,6 +9,7 @@ import torch
 from histnorm.data.pairs import Pair
 from histnorm.nn import loop, recurrence, steps
 from histnorm.nn.adam import Adam
+from histnorm.nn.device import take_own_stream
 from histnorm.systems.base import Runtime, Task, TrainingData
 from histnorm.systems.seq2seq import Seq2Seq
 from histnorm.systems.seq2seq.batch import Batch
@@ -15,7 +17,7 @@ from histnorm.systems.seq2seq.model import Masks
 from histnorm.systems.seq2seq.search import Search
 from histnorm.systems.tagger import Tagger
 from tests import reference
-from tests.test_seq2seq_model import ATTENTIONS, TASKS, WORDS, network
+from tests.test_seq2seq_model import ATTENTIONS, TASKS, WORDS, dropped, network
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 LONG = [[*TASKS[0], ("frauwe" * 6, "frau")], *TASKS[1:]]  # more rows than a kernel takes at a time
@@ -38,7 +40,7 @@ def test_loss_and_gradients_equal_the_reference(sharing, width, attention, padde
         for device in ("cpu", "cuda")
     )
     batch = Batch(LONG, gpu.vocabularies, sharing, gpu.device, padded)
-    masks = cpu.model.train().masks(batch.size)
+    masks = dropped(cpu.model, batch.size)
     tuned = gpu.model(batch, Masks(*(mask.cuda() for mask in masks)))
     plain = reference.loss(cpu.model, LONG, masks)
     found, expected = (
@@ -52,11 +54,11 @@ def test_loss_and_gradients_equal_the_reference(sharing, width, attention, padde
 @pytest.mark.parametrize("attention", ATTENTIONS)
 def test_replayed_updates_equal_the_cpus_and_never_wait(attention):
     cpu, gpu = (
-        network(LONG, d, sharing="SEADP", attention=attention, dropout=0.0, batch_size=2)
+        network(LONG, d, sharing="SEADP", attention=attention, batch_size=2)
         for d in ("cpu", "cuda")
     )
     for built in (cpu, gpu):
-        optimizer = Adam(built.model.float().train().parameters(), 0.01, 5)
+        optimizer = Adam(built.model.float().parameters(), 0.01, 5)
         update = loop.updater(built.model, optimizer)
         for mode in ("default", "error"):  # recording may wait
             torch.cuda.set_sync_debug_mode(mode)
@@ -92,3 +94,16 @@ def test_a_resumed_training_equals_an_undisturbed_one(kind, options, tmp_path, m
     history = trained(6, tmp_path / "checkpoint")
     assert history == trained(6, None)
     assert history[-1]["loss"] < history[0]["loss"] / 2
+
+
+def test_runs_that_share_the_card_equal_runs_alone():
+    settings = Seq2Seq.Settings(epochs=4, patience=0, batch_size=4, sharing="SEADP")
+
+    def history(seed):
+        take_own_stream("cuda")
+        system = Seq2Seq(settings, runtime=Runtime(seed, "cuda"))
+        system.fit(DATA)
+        return system.history
+
+    with ThreadPoolExecutor(4) as together, ThreadPoolExecutor(1) as alone:
+        assert list(together.map(history, range(4))) == list(alone.map(history, range(4)))

@@ -1,3 +1,4 @@
+import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,7 @@ import torch
 from histnorm import HistnormError
 from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import Pair, sources
-from histnorm.nn import loop
+from histnorm.nn import device, loop, products
 from histnorm.nn.schedule import Schedule
 from histnorm.systems.base import Runtime, Task, TrainingData
 from histnorm.systems.tagger import TaggerSettings
@@ -59,10 +60,73 @@ def test_early_stopping_waits_breaks_ties_by_loss_and_restores_the_best():
         seen.append(model.weight.item())
         return next(scores)
 
-    schedule = Schedule(patience=2, min_updates=3)
+    schedule = Schedule(patience=2, patience_updates=0, min_updates=3)
     history = loop.train(model, lambda _: [torch.ones(1)], validate, schedule, Runtime())
     assert len(history) == 6
     assert model.weight.item() == seen[1] != seen[-1]
+
+
+@pytest.mark.parametrize(("updates_per_epoch", "epochs"), [(1, 11), (4, 4), (10, 3)])
+def test_patience_lasts_for_its_epochs_and_for_its_updates(updates_per_epoch, epochs):
+    falling = ((1 / n, 0.0) for n in range(1, 100))
+    schedule = Schedule(patience=2, patience_updates=10, min_updates=0)
+    model, batches = torch.nn.Linear(1, 1), [torch.ones(1)] * updates_per_epoch
+    history = loop.train(model, lambda _: batches, lambda: next(falling), schedule, Runtime())
+    assert len(history) == epochs
+
+
+def test_training_takes_one_thread_and_gives_the_others_back(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS")
+    seen = []
+    torch.set_num_threads(2)
+    try:
+        fitted("seq2seq", runtime=Runtime(report=lambda _: seen.append(torch.get_num_threads())))
+        assert (seen, torch.get_num_threads()) == ([1, 1], 2)
+    finally:
+        torch.set_num_threads(1)
+
+
+def test_the_processor_chooses_the_precision_of_training_but_not_of_predictions(monkeypatch):
+    monkeypatch.setattr(products, "LARGE_PRODUCT", 0)
+    data, words, trained = TrainingData(TRAIN[:5]), sources(DEV[:1]), {}
+    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: True)
+    for native in (False, True):
+        monkeypatch.setattr(torch.cpu, "get_capabilities", lambda n=native: {"avx512_bf16": n})
+        trained[native] = fitted("seq2seq", data)
+    assert trained[False].history == fitted("seq2seq", data, precision="float32").history
+    rounded = fitted("seq2seq", data, precision="bfloat16")
+    assert trained[False].history != trained[True].history == rounded.history
+    assert trained[True].predict(words) != rounded.predict(words)
+    rounded.settings = replace(rounded.settings, precision="float32")
+    assert trained[True].predict(words) == rounded.predict(words)
+
+
+def old_driver():
+    warnings.warn("The NVIDIA driver on your system is too old. Please update", stacklevel=1)
+    return False
+
+
+def no_kernel(*arguments, **options):
+    raise RuntimeError("CUDA error: no kernel image is available\nFor debugging, …")
+
+
+@pytest.mark.parametrize(
+    ("available", "cause"),
+    [(old_driver, "driver on your system is too old"), (lambda: True, "image")],
+)
+def test_a_gpu_that_cannot_be_used_is_passed_over_with_the_reason(
+    available, cause, monkeypatch, caplog
+):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
+    monkeypatch.setattr(torch.backends.cuda, "is_built", lambda: True)
+    monkeypatch.setattr(torch.cuda, "is_available", available)
+    monkeypatch.setattr(torch, "ones", no_kernel)
+    for cached in ("why_no_cuda", "_automatic_device"):
+        monkeypatch.setattr(device, cached, getattr(device, cached).__wrapped__)
+    assert device.resolve_device("auto").type == "cpu"
+    assert "using the CPU" in caplog.text and cause in caplog.text
+    with pytest.raises(HistnormError, match=cause):
+        device.resolve_device("cuda")
 
 
 @pytest.mark.parametrize("name", ["seq2seq", "tagger"])

@@ -5,7 +5,9 @@ import pytest
 import torch
 
 from histnorm.data.lexicon import Prefixes
+from histnorm.nn import products
 from histnorm.nn.adam import Adam
+from histnorm.nn.dropout import draw_noise
 from histnorm.systems.base import Runtime
 from histnorm.systems.seq2seq.batch import Batch
 from histnorm.systems.seq2seq.network import Network
@@ -33,21 +35,49 @@ def network(tasks=TASKS, device="cpu", sharpen=1, hidden_size=8, **settings):
     return built
 
 
+def dropped(model, words):
+    noise = draw_noise(np.random.default_rng(0), words, model.dropout_layout(), torch.device("cpu"))
+    return model.masks(words, noise)
+
+
 @pytest.mark.parametrize("padded", [False, True])
 @pytest.mark.parametrize("attention", ATTENTIONS)
 @pytest.mark.parametrize("sharing", ["", "SEADP", "SEATD", "SEATDP", "E", "AD", "TP", "SD", "A"])
 def test_loss_and_gradients_equal_the_reference(sharing, attention, padded):
     built = network(sharing=sharing, attention=attention, sharpen=2)
-    model = built.model.train()
+    model = built.model
     batch = Batch(TASKS, built.vocabularies, sharing, built.device, padded)
-    torch.manual_seed(0)
-    masks = model.masks(batch.size)
+    masks = dropped(model, batch.size)
     assert (masks.decoder == 0).any()
     tuned, plain = model(batch, masks), reference.loss(model, TASKS, masks)
     torch.testing.assert_close(tuned, plain, rtol=1e-12, atol=1e-12)
     weights = list(model.parameters())
     gradients = [torch.autograd.grad(loss, weights) for loss in (tuned, plain)]
     torch.testing.assert_close(*gradients, rtol=1e-10, atol=1e-11)
+
+
+@pytest.mark.parametrize("attention", ATTENTIONS)
+def test_bfloat16_gradients_are_close_to_the_exact_ones(attention, monkeypatch):
+    monkeypatch.setattr(products, "LARGE_PRODUCT", 0)
+    monkeypatch.setattr(products, "ROW_BLOCK", 4)
+    built, found = network(sharing="SEADP", attention=attention, sharpen=2), []
+    weights, masks = list(built.model.float().parameters()), dropped(built.model, 10)
+    for name in ("float32", "bfloat16"):
+        with products.precision(name):
+            loss = built.model(built.batch(TASKS), masks)
+        found.append(torch.autograd.grad(loss, weights))
+    for exact, rounded in zip(*found, strict=True):
+        assert rounded.dtype == torch.float32
+        assert 0 < (rounded - exact).norm() < 0.05 * exact.norm()
+
+
+def test_dropout_has_its_rate_and_keeps_the_mean():
+    model = network(dropout=0.3, state_dropout=False).model
+    masks = dropped(model, 4000)
+    for mask in (masks.source, masks.target, masks.decoder[:, 8:]):
+        assert (mask == 0).double().mean() == pytest.approx(0.3, abs=0.01)
+        assert mask.mean() == pytest.approx(1, abs=0.02)
+    assert masks.encoder.eq(1).all() and masks.decoder[:, :8].eq(1).all()
 
 
 @pytest.mark.parametrize("sharing", SHARINGS)
@@ -154,6 +184,6 @@ def test_saliency_agrees_with_finite_differences(attention):
 def test_a_training_step_needs_nothing_from_the_host(attention):
     """The meta device has no values: reading one, or mixing in a CPU tensor, raises."""
     built = network(device="meta", sharing="SEADP", attention=attention)
-    weights = list(built.model.train().parameters())
+    weights = list(built.model.parameters())
     gradients = torch.autograd.grad(built.model(built.batch(TASKS)), weights)
     assert [(g.device.type, g.shape) for g in gradients] == [("meta", w.shape) for w in weights]

@@ -96,15 +96,18 @@ def _train(run: Run, results: Path, runtime: Runtime) -> System | None:
 def _environment(system: System | None) -> dict[str, Any]:
     used = [name for name in ("numpy", "pyarrow", "torch", "numba") if sys.modules.get(name)]
     versions = {name: str(sys.modules[name].__version__) for name in used}
-    device = "cpu"
+    device, precision = "cpu", ""
     if system and system.neural:
-        from histnorm.nn.device import device_name
+        from histnorm.nn.device import device_name, resolve_device, resolve_precision
 
         device = device_name(system.runtime.device)
+        asked = getattr(system.settings, "precision", "")
+        precision = resolve_precision(asked, resolve_device(system.runtime.device))
     return {
         "versions": {"histnorm": __version__, "python": platform.python_version(), **versions},
         "python": sys.executable,
         "device": device,
+        "precision": precision,
         "machine": f"{platform.system()} {platform.machine()}",
     }
 

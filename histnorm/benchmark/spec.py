@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields, is_dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -28,6 +28,8 @@ class Source:
 
 @dataclass(frozen=True)
 class Evaluation:
+    """The words that a trained run is to normalize, and how it decodes them."""
+
     dataset: str
     split: str
     source: Source
@@ -37,12 +39,14 @@ class Evaluation:
 
     @cached_property
     def name(self) -> str:
-        digest = short_hash(_without_off_values(asdict(self)))
+        digest = short_hash(_hashed(self))
         return "-".join(filter(None, (self.dataset, self.split, self.decoding, digest)))
 
 
 @dataclass(frozen=True)
 class Run:
+    """One training. Its id ends in a hash of everything that can change its result."""
+
     group: str  # the dataset, or the target language of a zero-shot model
     language: str
     system: str
@@ -66,13 +70,15 @@ class Run:
 
     @cached_property
     def id(self) -> str:
-        hashed = asdict(self)
+        settings = dict(self.settings)
         if self.variant == EXTERNAL:
-            hashed["settings"] = self.settings | {"path": ""}
+            del settings["path"]
+        if settings.get("precision") == "auto":  # like the device, it is the machine's choice
+            del settings["precision"]
         parts = [self.system, self.variant, self.settings.get("sharing", "")]
         parts += ["+".join(task[:5] for task in self.tasks), self.train.text if self.train else ""]
         readable = "-".join(re.sub(r"[^\w+]", "_", part, flags=re.ASCII) for part in parts if part)
-        digest = short_hash(_without_off_values(hashed))
+        digest = short_hash(_hashed(replace(self, settings=settings)))
         return f"{self.group}/{readable}-n{self.size}-c{self.chunk}-s{self.seed}-{digest}"
 
     @property
@@ -114,7 +120,7 @@ class Job:
             run |= {key: run[key] and Source(**run[key]) for key in ("train", "unlabelled")}
             run["auxiliary"] = tuple(Source(**source) for source in run["auxiliary"])
             evaluations = (e | {"source": Source(**e["source"])} for e in spec["evaluations"])
-            return cls(Run(**run), tuple(Evaluation(**fields) for fields in evaluations))
+            return cls(Run(**run), tuple(Evaluation(**e) for e in evaluations))
         except (KeyError, TypeError, ValueError) as error:
             raise HistnormError(f"{name}: damaged, or not the spec of a run") from error
 
@@ -127,10 +133,12 @@ def probe_file(run: Run, evaluation: Evaluation) -> str:
     return f"{run.folder}/probes/{evaluation.name}.parquet"
 
 
-def _without_off_values(value: Any) -> Any:
-    """So that a new option, while it is off, changes no run's id."""
+def _hashed(value: Any) -> Any:
+    """Plain values, without those that are off: so a new option changes no run's id."""
+    if is_dataclass(value):
+        value = {field.name: getattr(value, field.name) for field in fields(value)}
     if isinstance(value, dict):
-        return {key: _without_off_values(item) for key, item in value.items() if item}
+        return {key: _hashed(item) for key, item in value.items() if item}
     if isinstance(value, list | tuple):
-        return [_without_off_values(item) for item in value]
+        return [_hashed(item) for item in value]
     return value

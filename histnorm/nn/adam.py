@@ -10,6 +10,8 @@ from torch import Tensor, nn
 
 
 class Adam:
+    """`steps` lives on the device, so that a CUDA graph can count them."""
+
     def __init__(self, weights: Iterable[nn.Parameter], rate: float, clip_norm: float) -> None:
         self.weights: list[Tensor] = list(weights)
         self.rate, self.clip_norm = rate, clip_norm

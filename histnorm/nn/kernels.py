@@ -15,7 +15,6 @@ from histnorm.nn.packing import Memory
 Ptr: TypeAlias = tl.tensor
 Block: TypeAlias = tl.tensor
 ROWS = tl.constexpr(16)  # attended at a time
-add_products = Tensor.baddbmm_
 
 
 def kernel(function: Any) -> Any:
@@ -76,7 +75,7 @@ def _tanh(x: Block) -> Block:
 
 
 @triton.jit
-def _own(pointer: Ptr, stack_stride: int, word_stride: int, columns: Block) -> Ptr:
+def _row(pointer: Ptr, stack_stride: int, word_stride: int, columns: Block) -> Ptr:
     return pointer + tl.program_id(0) * stack_stride + tl.program_id(1) * word_stride + columns
 
 
@@ -87,18 +86,18 @@ def _cell(
     width: tl.constexpr, block: tl.constexpr,
 ) -> None:
     columns = tl.arange(0, block)
-    inside, gates = columns < width, _own(gates, gates_k, gates_w, columns)
+    inside, gates = columns < width, _row(gates, gates_k, gates_w, columns)
     i = tl.sigmoid(tl.load(gates, inside))
     f = tl.sigmoid(tl.load(gates + width, inside))
     o = tl.sigmoid(tl.load(gates + 2 * width, inside))
     g = _tanh(tl.load(gates + 3 * width, inside))
-    state = i * g + f * tl.load(_own(old, old_k, old_w, columns), inside)
+    state = i * g + f * tl.load(_row(old, old_k, old_w, columns), inside)
     tl.store(gates, i, inside)
     tl.store(gates + width, f, inside)
     tl.store(gates + 2 * width, o, inside)
     tl.store(gates + 3 * width, g, inside)
-    tl.store(_own(c, c_k, c_w, columns), state, inside)
-    tl.store(_own(h, h_k, h_w, columns), o * _tanh(state), inside)
+    tl.store(_row(c, c_k, c_w, columns), state, inside)
+    tl.store(_row(h, h_k, h_w, columns), o * _tanh(state), inside)
 
 
 @kernel
@@ -109,15 +108,15 @@ def _cell_backward(
     width: tl.constexpr, block: tl.constexpr,
 ) -> None:
     columns = tl.arange(0, block)
-    inside, slopes = columns < width, _own(slopes, slopes_k, slopes_w, columns)
-    d_h = tl.load(_own(d_h, h_k, h_w, columns), inside)
-    d_c = tl.load(_own(d_c, c_k, c_w, columns), inside)
-    d_c += d_h * tl.load(_own(h_by_c, by_k, by_w, columns), inside)
+    inside, slopes = columns < width, _row(slopes, slopes_k, slopes_w, columns)
+    d_h = tl.load(_row(d_h, h_k, h_w, columns), inside)
+    d_c = tl.load(_row(d_c, c_k, c_w, columns), inside)
+    d_c += d_h * tl.load(_row(h_by_c, by_k, by_w, columns), inside)
     for gate in tl.static_range(4):
-        own = slopes + gate * width
-        tl.store(own, tl.load(own, inside) * (d_h if gate == 2 else d_c), inside)
-    forget = tl.load(_own(forget, forget_k, forget_w, columns), inside)
-    _add(_own(d_old, old_k, old_w, columns), d_c * forget, inside)
+        of_gate = slopes + gate * width
+        tl.store(of_gate, tl.load(of_gate, inside) * (d_h if gate == 2 else d_c), inside)
+    forget = tl.load(_row(forget, forget_k, forget_w, columns), inside)
+    _add(_row(d_old, old_k, old_w, columns), d_c * forget, inside)
 
 
 @triton.jit

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from histnorm.nn.packing import Reading
+from histnorm.nn.products import affine
 from histnorm.nn.recurrence import lstm
 
 
@@ -26,25 +27,24 @@ def glorot(inputs: int, outputs: int) -> float:
     return math.sqrt(6 / (inputs + outputs))
 
 
-def dropout_masks(shape: tuple[int, ...], rate: float, like: Tensor) -> Tensor:
-    """Drawn once for each word, and used at all of its time steps."""
-    return like.new_empty(shape).uniform_().ge_(rate).div_(1 - rate)
-
-
 class Embedding(nn.Module):
+    """A table [symbols, width]."""
+
     def __init__(self, symbols: int, width: int, random: np.random.Generator) -> None:
         super().__init__()
         self.weight = uniform(random, math.sqrt(3 / width), symbols, width)
 
 
 class Linear(nn.Module):
+    """[rows, inputs] → [rows, outputs]"""
+
     def __init__(self, inputs: int, outputs: int, random: np.random.Generator) -> None:
         super().__init__()
         self.weight = uniform(random, glorot(inputs, outputs), inputs, outputs)
         self.bias = nn.Parameter(torch.zeros(outputs))
 
     def forward(self, x: Tensor) -> Tensor:
-        return torch.addmm(self.bias, x, self.weight)
+        return affine(x, self.weight, self.bias)
 
 
 class LstmWeights(nn.Module):
@@ -85,7 +85,7 @@ class Encoder(LstmWeights):
         both = len(self.bias) == 2
         x = torch.stack((x, x.index_select(0, words.mirror))) if both else x[None]
         x = x * input_mask.index_select(0, words.number_of_row).transpose(0, 1)
-        gates = torch.baddbmm(self.bias[:, None], x, self.input)
+        gates = affine(x, self.input, self.bias[:, None])
         mask = state_mask.index_select(0, words.number_of_rank).transpose(0, 1)
         h, c = lstm(gates, self.recurrent, mask.new_zeros(2, *mask.shape), mask, words)
         final = torch.stack((h.index_select(1, words.last), c.index_select(1, words.last)))

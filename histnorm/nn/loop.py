@@ -14,7 +14,9 @@ from torch import Tensor, nn
 
 from histnorm.files import atomic
 from histnorm.nn.adam import Adam
+from histnorm.nn.device import one_thread, resolve_precision
 from histnorm.nn.layers import random_stream
+from histnorm.nn.products import precision
 from histnorm.nn.replay import Replay
 from histnorm.nn.schedule import Schedule
 from histnorm.runtime import Runtime
@@ -24,6 +26,7 @@ History = list[dict[str, float]]
 T = TypeVar("T")
 
 
+@one_thread()
 def train(
     model: nn.Module,
     batches: Callable[[int], Iterable[Any]],
@@ -33,8 +36,8 @@ def train(
 ) -> History:
     """`model(batch)` is the loss, and `validate()` the held-out accuracy and loss.
 
-    All randomness is a function of the seed and the epoch, so a resumed training repeats an
-    undisturbed one exactly.
+    The batches bring all randomness, as a function of the seed and the epoch, so a resumed
+    training repeats an undisturbed one exactly.
     """
     optimizer = Adam(model.parameters(), schedule.learning_rate, schedule.clip_norm)
     update = updater(model, optimizer)
@@ -42,16 +45,14 @@ def train(
     state = optimizer.tensors() + best
     history = _resume(runtime.checkpoint, state)
     saved = time.monotonic()
-    while len(history) < schedule.epochs and not _out_of_patience(history, schedule.patience):
+    while len(history) < schedule.epochs and not _out_of_patience(history, schedule):
         epoch = len(history)
-        torch.manual_seed(int(random_stream(runtime.seed, f"dropout {epoch}").integers(2**62)))
-        model.train()
-        losses = [update(batch) for batch in batches(epoch)]
-        model.eval()
-        row = {"updates": optimizer.steps.item(), "loss": torch.stack(losses).mean().item()}
+        with precision(resolve_precision(schedule.precision, optimizer.steps.device)):
+            losses = [update(batch) for batch in batches(epoch)]
+            row = {"updates": optimizer.steps.item(), "loss": torch.stack(losses).mean().item()}
+            if validate and row["updates"] >= schedule.min_updates:
+                row["held_out_accuracy"], row["held_out_loss"] = validate()
         history.append(row)
-        if validate and row["updates"] >= schedule.min_updates:
-            row["held_out_accuracy"], row["held_out_loss"] = validate()
         if _best_epoch(history) == epoch:
             _copy(optimizer.weights, best)
         runtime.report(f"epoch {epoch + 1}: " + ", ".join(f"{k} {v:.4g}" for k, v in row.items()))
@@ -59,7 +60,6 @@ def train(
             _save(runtime.checkpoint, state, history)
             saved = time.monotonic()
     _copy(best, optimizer.weights)
-    model.eval()
     return history
 
 
@@ -87,8 +87,8 @@ def balanced_batches(
         for number, task in enumerate(auxiliary)
     ]
     for update, start in enumerate(starts):
-        own = [main[index] for index in order[start : start + schedule.batch_size]]
-        yield [own, *(task[update * size : (update + 1) * size] for task in drawn)]
+        batch = [main[index] for index in order[start : start + schedule.batch_size]]
+        yield [batch, *(task[update * size : (update + 1) * size] for task in drawn)]
 
 
 def draw(items: Sequence[T], count: int, epoch: int, seed: int, name: str) -> list[T]:
@@ -113,8 +113,12 @@ def _best_epoch(history: History) -> int:
     )
 
 
-def _out_of_patience(history: History, patience: int) -> bool:
-    return bool(patience and history) and len(history) - 1 - _best_epoch(history) >= patience
+def _out_of_patience(history: History, schedule: Schedule) -> bool:
+    if not (schedule.patience and history):
+        return False
+    best = _best_epoch(history)
+    epochs, updates = len(history) - 1 - best, history[-1]["updates"] - history[best]["updates"]
+    return epochs >= schedule.patience and updates >= schedule.patience_updates
 
 
 @torch.no_grad()

@@ -19,6 +19,8 @@ IGNORED = -100  # a gold symbol that `cross_entropy` skips
 
 
 class Alphabet:
+    """Numbers for symbols, after the special ones."""
+
     def __init__(self, symbols: Iterable[str]) -> None:
         self.symbols = list(dict.fromkeys([*SPECIAL_SYMBOLS, *symbols]))
         self.ids = {symbol: index for index, symbol in enumerate(self.symbols)}

@@ -7,25 +7,31 @@ mathematics in plain PyTorch, and the tests hold the two equal.
 Rows are packed: see `Packing`. A single step is in `steps`, and for a GPU in `kernels`.
 """
 
-import shutil
+import logging
 from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
 from histnorm.nn import steps
+from histnorm.nn.device import why_no_triton
 from histnorm.nn.packing import Memory, Packing
+from histnorm.nn.products import products_for
+
+logger = logging.getLogger("histnorm")
 
 
 @cache
 def steps_on(device: torch.device) -> Any:
-    """The module with the steps. Triton comes with PyTorch on Linux, and needs a C compiler."""
-    if device.type == "cuda" and find_spec("triton") and shutil.which("gcc"):
-        return import_module("histnorm.nn.kernels")
-    return steps
+    """The module that has the single steps."""
+    if device.type != "cuda":
+        return steps
+    if reason := why_no_triton():
+        logger.warning(f"using PyTorch's slower kernels on the GPU: {reason}")
+        return steps
+    return import_module("histnorm.nn.kernels")
 
 
 def lstm(
@@ -88,64 +94,105 @@ def _previous(initial: Tensor, packed: Tensor, packing: Packing) -> Tensor:
     return torch.cat((initial, packed), -2).index_select(-2, packing.previous)
 
 
+class _Trace(NamedTuple):
+    """What a forward pass keeps for the way back. The first three are packed."""
+
+    gates: Tensor  # their activations
+    c: Tensor
+    fed: Tensor  # the recurrent input, after dropout
+    initial: Tensor
+    mask: Tensor
+    weight: Tensor  # as an operand of `products`
+    products: Any
+    packing: Packing
+
+    @classmethod
+    def start(
+        cls, gates: Tensor, weight: Tensor, initial: Tensor, mask: Tensor, packing: Packing
+    ) -> "_Trace":
+        *stack, fed_width, gate_width = weight.shape
+        c, fed = (gates.new_empty(*stack, gates.shape[-2], n) for n in (gate_width // 4, fed_width))
+        products = products_for(packing.sizes[0], weight)
+        operand = products.operand(weight.data)
+        return cls(gates.data, c, fed, initial.data, mask, operand, products, packing)
+
+    def slopes(self) -> tuple[Tensor, list[tuple[Tensor, ...]]]:
+        """The gates' slopes, which become their gradient; and `cell_backward`'s rows by step."""
+        previous_c = _previous(self.initial[1], self.c, self.packing)
+        of_gates, h_by_c = _slopes(self.gates, self.c, previous_c)
+        return of_gates, _by_step(self.packing, of_gates, h_by_c, self.gates.chunk(4, -1)[1])
+
+    def pass_back(self, d_gates: Tensor, d_previous: Tensor) -> None:
+        """Add to the gradient of what was fed to one step, or of its first columns alone."""
+        size, columns = d_gates.shape[-2], d_previous.shape[-1]
+        weight, mask = self.weight, _running(self.mask, size)
+        if columns < mask.shape[-1]:
+            weight, mask = weight[:columns], mask[:, :columns]
+        _running(d_previous, size).addcmul_(self.products.product(d_gates, weight.mT), mask)
+
+
 class _Lstm(torch.autograd.Function):
+    """See `lstm`."""
+
     @staticmethod
     def forward(
         ctx: Any, gates: Tensor, weight: Tensor, initial: Tensor, mask: Tensor, packing: Packing
     ) -> tuple[Tensor, Tensor]:
-        gates, weight, initial = gates.data, weight.data, initial.data
-        all_h, all_c, all_fed = (
-            gates.new_empty(*gates.shape[:2], weight.shape[1]) for _ in range(3)
-        )
-        ctx.kept = gates, weight, initial, mask, all_fed, all_c.data, packing
-        (old_h, old_c), step = initial, steps_on(gates.device)
-        rows = _by_step(packing, gates, all_fed, all_h, all_c)
-        for size, (step_gates, fed, h, c) in zip(packing.sizes, rows, strict=True):
+        trace = ctx.trace = _Trace.start(gates, weight, initial, mask, packing)
+        ctx.for_weight = products_for(gates.shape[-2], weight)
+        all_h, (old_h, old_c) = torch.empty_like(trace.c), trace.initial
+        step, rows = steps_on(gates.device), _by_step(packing, *trace[:3], all_h)
+        for size, (step_gates, c, fed, h) in zip(packing.sizes, rows, strict=True):
             mask = _running(mask, size)
             torch.mul(_running(old_h, size), mask, out=fed)
-            step.add_products(step_gates, fed, weight)
+            trace.products.add_product(step_gates, fed, trace.weight)
             step.cell(step_gates, _running(old_c, size), c, h)
             old_h, old_c = h, c
-        return all_h, all_c
+        return all_h, trace.c.data
 
     @staticmethod
     def backward(ctx: Any, *d_outputs: Tensor) -> tuple[Tensor | None, ...]:
-        gates, weight, initial, mask, fed, c, packing = ctx.kept
-        all_d_gates, slopes = _slopes(gates, c, _previous(initial[1], c, packing))
-        d_initial = initial.new_zeros(initial.shape)
-        transposed = weight.mT
-        step = steps_on(c.device)
-        d_states = [tuple(d_initial), *_by_step(packing, *map(_copy, d_outputs))]
-        rows = _by_step(packing, all_d_gates, slopes, gates.chunk(4, -1)[1])
-        for t, size in reversed(list(enumerate(packing.sizes))):
-            d_gates, (d_old_h, d_old_c) = rows[t][0], d_states[t]
+        trace, step = ctx.trace, steps_on(d_outputs[0].device)
+        (all_d_gates, rows), d_initial = (
+            trace.slopes(),
+            trace.initial.new_zeros(trace.initial.shape),
+        )
+        # Index t has the gradients of the h and c that step t starts from.
+        d_states = [tuple(d_initial), *_by_step(trace.packing, *map(_copy, d_outputs))]
+        for t, size in reversed(list(enumerate(trace.packing.sizes))):
+            d_old_h, d_old_c = d_states[t]
             step.cell_backward(*rows[t], *d_states[t + 1], _running(d_old_c, size))
-            _running(d_old_h, size).addcmul_(torch.bmm(d_gates, transposed), _running(mask, size))
-        return all_d_gates, torch.bmm(fed.mT, all_d_gates), d_initial, None, None
+            trace.pass_back(rows[t][0], d_old_h)
+        d_weight = ctx.for_weight.weight_gradient(trace.fed, all_d_gates)
+        return all_d_gates, d_weight, d_initial, None, None
 
 
 class _AttentiveLstm(torch.autograd.Function):
+    """See `attentive_lstm`. A step's output is its h and its context, side by side."""
+
     @staticmethod
     def forward(ctx: Any, *arguments: Any) -> Tensor:
         gates, weight, initial, mask, values, keys, query, score = (t.data for t in arguments[:-1])
-        packing, memory, attend_first = ctx.layout = arguments[-1]
-        (old_h, old_c), width, step = initial, len(score), steps_on(gates.device)
-        outputs, all_fed = (gates.new_empty(len(gates), 2 * width) for _ in range(2))
-        all_c = gates.new_empty(len(gates), width)
-        attending = ctx.attending = step.Attending(values, keys, score, memory)
-        ctx.kept = gates, weight, initial, mask, query, outputs.data, all_c, all_fed
-        old = torch.cat((old_h, torch.zeros_like(old_h)), 1)
+        (packing, memory, attend_first), width = arguments[-1], len(score)
+        trace, step = _Trace.start(gates, weight, initial, mask, packing), steps_on(gates.device)
+        attending, outputs = (
+            step.Attending(values, keys, score, memory),
+            torch.empty_like(trace.fed),
+        )
+        ctx.kept = trace, attending, query, outputs.data, attend_first
+        ctx.for_weight = products_for(len(gates), weight)
+        old, old_c = torch.cat((initial[0], torch.zeros_like(initial[0])), 1), initial[1]
         if attend_first:
-            attending.forward(torch.mm(old_h, query), old[:, width:])
-        rows = _by_step(packing, gates, all_fed, outputs, *outputs.chunk(2, 1), all_c)
-        for t, (step_gates, fed, output, h, context, c) in enumerate(rows):
+            attending.forward(torch.mm(initial[0], query), old[:, width:])
+        rows = _by_step(packing, *trace[:3], outputs, *outputs.chunk(2, 1))
+        for t, (step_gates, c, fed, output, h, context) in enumerate(rows):
             size = packing.sizes[t]
             mask = _running(mask, size)
             torch.mul(_running(old, size), mask, out=fed)
             if t or attend_first:
-                step_gates.addmm_(fed, weight)
+                trace.products.add_product(step_gates, fed, trace.weight)
             else:  # the first context is zero
-                step_gates.addmm_(fed[:, :width], weight[:width])
+                trace.products.add_product(step_gates, fed[:, :width], trace.weight[:width])
             step.cell(step_gates, _running(old_c, size), c, h)
             attending.forward(torch.mm(h, query), context)
             old, old_c = output, c
@@ -153,33 +200,32 @@ class _AttentiveLstm(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, *d_packed: Tensor) -> tuple[Tensor | None, ...]:
-        gates, weight, initial, mask, query, outputs, c, fed = ctx.kept
-        (packing, _, attend_first), attending, step = ctx.layout, ctx.attending, steps_on(c.device)
-        width, weight_t, query_t, d_queries = len(query), weight.T, query.T, []
-        all_d_gates, slopes = _slopes(gates, c, _previous(initial[1], c, packing))
-        d_first = torch.zeros_like(mask), torch.zeros_like(initial[1])
-        d_states = [d_first, *_by_step(packing, _copy(d_packed[0]), torch.zeros_like(c))]
+        trace, attending, query, outputs, attend_first = ctx.kept
+        width, step, d_queries = len(query), steps_on(query.device), []
+        all_d_gates, rows = trace.slopes()
+        # Index t has the gradients of the output and the c that step t starts from.
+        d_first = torch.zeros_like(trace.mask), torch.zeros_like(trace.initial[1])
+        d_later = _by_step(trace.packing, _copy(d_packed[0]), torch.zeros_like(trace.c))
+        d_states = [d_first, *d_later]
 
-        def attend_backward(d_output: Tensor) -> Tensor:
-            """Returns the whole gradient of the state that attended."""
+        def through_attention(d_output: Tensor) -> Tensor:
+            """The whole gradient of the h that attended."""
             d_h, d_context = d_output.chunk(2, 1)
             d_queries.append(attending.backward(d_context))
-            return d_h.addmm_(d_queries[-1], query_t)
+            return d_h.addmm_(d_queries[-1], query.T)
 
         attending.start_backward()
-        rows = _by_step(packing, all_d_gates, slopes, gates.chunk(4, -1)[1])
-        for t, size in reversed(list(enumerate(packing.sizes))):
-            d_gates, (d_old, d_old_c), (d_output, d_c) = rows[t][0], *d_states[t : t + 2]
-            step.cell_backward(*rows[t], attend_backward(d_output), d_c, _running(d_old_c, size))
-            if t or attend_first:
-                _running(d_old, size).addcmul_(torch.mm(d_gates, weight_t), _running(mask, size))
-            else:
-                d_old[:, :width].addcmul_(d_gates @ weight_t[:, :width], mask[:, :width])
-        h = outputs[:, :width]
+        for t, size in reversed(list(enumerate(trace.packing.sizes))):
+            (d_old, d_old_c), (d_output, d_c) = d_states[t : t + 2]
+            step.cell_backward(*rows[t], through_attention(d_output), d_c, _running(d_old_c, size))
+            trace.pass_back(rows[t][0], d_old if t or attend_first else d_old[:, :width])
+        attended = outputs[:, :width]
         if attend_first:
-            attend_backward(d_first[0])
-            h = torch.cat((initial[0], h))
+            through_attention(d_first[0])
+            attended = torch.cat((trace.initial[0], attended))
+
+        d_weight = ctx.for_weight.weight_gradient(trace.fed, all_d_gates)
+        d_query = ctx.for_weight.weight_gradient(attended, torch.cat(d_queries[::-1]))
         d_initial = torch.stack((d_first[0][:, :width], d_first[1]))
         d_values, d_keys, d_score = attending.gradients()
-        d_attention = d_values, d_keys, h.T @ torch.cat(d_queries[::-1]), d_score
-        return all_d_gates, fed.T @ all_d_gates, d_initial, None, *d_attention, None
+        return all_d_gates, d_weight, d_initial, None, d_values, d_keys, d_query, d_score, None

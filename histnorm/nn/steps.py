@@ -3,21 +3,23 @@
 Gates are ordered input, forget, output, candidate.
 """
 
+from functools import cache
+
 import torch
 from torch import Tensor
 
 from histnorm.nn.packing import Memory
 
 
+@cache
+def _minus_one(device: torch.device) -> Tensor:
+    """A Python number would be made a tensor again in every step."""
+    return torch.full((), -1.0, device=device)
+
+
 def tanh(x: Tensor) -> Tensor:
-    """On a CPU, PyTorch's sigmoid is three times as fast as its tanh."""
-    return x.tanh() if x.is_cuda else torch.sigmoid(x + x).mul(2).sub_(1)
-
-
-def add_products(sums: Tensor, left: Tensor, right: Tensor) -> None:
-    """`baddbmm_`, which is slower than this on a CPU."""
-    for own_sums, own_left, own_right in zip(sums, left, right, strict=True):
-        own_sums.addmm_(own_left, own_right)
+    """As 2 sigmoid(2x) − 1 on a CPU, where PyTorch's sigmoid is three times as fast as its tanh."""
+    return x.tanh() if x.is_cuda else torch.add(_minus_one(x.device), (x + x).sigmoid_(), alpha=2)
 
 
 def cell(gates: Tensor, previous_c: Tensor, c: Tensor, h: Tensor) -> None:
@@ -25,7 +27,7 @@ def cell(gates: Tensor, previous_c: Tensor, c: Tensor, h: Tensor) -> None:
     i, f, o, g = gates.chunk(4, -1)
     g.add_(g)
     gates.sigmoid_()
-    g.add_(g).sub_(1)
+    torch.add(_minus_one(g.device), g, alpha=2, out=g)
     torch.mul(i, g, out=c).addcmul_(f, previous_c)
     torch.mul(o, tanh(c), out=h)
 
@@ -52,13 +54,13 @@ class Attending:
         self.kept: list[tuple[Memory, Tensor, Tensor, Tensor]] = []
 
     def forward(self, query: Tensor, context: Tensor) -> None:
-        own = self.memory.of_first(len(query))
-        hidden = query.index_select(0, own.owner)
-        torch.add(self.keys[: own.ends[-1]], hidden, alpha=2, out=hidden).sigmoid_()
-        self.slots.index_copy_(0, own.scored_slot, torch.mv(hidden, self.score))
-        weights = self.grid.softmax(1).take(own.slot)
-        context.copy_(_sum_by_word(self.values, own, weights))
-        self.kept.append((own, hidden, weights, context.data))
+        running = self.memory.of_first(len(query))
+        hidden = query.index_select(0, running.owner)
+        torch.add(self.keys[: running.ends[-1]], hidden, alpha=2, out=hidden).sigmoid_()
+        self.slots.index_copy_(0, running.scored_slot, torch.mv(hidden, self.score))
+        weights = self.grid.softmax(1).take(running.slot)
+        context.copy_(_sum_by_word(self.values, running, weights))
+        self.kept.append((running, hidden, weights, context.data))
 
     def start_backward(self) -> None:
         self.pending, self.scale = list(self.kept), self.score * 2
@@ -67,15 +69,15 @@ class Attending:
 
     def backward(self, d_context: Tensor) -> Tensor:
         """Returns the query's gradient."""
-        own, hidden, weights, context = self.pending.pop()
-        spread, n = d_context.index_select(0, own.owner), own.ends[-1]
+        running, hidden, weights, context = self.pending.pop()
+        spread, n = d_context.index_select(0, running.owner), running.ends[-1]
         self.d_values[:n].addcmul_(spread, weights.unsqueeze(1))
-        mean = (d_context * context).sum(1).take(own.owner)
+        mean = (d_context * context).sum(1).take(running.owner)
         d_scores = spread.mul_(self.values[:n]).sum(1).sub_(mean).mul_(weights)
         self.d_score.addmv_(hidden.T, d_scores, alpha=2)
         slope = torch.addcmul(hidden, hidden, hidden, value=-1, out=spread)
         self.d_keys[:n].addcmul_(slope, d_scores.unsqueeze(1))
-        return _sum_by_word(slope, own, d_scores).mul_(self.scale)
+        return _sum_by_word(slope, running, d_scores).mul_(self.scale)
 
     def gradients(self) -> tuple[Tensor, Tensor, Tensor]:
         """Of the values, the keys and the score vector."""

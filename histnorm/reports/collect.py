@@ -39,6 +39,7 @@ def collect(cells: list[Cell], results: Path, report: str) -> Tables:
             "cell": number,
             "seconds": record["seconds"] or np.nan,
             "device": record["device"],
+            "precision": record.get("precision", ""),
             "version": record["versions"]["histnorm"],
             "reachable": table["reachable"].to_numpy().mean()
             if "reachable" in table.column_names

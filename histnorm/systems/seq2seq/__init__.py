@@ -23,6 +23,8 @@ def training_size(total: int) -> int:
 
 
 class Seq2Seq(System):
+    """The models of both papers, single-task, multi-task or zero-shot by their settings."""
+
     Settings = Seq2SeqSettings
     neural = True
     seeded = True
@@ -52,16 +54,18 @@ class Seq2Seq(System):
         self.history = self.network.fit(examples, self._examples(held_out))
 
     def rank_words(self, words: list[str], alternatives: int) -> list[Ranking]:
+        from histnorm.nn.products import precision
         from histnorm.systems.seq2seq.search import Search
 
         inputs = [self._input(word) for word in words]
         beam = 1 if self.decoding == "greedy" else max(BEAM, alternatives)
         task = self.tasks.index(self.decoding) if self.decoding in self.tasks else 0
         lexicon = Prefixes(self.filter_words()) if self.decoding == "filtered" else None
-        found = self.network.search(inputs, Search(beam, alternatives, task, lexicon))
-        # Where the filter leaves no word, the unfiltered search answers.
-        failed = [word for word, results in zip(inputs, found, strict=True) if not results]
-        fallback = iter(self.network.search(failed, Search(beam, alternatives, task)))
+        with precision(self.settings.prediction_precision):
+            found = self.network.search(inputs, Search(beam, alternatives, task, lexicon))
+            # Where the filter leaves no word, the unfiltered search answers.
+            failed = [word for word, results in zip(inputs, found, strict=True) if not results]
+            fallback = iter(self.network.search(failed, Search(beam, alternatives, task)))
         return [
             [Candidate(word, math.exp(score)) for word, score in results or next(fallback)]
             for results in found

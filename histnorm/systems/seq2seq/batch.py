@@ -42,6 +42,8 @@ class Writing(Packing):
 class Batch:
     """Words are numbered task after task. Unshared embedding tables count as one, end to end."""
 
+    noise: torch.Tensor | None = None  # for dropout, in training
+
     def __init__(
         self,
         tasks: list[list[Example]],

@@ -8,16 +8,17 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, embedding
 
+from histnorm.nn.dropout import Layout, dropout_masks
 from histnorm.nn.layers import (
     Embedding,
     Encoder,
     Linear,
     LstmWeights,
-    dropout_masks,
     glorot,
     random_stream,
     uniform,
 )
+from histnorm.nn.products import affine
 from histnorm.nn.recurrence import attentive_lstm, lstm
 from histnorm.nn.steps import tanh
 from histnorm.systems.seq2seq.batch import Batch, Writing
@@ -57,6 +58,11 @@ class Masks(NamedTuple):
 
 
 class EncoderDecoder(nn.Module):
+    """Source embeddings, Encoder, Attention, Target embeddings, Decoder and Prediction layer.
+
+    Each is a list with one module for each task, or a single one if the tasks share it.
+    """
+
     def __init__(
         self, vocabularies: list[Vocabulary], settings: Seq2SeqSettings, seed: int
     ) -> None:
@@ -73,22 +79,23 @@ class EncoderDecoder(nn.Module):
         ) -> nn.ModuleList:
             owners = vocabularies[:1] if letter in settings.sharing else vocabularies
             return nn.ModuleList(
-                make(own, random_stream(seed, f"{letter}{task}")) for task, own in enumerate(owners)
+                make(symbols, random_stream(seed, f"{letter}{task}"))
+                for task, symbols in enumerate(owners)
             )
 
-        self.S = part("S", lambda own, random: Embedding(len(own.source), narrow, random))
+        self.S = part("S", lambda task, random: Embedding(len(task.source), narrow, random))
         self.E = part("E", lambda _, random: Encoder(narrow, wide, self.directions, random))
         self.A = part("A", lambda _, random: Attention(wide, random)) if self.attends else None
-        self.T = part("T", lambda own, random: Embedding(len(own.fed_back), narrow, random))
+        self.T = part("T", lambda task, random: Embedding(len(task.fed_back), narrow, random))
         self.D = part("D", lambda _, random: LstmWeights((), narrow, fed_back, wide, random))
-        self.P = part("P", lambda own, random: Prediction(wide, len(own.output), deep, random))
+        self.P = part("P", lambda task, random: Prediction(wide, len(task.output), deep, random))
 
     def part(self, letter: str, task: int) -> Any:
         return getattr(self, letter)[0 if letter in self.settings.sharing else task]
 
     def forward(self, batch: Batch, masks: Masks | None = None) -> Tensor:
         """The loss, summed over symbols, words and tasks."""
-        logits = self.logits(batch, self.embed(batch), masks or self.masks(batch.size))
+        logits = self.logits(batch, self.embed(batch), masks or self.masks(batch.size, batch.noise))
         losses = [
             cross_entropy(scores, gold, reduction="sum")
             for scores, (_, gold) in zip(logits, batch.predictions, strict=True)
@@ -125,7 +132,7 @@ class EncoderDecoder(nn.Module):
         states, final = encoded
         decoder = self.part("D", task)
         x = x * masks.target.index_select(0, words.number_of_row)
-        gates = torch.addmm(decoder.bias, x, decoder.input)
+        gates = affine(x, decoder.input, decoder.bias)
         initial = final.index_select(1, words.number_of_rank)
         mask = masks.decoder.index_select(0, words.number_of_rank)
         if not self.attends:
@@ -142,20 +149,22 @@ class EncoderDecoder(nn.Module):
             (words, words.memory, self.settings.attention == "previous"),
         )
 
-    def masks(self, words: int) -> Masks:
-        settings, like = self.settings, self.part("S", 0).weight
+    def masks(self, words: int, noise: Tensor | None = None) -> Masks:
+        layout, like = self.dropout_layout(), self.part("S", 0).weight
+        source, encoder, target, *decoder = dropout_masks(noise, words, layout, like)
+        return Masks(source, encoder, target, _joined(decoder, dim=1))
+
+    def dropout_layout(self) -> Layout:
+        settings, directions = self.settings, self.directions
         narrow, wide = settings.embedding_size, settings.hidden_size
-        on_inputs = settings.dropout if self.training else 0.0
-        on_states = on_inputs if settings.state_dropout else 0.0
-        decoder = [dropout_masks((words, wide), on_states, like)]
-        if self.attends:
-            decoder.append(dropout_masks((words, wide), on_inputs, like))
-        return Masks(
-            dropout_masks((words, self.directions, narrow), on_inputs, like),
-            dropout_masks((words, self.directions, wide // self.directions), on_states, like),
-            dropout_masks((words, narrow), on_inputs, like),
-            _joined(decoder, dim=1),
-        )
+        on_states = settings.dropout if settings.state_dropout else 0.0
+        return [
+            ((directions, narrow), settings.dropout),
+            ((directions, wide // directions), on_states),
+            ((narrow,), settings.dropout),
+            ((wide,), on_states),
+            *([((wide,), settings.dropout)] if self.attends else []),  # the context is an input
+        ]
 
 
 def _joined(tensors: list[Any], dim: int = 0) -> Tensor:

@@ -8,7 +8,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from histnorm.nn.device import resolve_device, training_layout
+from histnorm.nn.device import one_thread, resolve_device, training_layout
+from histnorm.nn.dropout import draw_noise
+from histnorm.nn.layers import random_stream
 from histnorm.nn.loop import History, balanced_batches, draw, train
 from histnorm.systems.base import Runtime, output_limit
 from histnorm.systems.seq2seq.batch import Batch
@@ -21,15 +23,15 @@ SCORING_BATCH = 128
 
 
 class Network:
+    """`symbols` has the source and the target symbols of each task."""
+
     def __init__(
         self, symbols: list[list[list[str]]], settings: Seq2SeqSettings, runtime: Runtime
     ) -> None:
         self.settings, self.runtime = settings, runtime
         self.device = resolve_device(runtime.device)
         self.vocabularies = vocabularies(symbols, settings.sharing)
-        self.model = (
-            EncoderDecoder(self.vocabularies, settings, runtime.seed).to(self.device).eval()
-        )
+        self.model = EncoderDecoder(self.vocabularies, settings, runtime.seed).to(self.device)
 
     def batch(self, tasks: list[list[Example]]) -> Batch:
         return Batch(tasks, self.vocabularies, self.settings.sharing, self.device)
@@ -58,8 +60,14 @@ class Network:
                 [[example for task in drawn for example in task[start : start + size]]]
                 for start in range(0, count, size)
             )
-        for batch in batches:
-            yield Batch(batch, self.vocabularies, settings.sharing, *training_layout(self.device))
+        (device, padded), random = (
+            training_layout(self.device),
+            random_stream(seed, f"dropout {epoch}"),
+        )
+        for examples in batches:
+            batch = Batch(examples, self.vocabularies, settings.sharing, device, padded)
+            batch.noise = draw_noise(random, batch.size, self.model.dropout_layout(), device)
+            yield batch
 
     def search(self, words: list[Symbols], options: Search) -> list[list[Result]]:
         """Decode each distinct word once."""
@@ -68,6 +76,7 @@ class Network:
         results = dict(zip(distinct, found, strict=True))
         return [results[word] for word in words]
 
+    @one_thread()
     @torch.inference_mode()
     def log_probabilities(self, examples: list[Example]) -> np.ndarray:
         distinct, scores = list(dict.fromkeys(examples)), dict[Example, float]()

@@ -8,8 +8,9 @@ from torch import Tensor
 from torch.nn.functional import embedding, embedding_bag
 
 from histnorm.data.lexicon import Prefixes
-from histnorm.nn.device import upload
+from histnorm.nn.device import one_thread, upload
 from histnorm.nn.packing import END, START, UNKNOWN, Reading
+from histnorm.nn.products import products_for
 from histnorm.nn.recurrence import steps_on
 from histnorm.systems.seq2seq.model import EncoderDecoder
 from histnorm.systems.seq2seq.vocabulary import Symbols
@@ -20,12 +21,15 @@ Result = tuple[str, float]  # a word and its log-probability
 
 @dataclass(frozen=True)
 class Search:
+    """How to decode. With a `lexicon`, only its words can come out."""
+
     beam: int = 5
     keep: int = 1  # results wanted for each word
     task: int = 0
     lexicon: Prefixes | None = None
 
 
+@one_thread()
 @torch.inference_mode()
 def search(
     model: EncoderDecoder, words: list[Symbols], limits: list[int], options: Search
@@ -49,7 +53,9 @@ class _Decoder:
     def __init__(self, model: EncoderDecoder, words: list[Symbols], task: int) -> None:
         vocabulary, weights = model.vocabularies[task], model.part("D", task)
         self.symbols, self.device = vocabulary.output.symbols, weights.bias.device
-        self.recurrent, self.prediction = weights.recurrent, model.part("P", task)
+        self.products = products_for(len(words), weights.recurrent)
+        self.recurrent = self.products.operand(weights.recurrent)
+        self.prediction = model.part("P", task)
         self.attention = model.part("A", task) if model.attends else None
         fed_back = upload(np.array(vocabulary.fed_back.encode(self.symbols)), self.device)
         self.gates_of_symbol = model.part("T", task).weight[fed_back] @ weights.input + weights.bias
@@ -74,7 +80,8 @@ class _Decoder:
         """Extend each `parent` by its `symbol`, and return the next symbol's log-probabilities."""
         # Siblings differ only in their symbol, so they share the largest product.
         distinct, sibling = (upload(a, self.device) for a in np.unique(parent, return_inverse=True))
-        products = self.outputs.index_select(0, distinct) @ self.recurrent[: self.outputs.shape[1]]
+        fed = self.outputs.index_select(0, distinct)
+        products = self.products.product(fed, self.recurrent[: fed.shape[1]]).to(fed.dtype)
         gates = products if len(distinct) == len(parent) else products.index_select(0, sibling)
         gates += self.gates_of_symbol.index_select(0, upload(symbol, self.device))
         previous_c = self.c.index_select(0, upload(parent, self.device))

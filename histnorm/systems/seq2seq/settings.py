@@ -11,6 +11,8 @@ PARTS = "SEATDP"
 
 @dataclass(frozen=True)
 class Seq2SeqSettings(Schedule):
+    """The model's shape, and what its tasks share."""
+
     sharing: str = ""  # the parts that all tasks share
     embedding_size: int = 60
     hidden_size: int = 300

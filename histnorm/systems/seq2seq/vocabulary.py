@@ -10,6 +10,8 @@ Example = tuple[Symbols, Symbols]
 
 
 class Vocabulary(NamedTuple):
+    """One task's alphabets."""
+
     source: Alphabet  # of S
     fed_back: Alphabet  # of T
     output: Alphabet  # of P

@@ -10,10 +10,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, embedding
 
-from histnorm.nn.device import resolve_device, training_layout, upload
-from histnorm.nn.layers import Embedding, Encoder, Linear, dropout_masks, random_stream
+from histnorm.nn.device import one_thread, resolve_device, training_layout, upload
+from histnorm.nn.dropout import Layout, draw_noise, dropout_masks
+from histnorm.nn.layers import Embedding, Encoder, Linear, random_stream
 from histnorm.nn.loop import History, balanced_batches, train
 from histnorm.nn.packing import IGNORED, START, Alphabet, Reading, common_length, pad
+from histnorm.nn.products import precision
 from histnorm.systems.base import Runtime
 from histnorm.systems.tagger.settings import TaggerSettings
 
@@ -22,11 +24,16 @@ WORDS_PER_BATCH = 512
 
 
 class Batch(NamedTuple):
+    """One update's words, task after task."""
+
     words: Reading
     gold: list[tuple[Tensor, Tensor]]  # each task's packed rows and labels
+    noise: Tensor | None = None  # for dropout, in training
 
 
 class TaggingModel(nn.Module):
+    """Stacked bi-LSTMs over packed characters [rows, width], and an output layer for each task."""
+
     def __init__(
         self,
         characters: list[str],
@@ -44,10 +51,10 @@ class TaggingModel(nn.Module):
         )
         self.embedding = Embedding(len(self.alphabet), width, random)
         self.outputs = nn.ModuleList(Linear(width, len(task), random) for task in labels)
-        self.to(self.device).eval()
+        self.to(self.device)
 
     def forward(self, batch: Batch) -> Tensor:
-        states = self._states(batch.words)
+        states = self._states(batch.words, batch.noise)
         losses = [
             cross_entropy(output(states.index_select(0, rows)), labels, reduction="sum")
             for output, (rows, labels) in zip(self.outputs, batch.gold, strict=True)
@@ -59,12 +66,16 @@ class TaggingModel(nn.Module):
         needed = math.ceil(settings.min_updates / math.ceil(len(tasks[0]) / settings.batch_size))
 
         def batches(epoch: int) -> Iterator[Batch]:
-            for batch in balanced_batches(tasks[0], tasks[1:], settings, seed, epoch):
-                yield self.batch(batch, *training_layout(self.device))
+            device, padded = training_layout(self.device)
+            random = random_stream(seed, f"dropout {epoch}")
+            for examples in balanced_batches(tasks[0], tasks[1:], settings, seed, epoch):
+                noise = draw_noise(random, sum(map(len, examples)), self._dropout_layout(), device)
+                yield self.batch(examples, device, padded)._replace(noise=noise)
 
         schedule = replace(settings, epochs=max(settings.epochs, needed))
         return train(self, batches, None, schedule, self.runtime)
 
+    @one_thread()
     @torch.inference_mode()
     def tag(self, words: list[str]) -> list[tuple[list[str], float]]:
         """Each word's best labels, and their probability."""
@@ -72,7 +83,8 @@ class TaggingModel(nn.Module):
         for start in range(0, len(words), WORDS_PER_BATCH):
             chosen = words[start : start + WORDS_PER_BATCH]
             reading = Reading(self._encode(chosen), np.arange(len(chosen)), self.device)
-            best = self.outputs[0](self._states(reading)).softmax(1).max(1)
+            with precision(self.settings.prediction_precision):
+                best = self.outputs[0](self._states(reading)).softmax(1).max(1)
             probabilities, labels = best.values.cpu().numpy(), best.indices.cpu().numpy()
             for rows in np.split(reading.rows, np.cumsum([len(word) + 1 for word in chosen])[:-1]):
                 tagged.append(
@@ -95,11 +107,13 @@ class TaggingModel(nn.Module):
     def _encode(self, words: list[str]) -> list[list[int]]:
         return [[START, *self.alphabet.encode(word)] for word in words]
 
-    def _states(self, words: Reading) -> Tensor:
-        x = embedding(words.symbols, self.embedding.weight)
-        count, width = words.sizes[0], self.settings.hidden_size
-        rate = self.settings.dropout if self.training else 0.0
-        for layer in self.layers:
-            masks = dropout_masks((count, 2, width), rate, x), x.new_ones(count, 2, width // 2)
-            x, _ = layer(x, words, *masks)
+    def _dropout_layout(self) -> Layout:
+        return [((2, self.settings.hidden_size), self.settings.dropout)] * len(self.layers)
+
+    def _states(self, words: Reading, noise: Tensor | None = None) -> Tensor:
+        x, count = embedding(words.symbols, self.embedding.weight), words.sizes[0]
+        masks = dropout_masks(noise, count, self._dropout_layout(), x)
+        whole_state = x.new_ones(count, 2, self.settings.hidden_size // 2)
+        for layer, mask in zip(self.layers, masks, strict=True):
+            x, _ = layer(x, words, mask, whole_state)
         return x
