@@ -11,11 +11,15 @@ if TYPE_CHECKING:
     from histnorm.formats.training_files import read_pairs
     from histnorm.normalizer.model import Normalizer, Token, load
     from histnorm.normalizer.training import train
+    from histnorm.systems.base import Candidate, System, TrainingData
 
 __all__ = [
+    "Candidate",
     "HistnormError",
     "Normalizer",
+    "System",
     "Token",
+    "TrainingData",
     "__version__",
     "evaluate",
     "load",
@@ -25,8 +29,11 @@ __all__ = [
 
 # Imported on first use: a GPU machine that only executes runs lacks what these need.
 _MODULES = {
+    "Candidate": "systems.base",
     "Normalizer": "normalizer.model",
+    "System": "systems.base",
     "Token": "normalizer.model",
+    "TrainingData": "systems.base",
     "evaluate": "evaluation.scoring",
     "load": "normalizer.model",
     "read_pairs": "formats.training_files",

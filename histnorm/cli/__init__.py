@@ -6,13 +6,13 @@ from typing import Annotated
 
 import typer
 
-from histnorm.cli import benchmark, texts
+from histnorm.cli import benchmark, evaluate, example, normalize, train
 from histnorm.errors import exit_on_bad_input
 from histnorm.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 command: Callable[..., None]
-for command in (texts.train, texts.normalize, texts.evaluate, texts.example):
+for command in (train.train, normalize.normalize, evaluate.evaluate, example.example):
     app.command(rich_help_panel="Your own texts")(command)
 for command in (
     benchmark.init,

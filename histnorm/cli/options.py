@@ -1,0 +1,15 @@
+"""Options that several commands share."""
+
+from typing import Annotated
+
+from typer import Option
+
+Encoding = Annotated[str, Option(help="Of text files. XML and xlsx state their own.")]
+Key = Annotated[str, Option(help="The normalization's key in CoNLL-U's MISC column.")]
+Columns = Annotated[
+    str, Option(metavar="A,B", help="The original's and the normalization's, by header or number.")
+]
+
+
+def column_names(option: str) -> list[str]:
+    return [name.strip() for name in option.split(",") if name.strip()]

@@ -1,0 +1,66 @@
+"""`histnorm train`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import histnorm
+from histnorm.cli.options import Columns, Encoding, Key, column_names
+from histnorm.cli.terminal import progress
+from histnorm.files import read_bytes
+from histnorm.formats.document import FormatOptions
+from histnorm.registry import SYSTEMS
+
+
+def train(
+    output: Annotated[Path, Option("--output", "-o", help="The model file to write.")],
+    pairs: Annotated[list[Path] | None, Argument(help="TSV, CSV, xlsx, TEI or CoNLL-U.")] = None,
+    language: Annotated[str, Option(help="A code such as de. Brings a modern lexicon.")] = "",
+    system: Annotated[str, Option(help=", ".join(SYSTEMS))] = "channel",
+    lexicon: Annotated[Path | None, Option(help="Modern words, with or without counts.")] = None,
+    unlabelled: Annotated[list[Path] | None, Option(help="Historical text to learn from.")] = None,
+    seed: Annotated[int, Option(min=0)] = 0,
+    estimate: Annotated[bool, Option(help="Estimate accuracy from held-out pairs.")] = True,
+    columns: Columns = "",
+    key: Key = FormatOptions.key,
+    encoding: Encoding = FormatOptions.encoding,
+) -> None:
+    """Learn a model from pairs of original and normalized words."""
+    from histnorm.formats.opening import open_document
+    from histnorm.normalizer.documents import refuse_overwriting
+
+    refuse_overwriting([*(pairs or []), *(unlabelled or []), lexicon], [output])
+    with progress() as report:
+        read = [
+            histnorm.read_pairs(p, encoding=encoding, columns=column_names(columns), key=key)
+            for p in pairs or []
+        ]
+        texts = [
+            open_document(read_bytes(p), str(p), FormatOptions(encoding)) for p in unlabelled or []
+        ]
+        model = histnorm.train(
+            [sentence for file in read for sentence in file],
+            language=language,
+            system=system,
+            lexicon=lexicon,
+            unlabelled="\n\n".join(" ".join(words) for text in texts for words in text.sentences),
+            seed=seed,
+            estimate=estimate,
+            progress=report,
+        )
+        model.save(output)
+    typer.echo(
+        f"Trained {system} on {sum(len(s) for file in read for s in file):,} pairs: {output}",
+        err=True,
+    )
+    if scores := model.estimate:
+        typer.echo(
+            f"Estimated accuracy on {scores['tokens']:,} held-out words, ignoring case: "
+            f"{scores['accuracy']:.1%} "
+            f"(lookup {scores['lookup']:.1%}, unchanged {scores['unchanged']:.1%})",
+            err=True,
+        )
+    elif estimate:
+        typer.echo("There are too few pairs to estimate accuracy.", err=True)
