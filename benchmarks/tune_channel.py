@@ -5,6 +5,7 @@ python -m benchmarks.tune_channel compare --systems channel hybrid --sizes 1000
 """
 
 import argparse
+import json
 from dataclasses import asdict
 from pathlib import Path
 
@@ -18,9 +19,11 @@ from histnorm.benchmark.spec import Source
 from histnorm.data.pairs import sources, tokens
 from histnorm.files import write_json
 from histnorm.registry import SYSTEMS
+from histnorm.systems import loglinear
 from histnorm.systems.base import Task, TrainingData, distinct
-from histnorm.systems.channel import Channel
-from histnorm.systems.channel.ranker import PRIORS, HeldOut, Ranker
+from histnorm.systems.channel import PRIORS, Channel, context_cases
+from histnorm.systems.channel.features import describe
+from histnorm.systems.channel.ranker import HeldOut, Ranker
 
 PRIOR_CELLS = [(100, 3), (1000, 6), (10_000, 1)]  # size and chunk
 
@@ -30,11 +33,16 @@ def fit_priors(catalog: Catalog) -> None:
     parts = []
     for trial in trials(catalog, [], PRIOR_CELLS):
         channel = Channel(lexicon=trial.lexicon)
-        channel.restore({"sentences": trial.train, "guesses": [], "ranker": asdict(Ranker.prior())})
-        proposals = channel.proposer.propose(distinct(s for s, _ in tokens(trial.held_out)))
-        parts.append(HeldOut(trial.held_out, proposals, channel.neighbours))
-    ranker = Ranker.prior().fitted(parts, dict.fromkeys(("word", "doubt", "context"), 1.0))
-    rounded = {part: {k: round(v, 3) for k, v in w.items()} for part, w in asdict(ranker).items()}
+        channel.fit(TrainingData(trial.train))
+        proposals = describe(channel.proposer, distinct(s for s, _ in tokens(trial.held_out)), {})
+        parts.append(HeldOut(trial.held_out, proposals, channel.bigrams))
+    old = json.loads(PRIORS.read_bytes())
+    ranker = (
+        Ranker(old["word"], old["doubt"]).with_word_fitted(parts, 1).with_doubt_fitted(parts, 1)
+    )
+    cases = [context_cases(ranker, part, old["context"]) for part in parts]
+    new = asdict(ranker) | {"context": loglinear.fit(cases, old["context"], 1)}
+    rounded = {part: {k: round(v, 3) for k, v in w.items()} for part, w in new.items()}
     write_json(PRIORS, rounded)
 
 

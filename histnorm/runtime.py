@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def _silent(message: str) -> None:
-    """Unlike a lambda, this can be pickled."""
+    """Tell nobody."""
 
 
 @dataclass(frozen=True)
@@ -17,3 +17,7 @@ class Runtime:
     device: str = "cpu"
     checkpoint: Path | None = None
     report: Callable[[str], None] = _silent
+
+    def __reduce__(self) -> tuple[type, tuple[int, str, Path | None]]:
+        """Whom to tell belongs to this process, and often cannot be pickled."""
+        return Runtime, (self.seed, self.device, self.checkpoint)

@@ -9,8 +9,11 @@ from pathlib import Path
 import pytest
 
 import histnorm
+from histnorm.data.pairs import tokens
 
 MODELS = sorted(Path(__file__).with_name("stored").glob("*/models/*.histnorm"))
+# Format 1 lacks their tables, which are made anew: a word's answer may become the right one.
+REFITTED = {("1.0.0", "channel"), ("1.0.0", "hybrid")}
 
 
 def test_each_system_of_the_first_release_is_pinned():
@@ -18,11 +21,19 @@ def test_each_system_of_the_first_release_is_pinned():
 
 
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parts[-3]}-{path.stem}")
-def test_a_stored_model_gives_its_pinned_answers(path):
-    model, text = histnorm.load(path), histnorm.read_pairs(path.with_name("words.tsv"))
-    found = [token for s in text for token in model.tokens(" ".join(word for word, _ in s))]
+def test_a_stored_model_gives_its_pinned_answers(path, tmp_path):
+    text = histnorm.read_pairs(path.with_name("words.tsv"))
+    found = answers(histnorm.load(path), text)
     pinned = [line.split("\t") for line in path.with_suffix(".tsv").read_text("utf-8").splitlines()]
-    assert [[token.original, token.normalized] for token in found] == [row[:2] for row in pinned]
-    assert [token.confidence for token in found] == pytest.approx(
-        [float(row[2]) for row in pinned], abs=1e-4
-    )
+    if (path.parts[-3], path.stem) in REFITTED:
+        for (word, _), (_, old, _), (_, right) in zip(found, pinned, tokens(text), strict=True):
+            assert word in (old, right)
+    else:
+        assert found == [(word, pytest.approx(float(p), abs=1e-4)) for _, word, p in pinned]
+    histnorm.load(path).save(tmp_path / "again")
+    assert answers(histnorm.load(tmp_path / "again"), text) == found
+
+
+def answers(model, text):
+    sentences = (" ".join(word for word, _ in sentence) for sentence in text)
+    return [(token.normalized, token.confidence) for s in sentences for token in model.tokens(s)]

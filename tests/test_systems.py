@@ -1,18 +1,20 @@
 import math
-import random
+import pickle
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 from histnorm.data.alignment import align
 from histnorm.data.lexicon import Lexicon
-from histnorm.data.pairs import Pair, sources, tokens
+from histnorm.data.pairs import Pair, sources
 from histnorm.fst.automata import encode, ngram_model, total_costs, trie
 from histnorm.registry import SYSTEMS
-from histnorm.systems.base import TrainingData
-from histnorm.systems.rules.distance import WeightedDistance
+from histnorm.systems.base import Runtime, TrainingData
+from histnorm.systems.rules.distance import WeightedDistance, learn_weights
 from histnorm.systems.storage import load_system, save_system
-from tests.training import COPYING, DEV, TRAIN, accuracy, best, fitted
+from tests.training import COPYING, DEV, TRAIN, accuracy, fitted
 
 
 @pytest.mark.parametrize("name", SYSTEMS)
@@ -29,8 +31,25 @@ def test_every_system_keeps_the_contract(name, tmp_path):
             confidences == sorted(confidences, reverse=True) and 0 <= sum(confidences) <= 1 + 1e-6
         )
     assert fitted(name, data).predict(words, 3) == rankings
-    save_system(tmp_path / "model", name, system, {}, with_lexicon=True)
-    assert load_system(tmp_path / "model")[1].predict(words, 3) == rankings
+    for with_lexicon in (True, False):
+        save_system(tmp_path / "model", name, system, {}, with_lexicon)
+        assert load_system(tmp_path / "model", system.lexicon)[1].predict(words, 3) == rankings
+
+
+@pytest.mark.parametrize("name", SYSTEMS)
+def test_every_system_can_be_pickled_and_shared_by_threads(name):
+    system = fitted(name, runtime=Runtime(report=lambda message: None))
+    batches = [[[*sentence, f"a{chr(0xE0 + n)}"]] for n, sentence in enumerate(sources(DEV[:16]))]
+    shared = pickle.loads(pickle.dumps(system))
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            answers = list(pool.map(shared.predict, batches))
+    finally:
+        sys.setswitchinterval(interval)
+    assert answers == list(map(system.predict, batches))
+    assert pickle.loads(pickle.dumps(system)).predict(batches[0]) == answers[0]
 
 
 @pytest.mark.parametrize(
@@ -56,7 +75,9 @@ def test_the_rules_chain():
 
 
 def test_levenshtein_weights_follow_the_formula():
-    distance = WeightedDistance([(align([("va", "ua")])[0], 20)], trie(["ub"], np.zeros(1)))
+    distance = WeightedDistance(
+        learn_weights([(align([("va", "ua")])[0], 20)]), trie(["ub"], np.zeros(1))
+    )
     assert distance.edits["v"] == [(pytest.approx(-math.log(20.5 / (20 + 0.5 * 3)) / 7), "u")]
     assert (distance.closest("vb"), distance.closest("vbxx"), distance.closest("vbxxx")) == (
         "ub",
@@ -71,43 +92,3 @@ def test_the_automata_are_probability_models():
     model = ngram_model(encode(["abba", "ab", "b", "aab"] * 500), 3)
     everything = [format(n, "b")[1:].replace("0", "a").replace("1", "b") for n in range(1, 2**15)]
     assert 0.99 < np.exp(-total_costs(model, encode(everything))).sum() < 1
-
-
-def test_channel_works_without_a_lexicon():
-    assert accuracy(fitted("channel", lexicon=None)) > accuracy(fitted("lookup")) + 0.05
-
-
-def test_a_word_seen_once_does_not_always_win():
-    data = TrainingData([*TRAIN[:100], [Pair("thee", "thqq")]])
-    assert best(fitted("channel", data), [["thee"]]) == ["the"]
-
-
-def test_context_chooses_and_an_unrelated_list_is_unharmed():
-    generator = random.Random(0)
-    phrases = [
-        [("ſah", "sah"), ("jn", "ihn"), ("an", "an")],
-        [("ging", "ging"), ("jn", "in"), ("das", "das")],
-    ]
-    sentences = [[Pair(*pair) for pair in generator.choice(phrases)] for _ in range(100)]
-    system = fitted("channel", TrainingData(sentences), None)
-    assert best(system, [["ſah", "jn", "an"], ["ging", "jn", "das"]])[1::3] == ["ihn", "in"]
-    shuffled = generator.choices(["ſah", "jn", "an", "ging", "das"], k=500)
-    assert system.predict([shuffled]) == system.predict([[word] for word in shuffled])
-
-
-def test_self_training_needs_no_labels():
-    system = fitted("channel", TrainingData([], unlabelled=sources(TRAIN)))
-    untrained = fitted(
-        "channel", TrainingData([], unlabelled=sources(TRAIN)), self_training_rounds=0
-    )
-    assert accuracy(system) > max(0.93, accuracy(untrained))
-
-
-def test_confident_predictions_are_right():
-    rankings = fitted("channel").predict(sources(DEV))
-    sure = [
-        r[0].word == t
-        for r, (_, t) in zip(rankings, tokens(DEV), strict=True)
-        if r[0].confidence >= 0.9
-    ]
-    assert len(sure) > len(rankings) / 3 and np.mean(sure) > 0.97

@@ -109,6 +109,7 @@ class Grid:
         language = catalog.datasets[dataset].language
         seeds = (self.options.seeds or self.experiment.seeds) if kind.seeded else [0]
         base = Run(dataset, language, block.system, kind.revision, settings, block.variant)
+        base = replace(base, fingerprint=kind.fingerprint(language))
         if block.zero_shot:
             for size, seed in product(self._sizes(block), seeds):
                 if sources := self._zero_shot_sources(dataset, size):

@@ -74,7 +74,7 @@ def _train(run: Run, results: Path, runtime: Runtime) -> System | None:
     folder, system, seconds = results / run.folder, None, None
     if run.variant != EXTERNAL:
         kind = SYSTEMS[run.system]
-        if kind.revision != run.revision:
+        if (kind.revision, kind.fingerprint(run.language)) != (run.revision, run.fingerprint):
             raise HistnormError(f"{run.id}: prepared for another revision of {run.system}")
         data = TrainingData(
             read_source(results, run.train),

@@ -59,6 +59,7 @@ class Run:
     auxiliary: tuple[Source, ...] = ()
     unlabelled: Source | None = None
     lexicon: str = ""
+    fingerprint: str = ""  # of the fitted values that the system starts from
 
     @property
     def size(self) -> int:

@@ -35,6 +35,16 @@ class Lexicon:
             return self.words
         return [self.words[index] for index in np.flatnonzero(self.listed)]
 
+    def find(self, words: Iterable[str]) -> np.ndarray:
+        """Each word's index, or -1."""
+        known, size = self.words, len(self.words)
+        places = ((bisect_left(known, word), word) for word in words)
+        return np.array([i if i < size and known[i] == word else -1 for i, word in places], int)
+
+    def in_word_list(self, indices: np.ndarray) -> np.ndarray:
+        """Whether `word_list` has the words that `find` found."""
+        return (indices >= 0) & (self.listed[indices] if self.listed.any() else True)
+
     def write(self, path: Path) -> None:
         words = pa.array(self.words, pa.string())
         write_table(

@@ -1,25 +1,58 @@
-"""Compiling hot loops with numba."""
+"""Compiling hot loops with numba, and keeping the machine code between processes."""
 
+import inspect
+import zlib
 from collections.abc import Callable
+from contextlib import suppress
+from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import numba
+from numba.extending import is_jitted
 
-_njit: Any = numba.njit  # its stubs lack `_nrt`, the switch for reference counting
+_njit: Any = numba.njit  # its stubs lack `_nrt`
+# A private switch. A numba without it gives the same results, more slowly.
+_NO_REFERENCE_COUNTS = {"_nrt": False} if "_nrt" in dir(numba.core.cpu.CPUTargetOptions) else {}
 
 
-def compiled(function: Callable[..., Any], counts_references: bool = True) -> Any:
-    """Cached beside the source or, in a read-only install, in the user's cache folder."""
+def compiled(function: Callable[..., Any], **options: bool) -> Any:
+    """For a loop that Python calls. It is cached beside the source, or in the user's cache."""
+    # numba names its cache files after the function, and watches only the function's own file.
+    function.__qualname__ += f"_{_checksum(_inlined_files(function)):08x}"
     try:
-        return _njit(cache=True, _nrt=counts_references)(function)
-    except RuntimeError:  # neither can be written
-        return _njit(_nrt=counts_references)(function)
+        dispatcher = _njit(cache=True, nogil=True, **options)(function)
+    except RuntimeError:  # no cache folder can be written
+        dispatcher = _njit(nogil=True, **options)(function)
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        try:
+            return dispatcher(*arguments)
+        except Exception:  # a damaged cache can raise anything; a real error comes again below
+            with suppress(OSError):
+                dispatcher.recompile()  # which empties the cache
+            return dispatcher(*arguments)
+
+    return call
 
 
 def in_place(function: Callable[..., Any]) -> Any:
     """For a loop that allocates nothing. Counting references to arrays would take half its time."""
-    return compiled(function, counts_references=False)
+    return compiled(function, **_NO_REFERENCE_COUNTS)
 
 
 def inlined(function: Callable[..., Any]) -> Any:
-    return _njit(forceinline=True, _nrt=False)(function)
+    """For a helper of compiled loops, which becomes part of their machine code."""
+    return _njit(forceinline=True, **_NO_REFERENCE_COUNTS)(function)
+
+
+def _inlined_files(function: Callable[..., Any]) -> set[str]:
+    """The files of the helpers that the function's module imports, and of those that they do."""
+    helpers = [value.py_func for value in function.__globals__.values() if is_jitted(value)]
+    imported = [helper for helper in helpers if helper.__module__ != function.__module__]
+    return {file for f in imported for file in {inspect.getfile(f), *_inlined_files(f)}}
+
+
+def _checksum(files: set[str]) -> int:
+    return zlib.crc32(b"".join(Path(file).read_bytes() for file in sorted(files)))

@@ -6,12 +6,15 @@ import numpy as np
 
 from histnorm.fst.automata import Automaton, advance, onward_symbols, symbol_bit
 from histnorm.fst.compiled import in_place, inlined
-from histnorm.fst.edits import EditTable, Lattices
+from histnorm.fst.edits import SEARCH, EditTable, Lattices
 
 INSERTIONS = 2  # in a row, apart from those inside a learned segment
+HASH_BASE = 1000003  # of the rolling hash by which equal outputs are merged
 
 
 class Search(NamedTuple):
+    """How widely to search one automaton."""
+
     weight: float  # of the automaton's cost, beside the spelling cost
     width: int
     margin: float  # how far a hypothesis may fall behind the best one at its position
@@ -101,6 +104,7 @@ def _extend(
     parent: int,
     inserting: bool,
 ) -> None:
+    """Offer the parent's continuations by each option of each segment that starts here."""
     score, state = beams.scores[at, parent], beams.states[at, parent]
     length, hashed = beams.lengths[at, parent], beams.hashes[at, parent]
     beams.fresh[at, parent], onward = False, onward_symbols(automaton, state)
@@ -111,7 +115,7 @@ def _extend(
         if segment < 0:
             continue
         for option in range(table.first[segment], table.first[segment + 1]):
-            total = score + table.costs[option, 2]
+            total = score + table.costs[option, SEARCH]
             if total >= beams.bounds[to]:
                 break
             start, stop = table.output_first[option], table.output_first[option + 1]
@@ -125,7 +129,7 @@ def _extend(
                 if reached < 0 or total >= beams.bounds[to] or end > 2 * len(segments) + 6:
                     break
                 beams.text[end], end = symbol, end + 1
-                new_hash = new_hash * 1000003 + symbol + 1
+                new_hash = new_hash * HASH_BASE + symbol + 1
             else:
                 _offer(beams, to, total, reached, end, new_hash, search.margin)
 

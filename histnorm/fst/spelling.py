@@ -4,7 +4,7 @@ import numpy as np
 
 from histnorm.fst.automata import Automaton, advance, starts_of
 from histnorm.fst.compiled import in_place, inlined
-from histnorm.fst.edits import EditTable, Lattices
+from histnorm.fst.edits import CHANNEL, DIRECT, EditTable, Lattices
 
 IMPOSSIBLE = 60.0  # the cost of a pair that no edits connect
 MARGIN = 15.0  # how far a path may fall behind the best one at its source position
@@ -47,20 +47,34 @@ def _score_all(
         segments = lattices.segments[lattices.first[word] : lattices.first[word + 1]]
         candidate = symbols[starts[n] : starts[n + 1]]
         _fill(table, by_initial, segments, candidate, best, came_by)
-        i, j, steps = len(segments), len(candidate), 0
-        if best[i, j, 0] == np.inf:
+        i, j = len(segments), len(candidate)
+        if best[i, j, CHANNEL] == np.inf:
             continue
-        result[n, 0], result[n, 1] = best[i, j, 0], best[i, j, 1]
-        while i:
-            path[steps] = option = came_by[i, j, 0]
-            written = table.output_first[option + 1] - table.output_first[option]
-            i, j, steps = i - came_by[i, j, 1], j - written, steps + 1
-        state, total = joint.start, 0.0
-        for option in path[:steps][::-1]:
-            for index in range(table.edit_first[option], table.edit_first[option + 1]):
-                state, cost = advance(joint, state, table.edits[index])
-                total += cost
-        result[n, 2] = total + advance(joint, state, 0)[1]
+        result[n, 0], result[n, 1] = best[i, j, CHANNEL], best[i, j, DIRECT]
+        start = _trace_back(table, came_by, i, j, path)
+        result[n, 2] = _joint_cost(table, joint, path[start:])
+
+
+@inlined
+def _trace_back(table: EditTable, came_by: np.ndarray, i: int, j: int, path: np.ndarray) -> int:
+    """Put the options on the best way to [i, j] at the end of `path`, and say where they start."""
+    start = len(path)
+    while i:
+        start -= 1
+        path[start] = option = came_by[i, j, 0]
+        written = table.output_first[option + 1] - table.output_first[option]
+        i, j = i - came_by[i, j, 1], j - written
+    return start
+
+
+@inlined
+def _joint_cost(table: EditTable, joint: Automaton, options: np.ndarray) -> float:
+    state, total = joint.start, 0.0
+    for option in options:
+        for index in range(table.edit_first[option], table.edit_first[option + 1]):
+            state, cost = advance(joint, state, table.edits[index])
+            total += cost
+    return total + advance(joint, state, 0)[1]
 
 
 @inlined
@@ -72,14 +86,15 @@ def _fill(
     best: np.ndarray,
     came_by: np.ndarray,
 ) -> None:
+    """Viterbi: best[i, j] is the cheapest way to read i symbols and write j."""
     best[: len(segments) + 1, : len(candidate) + 1] = np.inf
     best[0, 0] = 0
     for i in range(len(segments)):
         cheapest = np.inf
         for j in range(len(candidate)):
-            cheapest = min(cheapest, best[i, j, 0])
+            cheapest = min(cheapest, best[i, j, CHANNEL])
         for j in range(len(candidate)):
-            if best[i, j, 0] > cheapest + MARGIN or best[i, j, 0] == np.inf:
+            if best[i, j, CHANNEL] > cheapest + MARGIN or best[i, j, CHANNEL] == np.inf:
                 continue
             for read in range(int(i == 0), segments.shape[1]):
                 if segments[i, read] >= 0:
@@ -109,10 +124,10 @@ def _relax(
         if end < 0:
             continue
         to = best[i + read, end]
-        if best[i, j, 0] + table.costs[option, 0] < to[0]:
-            to[0] = best[i, j, 0] + table.costs[option, 0]
+        if best[i, j, CHANNEL] + table.costs[option, CHANNEL] < to[CHANNEL]:
+            to[CHANNEL] = best[i, j, CHANNEL] + table.costs[option, CHANNEL]
             came_by[i + read, end, 0], came_by[i + read, end, 1] = option, read
-        to[1] = min(to[1], best[i, j, 1] + table.costs[option, 1])
+        to[DIRECT] = min(to[DIRECT], best[i, j, DIRECT] + table.costs[option, DIRECT])
 
 
 @inlined

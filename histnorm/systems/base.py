@@ -16,13 +16,15 @@ MAIN_TASK = "normalization"
 
 
 class Candidate(NamedTuple):
+    """A modern form, and the probability that it is the right one."""
+
     word: str
     confidence: float
 
 
 Ranking = list[Candidate]  # best first, never empty
 Sentences = Sequence[Sequence[str]]
-State = dict[str, Any]  # each value is a numpy array or can be written as JSON
+State = dict[str, Any]  # each value is a numpy array, a State, or can be written as JSON
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Task:
 
 @dataclass(frozen=True)
 class TrainingData:
+    """Labelled sentences, auxiliary tasks, and unlabelled historical sentences."""
+
     sentences: list[Sentence]
     language: str = ""
     auxiliary: list[Task] = field(default_factory=list)
@@ -48,7 +52,7 @@ class TrainingData:
 
 @dataclass(frozen=True)
 class NoSettings:
-    pass
+    """The settings of a system that has none."""
 
 
 def trainable(pair: Pair) -> bool:
@@ -60,7 +64,11 @@ def output_limit(word: Sequence[str]) -> int:
 
 
 class System(ABC):
-    """Subclasses implement `learn`, `rank_words` (or `rank`, to see context) and the state."""
+    """Subclasses implement `learn`, `rank_words` (or `rank`, to see context) and the state.
+
+    Once fitted, a system can be pickled and shared by threads. A token's ranking depends only on
+    the tokens of its own sentence within `context_width` of it.
+    """
 
     revision: ClassVar[int] = 1  # raise it whenever results change: it is part of each run's id
     Settings: ClassVar[type] = NoSettings
@@ -71,6 +79,7 @@ class System(ABC):
     uses_unlabelled: ClassVar[bool] = False
     decodings: ClassVar[tuple[str, ...]] = ("",)  # the first is the default
     seconds_per_1000_tokens: ClassVar[float] = 1  # generous, on one core; sizes cluster jobs
+    context_width: ClassVar[int] = 0  # tokens on each side that can change a token's ranking
 
     def __init__(
         self, settings: Any = None, lexicon: Lexicon | None = None, runtime: Runtime | None = None
@@ -80,6 +89,11 @@ class System(ABC):
         self.runtime = runtime or Runtime()
         self.decoding = self.decodings[0]
         self.history: list[dict[str, float]] = []
+
+    @classmethod
+    def fingerprint(cls, language: str) -> str:
+        """Stands in a run's id for fitted values that the system starts from, if it has any."""
+        return ""
 
     def fit(self, data: TrainingData) -> None:
         sentences = [kept for s in data.sentences if (kept := list(filter(trainable, s)))]
@@ -117,6 +131,17 @@ class System(ABC):
 
     @abstractmethod
     def restore(self, state: State) -> None: ...
+
+    def tables(self) -> State:
+        """Large parts that `restore` uses if it gets them, and can rebuild if it does not.
+
+        A model for users keeps them, so that later code rebuilds nothing. A run's does not.
+        """
+        return {}
+
+    def migrate(self, state: State, model_format: int, revision: int) -> None:
+        """Restore from what an older model format, or an older revision of the system, stored."""
+        self.restore(state)
 
     def probe(self, words: list[str]) -> dict[str, dict[str, np.ndarray]]:
         """Inner values for analysis, by kind and then by the symbol or word they belong to."""

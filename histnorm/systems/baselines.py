@@ -42,7 +42,7 @@ class Lookup(System):
         return [self.table.get(word) or [Candidate(word, 0.0)] for word in words]
 
     def state(self) -> State:
-        return {"table": self.table}
+        return {"table": dict(sorted(self.table.items()))}  # the order would tell the text's
 
     def restore(self, state: State) -> None:
         self.table = {word: [Candidate(*c) for c in row] for word, row in state["table"].items()}

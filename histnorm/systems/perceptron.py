@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from histnorm.data.alignment import label_characters
-from histnorm.data.pairs import tokens
+from histnorm.data.pairs import Pair, tokens
 from histnorm.errors import HistnormError, require_positive
 from histnorm.fst.compiled import compiled
 from histnorm.systems.base import Candidate, Ranking, State, System, TrainingData
@@ -26,11 +26,13 @@ WINDOWS = (
     (0, 3),
     (3, 3),
 )
-REACH = 3
+REACH = 3  # the widest of them
 
 
 @dataclass(frozen=True)
 class PerceptronSettings:
+    """The number of passes over the training tokens."""
+
     epochs: int = 10
 
     def __post_init__(self) -> None:
@@ -47,21 +49,14 @@ class Perceptron(System):
         if not (pairs := tokens(data.sentences)):
             raise HistnormError("perceptron needs word pairs to train on")
         types = list(dict.fromkeys(pairs))
-        self.outputs: dict[str, list[str]] = {}
-        self.features: dict[str, int] = {}  # where each one's weights start, one for each output
-        rows: list[list[int]] = []
-        gold, choices, spans, size = [], [], {}, 0
-        labelled = list(zip(types, label_characters(types), strict=True))
-        for pair, labels in labelled:
-            for character, label in zip("\0" + pair.source, labels, strict=True):
-                if label not in self.outputs.setdefault(character, [character.strip("\0")]):
-                    self.outputs[character].append(label)
-        for pair, labels in labelled:
+        labelled = dict(zip(types, label_characters(types), strict=True))
+        self.outputs = _outputs_by_character(labelled)
+        self.features, size = self._lay_out_weights(types)
+        rows: list[list[int]] = []  # one case for each character of each distinct pair
+        gold, choices, spans = [], [], {}
+        for pair, labels in labelled.items():
             spans[pair] = range(len(rows), len(rows) + len(labels))
             for (character, names), label in zip(_features(pair.source), labels, strict=True):
-                for name in names:
-                    if name not in self.features:
-                        self.features[name], size = size, size + len(self.outputs[character])
                 rows.append([self.features[name] for name in names])
                 gold.append(self.outputs[character].index(label))
                 choices.append(len(self.outputs[character]))
@@ -71,6 +66,16 @@ class Perceptron(System):
         self.weights = _averaged_weights(
             np.array(rows), np.array(gold), np.array(choices), order, size
         )
+
+    def _lay_out_weights(self, pairs: list[Pair]) -> tuple[dict[str, int], int]:
+        """Where each feature's weights start, one for each output; and their total number."""
+        starts, size = dict[str, int](), 0
+        for pair in pairs:
+            for character, names in _features(pair.source):
+                for name in names:
+                    if name not in starts:
+                        starts[name], size = size, size + len(self.outputs[character])
+        return starts, size
 
     def rank_words(self, words: list[str], alternatives: int) -> list[Ranking]:
         rankings = []
@@ -96,6 +101,16 @@ class Perceptron(System):
         self.weights = state["weights"]
 
 
+def _outputs_by_character(labelled: dict[Pair, list[str]]) -> dict[str, list[str]]:
+    """The outputs that each character has had, after the one that leaves it unchanged."""
+    outputs: dict[str, list[str]] = {}
+    for pair, labels in labelled.items():
+        for character, label in zip("\0" + pair.source, labels, strict=True):
+            if label not in outputs.setdefault(character, [character.strip("\0")]):
+                outputs[character].append(label)
+    return outputs
+
+
 def _features(word: str) -> Iterator[tuple[str, list[str]]]:
     """For the word's start and each of its characters."""
     padded = "\0" * (REACH + 1) + word + "\1" * REACH
@@ -110,19 +125,20 @@ def _features(word: str) -> Iterator[tuple[str, list[str]]]:
 def _averaged_weights(
     rows: np.ndarray, gold: np.ndarray, choices: np.ndarray, order: np.ndarray, size: int
 ) -> np.ndarray:
+    """The mean of the weights over all steps, without summing them at each (Daumé's trick)."""
     weights, timed = np.zeros(size), np.zeros(size)  # timed: each change times its step
     for step, case in enumerate(order):
-        guess, best = 0, -np.inf
+        predicted, best = 0, -np.inf
         for choice in range(choices[case]):
             score = 0.0
             for start in rows[case]:
                 score += weights[start + choice]
-            if score > best or (score == best and guess == gold[case]):  # a tie is a mistake
-                guess, best = choice, score
-        if guess != gold[case]:
+            if score > best or (score == best and predicted == gold[case]):  # a tie is a mistake
+                predicted, best = choice, score
+        if predicted != gold[case]:
             for start in rows[case]:
                 weights[start + gold[case]] += 1
-                weights[start + guess] -= 1
+                weights[start + predicted] -= 1
                 timed[start + gold[case]] += step
-                timed[start + guess] -= step
+                timed[start + predicted] -= step
     return (weights - timed / len(order)).astype(np.float32)

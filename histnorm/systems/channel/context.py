@@ -1,55 +1,141 @@
-"""Evidence from the neighbouring words, learned from the training targets."""
+"""Decoding a sentence as a whole: a linear-chain CRF over each token's best few candidates.
 
-import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+    score(y) = Σ w · log P(y[t] | word t)  +  Σ running[t] · v · PMI(y[t - 1], y[t])
 
-WORD, ENDING, INITIAL = slice(None), slice(-2, None), slice(1)
-# What is looked at in the left word and in the right word of two neighbours.
-VIEWS = {
-    "words": (WORD, WORD),
-    "word_ending": (WORD, ENDING),
-    "ending_word": (ENDING, WORD),
-    "endings": (ENDING, ENDING),
-    "word_initial": (WORD, INITIAL),
-}
-SMOOTHING = 0.7
+`running` is the probability that the tokens around an edge are running text. In a list of
+unrelated words it is near 0, so that their order does not count as evidence.
+"""
+
+from collections.abc import Mapping
+from itertools import takewhile
+
+import numpy as np
+
+from histnorm.data.bigrams import Bigrams
+from histnorm.data.pairs import Pair
+from histnorm.systems.base import Candidate, Ranking, Sentences, distinct
+from histnorm.systems.loglinear import Choices, Weights, log_softmax, matrix, sigmoid, weighted_sum
+
+CONTENDERS = 5  # at most, for each token
+CONTENDER_FLOOR = 0.01  # a contender's confidence, relative to the best one's
+PSEUDO_COUNT = 300.0  # how many doubtful tokens the start weights are worth
+MESSAGE_ROUNDS = 3  # of forward-backward; each reaches one token further
+RUNNING_WINDOW = 12  # edges on each side that tell running text from a list
+RUNNING_LOG_ODDS = 1.0  # before their evidence
+CONTEXT_WIDTH = MESSAGE_ROUNDS + RUNNING_WINDOW
 
 
-class Neighbours:
-    def __init__(self, sentences: Iterable[Sequence[str]]) -> None:
-        bigrams = [bigram for sentence in sentences for bigram in pairwise(sentence)]
-        self._total, self._bigrams = max(1, len(bigrams)), set(bigrams)
-        # For each view: what followed each left part, and how often each right part came.
-        self._views = []
-        for left, right in VIEWS.values():
-            following: dict[str, Counter[str]] = defaultdict(Counter)
-            for a, b in bigrams:
-                following[a[left]][b[right]] += 1
-            rows = {a: (dict(row), row.total() / self._total) for a, row in following.items()}
-            self._views.append((left, right, rows, dict(Counter(b[right] for _, b in bigrams))))
+class Lattice:
+    """Sentences as one chain. A *node* is a contender for a token. An *edge* joins two nodes of
+    neighbouring tokens in a sentence."""
 
-    def affinity(self, first: str, second: str) -> tuple[float, ...]:
-        """For each view, the log of how much more often than by chance the two were neighbours."""
-        scores = []
-        for left, right, rows, rights in self._views:
-            if (row := rows.get(first[left])) and (count := rights.get(part := second[right])):
-                together, expected = row[0].get(part, 0), row[1] * count
-                scores.append(math.log((together + SMOOTHING) / (expected + SMOOTHING)))
-            else:
-                scores.append(0.0)
-        return tuple(scores)
+    def __init__(
+        self, sentences: Sentences, rankings: Mapping[str, Ranking], bigrams: Bigrams
+    ) -> None:
+        text = [word for sentence in sentences for word in sentence]
+        self.rankings = [rankings[word] for word in text]
+        self.sentence = np.repeat(np.arange(len(sentences)), [len(s) for s in sentences])
+        self._lay_out_nodes(text, rankings)
+        self._lay_out_edges()
+        pmi = bigrams.pmi(self.words, self.word[self.left], self.word[self.right])
+        running = self._running(pmi["words"])[self.token[self.right]]
+        self.edge_features = {name: running * values for name, values in pmi.items()}
 
-    def is_running_text(self, sentences: Sequence[Sequence[str]]) -> bool:
-        """Whether clearly more neighbours are familiar than the same words would be in any order.
+    def _lay_out_nodes(self, text: list[str], rankings: Mapping[str, Ranking]) -> None:
+        types = {word: number for number, word in enumerate(distinct(text))}
+        contenders = [_contenders(rankings[word]) for word in types]
+        self.words = [candidate.word for row in contenders for candidate in row]
+        confidences = np.array([candidate.confidence for row in contenders for candidate in row])
+        starts = np.cumsum([0, *map(len, contenders)])
+        type_of = np.fromiter(map(types.get, text), int)
+        self.sizes = np.diff(starts)[type_of]
+        self.first = np.concatenate(([0], np.cumsum(self.sizes)))  # [tokens + 1], into the nodes
+        self.token, rank = _ranges(self.sizes)
+        self.word = starts[type_of][self.token] + rank  # [nodes], into `words`
+        self.confidence = confidences[self.word]
+        self.node_features = {"score": np.log(self.confidence + 1e-300)}
 
-        In a list of unrelated words they are not, and its order must not count as evidence.
-        """
-        known = self._bigrams
-        words = Counter(word for sentence in sentences for word in sentence)
-        bigrams = [bigram for sentence in sentences for bigram in pairwise(sentence)]
-        familiar = sum(bigram in known for bigram in bigrams)
-        by_chance = sum(words[a] * words[b] for a, b in known if a in words and b in words)
-        expected = len(bigrams) * by_chance / max(1, words.total()) ** 2
-        return familiar > 1.2 * expected + min(3, len(bigrams) / 20) * math.sqrt(expected)
+    def _lay_out_edges(self) -> None:
+        before = np.flatnonzero(self.sentence[:-1] == self.sentence[1:])
+        gap, place = _ranges(self.sizes[before] * self.sizes[before + 1])
+        left_rank, right_rank = np.divmod(place, self.sizes[before + 1][gap])
+        self.left = self.first[before][gap] + left_rank
+        self.right = self.first[before + 1][gap] + right_rank
+
+    def _running(self, pmi: np.ndarray) -> np.ndarray:
+        """For the gap before each token. A gap's evidence is the log-likelihood ratio of running
+        text to a list: log Σ P(a) P(b) exp(PMI(a, b))."""
+        alone = np.exp(log_softmax(self.node_features["score"], self.first))
+        ratios = alone[self.left] * alone[self.right] * np.exp(pmi)
+        summed = np.bincount(self.token[self.right], ratios, len(self.sizes))
+        evidence = np.log(np.where(summed > 0, summed, 1))
+        return sigmoid(RUNNING_LOG_ODDS + window_sums(evidence, self.sentence, RUNNING_WINDOW))
+
+    def posterior(self, weights: Weights) -> np.ndarray:
+        """Each node's exact marginal in the chain of MESSAGE_ROUNDS tokens on each side."""
+        scores = weighted_sum(self.node_features, _among(weights, self.node_features))
+        alone = np.exp(log_softmax(scores, self.first))
+        links = np.exp(weighted_sum(self.edge_features, _among(weights, self.edge_features)))
+        for senders, receivers in ((self.left, self.right), (self.right, self.left)):
+            messages = np.ones(len(alone))
+            for _ in range(MESSAGE_ROUNDS):
+                sums = np.bincount(receivers, (alone * messages)[senders] * links, len(alone))
+                messages = np.where(sums > 0, sums, 1)  # at a sentence's end nothing arrives
+            scores = scores + np.log(messages)
+        return np.exp(log_softmax(scores, self.first))
+
+    def rank(self, weights: Weights) -> list[Ranking]:
+        """The contenders share out their confidence anew."""
+        mass = np.add.reduceat(self.confidence, self.first[:-1])
+        confidences = (mass[self.token] * self.posterior(weights)).tolist()
+        rankings, first = list(self.rankings), self.first.tolist()
+        for token in np.flatnonzero(self.sizes > 1).tolist():
+            shares, ranking = confidences[first[token] : first[token + 1]], rankings[token]
+            moved = [Candidate(c[0], share) for c, share in zip(ranking, shares, strict=False)]
+            rankings[token] = sorted(moved + ranking[len(shares) :], key=_less_confident)
+        return rankings
+
+    def cases(self, pairs: list[Pair], weights: Weights) -> Choices:
+        """For pseudo-likelihood: each doubtful token's choice, given its neighbours' targets."""
+        nodes = zip(self.word.tolist(), self.token.tolist(), strict=True)
+        right = np.array([self.words[word] == pairs[token].target for word, token in nodes])
+        given, missed = right.astype(float), ~np.logical_or.reduceat(right, self.first[:-1])
+        given[self.first[:-1][missed]] = 1  # the best contender stands in
+        features = dict(self.node_features)
+        for name, values in self.edge_features.items():
+            from_left = np.bincount(self.right, values * given[self.left], len(given))
+            from_right = np.bincount(self.left, values * given[self.right], len(given))
+            features[name] = from_left + from_right
+        doubtful = self.sizes > 1
+        kept = doubtful[self.token]
+        first = np.cumsum([0, *self.sizes[doubtful]])
+        return Choices(matrix(features, weights)[kept], first, right[kept].astype(float))
+
+
+def window_sums(values: np.ndarray, sentence: np.ndarray, width: int) -> np.ndarray:
+    """For each token, the sum over those of its sentence within `width` of it."""
+    sums = values.copy()
+    for shift in range(1, width + 1):
+        together = sentence[shift:] == sentence[:-shift]
+        sums[shift:] += values[:-shift] * together
+        sums[:-shift] += values[shift:] * together
+    return sums
+
+
+def _contenders(ranking: Ranking) -> Ranking:
+    floor = CONTENDER_FLOOR * ranking[0].confidence
+    return list(takewhile(lambda candidate: candidate.confidence >= floor, ranking[:CONTENDERS]))
+
+
+def _less_confident(candidate: Candidate) -> float:
+    return -candidate.confidence
+
+
+def _among(weights: Weights, features: Mapping[str, np.ndarray]) -> Weights:
+    return {name: weight for name, weight in weights.items() if name in features}
+
+
+def _ranges(sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For ranges of these sizes, laid end to end: each item's range, and its place in it."""
+    owner = np.repeat(np.arange(len(sizes)), sizes)
+    return owner, np.arange(len(owner)) - (np.cumsum(sizes) - sizes)[owner]

@@ -10,8 +10,8 @@ from histnorm.data.pairs import Pair, tokens
 from histnorm.fst.automata import trie
 from histnorm.systems.base import Candidate, Ranking, State, System, TrainingData
 from histnorm.systems.baselines import Lookup
-from histnorm.systems.rules.distance import WeightedDistance
-from histnorm.systems.rules.rewriting import RewriteRules
+from histnorm.systems.rules.distance import WeightedDistance, Weights, learn_weights
+from histnorm.systems.rules.rewriting import Place, RewriteRules, learn_rules
 
 
 class Rules(System):
@@ -21,14 +21,17 @@ class Rules(System):
     seconds_per_1000_tokens = 5
 
     def learn(self, data: TrainingData) -> None:
-        self.pairs = tokens(data.sentences)
         self.mapper = Lookup()
         self.mapper.learn(data)
-        counts = Counter(self.pairs)
+        counts = Counter(tokens(data.sentences))
         aligned = list(zip(align(list(counts)), counts.values(), strict=True))
-        words = sorted({*self.lexicon.word_list(), *(pair.target for pair in counts)})
-        self.rewriting = RewriteRules(aligned, Prefixes(words))
-        self.distance = WeightedDistance(aligned, trie(words, np.zeros(len(words))))
+        self._index(learn_rules(aligned), learn_weights(aligned))
+
+    def _index(self, rules: dict[Place, dict[str, int]], weights: Weights) -> None:
+        targets = (target for ranking in self.mapper.table.values() for target, _ in ranking)
+        words = sorted(dict.fromkeys([*self.lexicon.word_list(), *targets]))
+        self.rewriting = RewriteRules(rules, Prefixes(words))
+        self.distance = WeightedDistance(weights, trie(words, np.zeros(len(words))))
 
     def rank_words(self, words: list[str], alternatives: int) -> list[Ranking]:
         # The method has no probabilities; the confidences only tell the steps apart.
@@ -41,9 +44,19 @@ class Rules(System):
         ]
 
     def state(self) -> State:
-        return {"pairs": self.pairs}
+        return {
+            "mapper": self.mapper.state(),
+            "rules": sorted(self.rewriting.rules.items()),
+            "weights": self.distance.edits,
+        }
 
     def restore(self, state: State) -> None:
+        self.mapper = Lookup()
+        self.mapper.restore(state["mapper"])
+        self._index({tuple(place): targets for place, targets in state["rules"]}, state["weights"])
+
+    def migrate(self, state: State, model_format: int, revision: int) -> None:
+        """Format 1 has the training pairs alone."""
         self.learn(TrainingData([[Pair(*pair) for pair in state["pairs"]]]))
 
 

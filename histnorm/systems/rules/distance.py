@@ -11,33 +11,44 @@ from histnorm.data.alignment import Edit
 from histnorm.fst.automata import SYMBOL, TARGET, Automaton, follow
 from histnorm.fst.compiled import compiled
 
-MAX_EDITS = 3
-MAX_COST = 2.5
-# The constants of the original method.
-TOKENS_PER_COUNT, WEIGHT_DIVISOR, ADDED_COUNT = 6.293, 7, 0.5
+MAX_EDITS = 3  # in an n-gram
+MAX_COST = 2.5  # of a word that is still near enough; an unlearned edit costs 1
+# The constants of the original method, as `learn_weights` uses them.
+TOKENS_PER_COUNT, WEIGHT_DIVISOR, PSEUDO_COUNT = 6.293, 7, 0.5
+
+Weights = dict[str, list[tuple[float, str]]]  # for each source n-gram, costs and targets
+
+
+def learn_weights(aligned: list[tuple[list[Edit], int]]) -> Weights:
+    """cost(s → t) = -log((count(s, t) + PSEUDO_COUNT) / total(s)) / WEIGHT_DIVISOR
+
+    total(s) is count(s), but at least tokens / TOKENS_PER_COUNT, plus a pseudo-count for each t.
+    """
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for edits, count in aligned:
+        for start in range(len(edits)):
+            for stop in range(start + 1, min(start + MAX_EDITS, len(edits)) + 1):
+                source, target = map("".join, zip(*edits[start:stop], strict=True))
+                counts[source][target] += count
+    floor = sum(count for _, count in aligned) // TOKENS_PER_COUNT
+    kinds = len({target for targets in counts.values() for target in targets})
+    counts.pop("", None)
+    weights = {}
+    for source, targets in counts.items():
+        total = max(floor, targets.total()) + PSEUDO_COUNT * kinds
+        weights[source] = [
+            (-math.log((count + PSEUDO_COUNT) / total) / WEIGHT_DIVISOR, target)
+            for target, count in targets.items()
+            if target != source
+        ]
+    return {source: edits for source, edits in weights.items() if edits}
 
 
 class WeightedDistance:
-    def __init__(self, aligned: list[tuple[list[Edit], int]], lexicon: Automaton) -> None:
-        self.lexicon = lexicon
-        counts: dict[str, Counter[str]] = defaultdict(Counter)
-        for edits, count in aligned:
-            for start in range(len(edits)):
-                for stop in range(start + 1, min(start + MAX_EDITS, len(edits)) + 1):
-                    source, target = map("".join, zip(*edits[start:stop], strict=True))
-                    counts[source][target] += count
-        floor = sum(count for _, count in aligned) // TOKENS_PER_COUNT
-        kinds = len({target for targets in counts.values() for target in targets})
-        self.edits = {
-            source: [
-                (-math.log((count + ADDED_COUNT) / total) / WEIGHT_DIVISOR, target)
-                for target, count in targets.items()
-                if target != source
-            ]
-            for source, targets in counts.items()
-            if source
-            for total in [max(floor, targets.total()) + ADDED_COUNT * kinds]
-        }
+    """Finds the word in a trie that is closest by the learned weights."""
+
+    def __init__(self, edits: Weights, lexicon: Automaton) -> None:
+        self.edits, self.lexicon = edits, lexicon
 
     def closest(self, word: str) -> str:
         first, rows, costs = [0], [], []

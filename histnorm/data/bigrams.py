@@ -1,0 +1,103 @@
+"""Which words stand next to each other in a text. Only hashes and counts are kept."""
+
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+WORD, ENDING, INITIAL = range(3)  # the parts of a word: all, its last two letters, its first
+# What is looked at in the left word and in the right word of two neighbours.
+VIEWS = {
+    "words": (WORD, WORD),
+    "word_ending": (WORD, ENDING),
+    "ending_word": (ENDING, WORD),
+    "endings": (ENDING, ENDING),
+    "word_initial": (WORD, INITIAL),
+}
+PSEUDO_COUNT = 0.7  # added to both the observed and the expected count
+ANY = np.zeros(1, np.uint64)  # in place of a part's hash, it asks for a marginal count
+# Odd multipliers that spread a view's number and two hashes over the bits of a key.
+MULTIPLIERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9], np.uint64)
+
+
+@dataclass(frozen=True, eq=False)
+class Bigrams:
+    """Sorted 32-bit keys, each for a view and its two parts, and their counts."""
+
+    keys: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint32))
+    counts: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint32))
+
+    @classmethod
+    def count(cls, sentences: Iterable[Sequence[str]]) -> "Bigrams":
+        ids = {"": 0}  # which stands between sentences
+        text = np.fromiter((ids.setdefault(w, len(ids)) for s in sentences for w in (*s, "")), int)
+        inside = (text[:-1] > 0) & (text[1:] > 0)
+        distinct, times = np.unique(text[:-1][inside] << 32 | text[1:][inside], return_counts=True)
+        parts, keys, counts = _parts(list(ids)), [], []
+        for view, (left, right) in enumerate(VIEWS.values()):
+            a, b = parts[left, distinct >> 32], parts[right, distinct & (2**32 - 1)]
+            for sides in ((a, b), (a, ANY), (ANY, b), (ANY, ANY)):
+                summed = _summed(np.broadcast_to(_keys(view, *sides), len(times)), times)
+                keys.append(summed[0])
+                counts.append(summed[1])
+        return cls(*_summed(np.concatenate(keys), np.concatenate(counts)))
+
+    def pmi(self, words: list[str], left: np.ndarray, right: np.ndarray) -> dict[str, np.ndarray]:
+        """For each view, the smoothed pointwise mutual information of words[left], words[right]:
+
+        log((count(a b) + PSEUDO_COUNT) / (count(a ·) count(· b) / count(· ·) + PSEUDO_COUNT))
+        """
+        parts, scores = _parts(words), {}
+        for view, (name, sides) in enumerate(VIEWS.items()):
+            a, b = parts[sides[0]], parts[sides[1]]
+            total = max(1.0, self._find(_keys(view, ANY, ANY))[0])
+            a_counts, b_counts = self._find(_keys(view, a, ANY)), self._find(_keys(view, ANY, b))
+            expected = a_counts[left] * b_counts[right] / total
+            observed = self._find(_keys(view, a[left], b[right])) * (expected > 0)
+            scores[name] = np.log((observed + PSEUDO_COUNT) / (expected + PSEUDO_COUNT))
+        return scores
+
+    def state(self) -> dict[str, np.ndarray]:
+        """The gaps between keys compress far better than the keys."""
+        return {"gaps": np.diff(self.keys, prepend=np.uint32(0)), "counts": self.counts}
+
+    @classmethod
+    def restored(cls, state: dict[str, np.ndarray]) -> "Bigrams":
+        return cls(np.cumsum(state["gaps"], dtype=np.uint32), state["counts"])
+
+    @cached_property
+    def _buckets(self) -> tuple[int, np.ndarray]:
+        """A shift that leaves a key's top bits, and where the keys with each such prefix start."""
+        shift = 32 - max(1, len(self.keys).bit_length())
+        sizes = np.bincount(self.keys >> shift, minlength=2 ** (32 - shift))
+        return shift, np.concatenate(([0], np.cumsum(sizes))).astype(np.int32)
+
+    def _find(self, keys: np.ndarray) -> np.ndarray:
+        """The counts, or 0. Buckets are several times as fast as a binary search."""
+        (shift, starts), found = self._buckets, np.zeros(len(keys))
+        place, end, asked = starts[keys >> shift], starts[(keys >> shift) + 1], np.arange(len(keys))
+        while (going := place < end).any():
+            place, end, asked = place[going], end[going], asked[going]
+            hit = self.keys[place] == keys[asked]
+            found[asked[hit]] = self.counts[place[hit]]
+            place += 1
+        return found
+
+
+def _parts(words: list[str]) -> np.ndarray:
+    """[part, word]: hashes that are never ANY."""
+    parts = words, [word[-2:] for word in words], [word[:1] for word in words]
+    hashes = [[zlib.crc32(text.encode(errors="replace")) + 1 for text in row] for row in parts]
+    return np.array(hashes, np.uint64)
+
+
+def _keys(view: int, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    mixed = (left << 8 | view + 1) * MULTIPLIERS[0] + right * MULTIPLIERS[1]
+    return ((mixed ^ mixed >> 32) * MULTIPLIERS[2] >> 32).astype(np.uint32)
+
+
+def _summed(keys: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    distinct, places = np.unique(keys, return_inverse=True)
+    return distinct, np.bincount(places, counts).astype(np.uint32)

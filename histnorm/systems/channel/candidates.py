@@ -1,0 +1,127 @@
+"""Candidates for each word, from beam searches through four models of modern words."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from histnorm.data.pairs import Pair
+from histnorm.fst.automata import Automaton, decode, encode, ngram_model, trie
+from histnorm.fst.edits import EditModel
+from histnorm.fst.prior import Alignment
+from histnorm.fst.search import Search, best_outputs
+from histnorm.fst.spelling import spelling_costs
+from histnorm.systems.base import State
+from histnorm.systems.channel.language import CHARACTER_ORDER, ModernLanguage
+
+MODERN_LETTERS = 48  # the commonest, which the prior may write
+UNSEEN_TARGETS = 1000  # a pseudo-count of tokens, for the words that training lacks
+LEXICON_SEARCH = Search(weight=0.6, width=24, margin=9.0, keep=10)
+TARGET_SEARCH = Search(weight=0.6, width=8, margin=8.0, keep=3)
+# The character models reach names and inflections.
+CHARACTER_SEARCH = Search(weight=0.4, width=6, margin=5.0, keep=4)
+TARGET_CHARACTER_SEARCH = Search(weight=0.3, width=4, margin=4.0, keep=3)
+
+
+class PairCounts:
+    """How often training had each pair, each source and each target."""
+
+    def __init__(self, pairs: Counter[Pair]) -> None:
+        self.pairs = pairs
+        self.sources, self.targets = Counter[str](), Counter[str]()
+        self.targets_of: dict[str, list[str]] = defaultdict(list)
+        for (source, target), count in pairs.items():
+            self.targets_of[source].append(target)
+            self.sources[source] += count
+            self.targets[target] += count
+        self.spellings = Counter(target for _, target in pairs)
+
+
+@dataclass(frozen=True)
+class Proposals:
+    """Word i has the candidates from first[i] to first[i + 1], and is one of them itself."""
+
+    words: list[str]
+    first: np.ndarray
+    candidates: list[str]
+    features: dict[str, np.ndarray]
+
+    @cached_property
+    def owner(self) -> np.ndarray:
+        """For each candidate, its word's index."""
+        return np.repeat(np.arange(len(self.words)), np.diff(self.first))
+
+    @cached_property
+    def sources(self) -> list[str]:
+        """For each candidate, its word."""
+        return [self.words[index] for index in self.owner.tolist()]
+
+
+@dataclass(frozen=True)
+class Proposer:
+    """The noisy channel proper: an edit model, and models of the words that it may lead to."""
+
+    language: ModernLanguage
+    counts: PairCounts
+    edits: EditModel
+    target_characters: Automaton
+
+    @classmethod
+    def learn(
+        cls,
+        pairs: Counter[Pair],
+        pseudo_labels: Mapping[Pair, float],
+        alignments: Mapping[Pair, Alignment],
+        language: ModernLanguage,
+    ) -> "Proposer":
+        """Each distinct pair teaches spelling once. A pseudo-label does so by its weight, but is
+        never looked up."""
+        counts = PairCounts(pairs)
+        targets = sorted(counts.targets)
+        letters = (language.letters + Counter("".join(targets))).most_common(MODERN_LETTERS)
+        weights = dict.fromkeys(pairs, 1.0) | dict(pseudo_labels)
+        edits = EditModel.learn(
+            [(alignments[pair], weight) for pair, weight in weights.items()],
+            "".join(sorted({" ", *(letter for letter, _ in letters)})),
+        )
+        return cls(language, counts, edits, ngram_model(encode(targets), CHARACTER_ORDER))
+
+    def state(self) -> State:
+        return {"edits": self.edits.state(), "characters": self.target_characters._asdict()}
+
+    @classmethod
+    def restored(cls, state: State, pairs: Counter[Pair], language: ModernLanguage) -> "Proposer":
+        edits, characters = EditModel.restored(state["edits"]), state["characters"]
+        return cls(language, PairCounts(pairs), edits, Automaton.restored(characters))
+
+    @cached_property
+    def target_words(self) -> Automaton:
+        targets = sorted(self.counts.targets)
+        counts = np.array([self.counts.targets[target] for target in targets], float)
+        return trie(targets, np.log(counts.sum() + UNSEEN_TARGETS) - np.log(counts))
+
+    def propose(self, words: list[str], extra: Mapping[str, list[str]]) -> Proposals:
+        """With their spelling costs as the first features. `extra` adds candidates by word."""
+        table, lattices = self.edits.prepare(words)
+        seen = self.counts.targets_of
+        found = [dict.fromkeys([*seen.get(word, ()), word, *extra.get(word, ())]) for word in words]
+        for automaton, search in (
+            (self.language.words, LEXICON_SEARCH),
+            (self.target_words, TARGET_SEARCH),
+            (self.language.characters, CHARACTER_SEARCH),
+            (self.target_characters, TARGET_CHARACTER_SEARCH),
+        ):
+            if automaton is not None:
+                symbols, counts = best_outputs(table, lattices, automaton, search)
+                outputs = iter(decode(symbols))
+                for candidates, count in zip(found, counts.tolist(), strict=True):
+                    candidates |= {o: None for o in islice(outputs, count) if o == o.strip()}
+        first = np.cumsum([0, *map(len, found)])
+        proposals = Proposals(words, first, [word for row in found for word in row], {})
+        symbols = encode(proposals.candidates)
+        costs = spelling_costs(table, lattices, self.edits.joint, proposals.owner, symbols)
+        proposals.features.update(zip(("channel", "direct", "joint"), costs.T, strict=True))
+        return proposals
