@@ -12,7 +12,7 @@ from typing import Any
 from unittest.mock import patch
 
 from histnorm.benchmark.execute import THREAD_LIMITS
-from histnorm.benchmark.spec import Job, Run
+from histnorm.benchmark.spec import Run, Spec
 
 WARM_UP_SECONDS, SECONDS = 2, 3
 
@@ -69,10 +69,10 @@ def main() -> None:
     specs = sorted(arguments.results.glob("specs/quick/*/seq2seq*-n1000-*.json"), reverse=True)
     context, most = multiprocessing.get_context("spawn"), arguments.workers
     with context.Manager() as manager, context.Pool(most) as pool:
-        for run in (Job.from_json(path.read_text(), path).run for path in specs):
+        for run in (Spec.from_json(path.read_text(), path).run for path in specs):
             for eager, workers in ((True, 1), (False, 1), (False, most)):
-                job = run, arguments.results, eager, manager.Barrier(workers)
-                total = sum(pool.starmap(rate, [job] * workers, chunksize=1))
+                spec = run, arguments.results, eager, manager.Barrier(workers)
+                total = sum(pool.starmap(rate, [spec] * workers, chunksize=1))
                 way = "eager" if eager else "graphs"
                 print(f"{run.id}  {way} × {workers}: {total:.0f} updates/s", flush=True)
 

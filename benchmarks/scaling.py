@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks.speed import ONE_THREAD, read_pairs
 from histnorm.benchmark.config import load_options
 from histnorm.benchmark.plan import Plan
-from histnorm.benchmark.spec import Job
+from histnorm.benchmark.spec import Spec
 from histnorm.files import write_bytes
 
 
@@ -51,7 +51,7 @@ def run(
     ]
     overrides += ["settings={seq2seq: {epochs: 1, min_updates: 0}}"] * one_epoch
     plan = Plan(load_options(overrides))
-    job: Job = next(
+    job: Spec = next(
         job
         for job in plan.jobs_of("curves" if one_epoch else "comparison")
         if not job.run.variant and (job.run.settings.get("sharing") == "SEADP") == one_epoch

@@ -4,11 +4,13 @@ A part's module is imported only when the part is asked for.
 """
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from pkgutil import resolve_name
 from typing import Any
 
 from histnorm.errors import HistnormError
+
+_resolve = cache(resolve_name)  # planning asks for a system tens of thousands of times
 
 
 class Registry(Mapping[str, Any]):
@@ -19,11 +21,11 @@ class Registry(Mapping[str, Any]):
 
     def __getitem__(self, name: str) -> Any:
         if name in self.built_in:
-            return resolve_name(self.built_in[name])
+            return _resolve(self.built_in[name])
         if name not in self:
             raise HistnormError(f"unknown {self.kind} '{name}'; choose from {', '.join(self)}")
         try:
-            return resolve_name(self._paths[name])
+            return _resolve(self._paths[name])
         except Exception as error:  # another package's code can fail in any way
             raise HistnormError(
                 f"the {self.kind} '{name}' cannot be loaded from {self._paths[name]}: {error}"

@@ -7,6 +7,8 @@ retries: 2
 latency-wait: 60
 # The default, sacct, notices no failure on a cluster without an accounting database.
 slurm-status-command: squeue
+# Snakemake waits for a preempted job to come back, which it only does if it may be requeued.
+slurm-requeue: true
 
 # default-resources:
 #   slurm_account: my_account

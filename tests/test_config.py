@@ -13,7 +13,7 @@ from tests.support import ROOT, command, tsv
 
 
 def ids(plan, target=None):
-    return {job.run.id for job in (plan.jobs_of(target) if target else plan.jobs.values())}
+    return {spec.run.id for spec in (plan.specs_of(target) if target else plan.specs.values())}
 
 
 def test_the_full_grid(tmp_path, monkeypatch):
@@ -50,7 +50,7 @@ def test_the_full_grid(tmp_path, monkeypatch):
 )
 def test_bad_options_are_named(workspace, override, message):
     with pytest.raises(HistnormError, match=message):
-        workspace.plan(override).jobs_of("quick")
+        workspace.plan(override).specs_of("quick")
 
 
 @pytest.mark.parametrize(
@@ -115,7 +115,9 @@ def test_three_lines_add_a_language_to_every_experiment(workspace):
     }
     plan = workspace.plan("datasets=letters")
     for target in plan.options.targets:
-        tasks = {task for job in plan.jobs_of(target) if job.run.train for task in job.run.tasks}
+        tasks = {
+            task for spec in plan.specs_of(target) if spec.run.train for task in spec.run.tasks
+        }
         assert tasks <= {"autoencoding"}
     assert (
         list(plan.grids["auxiliary"].messages).count(
@@ -143,7 +145,7 @@ def test_urls_several_files_sentences_and_a_split_file(workspace, server):
         whole={"language": "xf", "file": "all.tsv", "split": [70, 20, 10], "preprocess": False},
     )
     plan = workspace.execute("quick", "datasets=[french,whole]", "sizes=all", "systems=lookup")
-    french, whole = plan.jobs_of("quick")
+    french, whole = plan.specs_of("quick")
     pairs = tokens(read_source(plan.results, french.run.train))
     assert (len(pairs), pairs[2], pairs[-2]) == (
         24,

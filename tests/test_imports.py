@@ -18,17 +18,17 @@ def test_planning_the_command_and_channel_do_not_import_torch(workspace):
 
 def test_a_neural_run_imports_only_what_a_gpu_machine_has(workspace):
     plan = workspace.plan("texts=M4", "sizes=30", "systems=[seq2seq,tagger]")
-    jobs = plan.jobs_of("anselm")
-    for name in {name for job in jobs for name in job.inputs()}:
+    specs = plan.specs_of("anselm")
+    for name in {name for spec in specs for name in spec.inputs()}:
         plan.catalog.ready(name)
     absent = "pandas pydantic numba rapidfuzz scipy sklearn yaml regex wordfreq pooch rich".split()
     for name in absent:
         workspace.write(f"{name}.py", "raise ImportError")
     code = (
         "from pathlib import Path;"
-        "import histnorm.benchmark.execute; from histnorm.benchmark.runner import Job, execute;"
-        "[execute(Job.from_json(s, ''), Path('results'), 'cpu') for s in "
-        f"{[j.to_json() for j in jobs]}]"
+        "import histnorm.benchmark.execute; from histnorm.benchmark.runner import Spec, execute;"
+        "[execute(Spec.from_json(s, ''), Path('results'), 'cpu') for s in "
+        f"{[j.to_json() for j in specs]}]"
     )
     assert "torch" in imported_by(code)
-    assert all(plan.finished(job) for job in jobs)
+    assert all(plan.finished(spec) for spec in specs)

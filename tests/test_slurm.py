@@ -7,13 +7,19 @@ from pathlib import Path
 import pytest
 
 pytestmark = pytest.mark.slurm
-OVERRIDES = ["sizes=30", "systems=[lookup,rules,seq2seq]", "device=auto", "local_seconds=1"]
-# Cancel the first job that asks for a GPU, and note all requests at the end.
+OVERRIDES = [
+    "sizes=[30,60]",
+    "systems=[lookup,rules,seq2seq]",
+    "device=auto",
+    "settings={seq2seq: {epochs: 150, patience: 0}}",
+]
+# Cancel the job that has a GPU once one of its runs is finished, and note all requests at the end.
 SESSION = """
 {python} -m snakemake --profile slurm quick --seconds-between-status-checks 2 \\
   --slurm-init-seconds-before-status-checks 2 --config {overrides} &
-while kill -0 $! && [ -z "$job" ]; do job=$(squeue -h -p gpu -o %i | head -n 1); sleep 0.2; done
-scancel "$job"
+while kill -0 $! && ! ls results/runs/*/seq2seq*/scored-* 2> /dev/null; do sleep 0.1; done
+scancel --partition gpu
+stat --format '%n %y' results/runs/*/seq2seq*/record.json > trained.txt
 wait $! && scontrol --oneliner show job > jobs.txt
 """
 
@@ -36,20 +42,21 @@ def test_the_profile_on_a_real_slurm(workspace, tmp_path):
     jobs = [
         dict(re.findall(r"(\w+)=(\S*)", line)) for line in Path("jobs.txt").read_text().splitlines()
     ]
-    assert len(jobs) == 4  # rules, two seq2seq runs and one retry; no data, lookup or report
-    [other] = [job for job in jobs if "seq2seq" not in job["Comment"]]
-    assert "rules" in other["Comment"] and other["Partition"] == "cpu" and "TresPerJob" not in other
+    [plain] = [job for job in jobs if "neural" not in job["Comment"]]  # no data, no report
+    assert plain["Partition"] == "cpu" and "TresPerJob" not in plain
+    cancelled, retry = sorted((job for job in jobs if job is not plain), key=lambda j: j["JobId"])
     for job in jobs:
-        assert job["Account"] == "my_account"
-        assert job is other or (job["Partition"], job["TresPerJob"]) == ("gpu", "gres:gpu:fake:1")
-    cancelled, retry = sorted(
-        (job for job in jobs if sum(job["Comment"] == j["Comment"] for j in jobs) == 2),
-        key=lambda job: job["JobId"],
-    )
+        assert (job["Account"], job["NumCPUs"], job["Requeue"]) == ("my_account", "1", "1")
+        assert job is plain or (job["Partition"], job["TresPerJob"]) == ("gpu", "gres:gpu:fake:1")
     assert (cancelled["JobState"], retry["JobState"]) == ("CANCELLED", "COMPLETED")
     assert retry["TimeLimit"] > cancelled["TimeLimit"]
-    assert (cancelled["MinMemoryNode"], retry["MinMemoryNode"]) == ("3500M", "7000M")
+    assert (cancelled["MinMemoryNode"], retry["MinMemoryNode"]) == ("3501M", "7002M")
+
+    before = Path("trained.txt").read_text().splitlines()
+    paths = [line.split()[0] for line in before]
+    after = subprocess.check_output(["stat", "--format", "%n %y", *paths], text=True)
+    assert 0 < len(before) < 4 and after.splitlines() == before
 
     workspace.snakemake("quick", "--config", *OVERRIDES, "results=local")
-    assert len(workspace.predictions()) == 4
+    assert len(workspace.predictions()) == 8
     assert workspace.predictions() == workspace.predictions("local")

@@ -52,7 +52,7 @@ def test_target(workspace, target):
     assert workspace.files(target, "tex") >= {*tables.split(), "significance"}
     assert workspace.files(target, "parquet") >= {*figures.split(), *tables.split()}
     metrics = workspace.table(f"{target}/metrics")
-    assert set(metrics.run_id) == {job.run.id for job in plan.jobs_of(target)}
+    assert set(metrics.run_id) == {spec.run.id for spec in plan.specs_of(target)}
     assert not metrics[COLUMNS[:-2]].isna().any(axis=None)
     parts = metrics.pivot(
         index=["run_id", "dataset", "decoding"], columns="subset", values="correct"

@@ -8,6 +8,7 @@ import sys
 import time
 
 from tests.support import command
+from tests.test_bundles import left
 
 SMALL = ["quick", "--config", "sizes=30"]
 
@@ -16,8 +17,11 @@ def test_a_second_call_does_nothing_and_a_change_reruns_only_what_depends_on_it(
     output = workspace.snakemake(*SMALL)
     assert "Word accuracy" in output and "quick/report.html" in output
     assert "Nothing to be done" in workspace.snakemake(*SMALL, "device=auto")
-    changed = workspace.snakemake("--dry-run", *SMALL, "settings={seq2seq: {dropout: 0.1}}")
-    assert changed.count("wildcards: run=") == changed.count("wildcards: run=one/seq2seq") == 2
+    changed = "settings={seq2seq: {dropout: 0.1}}"
+    planned = workspace.snakemake("--dry-run", *SMALL, changed)
+    assert "wildcards: job=neural" in planned and "wildcards: job=plain" not in planned
+    assert left("quick", "sizes=30", changed)["runs"] == 2
+    assert "Nothing to be done" in workspace.snakemake("--dry-run", *SMALL, "job_minutes=0")
     shutil.copytree("results/runs", "copy/runs")
     assert "wildcards:" not in workspace.snakemake("--dry-run", *SMALL, "results=copy")
 
@@ -50,7 +54,7 @@ def test_a_failed_run_says_why_and_holds_up_no_other(workspace):
     output = workspace.snakemake(*SMALL, fails=True)
     [log] = workspace.folder.glob("results/logs/runs/one/mine*/*.log")
     assert log.read_text() == "error: mine/one-30.txt: 1 predictions for 80 tokens\n"
-    assert log.read_text() in output and "Traceback" not in output
+    assert "failed: mine/one-30.txt: 1 predictions" in output and "Traceback" not in output
     assert len(workspace.predictions()) == 2
 
 

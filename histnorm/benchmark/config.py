@@ -21,6 +21,7 @@ from pydantic import (
     model_validator,
 )
 
+from histnorm.benchmark.spec import MOST_TOGETHER
 from histnorm.benchmark.validation import (
     OneOrMore,
     Selection,
@@ -35,6 +36,7 @@ from histnorm.registry import AUXILIARY_TASKS, REPORTS, SYSTEMS, Registry
 from histnorm.systems.seq2seq.settings import PARTS
 
 CONFIG = Path("config")
+SCHEDULING = {"targets", "device", "job_minutes", "runs_per_gpu", "local_seconds"}
 
 
 def _data_file(value: Any) -> Any:
@@ -189,7 +191,9 @@ class Options(Strict):
     systems: Selection[str] = Field(default_factory=list)
     settings: dict[str, dict[str, Any]] = Field(default_factory=dict)
     external: dict[Name, str] = Field(default_factory=dict)  # a tool's name → its files' pattern
-    local_seconds: NonNegativeInt = 20
+    job_minutes: NonNegativeInt = 120
+    runs_per_gpu: Annotated[int, Field(ge=1, le=MOST_TOGETHER)] = 1
+    local_seconds: NonNegativeInt = 0
 
     @model_validator(mode="after")
     def _known_systems(self) -> Self:
@@ -203,9 +207,9 @@ class Options(Strict):
                 raise ValueError(f"external.{name}: the path must have {{dataset}} and {{size}}")
         return self
 
-    def as_arguments(self) -> list[str]:
-        """For the `histnorm` command. What cannot change a report is left out."""
-        values = self.model_dump(mode="json", exclude={"targets", "device", "local_seconds"})
+    def as_arguments(self, scheduling: bool = False) -> list[str]:
+        """For the `histnorm` command. By default, what cannot change a report is left out."""
+        values = self.model_dump(mode="json", exclude=set() if scheduling else SCHEDULING)
         return [
             f"--config={key}={json.dumps(value, ensure_ascii=False)}"
             for key, value in values.items()

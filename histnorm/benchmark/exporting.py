@@ -1,11 +1,20 @@
-"""The benchmark's exact tokens as text files, so that another tool can be run on them."""
+"""Work to be done elsewhere: specs for another machine, and exact tokens for another tool."""
 
 from pathlib import Path
 
 from histnorm.benchmark.plan import Plan
 from histnorm.benchmark.runner import read_source
-from histnorm.benchmark.spec import Source
+from histnorm.benchmark.spec import Source, Spec
 from histnorm.files import write_bytes
+
+
+def export_specs(plan: Plan, specs: list[Spec], folder: Path) -> None:
+    for name in sorted({name for spec in specs for name in spec.inputs()}):
+        plan.catalog.ready(name)
+    for stale in folder.glob("*/*.json"):
+        stale.unlink()
+    for spec in specs:
+        write_bytes(folder / f"{spec.run.id}.json", spec.to_json().encode())
 
 
 def export_data(plan: Plan, target: str, folder: Path) -> None:

@@ -1,12 +1,12 @@
-"""Executing one job. Each finished step is kept, so a killed job goes on where it was."""
+"""Executing one run. Each finished step is kept, so a killed run goes on where it was."""
 
 import platform
 import sys
 import time
 from dataclasses import asdict
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import numpy as np
 import pyarrow as pa
@@ -16,9 +16,9 @@ from histnorm.benchmark.spec import (
     EXTERNAL,
     RUN_FORMAT,
     Evaluation,
-    Job,
     Run,
     Source,
+    Spec,
     predictions_file,
     probe_file,
 )
@@ -32,10 +32,11 @@ from histnorm.systems.storage import load_system, save_system
 from histnorm.version import __version__
 
 
-def execute(job: Job, results: Path, device: str) -> None:
-    run, folder = job.run, results / job.run.folder
-    pending = [e for e in job.evaluations if not (results / predictions_file(run, e)).exists()]
-    runtime = Runtime(run.seed, device, folder / "checkpoint.safetensors", _log)
+def execute(spec: Spec, results: Path, device: str, log: TextIO | None = None) -> None:
+    run, folder = spec.run, results / spec.run.folder
+    pending = [e for e in spec.evaluations if not (results / predictions_file(run, e)).exists()]
+    report = partial(print, file=log or sys.stderr, flush=True)
+    runtime = Runtime(run.seed, device, folder / "checkpoint.safetensors", report)
     system = None
     if not (folder / "record.json").exists():
         system = _train(run, results, runtime)
@@ -45,8 +46,8 @@ def execute(job: Job, results: Path, device: str) -> None:
         _evaluate(run, system, evaluation, results)
     for leftover in (*folder.rglob(".*.partial"), folder / "checkpoint.safetensors"):
         leftover.unlink(missing_ok=True)
-    names = [evaluation.name for evaluation in job.evaluations]
-    write_json(results / job.marker, {"format": RUN_FORMAT, "evaluations": names})
+    names = [evaluation.name for evaluation in spec.evaluations]
+    write_json(results / spec.marker, {"format": RUN_FORMAT, "evaluations": names})
 
 
 def read_source(results: Path, source: Source | None) -> list[Sentence]:
@@ -59,10 +60,6 @@ def read_source(results: Path, source: Source | None) -> list[Sentence]:
         table = table.filter(pc.field("text") != source.other_than)
         table = table.take(np.random.default_rng(0).permutation(len(table)))
     return sentences_of(table.slice(source.start, source.size or None))
-
-
-def _log(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
 
 
 @lru_cache(maxsize=1)  # a worker's next run is often of the same language

@@ -2,14 +2,16 @@
 
 import json
 import re
-from dataclasses import asdict, dataclass, fields, is_dataclass, replace
-from functools import cached_property
+from dataclasses import asdict, dataclass, is_dataclass, replace
+from functools import cache, cached_property
 from typing import Any
 
 from histnorm.errors import HistnormError
 from histnorm.files import short_hash
+from histnorm.registry import SYSTEMS
 
 RUN_FORMAT = 1
+MOST_TOGETHER = 16  # runs in one process; each needs one of PyTorch's 32 streams to itself
 EXTERNAL = "external"  # the variant of predictions that another tool made
 
 
@@ -39,8 +41,7 @@ class Evaluation:
 
     @cached_property
     def name(self) -> str:
-        digest = short_hash(_hashed(self))
-        return "-".join(filter(None, (self.dataset, self.split, self.decoding, digest)))
+        return "-".join(filter(None, (self.dataset, self.split, self.decoding, _digest(self))))
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,10 @@ class Run:
         return self.train.size if self.train else 0
 
     @property
+    def neural(self) -> bool:
+        return self.variant != EXTERNAL and SYSTEMS[self.system].neural
+
+    @property
     def tasks(self) -> list[str]:
         return sorted({source.task for source in self.auxiliary} - {"normalization"})
 
@@ -88,7 +93,9 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Job:
+class Spec:
+    """All that a machine needs to be told to execute a run."""
+
     run: Run
     evaluations: tuple[Evaluation, ...]
 
@@ -112,7 +119,7 @@ class Job:
         return json.dumps({"format": RUN_FORMAT, **asdict(self)})
 
     @classmethod
-    def from_json(cls, text: str | bytes, name: object) -> "Job":
+    def from_json(cls, text: str | bytes, name: object) -> "Spec":
         try:
             spec = json.loads(text)
             if spec["format"] > RUN_FORMAT:
@@ -134,12 +141,19 @@ def probe_file(run: Run, evaluation: Evaluation) -> str:
     return f"{run.folder}/probes/{evaluation.name}.parquet"
 
 
+@cache  # thousands of runs have equal evaluations
+def _digest(evaluation: Evaluation) -> str:
+    return short_hash(_hashed(evaluation))
+
+
 def _hashed(value: Any) -> Any:
     """Plain values, without those that are off: so a new option changes no run's id."""
-    if is_dataclass(value):
-        value = {field.name: getattr(value, field.name) for field in fields(value)}
-    if isinstance(value, dict):
-        return {key: _hashed(item) for key, item in value.items() if item}
+    if isinstance(value, str | int | float):
+        return value
     if isinstance(value, list | tuple):
         return [_hashed(item) for item in value]
+    if is_dataclass(value):
+        value = {name: getattr(value, name) for name in value.__dataclass_fields__}
+    if isinstance(value, dict):
+        return {key: _hashed(item) for key, item in value.items() if item}
     return value

@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from histnorm.cli import benchmark, evaluate, example, normalize, train
+from histnorm.cli import evaluate, example, normalize, train
+from histnorm.cli.suite import check, cost, export, init, prepare, reference, report
 from histnorm.errors import exit_on_bad_input
 from histnorm.version import __version__
 
@@ -15,15 +16,17 @@ command: Callable[..., None]
 for command in (train.train, normalize.normalize, evaluate.evaluate, example.example):
     app.command(rich_help_panel="Your own texts")(command)
 for command in (
-    benchmark.init,
-    benchmark.check,
-    benchmark.export,
-    benchmark.prepare,
-    benchmark.report,
-    benchmark.reference,
+    init.init,
+    check.check,
+    cost.cost,
+    export.export,
+    prepare.prepare,
+    report.report,
+    reference.reference,
 ):
     app.command(rich_help_panel="The benchmark")(command)
-app.command(hidden=True)(benchmark.prepare_file)
+app.command(hidden=True)(prepare.prepare_file)
+app.command(hidden=True)(prepare.write_specs)
 
 
 def _show_version(wanted: bool) -> None:

@@ -9,7 +9,9 @@ import pandas as pd
 
 from histnorm.benchmark.plan import Plan
 from histnorm.evaluation.significance import holm
+from histnorm.files import write_json
 from histnorm.registry import REPORTS
+from histnorm.reports.collect import collect
 from histnorm.reports.kind import Tables
 from histnorm.reports.page import Page, write_frame
 from histnorm.reports.plots import THEME
@@ -18,6 +20,16 @@ from histnorm.reports.summaries import summarize
 SYNTHETIC = (
     "The corpus {} is synthetic: generated from modern words. It says nothing about real texts."
 )
+
+
+def report_on_runs(plan: Plan, target: str) -> str:
+    """Returns a summary for the terminal."""
+    cells = list(plan.grid(target).cells.values())
+    tables = collect(cells, plan.results, plan.experiments[target].report)
+    summary = write_report(plan, target, tables, plan.results / target)
+    if tables["missing"].empty:
+        write_json(plan.stamp(target), {"format": 1})
+    return summary
 
 
 def write_report(plan: Plan, target: str, tables: Tables, folder: Path) -> str:
@@ -48,7 +60,7 @@ def write_report(plan: Plan, target: str, tables: Tables, folder: Path) -> str:
 
 def _clear(folder: Path) -> None:
     """What an earlier, wider grid wrote must not pass for a result of this one."""
-    for stale in (folder / "report.html", *folder.glob("*.parquet")):
+    for stale in (folder / "report.html", *folder.glob("*.parquet"), *folder.glob("whole-*.json")):
         stale.unlink(missing_ok=True)
     for name in ("tables", "figures"):
         shutil.rmtree(folder / name, ignore_errors=True)

@@ -2,6 +2,7 @@ import shlex
 
 from snakemake.settings.types import DeploymentMethod
 
+from histnorm.benchmark.bundles import Bundles
 from histnorm.benchmark.config import options_from
 from histnorm.benchmark.interpreter import python_command
 from histnorm.benchmark.plan import Plan
@@ -17,6 +18,7 @@ try:
     plan = Plan(options_from(config))
 except HistnormError as error:
     stop(error)
+bundles = Bundles(plan)
 
 RESULTS = plan.results.as_posix()
 USE_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
@@ -33,23 +35,31 @@ def logged(*parts):
     return " ".join([*parts, "2> {log:q} || (tail -n 1 {log:q} >&2; exit 1)"])
 
 
+def shown(*parts):
+    """A long job's progress goes to the screen as well as to its log."""
+    return " ".join([*parts, "2>&1 | tee {log:q} >&2"])
+
+
 def report_of(target):
-    return f"{RESULTS}/{target}/report.html"
+    return [f"{RESULTS}/{target}/report.html", str(plan.stamp(target))]
 
 
-def markers_of(target):
-    def markers(wildcards):
+def jobs_of(target):
+    def awaited(wildcards):
         try:
-            return [f"{RESULTS}/{job.marker}" for job in plan.jobs_of(target)]
+            return [str(path) for path in bundles.awaited_by(target)]
         except HistnormError as error:
             stop(error)
 
-    return markers
+    return awaited
 
 
-def data_of_run(wildcards):
-    return [ancient(str(path)) for path in plan.inputs(wildcards.run)]
+def data_of_job(wildcards):
+    return [ancient(str(path)) for path in bundles.inputs(wildcards.job)]
 
 
-def spec_of_run(wildcards):
-    return plan.jobs[wildcards.run].to_json()
+def cores_of_job(wildcards):
+    """On a cluster, jobs run side by side. On one machine, a job's runs do."""
+    if workflow.non_local_exec or workflow.remote_exec:
+        return 1
+    return max(1, len(bundles.pending(wildcards.job)))

@@ -4,9 +4,9 @@ for target in plan.experiments:
         name:
             target
         input:
-            markers_of(target),
+            jobs_of(target),
         output:
-            report_of(target),
+            *report_of(target),
             f"{RESULTS}/{target}/metrics.parquet",
         log:
             f"{RESULTS}/logs/{target}.log",
@@ -16,6 +16,5 @@ for target in plan.experiments:
         params:
             target=target,
             options=lambda wildcards: plan.options.as_arguments(),
-            grid=plan.digest(target),
         shell:
             logged(HISTNORM, "report {params.target} {params.options:q}")

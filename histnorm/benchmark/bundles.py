@@ -1,0 +1,127 @@
+"""Jobs: bundles of runs, sized for a scheduler.
+
+A bundle's members depend on the config alone, not on what has finished, because each cluster job
+plans again and must find its own bundle. How runs are bundled changes no run.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from histnorm.benchmark import cost
+from histnorm.benchmark.plan import Plan
+from histnorm.benchmark.spec import Spec
+from histnorm.files import short_hash, write_bytes
+
+# A job's time limit allows for starting, and for a slower machine than the measured ones.
+START_MINUTES, TIME_MARGIN = 10, 2
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """Runs that the same targets want, so that no target waits for another's."""
+
+    kind: str  # short, plain or neural: each has a rule
+    targets: tuple[str, ...]
+    specs: list[Spec]
+
+    @cached_property
+    def name(self) -> str:
+        digest = short_hash([spec.marker for spec in self.specs])
+        return f"{self.kind}-{self.targets[0]}-{digest}"
+
+
+class Bundles:
+    """A plan's bundles, and what each needs for the runs that it has left."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.options = plan, plan.options
+        self.by_name = {bundle.name: bundle for bundle in self._bundles()}
+        self.spec_folder = plan.results / "jobs" / f"specs-{short_hash(list(self.by_name))}"
+
+    def left_for(self, targets: Iterable[str]) -> list[str]:
+        wanted = set(targets)
+        return [n for n, b in self.by_name.items() if wanted & {*b.targets} and self.pending(n)]
+
+    def pending(self, name: str) -> list[Spec]:
+        return [spec for spec in self.by_name[name].specs if not self.plan.finished(spec)]
+
+    def awaited_by(self, target: str) -> list[Path]:
+        """The files that the target's jobs write last. One whose runs were deleted is void."""
+        self.plan.specs_of(target)  # says what it leaves out, or why it has nothing to run
+        paths = [self.plan.results / "jobs" / f"{name}.done" for name in self.left_for([target])]
+        for path in paths:
+            path.unlink(missing_ok=True)
+        return paths
+
+    def inputs(self, name: str) -> list[Path]:
+        """A finished run needs no data, so its folder counts as done wherever it is copied."""
+        files = {file for spec in self.pending(name) for file in spec.inputs()}
+        return [self.plan.results / file for file in sorted(files)]
+
+    def write_specs(self) -> None:
+        for name, bundle in self.by_name.items():
+            lines = "".join(f"{spec.to_json()}\n" for spec in bundle.specs)
+            write_bytes(self.spec_folder / f"{name}.jsonl", lines.encode())
+
+    def gpus(self, name: str) -> int:
+        return int(self._on_gpu(self.by_name[name].specs[0]))
+
+    def together(self, name: str) -> int:
+        return self.options.runs_per_gpu if self.gpus(name) else 1
+
+    def minutes(self, name: str, attempt: int) -> int:
+        estimate = sum(map(self._seconds, self.pending(name))) / 60
+        return math.ceil(START_MINUTES + TIME_MARGIN * estimate) * 2 ** (attempt - 1)
+
+    def megabytes(self, name: str, attempt: int) -> int:
+        largest = max(cost.megabytes(s.run, self._on_gpu(s)) for s in self.by_name[name].specs)
+        return (largest + 300 * (self.together(name) - 1)) * attempt
+
+    def cost(self, targets: Iterable[str]) -> dict[str, float]:
+        """`cpu_hours` is all of it on one core, and `gpu_hours` the networks on a GPU instead."""
+        names = self.left_for(targets)
+        specs = [spec for name in names for spec in self.pending(name)]
+        return {
+            "runs": len(specs),
+            "jobs": len(names),
+            "cpu_hours": round(sum(cost.seconds(spec.run) for spec in specs) / 3600, 3),
+            "gpu_hours": round(sum(map(self._seconds, filter(self._on_gpu, specs))) / 3600, 3),
+        }
+
+    def _on_gpu(self, spec: Spec) -> bool:
+        return spec.run.neural and self.options.device != "cpu"
+
+    def _seconds(self, spec: Spec) -> float:
+        return cost.seconds(spec.run, self._on_gpu(spec))
+
+    def _kind(self, spec: Spec) -> str:
+        if cost.seconds(spec.run) <= self.options.local_seconds:
+            return "short"
+        return "neural" if spec.run.neural else "plain"
+
+    def _bundles(self) -> Iterator[Bundle]:
+        wanted_by: dict[str, dict[str, None]] = defaultdict(dict)
+        for target, grid in self.plan.grids.items():
+            for run_id, _ in grid.cells:
+                wanted_by[run_id][target] = None
+        groups: dict[tuple[str, tuple[str, ...]], list[Spec]] = defaultdict(list)
+        for run_id, spec in self.plan.specs.items():
+            groups[self._kind(spec), tuple(wanted_by[run_id])].append(spec)
+        for (kind, targets), specs in groups.items():
+            # A dataset's runs share a lexicon, and long runs first let several cores end together.
+            specs.sort(key=lambda spec: (spec.run.group, -self._seconds(spec)))
+            yield from (Bundle(kind, targets, part) for part in self._cut(specs))
+
+    def _cut(self, specs: list[Spec]) -> Iterator[list[Spec]]:
+        part, length = list[Spec](), 0.0
+        for spec in specs:
+            if part and length + self._seconds(spec) > 60 * self.options.job_minutes:
+                yield part
+                part, length = [], 0.0
+            part.append(spec)
+            length += self._seconds(spec)
+        yield part

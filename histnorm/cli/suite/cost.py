@@ -1,0 +1,33 @@
+"""`histnorm cost`"""
+
+import json
+from typing import Annotated
+
+import typer
+
+from histnorm.cli.suite.arguments import Config, Targets, load_plan
+
+ROW = "{runs:7,}{jobs:6,}{cpu_hours:11.1f}{gpu_hours:11.1f}"
+
+
+def cost(
+    targets: Targets = None,
+    as_json: Annotated[bool, typer.Option("--json")] = False,
+    config: Config = None,
+) -> None:
+    """Say what is left to run, in runs, jobs and hours."""
+    from histnorm.benchmark.bundles import Bundles
+
+    plan = load_plan(config)
+    chosen, bundles = targets or plan.default_targets(), Bundles(plan)
+    for target in chosen:
+        plan.specs_of(target)  # says what it leaves out, or why it has nothing to run
+    if as_json:
+        typer.echo(json.dumps(bundles.cost(chosen)))
+        return
+    rows = {target: [target] for target in chosen} | ({"together": chosen} if chosen[1:] else {})
+    width = max(map(len, rows))
+    typer.echo(f"{'':{width}}   runs  jobs  CPU hours  GPU hours")
+    for name, members in rows.items():
+        typer.echo(f"{name:{width}}" + ROW.format_map(bundles.cost(members)))
+    typer.echo("CPU hours are for all runs on one core. GPU hours are for the networks on a GPU.")

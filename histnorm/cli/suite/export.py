@@ -1,0 +1,12 @@
+"""`histnorm export`"""
+
+from pathlib import Path
+
+from histnorm.cli.suite.arguments import Config, load_plan
+
+
+def export(target: str, folder: Path, config: Config = None) -> None:
+    """Write a target's training chunks and words to normalize, for a tool of your own."""
+    from histnorm.benchmark.exporting import export_data
+
+    export_data(load_plan(config), target, folder)

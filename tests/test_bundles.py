@@ -1,0 +1,95 @@
+"""Bundling runs into jobs, what they cost, and the workers that execute them."""
+
+import json
+import multiprocessing
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from histnorm.benchmark.bundles import Bundles
+from histnorm.benchmark.config import load_options
+from histnorm.benchmark.plan import Plan
+from histnorm.benchmark.workers import KILLED, Workers
+from tests.support import ROOT, command
+
+
+def left(target, *overrides):
+    return json.loads(command("cost", target, "--json", *(f"--config={o}" for o in overrides)).out)
+
+
+def prepared(workspace, target, *overrides):
+    plan = workspace.plan(*overrides)
+    for name in {name for spec in plan.specs_of(target) for name in spec.inputs()}:
+        plan.catalog.ready(name)
+    return plan.specs_of(target)
+
+
+@pytest.mark.parametrize("device", ["auto", "cpu"])
+def test_the_default_target_is_a_few_jobs_and_none_is_on_the_login_node(device, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    plan = Plan(load_options([f"device={device}", "results=nowhere"]))
+    bundles = Bundles(plan)
+    cost = bundles.cost(plan.default_targets())
+    assert cost["jobs"] <= 150 and cost["runs"] > 4000
+    assert (cost["gpu_hours"] > 0) == (device == "auto")
+    assert {bundle.kind for bundle in bundles.by_name.values()} == {"plain", "neural"}
+
+
+@pytest.mark.parametrize("minutes", [0, 1, 120])
+def test_each_run_is_in_one_bundle_and_a_target_gets_only_its_own(workspace, minutes):
+    plan = workspace.plan(f"job_minutes={minutes}")
+    bundles = Bundles(plan)
+    members = [spec.run.id for bundle in bundles.by_name.values() for spec in bundle.specs]
+    assert sorted(members) == sorted(plan.specs)
+    assert (len(bundles.by_name) == len(members)) == (minutes == 0)
+    for target in ("quick", "curves"):
+        wanted = {s.run.id for name in bundles.left_for([target]) for s in bundles.pending(name)}
+        assert wanted == {spec.run.id for spec in plan.specs_of(target)}
+
+
+def test_what_has_finished_costs_nothing_however_it_is_bundled(workspace):
+    before = left("quick", "systems=[lookup,identity]")
+    assert (before["runs"], before["jobs"], before["gpu_hours"]) == (4, 2, 0)
+    workspace.execute("quick", "systems=lookup")
+    assert left("quick", "systems=lookup") == dict.fromkeys(before, 0)
+    assert left("quick", "systems=[lookup,identity]", "job_minutes=0")["runs"] == 2
+    assert left("quick", "systems=lookup", "datasets=[one,two]")["runs"] == 2
+    assert "together" in command("cost", "quick", "curves").out
+    assert "unknown target" in command("cost", "quack").err
+
+
+def test_a_job_whose_runs_were_deleted_is_not_taken_for_done(workspace):
+    bundles = Bundles(workspace.plan("systems=lookup"))
+    [done] = bundles.awaited_by("quick")
+    workspace.execute("quick", "systems=lookup")
+    workspace.write("results/jobs/" + done.name, "")
+    assert bundles.awaited_by("quick") == []
+    shutil.rmtree("results/runs")
+    assert bundles.awaited_by("quick") == [done] and not done.exists()
+
+
+def test_a_failed_or_killed_run_loses_no_other(workspace):
+    good = prepared(workspace, "quick", "systems=[identity,lookup]")
+    broken = replace(good[0], run=replace(good[0].run, settings={"no such setting": 1}))
+    endless = prepared(workspace, "quick", "settings={seq2seq: {epochs: 999999, patience: 0}}")[-1]
+    faults = []
+    for spec, fault in Workers(workspace.plan().results).execute([broken, endless, *good]):
+        faults.append(fault)
+        if spec == broken:
+            [worker] = multiprocessing.active_children()
+            worker.kill()
+    assert "TypeError" in faults[0] and faults[1:] == [KILLED, "", "", "", ""]
+    assert len(workspace.predictions()) == 4
+
+
+def test_runs_in_one_process_do_not_depend_on_their_neighbours(workspace):
+    overrides = "systems=seq2seq", "settings={seq2seq: {epochs: 8, patience: 0}}"
+    specs = prepared(workspace, "quick", *overrides)
+    workers = Workers(workspace.plan().results, "cpu", together=3)
+    assert [fault for _, fault in workers.execute(specs)] == [""] * 4
+    workspace.execute("quick", *overrides, "results=alone")
+    assert len(workspace.predictions()) == 4
+    assert workspace.predictions() == workspace.predictions("alone")
+    logs = [log.read_text() for log in workspace.folder.glob("results/logs/runs/*/*/*.log")]
+    assert [log.count("epoch") for log in logs] == [8] * 4
