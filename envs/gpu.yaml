@@ -1,4 +1,5 @@
 # The jobs' dependencies. histnorm itself is the copy that Snakemake runs with.
+# On a machine without a GPU, solving this needs CONDA_OVERRIDE_CUDA: see docs/cluster.md.
 channels:
   - conda-forge
 dependencies:

@@ -7,12 +7,7 @@ from pathlib import Path
 import pytest
 
 pytestmark = pytest.mark.slurm
-OVERRIDES = [
-    "sizes=[30,60]",
-    "systems=[lookup,rules,seq2seq]",
-    "device=auto",
-    "settings={seq2seq: {epochs: 150, patience: 0}}",
-]
+OVERRIDES = ["device=auto", "settings={seq2seq: {epochs: 150, patience: 0}}"]
 # Cancel the job that has a GPU once one of its runs is finished, and note all requests at the end.
 SESSION = """
 {python} -m snakemake --profile slurm quick --seconds-between-status-checks 2 \\
@@ -29,10 +24,10 @@ def test_the_profile_on_a_real_slurm(workspace, tmp_path):
     head, documented = profile.split("# default-resources:")
     documented = documented.replace("\n# ", "\n").replace("a100", "fake")
     workspace.write("slurm/config.yaml", f"{head}default-resources:{documented}")
-    experiments = (workspace.folder / "config/experiments.yaml").read_text(encoding="utf-8")
-    workspace.write(
-        "config/experiments.yaml", experiments.replace("system: identity", "system: rules")
-    )
+    systems = "[{system: lookup}, {system: rules}, {system: seq2seq}]"
+    quick = f"{{title: Quick, datasets: [one, two], sizes: [30, 60], systems: {systems}}}"
+    workspace.write("config/experiments.yaml", f"experiments: {{quick: {quick}}}")
+    workspace.configure(targets=["quick"])
     session = SESSION.format(python=shlex.quote(sys.executable), overrides=shlex.join(OVERRIDES))
     script = Path(__file__).with_name("one_node_slurm.sh")
     subprocess.run(
@@ -58,5 +53,5 @@ def test_the_profile_on_a_real_slurm(workspace, tmp_path):
     assert 0 < len(before) < 4 and after.splitlines() == before
 
     workspace.snakemake("quick", "--config", *OVERRIDES, "results=local")
-    assert len(workspace.predictions()) == 8
+    assert len(workspace.predictions()) == 12
     assert workspace.predictions() == workspace.predictions("local")

@@ -113,3 +113,22 @@ def test_reference_results_merge_by_run_and_redraw_without_runs(workspace, monke
     figure.unlink()
     assert command("reference").code == 0
     assert figure.read_bytes() == drawn
+
+
+def test_a_run_in_the_reference_serves_other_machines_and_targets(workspace):
+    narrow = "datasets=one", "sizes=30", "systems=seq2seq", "settings={seq2seq: {epochs: 30}}"
+    options = [f"--config={override}" for override in narrow]
+    plan = workspace.execute("quick", *narrow)
+    assert command("reference", "quick", "--merge", *options).code == 0
+    shutil.rmtree("results/runs")
+
+    said = command("prepare", "curves", "--beyond", "results/reference", *options).err
+    assert "2 runs" in said and len(plan.specs_of("curves")) == 4
+    workspace.execute("curves", *narrow)
+    workspace.report("curves", *narrow)
+    for spec in plan.specs_of("quick"):
+        shutil.rmtree(plan.results / spec.run.folder)
+    assert command("reference", "curves", "--merge", *options).code == 0
+    assert workspace.table("reference/curves/metrics").run_id.nunique() == 4
+    tested = workspace.table("reference/curves/significance")
+    assert len(tested) == 3 and tested.equals(workspace.table("curves/significance"))

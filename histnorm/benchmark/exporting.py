@@ -11,6 +11,7 @@ from histnorm.files import write_bytes
 def export_specs(plan: Plan, specs: list[Spec], folder: Path) -> None:
     for name in sorted({name for spec in specs for name in spec.inputs()}):
         plan.catalog.ready(name)
+    folder.mkdir(parents=True, exist_ok=True)
     for stale in folder.glob("*/*.json"):
         stale.unlink()
     for spec in specs:

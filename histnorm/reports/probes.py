@@ -38,12 +38,11 @@ def probe_tables(runs: pd.DataFrame, cells: list[Cell], results: Path) -> Tables
         paths = {
             model: results / probe_file(*cell_of[labels[0]]) for model, labels in MODELS.items()
         }
-        if not all(path.exists() for path in paths.values()):
+        predictions = {n: results / predictions_file(*cell_of[n]) for n in SAMPLE_COLUMNS}
+        if not all(path.exists() for path in (*paths.values(), *predictions.values())):
             continue
         probes = {model: _read_probe(path) for model, path in paths.items()}
-        outputs = _outputs(
-            {label: results / predictions_file(*cell_of[label]) for label in SAMPLE_COLUMNS}
-        )
+        outputs = _outputs(predictions)
         found = {
             "agreement": [_agreement(outputs)],
             "weight_changes": _weight_changes(probes),

@@ -3,38 +3,42 @@
 import json
 import os
 import platform
+from collections import defaultdict
 from importlib.metadata import version
+from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from histnorm.benchmark.plan import Plan
+from histnorm.benchmark.spec import Spec
 from histnorm.data.pairs import read_table
 from histnorm.errors import HistnormError
 from histnorm.files import read_bytes, write_json
 from histnorm.reports.build import write_report
-from histnorm.reports.collect import collect, describe
+from histnorm.reports.collect import EVALUATION, Earlier, Measurement, collect, describe, key_of
 from histnorm.reports.kind import Tables
 from histnorm.reports.labels import with_labels
 from histnorm.version import __version__
 
 # What identifies the rows that a newer measurement replaces. Other tables quote the corpus.
 KEPT = {
-    "metrics": ["run_id", "dataset", "split", "decoding"],
-    "branches": ["run_id", "dataset", "split", "decoding"],
+    **dict.fromkeys(("metrics", "branches", "outcomes"), EVALUATION),
     "significance": ["dataset", "text", "split", "train_size", "label"],
     **{
         n: ["dataset", "text", "split"]
         for n in ("agreement", "weight_changes", "saliency", "character_map")
     },
 }
+_key = itemgetter(*EVALUATION)
 
 
 def merge(plan: Plan, target: str, folder: Path) -> None:
-    """Add the finished runs to those that the folder has."""
-    new = collect(
-        list(plan.grid(target).cells.values()), plan.results, plan.experiments[target].report
-    )
+    """Add the finished runs, and those that it shares with the other targets in the reference."""
+    cells, report = list(plan.grid(target).cells.values()), plan.experiments[target].report
+    new = collect(cells, plan.results, report, measurements(folder.parent))
     tables = _stored(folder)
     for name, keys in KEPT.items():
         if len(rows := new.get(name, pd.DataFrame())):
@@ -53,6 +57,27 @@ def redraw(plan: Plan, target: str, folder: Path) -> None:
     _draw(plan, target, tables, folder)
 
 
+def measurements(reference: Path) -> Earlier:
+    """Of all targets. Other machines need not make these again."""
+    rows, right = defaultdict[tuple[str, ...], dict[str, Any]](dict), {}
+    for folder in sorted(reference.glob("*/")):
+        records = {name: table.to_dict("records") for name, table in _stored(folder).items()}
+        for row in (*records.get("metrics", ()), *records.get("branches", ())):
+            row.pop("label", None)  # each report has its own
+            rows[_key(row)][row["subset"]] = row
+        for row in records.get("outcomes", ()):
+            bits = np.unpackbits(np.frombuffer(row["right"], np.uint8), count=row["tokens"])
+            right[_key(row)] = bits.astype(bool)
+    return {key: Measurement(list(found.values()), right.get(key)) for key, found in rows.items()}
+
+
+def lacking(plan: Plan, target: str, reference: Path) -> list[Spec]:
+    """The target's runs that the reference does not have in full."""
+    kept, cells = measurements(reference), plan.grid(target).cells.values()
+    wanted = {run.id for run, evaluation in cells if key_of(run, evaluation) not in kept}
+    return [spec for spec in plan.specs_of(target) if spec.run.id in wanted]
+
+
 def _stored(folder: Path) -> Tables:
     paths = {name: folder / f"{name}.parquet" for name in KEPT}
     return {name: read_table(path).to_pandas() for name, path in paths.items() if path.exists()}
@@ -67,6 +92,8 @@ def _draw(plan: Plan, target: str, tables: Tables, folder: Path) -> None:
             tables[name] = tables[name].drop_duplicates([*place, "subset"], keep="last")
     metrics = tables["metrics"].sort_values(["dataset", "train_size"], kind="stable")
     tables["metrics"] = with_labels(metrics, plan.experiments[target].report)
+    if "outcomes" in tables:
+        tables["outcomes"] = tables["outcomes"][tables["outcomes"].run_id.isin(metrics.run_id)]
     tables["missing"] = wanted[~wanted.run_id.isin(metrics.run_id)]
     write_report(plan, target, tables, folder)
 

@@ -1,19 +1,33 @@
 """`histnorm prepare`, and the two steps of it that the rules call."""
 
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
 from histnorm.cli.suite.arguments import Config, Targets, load_plan
+from histnorm.errors import HistnormError
 
 
-def prepare(targets: Targets = None, config: Config = None) -> None:
+def prepare(
+    targets: Targets = None,
+    config: Config = None,
+    beyond: Annotated[
+        Path | None, typer.Option(help="Leave out the runs that these reference results have.")
+    ] = None,
+) -> None:
     """Prepare the data, and write a spec for each run, for a machine without Snakemake."""
     from histnorm.benchmark.exporting import export_specs
 
     plan = load_plan(config)
+    if beyond and not beyond.is_dir():
+        raise HistnormError(f"{beyond}: no such folder")
     for target in targets or plan.default_targets():
         folder, specs = plan.results / "specs" / target, plan.specs_of(target)
+        if beyond:
+            from histnorm.reports.reference import lacking
+
+            specs = lacking(plan, target, beyond)
         export_specs(plan, specs, folder)
         typer.echo(f"{folder}: {len(specs)} runs", err=True)
 
