@@ -1,27 +1,24 @@
 """What `benchmarks.speed` measures. Each runs in a process of its own, the peers in their own venv.
 
 A contestant reads the name of a job from stdin, does it, and prints the CPU seconds that it took.
+A job's name may end in a setting, after a slash.
 """
 
 import json
+import math
 import resource
 import sys
-import tempfile
 import time
 from collections.abc import Callable
+from itertools import count
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
+import numpy as np
 import torch
 
-Jobs = dict[str, Callable[[], object]]
-BATCH = 30
-DECODING_BATCH = 128
-
-
-def batches(items: list[Any], size: int) -> list[list[Any]]:
-    return [items[start : start + size] for start in range(0, len(items), size)]
+from benchmarks import peers
+from benchmarks.peers import Jobs
 
 
 def _networks(data: dict[str, Any]) -> dict[str, tuple[Any, Any]]:
@@ -40,10 +37,11 @@ def _networks(data: dict[str, Any]) -> dict[str, tuple[Any, Any]]:
 
 def ours(data: dict[str, Any]) -> Jobs:
     from histnorm.nn.adam import Adam
+    from histnorm.nn.products import precision
     from histnorm.systems.seq2seq.search import Search
 
     def trainer(network: Any, tasks: Any) -> Callable[[], None]:
-        optimizer, epochs = Adam(network.model.parameters(), 0.001, 5), iter(range(1000))
+        optimizer, epochs = Adam(network.model.parameters(), 0.001, 5), count()
 
         def epoch() -> None:
             for batch in network.epoch(tasks, next(epochs)):
@@ -53,23 +51,30 @@ def ours(data: dict[str, Any]) -> Jobs:
 
     networks = _networks(data)
     single = networks["train"][0]
-    return {job: trainer(*setup) for job, setup in networks.items()} | {
+    jobs: Jobs = {job: trainer(*setup) for job, setup in networks.items()} | {
         "greedy": lambda: single.search(data["words"], Search(beam=1)),
         "beam 5": lambda: single.search(data["words"], Search(beam=5)),
     }
+    names = ["float32", *["bfloat16"] * data["bfloat16"]]
+    return {f"{job}/{name}": precision(name)(work) for job, work in jobs.items() for name in names}
 
 
 def plain(data: dict[str, Any]) -> Jobs:
+    from histnorm.nn.dropout import draw_noise
     from histnorm.nn.loop import balanced_batches
     from tests import reference
 
+    random = np.random.default_rng(0)
+
     def trainer(network: Any, tasks: Any) -> Callable[[], None]:
-        model, optimizer = network.model.train(), torch.optim.Adam(network.model.parameters())
+        model, optimizer = network.model, torch.optim.Adam(network.model.parameters())
 
         def epoch() -> None:
             for batch in balanced_batches(tasks[0], tasks[1:], network.settings, 0, 0):
                 optimizer.zero_grad()
-                reference.loss(model, batch, model.masks(sum(map(len, batch)))).backward()
+                words, layout = sum(map(len, batch)), model.dropout_layout()
+                noise = draw_noise(random, words, layout, network.device)
+                reference.loss(model, batch, model.masks(words, noise)).backward()
                 torch.nn.utils.clip_grad_norm_(model.parameters(), 5)
                 optimizer.step()
 
@@ -104,7 +109,7 @@ def floor(data: dict[str, Any]) -> Jobs:
 
     with Recorder():
         for batch in network.epoch(tasks, 0):
-            optimizer.minimize(network.model.train()(batch))
+            optimizer.minimize(network.model(batch))
 
     @torch.no_grad()
     def replay() -> None:
@@ -114,121 +119,12 @@ def floor(data: dict[str, Any]) -> Jobs:
     return {"train": replay}
 
 
-def yoyodyne(data: dict[str, Any]) -> Jobs:
-    """Its model and batches in a bare loop, without Lightning's overhead, and with oneDNN off."""
-    from yoyodyne import data as yoyodyne_data
-    from yoyodyne import models
-
-    folder = Path(tempfile.mkdtemp())
-    for name, pairs in (("train", data["train"]), ("words", [(w, w) for w in data["words"]])):
-        (folder / name).write_text("".join(f"{s}\t{t}\n" for s, t in pairs), encoding="utf-8")
-    train, words = str(folder / "train"), str(folder / "words")
-    module = yoyodyne_data.DataModule(
-        model_dir=str(folder), train=train, val=train, predict=words, batch_size=BATCH
-    )
-    training = list(module.train_dataloader())
-    module.batch_size = DECODING_BATCH
-    decoding = list(module.predict_dataloader())
-    model = models.SoftAttentionLSTMModel(
-        source_encoder=models.modules.LSTMEncoder(embedding_size=60, hidden_size=150, dropout=0.2),
-        embedding_size=60,
-        decoder_hidden_size=300,
-        decoder_dropout=0.2,
-        max_target_length=40,
-        vocab_size=module.vocab_size,
-        target_vocab_size=module.target_vocab_size,
-    )
-    model.log = lambda *args, **kwargs: None
-    optimizer = torch.optim.Adam(model.parameters())
-
-    def epoch() -> None:
-        model.train().beam_width = 1
-        with torch.backends.mkldnn.flags(enabled=False):
-            for batch in training:
-                optimizer.zero_grad()
-                model.training_step(batch, 0).backward()
-                torch.nn.utils.clip_grad_norm_(model.parameters(), 5)
-                optimizer.step()
-
-    @torch.inference_mode()
-    def decode(beam: int) -> None:
-        model.eval().beam_width = beam
-        model.trainer = SimpleNamespace(validating=False, sanity_checking=False)
-        with torch.backends.mkldnn.flags(enabled=False):
-            for batch in decoding:
-                model.predict_step(batch, 0)
-
-    return {"train": epoch, "greedy": lambda: decode(1), "beam 5": lambda: decode(5)}
-
-
-def joey(data: dict[str, Any]) -> Jobs:
-    from joeynmt.batch import Batch
-    from joeynmt.model import build_model
-    from joeynmt.search import search
-    from joeynmt.vocabulary import Vocabulary
-
-    specials = {"unk": "<unk>", "pad": "<pad>", "bos": "<s>", "eos": "</s>"}
-    names: dict[str, Any] = {f"{name}_token": token for name, token in specials.items()}
-    names |= {f"{name}_id": number for number, name in enumerate(specials)}
-    letters = sorted({c for pair in data["train"] for word in pair for c in word})
-    vocabulary = Vocabulary(letters, SimpleNamespace(**names, sep_token=None, lang_tags=[]))
-    common = {
-        "type": "recurrent",
-        "rnn_type": "lstm",
-        "embeddings": {"embedding_dim": 60},
-        "dropout": 0.2,
-    }
-    encoder = common | {"hidden_size": 150, "bidirectional": True}
-    decoder = common | {"hidden_size": 300, "attention": "bahdanau", "init_hidden": "last"}
-    model = build_model({"encoder": encoder, "decoder": decoder}, vocabulary, vocabulary)
-    model.loss_function = ("crossentropy", 0.0)
-    optimizer = torch.optim.Adam(model.parameters())
-
-    def batch_of(pairs: list[Any], training: bool) -> Any:
-        pairs = sorted(pairs, key=lambda pair: -len(pair[0]))
-        source, lengths, _ = vocabulary.sentences_to_ids([list(s) for s, _ in pairs], bos=False)
-        target = torch.tensor(vocabulary.sentences_to_ids([list(t) for _, t in pairs])[0])
-        return Batch(
-            torch.tensor(source),
-            torch.tensor(lengths),
-            None,
-            target if training else None,
-            None,
-            torch.arange(len(pairs)),
-            torch.device("cpu"),
-            vocabulary.pad_index,
-            vocabulary.eos_index,
-            training,
-        )
-
-    training = [batch_of(pairs, True) for pairs in batches(data["train"], BATCH)]
-    decoding = [
-        batch_of([(w, w) for w in words], False) for words in batches(data["words"], DECODING_BATCH)
-    ]
-
-    def epoch() -> None:
-        model.train()
-        for batch in training:
-            optimizer.zero_grad()
-            model(return_type="loss", **vars(batch))[0].backward()
-            torch.nn.utils.clip_grad_norm_(model.parameters(), 5)
-            optimizer.step()
-
-    def decode(beam: int) -> None:
-        model.eval()
-        with torch.no_grad():
-            for batch in decoding:
-                search(model, batch, 2 * batch.src.shape[1] + 8, beam, -1, return_attention=False)
-
-    return {"train": epoch, "greedy": lambda: decode(1), "beam 5": lambda: decode(5)}
-
-
 CONTESTANTS = {
     "histnorm": ours,
     "plain": plain,
     "floor": floor,
-    "Yoyodyne": yoyodyne,
-    "Joey NMT": joey,
+    "Yoyodyne": peers.yoyodyne,
+    "Joey NMT": peers.joey,
 }
 
 
@@ -239,7 +135,11 @@ def main() -> None:
     print(json.dumps({"jobs": list(jobs), "start-up s": time.process_time()}), flush=True)
     for line in sys.stdin:
         started = time.process_time()
-        jobs[line.strip()]()
+        try:
+            jobs[line.strip()]()
+        except RuntimeError as error:  # a peer may not run in some setting; it then has no figure
+            print(f"{sys.argv[1]}, {line.strip()}: {error}", file=sys.stderr)
+            started = math.nan
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         print(json.dumps({"seconds": time.process_time() - started, "peak MB": peak}), flush=True)
 

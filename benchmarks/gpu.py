@@ -3,8 +3,10 @@
 import argparse
 import multiprocessing
 import os
+import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from itertools import count
 from pathlib import Path
@@ -12,7 +14,7 @@ from typing import Any
 from unittest.mock import patch
 
 from histnorm.benchmark.execute import THREAD_LIMITS
-from histnorm.benchmark.spec import Run, Spec
+from histnorm.benchmark.spec import MOST_TOGETHER, Run, Spec
 
 WARM_UP_SECONDS, SECONDS = 2, 3
 
@@ -23,18 +25,20 @@ def updates(run: Run, results: Path, eager: bool) -> Iterator[float]:
     from histnorm.data.pairs import tokens
     from histnorm.nn import loop, recurrence, steps
     from histnorm.nn.adam import Adam
-    from histnorm.systems.base import Runtime
+    from histnorm.nn.device import take_own_stream
+    from histnorm.systems.base import Runtime, Task
     from histnorm.systems.seq2seq.network import Network
     from histnorm.systems.seq2seq.settings import Seq2SeqSettings
     from histnorm.systems.seq2seq.vocabulary import symbols_of
 
+    take_own_stream("cuda")
     tasks: Any = [
-        [(s, t.split() if source.task == "g2p" else t) for s, t in pairs]
+        [(s, task.symbols(t)) for s, t in task.pairs]
         for source in filter(None, (run.train, *run.auxiliary))
-        for pairs in [tokens(read_source(results, source))]
+        for task in [Task(source.task, source.language, tokens(read_source(results, source)))]
     ]
     network = Network(symbols_of(tasks), Seq2SeqSettings(**run.settings), Runtime(device="cuda"))
-    model, optimizer = network.model.train(), Adam(network.model.parameters(), 0.001, 5)
+    model, optimizer = network.model, Adam(network.model.parameters(), 0.001, 5)
     update = loop.updater(model, optimizer)
     with patch.object(recurrence, "steps_on", lambda _: steps) if eager else nullcontext():
         for epoch in count():
@@ -64,6 +68,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--results", type=Path, default=Path("results"))
     parser.add_argument("--workers", type=int, default=os.cpu_count())
+    parser.add_argument("--together", type=int, default=MOST_TOGETHER)
     arguments = parser.parse_args()
     os.environ.update(dict.fromkeys(THREAD_LIMITS, "1"))
     specs = sorted(arguments.results.glob("specs/quick/*/seq2seq*-n1000-*.json"), reverse=True)
@@ -75,6 +80,14 @@ def main() -> None:
                 total = sum(pool.starmap(rate, [spec] * workers, chunksize=1))
                 way = "eager" if eager else "graphs"
                 print(f"{run.id}  {way} × {workers}: {total:.0f} updates/s", flush=True)
+            together, barrier = arguments.together, threading.Barrier(arguments.together)
+            with ThreadPoolExecutor(together) as threads:
+                rates = [
+                    threads.submit(rate, run, arguments.results, False, barrier)
+                    for _ in range(together)
+                ]
+            total = sum(future.result() for future in rates)
+            print(f"{run.id}  {together} in one process: {total:.0f} updates/s", flush=True)
 
 
 if __name__ == "__main__":

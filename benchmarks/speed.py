@@ -6,21 +6,24 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections import defaultdict
+from itertools import product
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 import pandas as pd
+import torch
 
 from histnorm.benchmark.catalog import Catalog
 from histnorm.benchmark.execute import THREAD_LIMITS
 from histnorm.benchmark.runner import read_source
 from histnorm.benchmark.spec import Source
 from histnorm.data.pairs import Pair, tokens
+from histnorm.nn.device import resolve_precision
 from histnorm.registry import AUXILIARY_TASKS
 from histnorm.systems.base import distinct
 
+RELEASE = "a5986c9"  # 1.0.0
+JOBS, PEERS = ["train", "train SEADP", "greedy", "beam 5"], ["Yoyodyne", "Joey NMT"]
 DATASET, TRAINING_TOKENS, DECODED_WORDS = "de_r", 900, 512
 WARM_UP_EPOCHS = 8  # an untrained model does not know when to stop decoding
 ONE_THREAD = os.environ | dict.fromkeys(THREAD_LIMITS, "1") | {"WANDB_MODE": "disabled"}
@@ -40,6 +43,7 @@ def workload(catalog: Catalog) -> dict[str, Any]:
     return {
         "train": read_pairs(catalog, catalog.splits[DATASET, "train"])[:TRAINING_TOKENS],
         "words": sorted(words[:DECODED_WORDS], key=len),  # sorted, so that the peers pad little
+        "bfloat16": resolve_precision("auto", torch.device("cpu")) == "bfloat16",
         "auxiliary": [
             [(s, t.split() if task == "g2p" else t) for s, t in pairs]
             for task, pairs in auxiliary.items()
@@ -48,10 +52,17 @@ def workload(catalog: Catalog) -> dict[str, Any]:
 
 
 class Contestant:
-    def __init__(self, name: str, python: str, data: Path) -> None:
+    """A process that waits for jobs. `folder` has the code that it runs."""
+
+    def __init__(self, name: str, python: str, data: Path, folder: Path = Path()) -> None:
         command = [python, "-m", "benchmarks.contestants", name, str(data)]
         process: Any = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=ONE_THREAD, text=True
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=ONE_THREAD,
+            text=True,
+            cwd=folder,
         )
         self.process, self.facts = process, json.loads(process.stdout.readline())
 
@@ -61,40 +72,55 @@ class Contestant:
         return self.facts["seconds"]
 
 
+def start(peers: str, data: Path) -> dict[str, Contestant]:
+    archive = subprocess.check_output(["git", "archive", RELEASE, "histnorm", "benchmarks"])
+    subprocess.run(["tar", "-x"], input=archive, cwd=data.parent, check=True)
+    return {
+        **{n: Contestant(n, sys.executable, data) for n in ("histnorm", "plain", "floor")},
+        "1.0.0": Contestant("histnorm", sys.executable, data, data.parent),
+        **{name: Contestant(name, peers, data) for name in PEERS},
+    }
+
+
+def measure(contestants: dict[str, Contestant], rounds: int) -> pd.DataFrame:
+    """Words per second for each contestant, setting and job: the median of the rounds."""
+    for contestant in contestants.values():
+        jobs = contestant.facts["jobs"]
+        for job in [jobs[0]] * WARM_UP_EPOCHS * any("greedy" in job for job in jobs) + jobs:
+            contestant.seconds(job)
+    rows = []
+    for _, job, (name, contestant) in product(range(rounds), JOBS, contestants.items()):
+        words = TRAINING_TOKENS if job.startswith("train") else DECODED_WORDS
+        for offered in contestant.facts["jobs"]:
+            kind, _slash, setting = offered.partition("/")
+            if kind == job:
+                rows.append((name, setting or "float32", job, words / contestant.seconds(offered)))
+    speeds = pd.DataFrame(rows, columns=["contestant", "setting", "job", "speed"])
+    return speeds.pivot_table("speed", ["contestant", "setting"], "job", "median", sort=False)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", required=True, help="the Python of the peers' venv")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--results", type=Path, default=Path("results"))
     arguments = parser.parse_args()
-    pythons = dict.fromkeys(("histnorm", "plain", "floor"), sys.executable)
-    pythons |= dict.fromkeys(("Yoyodyne", "Joey NMT"), arguments.peers)
     with tempfile.TemporaryDirectory() as folder:
         data = Path(folder) / "data.json"
         data.write_text(json.dumps(workload(Catalog(arguments.results))), encoding="utf-8")
-        contestants = {name: Contestant(name, python, data) for name, python in pythons.items()}
-    for contestant in contestants.values():
-        for _ in range(WARM_UP_EPOCHS if "greedy" in contestant.facts["jobs"] else 1):
-            contestant.seconds("train")
-    speeds: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for _ in range(arguments.rounds):
-        for job in ("train", "train SEADP", "greedy", "beam 5"):
-            for name, contestant in contestants.items():
-                if job in contestant.facts["jobs"]:
-                    words = TRAINING_TOKENS if job.startswith("train") else DECODED_WORDS
-                    speeds[name][job].append(words / contestant.seconds(job))
-    for contestant in contestants.values():
-        contestant.process.communicate()
-    table = pd.DataFrame(
-        {name: {job: median(s) for job, s in own.items()} for name, own in speeds.items()}
-    ).T
-    facts = pd.DataFrame({name: c.facts for name, c in contestants.items()}).T[
-        ["start-up s", "peak MB"]
-    ]
+        contestants = start(arguments.peers, data)
+        table = measure(contestants, arguments.rounds)
+        for contestant in contestants.values():
+            contestant.process.communicate()
     print(f"Words per CPU second, the median of {arguments.rounds} rounds:")
-    print(table.join(facts.astype(float)).round(1).to_string(na_rep=""))
-    print("\nhistnorm's speed as a multiple of each:")
-    print((table.loc["histnorm"] / table.drop("histnorm")).round(2).to_string(na_rep=""))
+    print(table.round().to_string(na_rep=""))
+    facts = pd.DataFrame({name: c.facts for name, c in contestants.items()}).T
+    print(facts[["start-up s", "peak MB"]].astype(float).round(1).to_string())
+    best = table.groupby("contestant").max()
+    others = pd.DataFrame({"fastest peer": best.loc[PEERS].max(), **best.loc[["1.0.0", "plain"]].T})
+    for setting, speeds in table.loc["histnorm"].iterrows():
+        print(f"\nhistnorm in {setting}, as a multiple of each at its best:")
+        print((speeds / others.T).round(2).to_string(na_rep=""))
 
 
 if __name__ == "__main__":
