@@ -60,6 +60,15 @@ SYSTEMS = Registry(
     channel="histnorm.systems.channel:Channel",
     hybrid="histnorm.systems.hybrid:Hybrid",
 )
+FORMATS = Registry(
+    "format",
+    "histnorm.formats",
+    text="histnorm.formats.text:Text",
+    words="histnorm.formats.words:WordList",
+    table="histnorm.formats.tables:Table",
+    conllu="histnorm.formats.conllu:Conllu",
+    tei="histnorm.formats.tei:Tei",
+)
 AUXILIARY_TASKS = Registry(
     "auxiliary task",
     "histnorm.auxiliary_tasks",

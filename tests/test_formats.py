@@ -8,41 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-import histnorm
 from histnorm import HistnormError
-from histnorm.data.pairs import tokens
-from histnorm.formats.document import FormatOptions
-from histnorm.normalizer.documents import FileNormalizer
-from histnorm.normalizer.model import Policy
+from tests.documents import choice, pairs_in, tei, through, workbook
 
 EXPECTED = [("vnd", "und"), ("nan", "null"), ("NA", "Na"), ("gehts", "geht es"), ('"', '"')]
-HEADER = "<teiHeader><title>vnd</title></teiHeader>"
-
-
-def through(model, name, content, kind="", **options):
-    content = content if isinstance(content, bytes) else content.encode()
-    return FileNormalizer(model, Policy(), FormatOptions(**options), kind).normalize(content, name)
-
-
-def pairs_in(tmp_path, name, content, **options):
-    (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return tokens(histnorm.read_pairs(tmp_path / name, **options))
-
-
-def workbook(rows):
-    book = openpyxl.Workbook()
-    for row in rows:
-        book.active.append(row)
-    book.save(buffer := io.BytesIO())
-    return buffer.getvalue()
-
-
-def tei(body):
-    return f'<TEI xmlns="http://www.tei-c.org/ns/1.0">{HEADER}<text><p>{body}</p></text></TEI>'
-
-
-def choice(original, normalized):
-    return f"<choice><orig>{original}</orig><reg>{normalized}</reg></choice>"
 
 
 @pytest.mark.parametrize(

@@ -95,7 +95,7 @@ def test_the_estimate_is_from_held_out_pairs():
 def test_an_unreachable_word_list_leaves_wordfreq(tmp_path, monkeypatch, caplog):
     monkeypatch.setenv("HISTNORM_MIRROR", str(tmp_path))
     assert histnorm.train([("ſe", "se")], language="sl").normalize("beſeda") == "beseda"
-    assert "using wordfreq alone" in caplog.text
+    assert "trained without the word lists" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -11,9 +11,9 @@ from histnorm.data.downloads import DataFile
 from histnorm.data.pair_tables import holds_sentences, read_pair_table, split_into_words
 from histnorm.data.pairs import Sentence, tokens, window
 from histnorm.data.preprocessing import preprocess
-from histnorm.data.sheets import parse_sheet
+from histnorm.data.sheets import Sheet
 from histnorm.errors import HistnormError
-from histnorm.files import read_bytes, read_lines
+from histnorm.files import Source, read_lines
 
 SPLITS = ("train", "dev", "test")
 
@@ -65,9 +65,10 @@ def read_corpus(dataset: Dataset, split: str) -> Corpus:
 
 
 def _read_files(dataset: Dataset, files: list[DataFile], ranges: dict[str, range]) -> Corpus:
-    paths = [file.fetch() for file in files]
-    sheets = [parse_sheet(read_bytes(path), str(path), dataset.encoding) for path in paths]
-    tables = [read_pair_table(sheet, dataset.columns, dataset.drop_malformed) for sheet in sheets]
+    tables = []
+    for file in files:
+        with Source(file.fetch(), dataset.encoding, by_mark=False) as source:
+            tables.append(read_pair_table(Sheet(source), dataset.columns, dataset.drop_malformed))
     pairs = [pair for table in tables for pair in table.pairs]
     if holds_sentences(pairs) if dataset.sentences is None else dataset.sentences:
         tables = [split_into_words(table) for table in tables]

@@ -9,8 +9,6 @@ from typer import Argument, Option
 import histnorm
 from histnorm.cli.options import Columns, Encoding, Key, column_names
 from histnorm.cli.terminal import progress
-from histnorm.files import read_bytes
-from histnorm.formats.document import FormatOptions
 from histnorm.registry import SYSTEMS
 
 
@@ -23,13 +21,15 @@ def train(
     unlabelled: Annotated[list[Path] | None, Option(help="Historical text to learn from.")] = None,
     seed: Annotated[int, Option(min=0)] = 0,
     estimate: Annotated[bool, Option(help="Estimate accuracy from held-out pairs.")] = True,
+    keep_pairs: Annotated[
+        bool, Option("--keep-pairs", help="Store the pairs, and so their text, in the model.")
+    ] = False,
     columns: Columns = "",
-    key: Key = FormatOptions.key,
-    encoding: Encoding = FormatOptions.encoding,
+    key: Key = "ModernForm",
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Learn a model from pairs of original and normalized words."""
-    from histnorm.formats.opening import open_document
-    from histnorm.normalizer.documents import refuse_overwriting
+    from histnorm.normalizer.documents import reading_text, refuse_overwriting
 
     refuse_overwriting([*(pairs or []), *(unlabelled or []), lexicon], [output])
     with progress() as report:
@@ -37,18 +37,17 @@ def train(
             histnorm.read_pairs(p, encoding=encoding, columns=column_names(columns), key=key)
             for p in pairs or []
         ]
-        texts = [
-            open_document(read_bytes(p), str(p), FormatOptions(encoding)) for p in unlabelled or []
-        ]
+        texts = [reading_text(path, encoding, language) for path in unlabelled or []]
         model = histnorm.train(
             [sentence for file in read for sentence in file],
             language=language,
             system=system,
             lexicon=lexicon,
-            unlabelled="\n\n".join(" ".join(words) for text in texts for words in text.sentences),
+            unlabelled="\n\n".join(texts),
             seed=seed,
             estimate=estimate,
             progress=report,
+            keep_pairs=keep_pairs,
         )
         model.save(output)
     typer.echo(

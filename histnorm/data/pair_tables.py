@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from histnorm.data.columns import pair_layout
 from histnorm.data.pairs import Pair
-from histnorm.data.sheets import SOURCE_NAMES, TARGET_NAMES, Row, Sheet
+from histnorm.data.sheets import Row, Sheet
 from histnorm.data.word_alignment import MAX_SENTENCE_WORDS, align_words
 from histnorm.errors import HistnormError
 
@@ -20,8 +21,12 @@ class PairTable:
     name: str
     rows: list[tuple[int, Pair | None]] = field(default_factory=list)
     dropped: Counter[str] = field(default_factory=Counter)
-    notes: list[str] = field(default_factory=list)
     passed_over: list[tuple[int, str]] = field(default_factory=list)  # line and original
+
+    @classmethod
+    def of(cls, name: str, sentences: Iterable[Sequence[Pair]]) -> "PairTable":
+        """From a format whose pairs have no lines of their own."""
+        return cls(name, [(0, pair) for sentence in sentences for pair in [*sentence, None]])
 
     @property
     def pairs(self) -> list[Pair]:
@@ -47,16 +52,17 @@ def read_pair_table(
 ) -> PairTable:
     """`columns` are the original's and the normalization's, by header or counted from 1."""
     table = PairTable(sheet.name)
-    if not any(row.filled for row in sheet.rows):
+    if not sheet.top:
         raise HistnormError(f"{sheet.name}: the file is empty")
-    first, (source, target) = _layout(sheet, columns, table.notes)
-    body = sheet.rows[first:]
-    table.passed_over = [(row.line, row.cell(source)) for row in sheet.rows[:first] if row.filled]
-    width = Counter(len(row.cells) for row in body if row.filled).most_common(1)
+    _, first_line, (source, target) = pair_layout(sheet, columns)
+    above = (row for row in sheet.top if row.line < first_line)
+    table.passed_over = [(row.line, row.cell(source)) for row in above]
+    body = [row for row in sheet.rows() if row.line >= first_line]
+    width = Counter(len(row.cells) for row in body if row.filled).most_common(1)[0][0]
     for row in body:
         if not row.filled:
             table.rows.append((row.line, None))
-        elif fault := _fault(row, max(source, target), width[0][0]):
+        elif not sheet.workbook and (fault := _fault(row, max(source, target), width)):
             if not drop_malformed:
                 raise HistnormError(f"{sheet.name}:{row.line}: {fault}")
             table.dropped["wrong number of columns"] += 1
@@ -76,7 +82,7 @@ def holds_sentences(pairs: Sequence[Pair]) -> bool:
 
 def split_into_words(table: PairTable) -> PairTable:
     """Turn a table of sentence pairs into one of word pairs."""
-    words = PairTable(table.name, [], table.dropped.copy(), table.notes)
+    words = PairTable(table.name, [], table.dropped.copy())
     for line, pair in table.rows:
         if pair and max(len(side.split()) for side in pair) > MAX_SENTENCE_WORDS:
             raise HistnormError(
@@ -92,7 +98,7 @@ def split_into_words(table: PairTable) -> PairTable:
 
 
 def _word(cell: str) -> str:
-    cell = " ".join(cell.split("\n"))
+    cell = " ".join(re.split(r"\r?\n", cell))
     return cell[1:] if cell[0] == "'" and FORMULA_START.match(cell[1:]) else cell
 
 
@@ -103,30 +109,3 @@ def _fault(row: Row, last_needed: int, usual_width: int) -> str:
     if usual_width == 2 and any(cell.strip() for cell in row.cells[2:]):
         return f"expected 2 columns, found {len(row.cells)}"
     return ""
-
-
-def _layout(sheet: Sheet, columns: Sequence[str], notes: list[str]) -> tuple[int, list[int]]:
-    """The index of the first row of data, and the two columns."""
-    if columns and not all(column.isdecimal() for column in columns):
-        if found := sheet.header(*([column] for column in columns)):
-            return found[0] + 1, found[1]
-        raise HistnormError(f"{sheet.name}: no header row has the columns {' and '.join(columns)}")
-    numbered = [int(column) - 1 for column in columns]
-    if found := sheet.header(SOURCE_NAMES, TARGET_NAMES):
-        return found[0] + 1, numbered or found[1]
-    full = [index for index, row in enumerate(sheet.rows) if row.filled >= 2]
-    if not full:
-        line = next(row.line for row in sheet.rows if row.filled)
-        raise HistnormError(
-            f"{sheet.name}:{line}: expected an original and a normalized word, "
-            "separated by a tab, comma or semicolon"
-        )
-    if titles := [row for row in sheet.rows[: full[0]] if row.filled]:
-        notes.append(f"{sheet.name}:{titles[0].line}: skipped what stands above the first pair")
-    worded = sheet.word_columns()
-    if len(worded) > 2 and not numbered:
-        raise HistnormError(
-            f"{sheet.name}:{sheet.rows[full[0]].line}: {len(worded)} columns hold words; add a "
-            "header row with 'original' and 'normalized', or choose two with the columns option"
-        )
-    return full[0], numbered or (worded if len(worded) == 2 else [0, 1])

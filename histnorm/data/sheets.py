@@ -1,32 +1,27 @@
 """Rows of a TSV, CSV or xlsx file, as people save them."""
 
 import csv
-import io
 import re
-import zipfile
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
 
-from histnorm.errors import HistnormError
-from histnorm.files import decode, split_lines
+from histnorm.data.workbooks import Workbook, is_zip
+from histnorm.files import MAX_LINE_LENGTH, Source
 
 DELIMITERS = "\t;,|"
-ROWS_ABOVE_HEADER = 10
-SOURCE_NAMES = tuple(
-    "original orig historical historic hist source src old word token form diplomatic dipl "
-    "input variant spelling transcription historisch quelle wort alt originale ancien".split()
-)
-TARGET_NAMES = tuple(
-    "normalized normalised normalization normalisation norm modern modernized modernised target "
-    "trg tgt new reg regularized regularised correct corrected correction standard gold output "
-    "normalisiert normalisierung ziel neu moderne normalisé moderno".split()
-)
+SAMPLE_ROWS = 1000  # the dialect and the columns are told from the top of the file
+SAMPLE_CHARACTERS = 2_000_000
+DECLARATION = re.compile(rf"sep=([{DELIMITERS}])\s*")  # Excel's, on the first line
 
 
 class Row(NamedTuple):
+    """`raw` is the row as it stands in a text file, with its line end."""
+
     line: int
     cells: list[str]
+    raw: str = ""
 
     def cell(self, column: int) -> str:
         return self.cells[column].strip() if column < len(self.cells) else ""
@@ -36,107 +31,120 @@ class Row(NamedTuple):
         return sum(bool(cell.strip()) for cell in self.cells)
 
 
-@dataclass(frozen=True)
 class Sheet:
-    name: str
-    rows: list[Row]
-    delimiter: str = ""  # none in xlsx, and in a file of one column
-    quoted: bool = False
+    """A table whose rows are read as they are asked for.
 
-    def header(self, *wanted: Sequence[str]) -> tuple[int, list[int]] | None:
-        """The first row that has a column for each list of names: its index, and those columns."""
-        top = [index for index, row in enumerate(self.rows) if row.filled][: ROWS_ABOVE_HEADER + 1]
-        for index in top:
-            columns: list[int] = []
-            for names in wanted:
-                found = (c for c in _named_columns(self.rows[index], names) if c not in columns)
-                columns.append(next(found, -1))
-            if -1 not in columns:
-                return index, columns
-        return None
+    `delimiter` is empty in a workbook and in a file of one column. A `paired` sheet is expected
+    to have two columns, so that even a space may separate them.
+    """
 
-    def word_columns(self) -> list[int]:
-        """The columns in which most rows have letters, unlike one of ids or rare notes."""
-        rows = [row for row in self.rows if row.filled]
-        return [
-            column
-            for column in range(max((len(row.cells) for row in rows), default=0))
-            if 2 * sum(any(map(str.isalpha, row.cell(column))) for row in rows[:1000])
-            > len(rows[:1000])
-        ]
+    def __init__(self, source: Source, paired: bool = True) -> None:
+        self.source, self.name = source, source.name
+        self.workbook = Workbook(source) if is_zip(source) else None
+        self.delimiter, self.quoted = "", False
+        if not self.workbook:
+            csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
+            sample = _sample(Row(0, [line]) for line in source.lines())
+            self.delimiter = _delimiter([row.cells[0] for row in sample], source.suffix, paired)
+            self.quoted = self._uses_quotes()
 
+    def rows(self) -> Iterator[Row]:
+        if self.workbook:
+            return (Row(line, cells) for line, cells in self.workbook.rows())
+        return _records(self.source.lines(), self.delimiter, self.quoted)
 
-def _named_columns(row: Row, names: Sequence[str]) -> list[int]:
-    """Best first: a cell that is the name, then one like "Modern spelling"."""
-    cells = [cell.strip().casefold() for cell in row.cells]
-    words = [re.split(r"[\W_]+", cell) for cell in cells]
-    return [
-        column
-        for name in map(str.casefold, names)
-        for exact in (True, False)
-        for column, cell in enumerate(cells)
-        if (cell == name if exact else name in words[column] and len(words[column]) <= 2)
-    ]
+    @cached_property
+    def top(self) -> list[Row]:
+        """The first rows that are not blank."""
+        return _sample(self.rows())
 
-
-def is_workbook(content: bytes) -> bool:
-    return content.startswith(b"PK\x03\x04")
+    def _uses_quotes(self) -> bool:
+        """CSV does. TSV does if the whole file reads well so, for its quotes are often tokens."""
+        if self.delimiter not in ("\t", " "):
+            return bool(self.delimiter) or self.source.suffix == ".csv"
+        if self.delimiter == " " or not any('"' in chunk for chunk in self.source.chunks()):
+            return False
+        widths, with_tabs = Counter[int](), set()
+        try:
+            for cells in csv.reader(self.source.lines(), delimiter="\t", strict=True):
+                widths[len(cells)] += bool(cells)
+                for cell in (cell for cell in cells if "\t" in cell):
+                    with_tabs.add(0 if len(cells) == 1 or re.search("[\r\n]", cell) else len(cells))
+        except csv.Error:
+            return False
+        return with_tabs <= {widths.most_common(1)[0][0]}
 
 
-def parse_sheet(
-    content: bytes, name: str, encoding: str = "utf-8", spaces_separate: bool = True
-) -> Sheet:
-    if is_workbook(content):
-        values = load_workbook(content, name, data_only=True).active.iter_rows(values_only=True)
-        cells = (["" if value is None else str(value) for value in row] for row in values)
-        return Sheet(name, [Row(line, row) for line, row in enumerate(cells, 1)])
-    text = decode(content, name, encoding).removeprefix("\ufeff")
-    lines = split_lines(text.rstrip("\r\n")) or [""]
-    delimiter = _delimiter([line for line in lines if line.strip()])
-    delimiter = delimiter if spaces_separate else delimiter.strip(" ")
-    if delimiter in ("", " "):
-        rows = [Row(n, line.split() if delimiter else [line]) for n, line in enumerate(lines, 1)]
-        return Sheet(name, rows, delimiter)
-    if quoted_rows := _quoted_rows(text, delimiter):
-        return Sheet(name, quoted_rows, delimiter, quoted=True)
-    return Sheet(name, [_row(n, line, delimiter) for n, line in enumerate(lines, 1)], delimiter)
+def _sample(rows: Iterable[Row]) -> list[Row]:
+    kept, size = [], 0
+    for row in (row for row in rows if row.filled):
+        kept.append(row)
+        size += sum(map(len, row.cells))
+        if len(kept) >= SAMPLE_ROWS or size >= SAMPLE_CHARACTERS:
+            break
+    return kept
 
 
-def load_workbook(content: bytes, name: str, data_only: bool = False) -> Any:
-    import openpyxl
-
-    try:
-        return openpyxl.load_workbook(io.BytesIO(content), data_only=data_only)
-    except (zipfile.BadZipFile, KeyError, OSError, ValueError, SyntaxError) as error:
-        raise HistnormError(f"{name}: damaged, or not an xlsx workbook") from error
-
-
-def _delimiter(lines: list[str]) -> str:
-    """Tabs if at least half of the lines have one; else the separator that most lines have."""
-    share = {d: sum(d in line for line in lines) / max(1, len(lines)) for d in DELIMITERS}
-    best = "\t" if share["\t"] >= 0.5 else max(DELIMITERS, key=share.__getitem__)
-    if share[best] >= 0.5:
+def _delimiter(lines: list[str], suffix: str, paired: bool) -> str:
+    if lines and (declared := DECLARATION.fullmatch(lines[0])):
+        return declared[1]
+    with_tabs = sum("\t" in line for line in lines)
+    if 2 * with_tabs >= len(lines) > 0:
+        return "\t"
+    # In a file that calls itself TSV, a comma with a space after it is part of the text.
+    wary = suffix == ".tsv" and not paired
+    fits = {delimiter: _fit(lines, delimiter, wary) for delimiter in DELIMITERS}
+    if fits[best := max(fits, key=fits.__getitem__)] > 0:
         return best
-    return " " if 2 * sum(len(line.split()) == 2 for line in lines) > len(lines) else ""
+    if with_tabs:
+        return "\t"
+    return " " if paired and 2 * sum(len(line.split()) == 2 for line in lines) > len(lines) else ""
 
 
-def _quoted_rows(text: str, delimiter: str) -> list[Row]:
-    """The rows by spreadsheet quoting, or none if the file's quotes must be plain characters."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
-    rows, line = [], 1
+def _fit(lines: list[str], delimiter: str, wary: bool) -> float:
+    """How well a delimiter cuts the lines into rows of one width. 0 is not at all."""
+    rows = [row.cells for row in _records(lines, delimiter, True)]
+    divided = [cells for cells in rows if len(cells) > 1]
+    if not divided or 2 * len(divided) < len(rows):
+        return 0
+    regular = Counter(map(len, divided)).most_common(1)[0][1] / len(divided)
+    like_prose = sum(cells[1].startswith(" ") for cells in divided) > 0.8 * len(divided)
+    if like_prose and (wary or regular < 0.8):
+        return 0
+    cut_quotes = sum(any(cell.count('"') % 2 for cell in cells) for cells in divided)
+    return 1 + (regular * len(divided) - cut_quotes / 2) / len(rows) - like_prose / 4
+
+
+def _records(lines: Iterable[str], delimiter: str, quoted: bool) -> Iterator[Row]:
+    """A quote that opens no proper cell is a plain character, so it swallows no other row."""
+    fresh, given_back, number = iter(lines), deque[str](), 1
+
+    def further(taken: list[str]) -> Iterator[str]:
+        yield taken[0]
+        while line := given_back.popleft() if given_back else next(fresh, ""):
+            taken.append(line)
+            yield line
+
+    while line := given_back.popleft() if given_back else next(fresh, ""):
+        text, taken, cells = line.rstrip("\r\n"), [line], None
+        if quoted and '"' in text and text != f'"{delimiter}"':
+            cells = _quoted_cells(further(taken), delimiter)
+        if cells is None:
+            given_back.extendleft(reversed(taken[1:]))
+            del taken[1:]
+            cells = text.split(delimiter.strip(" ") or None) if delimiter else [text]
+        if number == 1 and DECLARATION.fullmatch(line):
+            cells = []
+        yield Row(number, cells, "".join(taken))
+        number += len(taken)
+
+
+def _quoted_cells(lines: Iterator[str], delimiter: str) -> list[str] | None:
+    reader = csv.reader(
+        lines, delimiter=delimiter or ",", strict=True, skipinitialspace=delimiter != "\t"
+    )
     try:
-        for cells in reader:
-            rows.append(Row(line, cells))
-            line = reader.line_num + 1
+        cells = next(reader)
     except csv.Error:
-        return []
-    for _, cells in rows:
-        swallowed = (c for c in cells[:2] if delimiter in c and ("\n" in c or len(cells) == 1))
-        if any(swallowed) or any("\t" in cell for cell in cells):
-            return []
-    return rows
-
-
-def _row(line: int, text: str, delimiter: str) -> Row:
-    quoted = _quoted_rows(text, delimiter) if delimiter != "\t" else []
-    return Row(line, quoted[0].cells if quoted else text.split(delimiter))
+        return None
+    return cells if delimiter or len(cells) == 1 else None

@@ -1,22 +1,79 @@
 """Reading a list of modern words."""
 
+import logging
 import re
 from collections import Counter
 from pathlib import Path
 
+from histnorm.data.columns import find_header
 from histnorm.data.preprocessing import fold, is_word
-from histnorm.data.sheets import parse_sheet
+from histnorm.data.sheets import Sheet
+from histnorm.data.spelling import system_form
 from histnorm.errors import HistnormError
-from histnorm.files import read_bytes
+from histnorm.files import Source
+
+COUNT_SCALE = 1e6  # counts are whole numbers, also where a list has frequencies
+DECIMAL = re.compile(r"\d+(\.\d+)?")
+GROUPED = re.compile(r"[1-9]\d{0,2}(?:(?:[,'’\s]\d{3})+(\.\d+)?|(?:\.\d{3}){2,})")
+NUMBER = re.compile(r"\d*[.,]?\d+(?:[eE][-+]?\d{1,2})?")
+logger = logging.getLogger("histnorm")
 
 
-def read_word_list(path: Path) -> Counter[str]:
-    """A word in each row, with or without a count. Words without one count 0."""
-    counts: Counter[str] = Counter()
-    for row in parse_sheet(read_bytes(path), str(path)).rows:
-        word, count = fold(row.cell(0)), row.cell(1)
-        if is_word(word) and (not count or re.fullmatch(r"\d+(\.\d+)?", count)):
-            counts[word] += round(float(count or 0) * 1e6)
+def read_word_list(file: Path | Source) -> Counter[str]:
+    """A word in each row, with or without a count. Words without one count 0.
+
+    A path is one of the benchmark's lists, and a source is a user's own.
+    """
+    if isinstance(file, Source):
+        name, counts = file.name, _own_list(Sheet(file))
+    else:
+        with Source(file, by_mark=False) as source:
+            name, counts = source.name, _public_list(Sheet(source))
     if not counts:
-        raise HistnormError(f"{path}: no words; expected one in each row, with or without a count")
+        raise HistnormError(f"{name}: no words; expected one in each row, with or without a count")
     return counts
+
+
+def _public_list(sheet: Sheet) -> Counter[str]:
+    """These are known to hold headers, comments and scraps, which go without a word."""
+    counts: Counter[str] = Counter()
+    for row in sheet.rows():
+        word, count = fold(row.cell(0)), row.cell(1)
+        if is_word(word) and (not count or DECIMAL.fullmatch(count)):
+            counts[word] += round(float(count or 0) * COUNT_SCALE)
+    return counts
+
+
+def _own_list(sheet: Sheet) -> Counter[str]:
+    """The word is the first cell that is no number, and its count the nearest number."""
+    counts, left_out = Counter[str](), []
+    header = find_header(sheet.top)
+    first_line = header.line + 1 if header and header.filled > 1 else 1
+    for row in sheet.rows():
+        if not row.filled or row.line < first_line:
+            continue
+        cells = [cell.strip() for cell in row.cells if cell.strip()]
+        numbers = [_number(cell) for cell in cells]
+        at = numbers.index(None) if None in numbers else 0
+        # Some lists give a count for only a few words, or mark a stem as Hunspell does.
+        word, _, rest = system_form(cells[at]).partition("/")[0].partition(" ")
+        nearest = [_number(rest), *numbers[at + 1 :], *numbers[:at][::-1]]
+        if is_word(word) and (not rest or nearest[0] is not None):
+            counts[word] += round(next((n for n in nearest if n is not None), 0) * COUNT_SCALE)
+        else:
+            left_out.append((row.line, cells[at]))
+    if left_out and counts:
+        line, example = left_out[0]
+        logger.warning(
+            f"{sheet.name}:{line}: left out of the lexicon, as not one word: "
+            f"{len(left_out):,} rows, such as '{example[:40]}'"
+        )
+    return counts
+
+
+def _number(cell: str) -> float | None:
+    """125,000, 125 000, 1.250.000, 0,5 or 4e-05."""
+    if grouped := GROUPED.fullmatch(cell):
+        fraction = grouped[1] or ""
+        return float(re.sub(r"\D", "", cell.removesuffix(fraction)) + fraction)
+    return float(cell.replace(",", ".")) if NUMBER.fullmatch(cell) else None

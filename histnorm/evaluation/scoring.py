@@ -8,10 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from histnorm.data.arguments import listed, strings
+from histnorm.data.pair_tables import holds_sentences
+from histnorm.data.pairs import Pair, tokens
 from histnorm.data.preprocessing import fold
 from histnorm.errors import HistnormError
+from histnorm.evaluation.alignment import predictions_for, word_pairs
 from histnorm.evaluation.metrics import score
 from histnorm.evaluation.significance import compare
+from histnorm.version import __version__
 
 COMMONEST_ERRORS = 10
 
@@ -26,20 +31,32 @@ def evaluate(
 ) -> dict[str, Any]:
     """Score a prediction for each (original, normalized) pair of `gold`.
 
-    `known` are the originals that training saw, and `against` is another system's predictions.
+    Pairs of sentences are scored by their words. `known` are the originals that training saw, and
+    `against` is another system's predictions.
     """
-    pairs = list(gold)
-    if not pairs:
+    rows = [strings(row, "each gold pair") for row in listed(gold, "gold")]
+    if not rows:
         raise HistnormError("there are no gold pairs to score against")
+    if min(map(len, rows)) < 2:
+        raise HistnormError("each gold pair must have an original and a normalization")
+    pairs = [Pair(*row[:2]) for row in rows]
+    sentences = [word_pairs(*pair) for pair in pairs] if holds_sentences(pairs) else []
+    pairs = tokens(sentences) or pairs
 
     def comparable(words: Iterable[str]) -> list[str]:
-        kept = [fold(w) if ignore_case else unicodedata.normalize("NFC", w) for w in words]
-        if len(kept) != len(pairs):
-            raise HistnormError(f"{len(kept)} predictions for {len(pairs)} gold pairs")
-        return kept
+        return [fold(w) if ignore_case else unicodedata.normalize("NFC", w) for w in words]
+
+    def by_word(predictions: Iterable[str], name: str) -> list[str]:
+        if len(given := strings(predictions, name)) != len(rows):
+            raise HistnormError(f"{len(given)} predictions for {len(rows)} gold pairs")
+        aligned = (
+            predictions_for(s, text, False) for s, text in zip(sentences, given, strict=False)
+        )
+        return comparable([word for words in aligned for word in words] or given)
 
     sources, targets = (comparable(pair[side] for pair in pairs) for side in (0, 1))
-    outputs, seen = comparable(predicted), set(map(fold, known or ()))
+    outputs = by_word(predicted, "predicted")
+    seen = set(map(fold, [] if known is None else strings(known, "known")))
     is_known = None if known is None else np.array([fold(word) in seen for word in sources])
     subsets = {
         name: {key: None if math.isnan(v) else v for key, v in values.items() if key != "lcs"}
@@ -53,10 +70,39 @@ def evaluate(
     ]
     if against is not None:
         ours, theirs = (
-            np.array([[list(map(str.__eq__, targets, o))]]) for o in (outputs, comparable(against))
+            np.array([[list(map(str.__eq__, targets, o))]])
+            for o in (outputs, by_word(against, "against"))
         )
         numbers = {word: number for number, word in enumerate(dict.fromkeys(map(fold, sources)))}
         difference = compare(ours, theirs, np.array([numbers[fold(word)] for word in sources]))
         shares = {name: getattr(difference, name) / 100 for name in ("difference", "low", "high")}
         result["against"] = {"accuracy": float(theirs.mean()), **difference._asdict(), **shares}
-    return result
+    return result | {"signature": signature(ignore_case, aligned=bool(sentences))}
+
+
+def signature(ignore_case: bool, aligned: bool) -> str:
+    """Scores can be compared if this is the same."""
+    case, words = "ignored" if ignore_case else "kept", "aligned" if aligned else "given"
+    return f"case:{case}|words:{words}|version:{__version__}"
+
+
+def readable(result: dict[str, Any]) -> str:
+    """What `evaluate` returned, as a table for a terminal."""
+    lines = [f"{'':14}{'tokens':>9}{'accuracy':>10}{'CER':>8}"]
+    for name in ("all", "known", "unknown", "identity", "non_identity"):
+        if (row := result if name == "all" else result.get(name)) and row["tokens"]:
+            lines.append(f"{name:14}{row['tokens']:9,}{row['accuracy']:10.2%}{row['cer']:8.4f}")
+    if other := result.get("against"):
+        lines += [
+            f"\nThe other system has {other['accuracy']:.2%}. "
+            f"The difference is {100 * other['difference']:+.2f} points "
+            f"(95% interval {100 * other['low']:+.2f} to {100 * other['high']:+.2f}).",
+            f"p = {other['p']:.3g} by a paired bootstrap over word types; "
+            f"{other['p_mcnemar']:.3g} by McNemar's test, which overstates significance.",
+        ]
+    if result["errors"]:
+        lines.append("\nCommonest errors:")
+        for e in result["errors"]:
+            change = " → ".join(filter(None, [e["original"], e["predicted"] or "nothing"]))
+            lines.append(f"{e['count']:6,}  {change}, not {e['gold']}")
+    return "\n".join([*lines, "", result["signature"]])

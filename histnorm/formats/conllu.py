@@ -1,75 +1,167 @@
-"""CoNLL-U. A changed word gets its normalization in MISC; all else stays byte for byte."""
+"""CoNLL-U and CoNLL-U Plus. A changed word gets its normalization in MISC; all else stays."""
 
 import re
-import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from histnorm.data.pairs import Pair, Sentence
+from histnorm.data.pair_tables import PairTable
+from histnorm.data.pairs import Pair
 from histnorm.errors import HistnormError
-from histnorm.files import decode
-from histnorm.formats.document import Decision, FormatOptions
+from histnorm.files import Source
+from histnorm.formats.base import Format, FormatOptions
+from histnorm.formats.passages import OTHER_LANGUAGE, Decided, Decision, Passage, Segment, windows
+from histnorm.formats.rewriting import by_segment, divide
+from histnorm.formats.sniffing import Root
 
-FORM, MISC = 1, 9
+COLUMNS = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC".split()
+DECLARED_COLUMNS = re.compile(r"#\s*global\.columns\s*=(.*)")
+START = re.compile(r"\s*(?:#.*\s+)*+1(?:-\d+)?(?:\t[^\t\r\n]+){9}[\r\n]")
 
 
-class Conllu:
-    def __init__(self, content: bytes, name: str, options: FormatOptions) -> None:
+class Line(NamedTuple):
+    """`fields` is empty unless the line is a word's or a multiword token's."""
+
+    number: int
+    raw: str
+    fields: dict[str, str]
+
+    def misc(self, key: str) -> str | None:
+        """The value of a key in MISC, or of a column of that name."""
+        if key in self.fields:
+            return None if self.fields[key] == "_" else self.fields[key].replace("_", " ")
+        found = re.search(rf"(?:^|\|){re.escape(key)}=([^|]*)", self.fields.get("MISC", ""))
+        return found[1].replace(r"\p", "|") if found else None
+
+
+class Conllu(Format):
+    """A passage is a sentence. A segment's place is its line, and those of its parts if any."""
+
+    name = "conllu"
+    suffixes = (".conllu", ".conllup", ".conll")
+    holds_alternatives = True
+
+    def __init__(self, source: Source, options: FormatOptions) -> None:
+        super().__init__(source, options)
         if not re.fullmatch(r"[^\s|=]+", options.key):
             raise HistnormError(f"'{options.key}' cannot be a key in MISC")
-        self.options = options
-        # Lines and their ends, by turns.
-        self.parts = re.split(r"(\r\n?|\n)", decode(content, name, options.encoding))
-        # For each sentence, fields by their index in `parts`.
-        self.rows: list[dict[int, list[str]]] = [{}]
-        for index in range(0, len(self.parts), 2):
-            line = self.parts[index].removeprefix("\ufeff")
-            if not line.strip():
-                self.rows.append({})
-            elif not line.startswith("#"):
-                fields = self.parts[index].split("\t")
-                if len(fields) != MISC + 1:
-                    raise HistnormError(
-                        f"{name}:{index // 2 + 1}: expected 10 columns, found {len(fields)}"
-                    )
-                if "." not in fields[0]:  # an empty node has no spelling
-                    self.rows[-1][index] = fields
-        self.sentences = [[fields[FORM] for fields in rows.values()] for rows in self.rows]
+        declared = DECLARED_COLUMNS.match(source.head())
+        self.columns = declared[1].split() if declared else COLUMNS
+        if "FORM" not in self.columns:
+            raise HistnormError(f"{source.name}:1: there is no column FORM")
 
-    def pairs(self) -> list[Sentence]:
-        """Words without the key count as unchanged. None has it: there are no pairs."""
-        given = [
-            [(fields[FORM], self._existing(fields)) for fields in rows.values()]
-            for rows in self.rows
-        ]
-        if not any(existing for sentence in given for _, existing in sentence):
-            return []
-        return [[Pair(form, existing or form) for form, existing in s] for s in given if s]
+    @classmethod
+    def recognizes(cls, head: str, root: Root | None) -> bool:
+        return bool(DECLARED_COLUMNS.match(head) or START.match(head))
 
-    def render(self, decisions: Iterable[Decision]) -> bytes:
-        parts, key = list(self.parts), self.options.key
-        rows = [row for rows in self.rows for row in rows.items()]
-        for (index, fields), decision in zip(rows, decisions, strict=True):
-            added = {}
-            if decision.normalized != unicodedata.normalize("NFC", fields[FORM]):
-                added[key] = decision.normalized
-            if self.options.alternatives and decision.by_model:
-                added[f"{key}Confidence"] = f"{decision.confidence:.3f}"
-                added[f"{key}Alternatives"] = ",".join(
-                    f"{w}:{p:.3f}" for w, p in decision.alternatives
+    def passages(self) -> Iterator[Passage]:
+        return windows(self._segments())
+
+    def pairs(self) -> PairTable:
+        """Words without the key count as unchanged."""
+        table, found = PairTable(self.source.name), False
+        for segment in self._segments():
+            if segment and segment.token and not segment.language:
+                given = self._given(*segment.place)
+                table.rows.append(
+                    (segment.place[0].number, Pair(segment.text, given or segment.text))
                 )
-            kept = [] if fields[MISC] in ("_", "") else fields[MISC].split("|")
-            taken = {item.partition("=")[0] for item in kept}
-            new = [f"{k}={_escaped(v)}" for k, v in added.items() if v and not {k, key} & taken]
-            if new:
-                parts[index] = "\t".join([*fields[:MISC], "|".join(kept + new)])
-        return "".join(parts).encode()
+                found |= bool(given)
+            elif not segment:
+                table.rows.append((0, None))
+        if not found:
+            raise HistnormError(
+                f"{self.source.name}: no word has a normalization ({self.options.key}= in MISC)"
+            )
+        return table
 
-    def _existing(self, fields: list[str]) -> str:
-        items = (item.partition("=") for item in fields[MISC].split("|"))
-        return next((value for key, _, value in items if key == self.options.key), "").replace(
-            r"\p", "|"
+    def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
+        if "MISC" not in self.columns:
+            raise HistnormError(f"{self.source.name}:1: there is no column MISC to write to")
+        return self.encoded(
+            "".join(line for pair in by_segment(*passage) for line in self._written(*pair))
+            for passage in decided
         )
 
+    def _lines(self) -> Iterator[Line]:
+        for number, raw in enumerate(self.source.lines(), 1):
+            fields = raw.rstrip("\r\n").split("\t")
+            if raw.isspace() or raw.startswith("#"):
+                yield Line(number, raw, {})
+            elif len(fields) != len(self.columns):
+                raise HistnormError(
+                    f"{self.source.name}:{number}: expected {len(self.columns)} columns, found "
+                    f"{len(fields)}; is it another format than CoNLL-U?"
+                )
+            else:
+                named = dict(zip(self.columns, fields, strict=True))
+                empty_node = "." in named.get("ID", "")
+                yield Line(number, raw, {} if empty_node else named)
 
-def _escaped(value: str) -> str:
-    return value.replace("|", r"\p")
+    def _segments(self) -> Iterator[Segment | None]:
+        token, parts = list[Line](), range(0)
+        for line in self._lines():
+            first, _, last = line.fields.get("ID", "").partition("-")
+            if first.isdecimal() and int(first) in parts and not last:
+                token.append(line)
+                continue
+            if token:
+                yield self._segment(token)
+            numbered = first.isdecimal() and last.isdecimal()
+            token, parts = [line], range(int(first), int(last) + 1) if numbered else range(0)
+            if line.raw.isspace():
+                yield None
+        if token:
+            yield self._segment(token)
+
+    def _segment(self, lines: list[Line]) -> Segment:
+        if not (fields := lines[0].fields):
+            return Segment("", lines)
+        language, misc = "", fields.get("MISC", "")
+        for line in (
+            lines if misc != "_" or lines[1:] or "Foreign" in fields.get("FEATS", "") else ()
+        ):
+            foreign = "Foreign=Yes" in line.fields.get("FEATS", "")
+            language = language or line.misc("Lang") or OTHER_LANGUAGE * foreign
+        return Segment(fields["FORM"], lines, True, " " * ("SpaceAfter=No" not in misc), language)
+
+    def _given(self, token: Line, *parts: Line) -> str | None:
+        given = [part.misc(self.options.key) for part in parts]
+        if token.misc(self.options.key) or not (any(given) and _spell(parts, token)):
+            return token.misc(self.options.key)
+        return "".join(new or part.fields["FORM"] for new, part in zip(given, parts, strict=True))
+
+    def _written(self, segment: Segment, decision: Decision) -> Iterator[str]:
+        token, *parts = segment.place
+        key, added = self.options.key, {}
+        if decision.changed:
+            added[key] = decision.normalized
+        if self.options.alternatives and decision.by_model:
+            others = decision.alternatives[: self.options.alternatives]
+            added[f"{key}Confidence"] = f"{decision.confidence:.3f}"
+            added[f"{key}Alternatives"] = ",".join(f"{word}:{p:.3f}" for word, p in others)
+        if not added or any(line.misc(key) is not None for line in segment.place):
+            yield from (line.raw for line in segment.place)
+            return
+        yield _with_misc(token, added)
+        # Parts that do not spell the token, as de and le for du, are the annotator's own forms.
+        forms = [part.fields["FORM"] for part in parts]
+        pieces = divide(decision.normalized, forms) if _spell(parts, token) else forms
+        for part, form, piece in zip(parts, forms, pieces, strict=True):
+            yield _with_misc(part, {key: piece.strip()} if piece != form else {})
+
+
+def _spell(parts: Iterable[Line], token: Line) -> bool:
+    return "".join(part.fields["FORM"] for part in parts) == token.fields["FORM"]
+
+
+def _with_misc(line: Line, added: dict[str, str]) -> str:
+    new = [
+        f"{key}={value}".replace("|", r"\p")
+        for key, value in added.items()
+        if value and line.misc(key) is None
+    ]
+    if not new:
+        return line.raw
+    kept = [] if line.fields["MISC"] in ("_", "") else [line.fields["MISC"]]
+    fields = line.fields | {"MISC": "|".join(kept + new)}
+    return "\t".join(fields.values()) + line.raw[len(line.raw.rstrip("\r\n")) :]

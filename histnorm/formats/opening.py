@@ -1,47 +1,74 @@
 """Which format a file is in."""
 
-from collections.abc import Callable
-from pathlib import PurePath
+import logging
+from functools import cache
 
-from histnorm.data.sheets import is_workbook
+from histnorm.data.workbooks import is_zip
 from histnorm.errors import HistnormError
-from histnorm.files import decode
-from histnorm.formats.conllu import Conllu
-from histnorm.formats.document import Document, FormatOptions
-from histnorm.formats.tables import Table
-from histnorm.formats.tei import Tei
-from histnorm.formats.text import RunningText
-from histnorm.formats.words import WordList
+from histnorm.files import Source
+from histnorm.formats.base import Format, FormatOptions
+from histnorm.formats.sniffing import BINARY_SUFFIXES, BY_SUFFIX, binary_name, markup_name, root_of
+from histnorm.registry import FORMATS
 
-SUFFIXES = {
-    ".txt": "text",
-    ".tsv": "table",
-    ".csv": "table",
-    ".xlsx": "table",
-    ".conllu": "conllu",
-    ".xml": "tei",
-    ".tei": "tei",
-}
-READERS: dict[str, Callable[[bytes, str, FormatOptions], Document]] = {
-    "words": WordList,
-    "table": Table,
-    "conllu": Conllu,
-    "tei": Tei,
-}
+NEUTRAL_SUFFIX = ".txt"  # says no more than that a file is not binary
+logger = logging.getLogger("histnorm")
 
 
-def format_of(name: str) -> str:
-    return SUFFIXES.get(PurePath(name).suffix.lower(), "text")
-
-
-def open_document(content: bytes, name: str, options: FormatOptions, kind: str = "") -> Document:
-    kind = kind or format_of(name)
-    if is_workbook(content) and kind != "table":
-        raise HistnormError(f"{name}: a zip archive, such as an Office file, and not {kind}")
-    if options.alternatives and kind in ("text", "tei"):
+def open_document(source: Source, options: FormatOptions, name: str = "") -> Format:
+    """`name` is the format's; by default it is told from the file."""
+    kind = FORMATS[name] if name else format_of(source)
+    if (binary := binary_name(source)) and not (kind.zipped and is_zip(source)):
+        raise HistnormError(f"{source.name}: {binary}, which the {kind.name} format is not")
+    if options.alternatives and not kind.holds_alternatives:
         raise HistnormError(
-            f"{name}: the {kind} format has no place for alternatives; ask for a review sheet"
+            f"{source.name}: the {kind.name} format has no place for alternatives; "
+            "ask for a review sheet"
         )
-    if kind == "text":
-        return RunningText(decode(content, name, options.encoding), options.merges)
-    return READERS[kind](content, name, options)
+    wanted = options.output_suffix
+    honoured = (*kind.suffixes, *kind.converts_to, *[NEUTRAL_SUFFIX] * (not is_zip(source)))
+    if wanted not in honoured and wanted in (*readable_suffixes(), *BY_SUFFIX, *BINARY_SUFFIXES):
+        raise HistnormError(
+            f"{source.name}: the {kind.name} format cannot be written as {wanted}; "
+            f"let the output end in {' or '.join(dict.fromkeys(honoured))}"
+        )
+    return kind(source, options)
+
+
+def format_of(source: Source) -> type[Format]:
+    """By what the file starts with, and else by its suffix. Unknown markup is refused."""
+    named = [kind for kind in _formats() if source.suffix in kind.suffixes]
+    if binary := binary_name(source):
+        zipped = [kind for kind in named if kind.zipped]
+        if is_zip(source) and (zipped or source.suffix in ("", ".xlsm", *readable_suffixes())):
+            return zipped[0] if zipped else FORMATS["table"]
+        raise HistnormError(f"{source.name}: {binary}, which is not a format that can be read")
+    head = source.head()
+    root = root_of(head)
+    for kind in (*named, *_formats()):
+        if kind.recognizes(head, root):
+            return kind
+    markup = markup_name(source, head, root)
+    for kind in named:
+        if not (root if kind.roots else markup and kind.name in FORMATS.built_in):
+            return kind
+    if markup:
+        raise HistnormError(
+            f"{source.name}:1: {markup} is markup that cannot be read; "
+            "--format text would take all of it for prose"
+        )
+    return FORMATS["text"]
+
+
+def readable_suffixes() -> list[str]:
+    return list(dict.fromkeys(suffix for kind in _formats() for suffix in kind.suffixes))
+
+
+@cache
+def _formats() -> list[type[Format]]:
+    loaded = []
+    for name in FORMATS:
+        try:
+            loaded.append(FORMATS[name])
+        except HistnormError as error:  # another package's fault must not stop the other formats
+            logger.warning(error)
+    return loaded

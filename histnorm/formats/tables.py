@@ -1,113 +1,125 @@
 """TSV, CSV and xlsx, which get a new column. A cell may hold a word or running text."""
 
-import csv
-import io
-from collections.abc import Iterable
-from itertools import islice
-from typing import Any
+import codecs
+import logging
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 
-from histnorm.data.pair_tables import as_text_cell
-from histnorm.data.sheets import SOURCE_NAMES, Sheet, is_workbook, load_workbook, parse_sheet
-from histnorm.errors import HistnormError
-from histnorm.formats.document import Decision, FormatOptions
-from histnorm.formats.text import RunningText
+from histnorm.data.columns import Layout, text_layout
+from histnorm.data.pair_tables import PairTable, as_text_cell, read_pair_table
+from histnorm.data.sheets import Row, Sheet
+from histnorm.formats.base import Format
+from histnorm.formats.passages import Decided, Passage, Segment, windows
+from histnorm.formats.rewriting import by_segment
+from histnorm.formats.spreadsheets import joined, with_new_columns, write_rows
+
+logger = logging.getLogger("histnorm")
 
 
-class Table:
-    def __init__(self, content: bytes, name: str, options: FormatOptions) -> None:
-        self.content, self.options = content, options
-        self.sheet = parse_sheet(content, name, options.encoding, spaces_separate=False)
-        self.header, column = _layout(self.sheet, options.column)
-        self.cells: dict[int, RunningText | str] = {}
-        self.sentences: list[list[str]] = [[]]
-        for index, row in list(enumerate(self.sheet.rows))[self.header + 1 :]:
-            cell = row.cell(column)
-            if len(cell.split()) > 1:
-                self.cells[index] = text = RunningText(cell, options.merges)
-                self.sentences += [*text.sentences, []]
-            elif cell:
-                self.cells[index] = cell
-                self.sentences[-1].append(cell)
-            else:
-                self.sentences.append([])
+class Table(Format):
+    """Rows of one word each are read as running on, up to a blank row. Any other cell is alone."""
 
-    def render(self, decisions: Iterable[Decision]) -> bytes:
-        added, remaining = {}, iter(list(decisions))
-        for index, cell in self.cells.items():
-            if isinstance(cell, str):
-                decision = next(remaining)
-            else:
-                own = list(islice(remaining, len(cell.words)))
-                decision = Decision(
-                    cell.rewritten(own), min((d.confidence for d in own), default=1)
-                )
-            added[index] = decision.columns(self.options.alternatives)
-        if self.header >= 0:
-            added[self.header] = self._headings()
-        width = max((len(row.cells) for row in self.sheet.rows), default=0)
-        return (
-            self._workbook(added, width) if is_workbook(self.content) else self._text(added, width)
+    name = "table"
+    suffixes = (".tsv", ".csv", ".xlsx")
+    zipped = True
+    holds_alternatives = True
+    _rows_read = 0
+
+    @cached_property
+    def sheet(self) -> Sheet:
+        return Sheet(self.source, paired=False)
+
+    @cached_property
+    def layout(self) -> Layout:
+        return text_layout(self.sheet, self.options.column)
+
+    @cached_property
+    def extent(self) -> tuple[int, int]:
+        """The last line, and the number of columns."""
+        lines = width = 0
+        for row in self.sheet.rows():
+            lines, width = row.line, max(width, len(row.cells))
+        return lines, width
+
+    def pairs(self) -> PairTable:
+        return read_pair_table(Sheet(self.source), self.options.columns)
+
+    def passages(self) -> Iterator[Passage]:
+        return windows(self._segments())
+
+    def share_read(self) -> float:
+        return self._rows_read / max(1, self.extent[0])
+
+    def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
+        rows, workbook, wanted = (
+            self._rows(decided),
+            self.sheet.workbook,
+            self.options.output_suffix,
         )
+        if wanted in (".tsv", ".csv", ".xlsx") and wanted != self._own_suffix():
+            if workbook:
+                logger.warning(
+                    f"{self.source.name}: a {wanted} copy has the values of one sheet, "
+                    "and no formulas or formatting"
+                )
+            return write_rows(([*self._padded(row), *new] for row, new in rows), wanted)
+        if workbook:
+            added = ((row.line, new) for row, new in rows if new)
+            return with_new_columns(workbook, added, self.layout.columns[0])
+        return self._lines(rows)
 
-    def _headings(self) -> list[str]:
-        taken = {cell.strip().lower() for cell in self.sheet.rows[self.header].cells}
+    def _segments(self) -> Iterator[Segment | None]:
+        _, first_line, (column,) = self.layout
+        for row in self.sheet.rows():
+            self._rows_read = row.line
+            cell = row.cell(column) if row.line >= first_line else ""
+            if len(cell.split(None, 1)) == 1:
+                yield Segment(cell, row, token=True, space=" ")
+            else:
+                yield from (None, Segment(cell, row), None)
+
+    def _rows(self, decided: Iterable[Decided]) -> Iterator[tuple[Row, list[str]]]:
+        """Each row with its new cells."""
+        header = self.layout.header
+        for passage, decisions in decided:
+            for segment, decision in by_segment(passage, decisions):
+                row = segment.place
+                if header and row.line == header.line:
+                    yield row, self._headings(header)
+                else:
+                    yield row, decision.columns(self.options.alternatives) if segment.text else []
+
+    def _headings(self, header: Row) -> list[str]:
+        taken = {cell.strip().lower() for cell in header.cells}
         names = ["predicted" if "normalized" in taken else "normalized"]
+        names += ["confidence"] * bool(self.options.alternatives)
         for number in range(1, self.options.alternatives + 1):
-            names += ["confidence"] * (number == 1) + [
-                f"alternative {number}",
-                f"confidence {number}",
-            ]
+            names += [f"alternative {number}", f"confidence {number}"]
         return names
 
-    def _workbook(self, added: dict[int, list[str]], width: int) -> bytes:
-        workbook = load_workbook(self.content, self.sheet.name)
-        for index, cells in added.items():
-            for column, text in enumerate(cells, width + 1):
-                set_text(workbook.active.cell(self.sheet.rows[index].line, column), text)
-        workbook.save(buffer := io.BytesIO())
-        return buffer.getvalue()
+    def _own_suffix(self) -> str:
+        if self.sheet.workbook:
+            return ".xlsx" if self.source.suffix != ".xlsm" else ".xlsm"
+        return ".tsv" if self._delimiter() == "\t" else ".csv"
 
-    def _text(self, added: dict[int, list[str]], width: int) -> bytes:
-        delimiter = self.sheet.delimiter or (
-            "," if self.sheet.name.lower().endswith(".csv") else "\t"
-        )
-        ending, buffer = "\r\n" if b"\r" in self.content else "\n", io.StringIO()
-        writer = csv.writer(buffer, delimiter=delimiter, lineterminator=ending)
-        for index, (_, cells) in enumerate(
-            self.sheet.rows if any(r.filled for r in self.sheet.rows) else []
-        ):
-            if index in added:
-                cells = [*cells, *[""] * (width - len(cells)), *map(as_text_cell, added[index])]
-            if delimiter == "\t" and not (self.sheet.quoted and b'"' in self.content):
-                buffer.write("\t".join(cells) + ending)
-            else:
-                writer.writerow(cells if any(cells) or len(cells) > 1 else [])
+    def _delimiter(self) -> str:
+        return self.sheet.delimiter or ("," if self.source.suffix == ".csv" else "\t")
+
+    def _padded(self, row: Row) -> list[str]:
+        return [*row.cells, *[""] * (self.extent[1] - len(row.cells))] if row.filled else []
+
+    def _lines(self, rows: Iterable[tuple[Row, list[str]]]) -> Iterator[bytes]:
+        """Each row as it stood, with the new cells before its line end."""
+        delimiter, width = self._delimiter(), self.extent[1]
         # Excel takes a file for UTF-8 only if it has the mark.
-        marked = self.content.startswith(b"\xef\xbb\xbf") or self.options.encoding != "utf-8"
-        return buffer.getvalue().encode("utf-8-sig" if marked else "utf-8")
-
-
-def set_text(cell: Any, text: str) -> None:
-    """Text, even if it looks like a formula, a date or a number."""
-    cell.value, cell.number_format = text, "@"
-    cell.data_type = "s"
-
-
-def _layout(sheet: Sheet, column: str) -> tuple[int, int]:
-    """The header's row, or -1, and the column to normalize."""
-    named = bool(column) and not column.isdecimal()
-    found = sheet.header([column] if named else SOURCE_NAMES)
-    if (
-        found
-        and not named
-        and found[0] > 0
-        and sheet.rows[found[0] - 1].filled >= sheet.rows[found[0]].filled
-    ):
-        found = None  # a word of the text that happens to be a column's name
-    if named and not found:
-        raise HistnormError(f"{sheet.name}:1: no column is called '{column}'")
-    if column.isdecimal():
-        if not 0 < int(column) <= max(len(row.cells) for row in sheet.rows):
-            raise HistnormError(f"{sheet.name}:1: there is no column {column}")
-        return found[0] if found else -1, int(column) - 1
-    return (found[0], found[1][0]) if found else (-1, next(iter(sheet.word_columns()), 0))
+        recoded = codecs.lookup(self.source.encoding or "utf-8").name != "utf-8"
+        yield codecs.BOM_UTF8 * (self.source.marked or recoded)
+        for row, new in rows:
+            text = standing = row.raw.rstrip("\r\n")
+            if new:
+                if not self.sheet.delimiter and delimiter in text and row.cells == [text]:
+                    text = joined(row.cells, delimiter)  # or it would now be two columns
+                cells = ["", *[""] * (width - len(row.cells)), *map(as_text_cell, new)]
+                plain = delimiter == "\t" and not self.sheet.quoted
+                text += "\t".join(cells) if plain else joined(cells, delimiter)
+            yield (text + row.raw[len(standing) :]).encode()

@@ -1,20 +1,17 @@
-"""Word pairs from any kind of file that can hold them, and predictions to score against them."""
+"""Word pairs from any kind of file that can hold them."""
 
 import logging
-import unicodedata
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
-from histnorm.data.pair_tables import PairTable, holds_sentences, read_pair_table, split_into_words
-from histnorm.data.pairs import Pair, Sentence, tokens
-from histnorm.data.sheets import SOURCE_NAMES, TARGET_NAMES, Row, Sheet, parse_sheet
+from histnorm.data.arguments import as_path
+from histnorm.data.pair_tables import PairTable, holds_sentences, split_into_words
+from histnorm.data.pairs import Sentence
 from histnorm.errors import HistnormError
-from histnorm.files import read_bytes, read_lines
-from histnorm.formats.conllu import Conllu
-from histnorm.formats.document import FormatOptions
-from histnorm.formats.opening import format_of
-from histnorm.formats.tei import Tei
+from histnorm.files import Source
+from histnorm.formats.base import FormatOptions
+from histnorm.formats.opening import open_document
 
 logger = logging.getLogger("histnorm")
 
@@ -23,99 +20,49 @@ def read_pairs(
     path: str | PathLike[str],
     *,
     encoding: str = "utf-8",
-    columns: Sequence[str] = (),
+    columns: Sequence[str | int] = (),
     key: str = "ModernForm",
 ) -> list[Sentence]:
     """Sentences of (original, normalized) words, from a table of words or of sentences, or from
     TEI or CoNLL-U that has normalizations."""
-    table = read_table_of_pairs(Path(path), FormatOptions(encoding, key=key), columns)
+    if not (isinstance(encoding, str) and isinstance(key, str)):
+        raise HistnormError("the encoding and the key are strings")
+    table = read_table_of_pairs(as_path(path), encoding, pair_options(columns, key))
     if holds_sentences(table.pairs):
         table = split_into_words(table)
-    for note in table.notes:
-        logger.warning(note)
-    for reason, count in table.dropped.items():
-        logger.warning(f"{path}: left out {count:,} pairs: {reason}")
+    warn_of_dropped(table)
     return table.sentences()
 
 
-def read_table_of_pairs(
-    path: Path, options: FormatOptions, columns: Sequence[str] = ()
-) -> PairTable:
-    content, name, kind = read_bytes(path), str(path), format_of(path.name)
-    if len(columns) not in (0, 2) or "0" in columns:
+def read_exceptions(path: Path, key: str) -> dict[str, str]:
+    """Like any file beside the input, it is UTF-8 unless it has a byte order mark."""
+    table = read_table_of_pairs(path, "", FormatOptions(key=key))
+    warn_of_dropped(table)
+    exceptions = dict(table.pairs)
+    for line, pair in table.rows:
+        if pair and line and exceptions[pair.source] != pair.target:
+            logger.warning(
+                f"{path}:{line}: '{pair.source}' is listed again further down, "
+                f"so it becomes '{exceptions[pair.source]}'"
+            )
+            break
+    return exceptions
+
+
+def read_table_of_pairs(path: Path, encoding: str, options: FormatOptions) -> PairTable:
+    with Source(path, encoding) as source:
+        return open_document(source, options).pairs()
+
+
+def pair_options(columns: Sequence[str | int] | None, key: str) -> FormatOptions:
+    names = tuple(map(str, columns)) if isinstance(columns, list | tuple) else None
+    if columns and (names is None or len(set(names)) != 2 or len(names) != 2 or "0" in names):
         raise HistnormError(
             "the columns are two, by header or counted from 1: original and normalized"
         )
-    if kind not in ("tei", "conllu"):
-        sheet = parse_sheet(content, name, options.encoding)
-        return read_pair_table(sheet, [str(column) for column in columns])
-    sentences = (Tei if kind == "tei" else Conllu)(content, name, options).pairs()
-    if not sentences:
-        wanted = "norm or reg" if kind == "tei" else f"{options.key}= in MISC"
-        raise HistnormError(f"{path}: no word has a normalization ({wanted})")
-    rows: list[Pair | None] = [pair for sentence in sentences for pair in (*sentence, None)]
-    return PairTable(name, [(0, pair) for pair in rows])
+    return FormatOptions(columns=names or (), key=key)
 
 
-def read_predictions(path: Path, gold: PairTable, options: FormatOptions) -> list[str]:
-    """One prediction for each gold pair, from a file of one column or two."""
-    rows = _prediction_rows(path, options)
-    # A file made from the gold file line for line also has its header and its unscored rows.
-    scored = [(line, pair.source, True) for line, pair in gold.rows if pair]
-    everything = scored + [(line, word, False) for line, word in gold.passed_over if word]
-    expected = (
-        sorted(everything, key=lambda row: row[0]) if len(rows) == len(everything) else scored
-    )
-    if len(rows) > len(expected) and (header := Sheet("", rows).header(SOURCE_NAMES, TARGET_NAMES)):
-        rows = rows[header[0] + 1 :]
-    for row, (line, word, _) in zip(rows, expected, strict=False):
-        if len(row.cells) > 1 and unicodedata.normalize(
-            "NFC", row.cell(0)
-        ) != unicodedata.normalize("NFC", word):
-            raise HistnormError(
-                f"{path}:{row.line}: has '{row.cell(0)}' where {_place(gold, line)} has '{word}'"
-            )
-    if len(rows) > len(expected):
-        raise HistnormError(
-            f"{path}:{rows[len(expected)].line}: more predictions than {gold.name} has pairs"
-        )
-    if len(rows) < len(expected):
-        where = _place(gold, expected[len(rows)][0])
-        raise HistnormError(
-            f"{where}: no prediction; {path} ends after {len(rows):,} of {len(expected):,}"
-        )
-    return [
-        row.cell(len(row.cells) > 1)
-        for row, (*_, counts) in zip(rows, expected, strict=True)
-        if counts
-    ]
-
-
-def _prediction_rows(path: Path, options: FormatOptions) -> list[Row]:
-    if format_of(path.name) in ("tei", "conllu"):
-        pairs = tokens(read_table_of_pairs(path, options).sentences())
-        return [Row(number, list(pair)) for number, pair in enumerate(pairs, 1)]
-    if path.suffix.lower() in (".csv", ".xlsx"):
-        sheet = parse_sheet(read_bytes(path), str(path), options.encoding, spaces_separate=False)
-    else:
-        lines = read_lines(path, options.encoding)
-        sheet = Sheet(
-            str(path), [Row(number, line.split("\t")) for number, line in enumerate(lines, 1)]
-        )
-    # The table format adds its column to the gold file's two.
-    if header := sheet.header(SOURCE_NAMES, ["predicted"]):
-        return [
-            Row(r.line, [r.cell(c) for c in header[1]])
-            for r in sheet.rows[header[0] + 1 :]
-            if r.filled
-        ]
-    rows = [row for row in sheet.rows if row.filled]
-    if rows and all(len(row.cells) == 3 for row in rows):
-        raise HistnormError(
-            f"{path}:{rows[0].line}: three columns; keep the original and the prediction"
-        )
-    return rows
-
-
-def _place(gold: PairTable, line: int) -> str:
-    return f"{gold.name}:{line}" if line else gold.name
+def warn_of_dropped(table: PairTable) -> None:
+    for reason, count in table.dropped.items():
+        logger.warning(f"{table.name}: left out {count:,} pairs: {reason}")

@@ -1,27 +1,41 @@
 """A token on each line, in the first column if there are tabs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from histnorm.files import decode, split_lines
-from histnorm.formats.document import Decision, FormatOptions
+from histnorm.formats.base import Format
+from histnorm.formats.passages import Decided, Passage, Segment, windows
+from histnorm.formats.rewriting import by_segment
+from histnorm.formats.spreadsheets import write_rows
 
 
-class WordList:
-    def __init__(self, content: bytes, name: str, options: FormatOptions) -> None:
-        self.options = options
-        lines = split_lines(decode(content, name, options.encoding))
-        self.words = [line.split("\t")[0].strip() for line in lines]
-        self.sentences: list[list[str]] = [[]]
-        for word in self.words:
-            if word:
-                self.sentences[-1].append(word)
-            else:
-                self.sentences.append([])
+class WordList(Format):
+    """A blank line ends a passage."""
 
-    def render(self, decisions: Iterable[Decision]) -> bytes:
-        lines, filled = [""] * len(self.words), [n for n, word in enumerate(self.words) if word]
-        for number, decision in zip(filled, decisions, strict=True):
-            lines[number] = "\t".join(
-                [self.words[number], *decision.columns(self.options.alternatives)]
-            )
-        return "".join(f"{line}\n" for line in lines).encode()
+    name = "words"
+    converts_to = (".tsv", ".csv", ".xlsx")
+    holds_alternatives = True
+
+    def passages(self) -> Iterator[Passage]:
+        return token_passages(line.split("\t")[0].strip() for line in self.source.lines())
+
+    def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
+        rows = (
+            [segment.text, *decision.columns(self.options.alternatives)] if segment.text else []
+            for passage, decisions in decided
+            for segment, decision in by_segment(passage, decisions)
+        )
+        if self.options.output_suffix in (".csv", ".xlsx"):
+            return write_rows(rows, self.options.output_suffix)
+        return (("\t".join(row) + "\n").encode() for row in rows)
+
+
+def token_passages(tokens: Iterable[str]) -> Iterator[Passage]:
+    """A segment for each token. An empty one ends its passage."""
+
+    def segments() -> Iterator[Segment | None]:
+        for token in tokens:
+            yield Segment(token, token=True, space=" ")
+            if not token:
+                yield None
+
+    return windows(segments())

@@ -1,14 +1,14 @@
-"""What a model has seen, which decides what it is trusted with."""
+"""What a model was taught, which decides what it is trusted with."""
 
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
-from itertools import pairwise
 
 from histnorm.data.alignment import base_letter
 from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import tokens
+from histnorm.normalizer.lessons import Lessons
 from histnorm.systems.base import TrainingData
 
 RARE_SCRIPT = 0.02  # quotations in another script do not make it the model's
@@ -17,13 +17,24 @@ RARE_LETTER = 1e-4  # nor do the web's strays make a letter the language's
 
 @dataclass(frozen=True)
 class Repertoire:
+    """Kept in the model file, as sorted lists that hold no running text.
+
+    The defaults stand for what release 1.0.0 did not record.
+    """
+
     characters: list[str]
     scripts: list[str]
-    irregular: list[str]  # training words that are not plain words, such as abbreviations
-    merges: list[str]  # sequences of words that training joined more often than not
+    irregular: list[str]  # training tokens that are not plain words, such as abbreviations
+    merges: list[str]  # sequences of words that were one token more often than not
+    changed: list[str] = field(default_factory=list)  # this and the next: see `Lessons`
+    answers: dict[str, dict[str, int]] = field(default_factory=dict)
+    language: str = ""
+    apostrophe: str = "'"  # the shape that the normalizations mostly have
+    dotless: bool = False  # whether I is the capital of ı
+    changes_words: bool = True  # false if the pairs taught nothing but to leave words alone
 
     @classmethod
-    def of(cls, data: TrainingData, lexicon: Lexicon) -> "Repertoire":
+    def of(cls, lessons: Lessons, data: TrainingData, lexicon: Lexicon) -> "Repertoire":
         pairs = tokens(data.sentences)
         own = Counter("".join(source + target for source, target in pairs))
         own += Counter("".join(word for sentence in data.unlabelled for word in sentence))
@@ -32,29 +43,22 @@ class Repertoire:
         for character, count in own.items():
             scripts[script(character)] += count * character.isalpha()
         common = sorted(s for s, count in scripts.items() if count > RARE_SCRIPT * scripts.total())
-        joined = Counter(s for s, t in pairs if len(s.split()) > len(t.split()))
-        apart = Counter(f"{a.source} {b.source}" for a, b in pairwise(pairs))
         return cls(
             sorted(
                 {*own, *(c for c, count in modern.items() if count > RARE_LETTER * modern.total())}
             ),
             common,
             sorted({s for s, _ in pairs if not (s.isalpha() and script(s[0]) in common)}),
-            sorted(source for source, count in joined.items() if count >= apart[source]),
+            sorted(lessons.merges),
+            sorted(lessons.changed),
+            lessons.answers,
+            data.language,
+            lessons.apostrophe,
+            lessons.dotless,
+            any(data.unlabelled) or any(source != target for source, target in pairs),
         )
-
-    def is_word(self, word: str) -> bool:
-        """Not a number, punctuation, or a word in another script."""
-        own = any(c.isalpha() and script(c) in self.scripts for c in word)
-        return own and not any(map(str.isdigit, word)) and "\0" not in word
 
 
 @cache
 def script(character: str) -> str:
     return unicodedata.name((base_letter(character) or character)[0], "").partition(" ")[0]
-
-
-def keeps(candidate: str, unseen: set[str]) -> bool:
-    """Whether each unseen character is still there, itself or as its plain letter (ſ as s)."""
-    plain = base_letter(candidate)
-    return all(c in candidate or (base_letter(c) != c and base_letter(c) in plain) for c in unseen)

@@ -1,25 +1,25 @@
 """A sheet of distinct words for a person to check, and to give back as training pairs."""
 
-import csv
-import io
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from histnorm.data.pair_tables import as_text_cell
-from histnorm.data.preprocessing import fold
+from histnorm.data.spelling import system_form
 from histnorm.errors import HistnormError
-from histnorm.formats.document import Decision
-from histnorm.formats.tables import set_text
+from histnorm.formats.passages import Decided
+from histnorm.formats.spreadsheets import write_rows
 
 HEADER = ("original", "normalized", "count", "confidence", "alternatives", "context")
+WIDTHS = (20, 20, 8, 11, 36, 60)
 NEIGHBOURS = 3
 
 
 @dataclass
 class Entry:
+    """One row: a distinct word, with what became of it in all its places."""
+
     original: str
     context: str
     alternatives: list[str]
@@ -28,6 +28,8 @@ class Entry:
 
 
 class ReviewSheet:
+    """Collects the model's decisions while files are normalized."""
+
     alternatives = 3
 
     def __init__(self, path: Path) -> None:
@@ -35,22 +37,22 @@ class ReviewSheet:
         if self.suffix not in (".xlsx", ".csv", ".tsv"):
             raise HistnormError(f"{path}: a review sheet is .xlsx, .csv or .tsv")
 
-    def record(
-        self, sentences: list[list[str]], decisions: Iterable[Decision]
-    ) -> Iterator[Decision]:
+    def record(self, decided: Iterable[Decided]) -> Iterator[Decided]:
         """Pass the decisions on, and note those that the model made."""
-        places = ((sentence, at) for sentence in sentences for at in range(len(sentence)))
-        for (sentence, at), decision in zip(places, decisions, strict=True):
-            if decision.by_model:
-                if (word := fold(sentence[at])) not in self.entries:
-                    context = " ".join(sentence[max(0, at - NEIGHBOURS) : at + NEIGHBOURS + 1])
+        for passage, decisions in decided:
+            for at, decision in enumerate(decisions):
+                if not decision.by_model:
+                    continue
+                if (word := system_form(decision.original)) not in self.entries:
+                    near = decisions[max(0, at - NEIGHBOURS) : at + NEIGHBOURS + 1]
+                    context = " ".join(neighbour.original for neighbour in near)
                     ranked = [decision.normalized, *(other for other, _ in decision.alternatives)]
-                    self.entries[word] = Entry(word, context[:200], list(map(fold, ranked)))
-                self.entries[word].outputs[fold(decision.normalized)] += 1
+                    self.entries[word] = Entry(word, context[:200], list(map(system_form, ranked)))
+                self.entries[word].outputs[system_form(decision.normalized)] += 1
                 self.entries[word].doubt += 1 - decision.confidence
-            yield decision
+            yield passage, decisions
 
-    def render(self) -> bytes:
+    def render(self) -> Iterator[bytes]:
         """Most expected errors first: words that are frequent and doubtful."""
         rows: list[list[Any]] = [list(HEADER)]
         for entry in sorted(self.entries.values(), key=lambda e: (-e.doubt, -e.outputs.total())):
@@ -66,31 +68,4 @@ class ReviewSheet:
                     entry.context,
                 ]
             )
-        if self.suffix == ".xlsx":
-            return _workbook(rows)
-        writer = csv.writer(
-            buffer := io.StringIO(), delimiter="," if self.suffix == ".csv" else "\t"
-        )
-        writer.writerows(
-            [as_text_cell(c) if isinstance(c, str) else c for c in row] for row in rows
-        )
-        return buffer.getvalue().encode("utf-8-sig")  # Excel needs the mark
-
-
-def _workbook(rows: list[list[Any]]) -> bytes:
-    from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-
-    workbook = Workbook()
-    sheet = workbook.active
-    for line, row in enumerate(rows, 1):
-        for column, value in enumerate(row, 1):
-            if isinstance(value, str):
-                set_text(sheet.cell(line, column), ILLEGAL_CHARACTERS_RE.sub("\ufffd", value))
-            else:
-                sheet.cell(line, column, value)
-    sheet.freeze_panes = "A2"
-    for letter, width in zip("ABCDEF", (20, 20, 8, 11, 36, 60), strict=True):
-        sheet.column_dimensions[letter].width = width
-    workbook.save(buffer := io.BytesIO())
-    return buffer.getvalue()
+        return write_rows(rows, self.suffix, WIDTHS)

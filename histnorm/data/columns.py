@@ -1,0 +1,277 @@
+"""Which row of a sheet is its header, and which columns are meant."""
+
+import logging
+import re
+from collections.abc import Sequence
+from itertools import product
+from statistics import fmean
+from typing import NamedTuple
+
+from rapidfuzz.distance import Levenshtein
+
+from histnorm.data.sheets import Row, Sheet
+from histnorm.data.spelling import plain_letters
+from histnorm.errors import HistnormError
+
+ROWS_ABOVE_HEADER = 10
+ALIKE = 0.5  # two spellings of one word share at least this much, on average
+SOURCE, TARGET, OTHER = "source", "target", "other"
+# A header's first matching line gives its role, so "Early Modern" is a source and "Modern form" a
+# target. Of two columns in one role, that of the earlier line is taken.
+NAMES = [
+    (role, frozenset(names.split()))
+    for role, names in (
+        (
+            SOURCE,
+            "original orig originale originalform historical historic hist historisch diplomatic "
+            "dipl transcription ancien old alt early middle raw unnormalized unnormalised",
+        ),
+        (
+            TARGET,
+            "normalized normalised normalization normalisation norm modern modernized modernised "
+            "reg regularized regularised normalisiert normalisierung moderne normalisé moderno",
+        ),
+        (TARGET, "target trg tgt new correct corrected correction standard gold output ziel neu"),
+        (SOURCE, "word words token tokens form wordform wort wortform mot spelling variant input"),
+        (SOURCE, "text texte texto sentence satz"),
+        (SOURCE, "source src quelle"),
+        (
+            OTHER,
+            "id n no nr number count freq frequency author autor title titel note notes comment "
+            "page line date year lemma pos tag context confidence alternatives predicted file type",
+        ),
+    )
+]
+logger = logging.getLogger("histnorm")
+
+
+class NoPairsError(HistnormError):
+    """The file may be fine, but it is no table of pairs."""
+
+
+class Name(NamedTuple):
+    """What a header cell says. `exact` if it has no word besides the known ones."""
+
+    role: str
+    rank: int
+    exact: bool
+
+
+class Layout(NamedTuple):
+    """The header if there is one, the line at which the data starts, and the chosen columns."""
+
+    header: Row | None
+    first_line: int
+    columns: list[int]
+
+
+def pair_layout(sheet: Sheet, wanted: Sequence[str] = ()) -> Layout:
+    """The original's and the normalization's column. `wanted` names them, or counts from 1."""
+    header, body = _header_and_body(sheet, wanted)
+    if not (full := [row for row in body if row.filled > 1]):
+        if header:
+            raise HistnormError(f"{sheet.name}: no row has both an original and a normalized word")
+        raise NoPairsError(
+            f"{sheet.name}:{sheet.top[0].line}: expected an original and a normalized word, "
+            "separated by a tab, comma or semicolon"
+        )
+    skipped = [row for row in sheet.top if row.line < (header or full[0]).line]
+    if skipped and (not header or any(row.filled > 1 for row in skipped)):
+        logger.warning(f"{sheet.name}:{skipped[0].line}: skipped what stands above the first pair")
+    if wanted:
+        columns = _given(sheet, header, wanted)
+    elif header and any(_columns_in_role(header, role) for role in (SOURCE, TARGET)):
+        columns = _named_pair(sheet, header, full)
+    else:
+        columns = _unnamed_pair(sheet, full)
+    return Layout(header, header.line + 1 if header else full[0].line, columns)
+
+
+def text_layout(sheet: Sheet, wanted: str = "") -> Layout:
+    """The one column to normalize."""
+    header, body = _header_and_body(sheet, [wanted] if wanted else [])
+    first_line = header.line + 1 if header else 1
+    if wanted:
+        return Layout(header, first_line, _given(sheet, header, [wanted]))
+    worded = _word_columns(body)
+    if header and (named := _columns_in_role(header, SOURCE)):
+        named = [column for column in named if column in worded] or named
+        chosen = _best(sheet, header, named, "column")
+    elif header and (free := [c for c in worded if not _name(header.cell(c)).role]):
+        chosen = _best(sheet, header, free, "column")
+    else:
+        chosen = _first_of(sheet, body, worded)
+    return Layout(header, first_line, [chosen])
+
+
+def named_column(row: Row, name: str) -> list[int]:
+    """Columns of exactly this name, or else those with a name like "Modern spelling"."""
+    cells, name = [cell.strip().casefold() for cell in row.cells], name.strip().casefold()
+    return [column for column, cell in enumerate(cells) if cell == name] or [
+        column
+        for column, cell in enumerate(cells)
+        if name in _words(cell) and len(_words(cell)) < 3
+    ]
+
+
+def find_header(rows: Sequence[Row]) -> Row | None:
+    """A row of names, with only a title above it. A pair such as `forme, form` is none."""
+    for index, row in enumerate(rows[: ROWS_ABOVE_HEADER + 1]):
+        names = [_name(cell) for cell in row.cells]
+        exact = {name.role for name in names if name.exact}
+        if exact >= {SOURCE, TARGET}:
+            return row
+        if _is_pair(row, 0.7 if {SOURCE, TARGET} <= {name.role for name in names} else ALIKE):
+            return None
+        widest = row.filled > max((above.filled for above in rows[:index]), default=0)
+        if len(exact) > 1 or (widest and _reads_as_header(row, names, rows[index + 1 :])):
+            return row
+    return None
+
+
+def _reads_as_header(row: Row, names: list[Name], below: Sequence[Row]) -> bool:
+    if row.filled == 1 and 2 * sum(other.filled > 1 for other in below) > len(below):
+        return False  # a title
+    known = [cell for cell, name in zip(row.cells, names, strict=True) if name.exact]
+    if row.filled == 1:
+        return any(n.exact and n.role == SOURCE for n in names) and len(known[0].strip()) > 3
+    # A name of three letters, such as old or new, is too likely to be a word of the text.
+    return (
+        any(len(cell.strip()) > 3 or cell.strip().lower() == "id" for cell in known)
+        or len(known) > 1
+        or {SOURCE, TARGET} <= {name.role for name in names}
+        or any(
+            cell.strip().isalpha() and all(other.cell(column).isdecimal() for other in below)
+            for column, cell in enumerate(row.cells if len(below) > 1 else [])
+        )
+    )
+
+
+def _header_and_body(sheet: Sheet, wanted: Sequence[str]) -> tuple[Row | None, list[Row]]:
+    header = find_header(sheet.top)
+    if names := [name for name in wanted if not name.isdecimal()]:
+        rows = [*filter(None, [header]), *sheet.top[: ROWS_ABOVE_HEADER + 1]]
+        header = next((row for row in rows if all(named_column(row, n) for n in names)), None)
+        if not header:
+            called = " and one called ".join(f"'{name}'" for name in names)
+            raise HistnormError(f"{sheet.name}:1: no header row has a column called {called}")
+    return header, [row for row in sheet.top if not header or row.line > header.line]
+
+
+def _given(sheet: Sheet, header: Row | None, wanted: Sequence[str]) -> list[int]:
+    columns = []
+    for name in wanted:
+        if header and not name.isdecimal():
+            free = [column for column in named_column(header, name) if column not in columns]
+            if len(free) != 1:
+                raise HistnormError(
+                    f"{sheet.name}:{header.line}: '{name}' is not the name of just one column; "
+                    "give its number"
+                )
+            columns += free
+        elif 0 < int(name) <= max((len(row.cells) for row in sheet.top), default=0):
+            columns.append(int(name) - 1)
+        else:
+            raise HistnormError(f"{sheet.name}:1: there is no column {name}; they count from 1")
+    return columns
+
+
+def _named_pair(sheet: Sheet, header: Row, body: list[Row]) -> list[int]:
+    """Of the columns whose names allow it, those whose cells spell the same words."""
+    unnamed = [c for c in _word_columns(body) if not _name(header.cell(c)).role]
+    sources, targets = (_columns_in_role(header, role) or unnamed for role in (SOURCE, TARGET))
+    if not (sources and targets):
+        return _unnamed_pair(sheet, body)
+    alike = {pair: _column_likeness(body, *pair) for pair in product(sources, targets)}
+    likely = [pair for pair, likeness in alike.items() if likeness >= max(alike.values()) / 2]
+    return [
+        _best(sheet, header, sorted({pair[side] for pair in likely}), "columns") for side in (0, 1)
+    ]
+
+
+def _unnamed_pair(sheet: Sheet, body: list[Row]) -> list[int]:
+    worded = _word_columns(body)
+    columns = worded if len(worded) == 2 else [0, 1]
+    phrases = fmean(len(row.cell(columns[0]).split()) for row in body) > 1.5
+    if phrases and sheet.delimiter in (",", ";") and _column_likeness(body, *columns) < ALIKE:
+        raise NoPairsError(
+            f"{sheet.name}:{body[0].line}: this looks like running text, not like pairs of an "
+            "original and its normalization"
+        )
+    if len(worded) > 2:
+        raise HistnormError(
+            f"{sheet.name}:{body[0].line}: {len(worded)} columns hold words; add a "
+            "header row with 'original' and 'normalized', or choose two with the columns option"
+        )
+    return columns
+
+
+def _best(sheet: Sheet, header: Row, columns: list[int], option: str) -> int:
+    best, *others = sorted(columns, key=lambda column: _name(header.cell(column)).rank)
+    if others:
+        first, second = header.cell(best), header.cell(others[0])
+        place, advice = f"{sheet.name}:{header.line}", f"choose with the {option} option"
+        if _name(first).rank == _name(second).rank:
+            raise HistnormError(f"{place}: '{first}' or '{second}' could be meant; {advice}")
+        logger.warning(f"{place}: reading the column '{first}', not '{second}'; or {advice}")
+    return best
+
+
+def _first_of(sheet: Sheet, body: list[Row], worded: list[int]) -> int:
+    """Without names: the first column, if the others look like its annotations."""
+    if len(worded) > 1:
+        place, advice = f"{sheet.name}:{body[0].line}", "choose with the column option"
+        phrases = any(fmean(len(row.cell(c).split()) for row in body) > 1.5 for c in worded)
+        if phrases and _column_likeness(body, *worded[:2]) < ALIKE:
+            raise HistnormError(f"{place}: {len(worded)} columns hold words; {advice}")
+        logger.warning(
+            f"{place}: reading column {worded[0] + 1}, the first with words; or {advice}"
+        )
+    return worded[0] if worded else 0
+
+
+def _name(cell: str) -> Name:
+    words = _words(cell.casefold())
+    exact = all(any(word in names for _, names in NAMES) for word in words)
+    if len(words) > 1 and words[-1] in NAMES[-1][1] and words[-1] != "line":  # "word count"
+        return Name(OTHER, len(NAMES), exact)
+    for rank, (role, names) in enumerate(NAMES if len(words) <= 3 else []):
+        if names.intersection(words):
+            return Name(role, rank, exact)
+    return Name("", len(NAMES), False)
+
+
+def _words(cell: str) -> list[str]:
+    return re.findall(r"[^\W_]+", cell[:100])
+
+
+def _columns_in_role(header: Row, role: str) -> list[int]:
+    return [column for column, cell in enumerate(header.cells) if _name(cell).role == role]
+
+
+def _word_columns(rows: Sequence[Row]) -> list[int]:
+    """The columns in which most rows have words, unlike one of ids or rare notes."""
+
+    def has_words(cell: str) -> bool:
+        return any(map(str.isalpha, cell)) and (" " in cell or not any(map(str.isdecimal, cell)))
+
+    return [
+        column
+        for column in range(max((len(row.cells) for row in rows), default=0))
+        if 2 * sum(has_words(row.cell(column)) for row in rows) > len(rows)
+    ]
+
+
+def _is_pair(row: Row, likeness: float) -> bool:
+    words = [cell for cell in row.cells if any(map(str.isalpha, cell))]
+    return len(words) == 2 and _likeness(*words) >= likeness
+
+
+def _column_likeness(rows: Sequence[Row], left: int, right: int) -> float:
+    return fmean(_likeness(row.cell(left), row.cell(right)) for row in rows)
+
+
+def _likeness(left: str, right: str) -> float:
+    return Levenshtein.normalized_similarity(
+        *(plain_letters(cell[:200].strip().lower()) for cell in (left, right))
+    )

@@ -1,0 +1,281 @@
+"""The one tokenizer, for training files, exceptions and input.
+
+A pattern finds chains of letters and of whatever may stand inside a word. Each joint of a chain is
+then judged by itself. Last, what was taught as one token, such as `to-day` or `ꝛc.`, is joined.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import regex
+
+from histnorm.data.spelling import (
+    APOSTROPHES,
+    CLOSING,
+    GAP_MARKS,
+    HYPHENS,
+    INVISIBLE,
+    JOIN,
+    LINE_END,
+    OPENING,
+    REMEMBERED_WORDS,
+    lookup_key,
+)
+
+
+def any_of(characters: str) -> str:
+    return f"[{regex.escape(characters)}]"
+
+
+# Private-use characters are letters in medievalists' fonts. Unicode calls one apostrophe a letter.
+LETTER = r"[[\p{L}\p{M}\p{Nd}\p{Nl}\p{Co}]--ʼ]"
+HYPHEN, APOSTROPHE = any_of(HYPHENS), any_of(APOSTROPHES)
+NEWLINE = rf"[^\S\r\n\f{LINE_END}]*+[\r\n\f{LINE_END}]\s*+"
+PAGE_NUMBER = (
+    rf"(?:[^\w\r\n]{{0,6}}(?:\p{{L}}{{1,4}}\. ?)?\d{{1,4}}[rv]?[^\w\r\n]{{0,6}}?{NEWLINE})"
+)
+# The foot of a page repeats the start of the next, perhaps after a signature.
+CATCHWORD = (
+    rf"(?:[^\r\n\f]{{1,12}}?[ \t]{{2,}})?(?P<catchword>{LETTER}++){HYPHEN}?{NEWLINE}"
+    rf"{PAGE_NUMBER}?(?=(?P=catchword))"
+)
+RUNNING_HEAD = (
+    rf"(?<=\f\s*)(?:\d++[^\r\n]{{1,60}}|[^\r\n]{{1,60}}\d|[^\p{{Ll}}\r\n]{{2,60}}){NEWLINE}"
+)
+# What interrupts a word without being part of it.
+BREAK = regex.compile(
+    rf"{HYPHEN}?\s*+(?:{JOIN}\s*+)++"
+    rf"|(?P<line>{HYPHEN}{NEWLINE}(?:{CATCHWORD}|{PAGE_NUMBER}{{0,2}}(?:{RUNNING_HEAD})?)"
+    rf"(?:{HYPHEN}|[„»] ?)?)"
+    rf"|[¬\u00ad][ \t]++|{HYPHEN}?\|{{1,2}}|{any_of(INVISIBLE)}++",
+    regex.V1,
+)
+TAG = (
+    r"</[A-Za-z][\w:-]*>|<[A-Za-z][\w:-]*(?:(?:\s+[\w:-]+=[^<>]{1,500})|\s*/)>"
+    r"|<(?:[ibupl]|br|em|hi|lb|pb|su[bp]|div|note|span)>"
+)
+ADDRESS = regex.compile(
+    r"(?i:[a-z]{2,10}://|www\.|(?:mailto|doi|urn):)[^\s<>\"]++"
+    r"|[\w.+-]{1,64}@[\w-]++(?:\.[\w-]++)++"
+    r"|(?:[A-Za-z0-9-]{1,63}\.){1,4}(?:com|org|net|edu|gov|info|[a-z]{2})/[\w~][^\s<>\"]*+"
+    rf"|&#?[A-Za-z0-9]{{2,10}};|{TAG}"
+)
+ADDRESS_HINT = re.compile(r"[@<]|://|(?i:www\.|doi:|urn:)|\.[a-z]{2,4}/|&#?\w+;")
+UNREADABLE = "…?*_.·"  # between letters, these stand for lost ones
+MARKS = rf"(?:(?!{TAG}){any_of(OPENING + CLOSING + GAP_MARKS + APOSTROPHES + UNREADABLE + '^')})*+"
+JOINT = rf"{MARKS}(?:(?:{BREAK.pattern}){MARKS})?"
+# The lookahead spares most words the search for a joint.
+CHAIN = rf"{LETTER}++(?:(?![ ,][^\s{JOIN}])(?P<joint>{JOINT}){LETTER}++)*+"
+
+VOWEL = r"(?:[aeiouhyœæàâäéèêëíìîïóòôöùûü]|v(?![aeiou]))"
+# l'ame and dell'anima are two words, but lou'd and o'er are one.
+ELISION = regex.compile(
+    rf"(?i)(?<=(?<!\w)(?:[^\W\daeouy]|th|\w*qu)){APOSTROPHE}{VOWEL}|{APOSTROPHE}{VOWEL}\w\w"
+)
+CLIPPED = regex.compile(r"(?i)t(?:is|w\w+)|em|[nst]")  # 'tis opens no quotation
+QUOTATION_LENGTH = 400
+QUOTE_AHEAD = regex.compile(rf"(?:(?!\s['‘]\w|\n\s*\n).)*?\S{APOSTROPHE}(?!\w)", regex.DOTALL)
+QUOTE_BEHIND = regex.compile(
+    rf"(?r)(?<!\w)['‘‚](?=\w)(?:(?!{APOSTROPHE}\W|\n\s*\n).)*?", regex.DOTALL
+)
+# "Wein- und Bierkeller". Words that also end other words count only before a second compound.
+AFTER_SUSPENDED_HYPHEN = regex.compile(
+    r"(?:[uv]nn?dt?|[uv]ñ|odd?er|[sſ]owie|bzw|(?<!d[ae]nn?\W+)noch|och|eller|og|és|vagy|eða)\b"
+    r"|u\.|(?:and|or|en|of|et|ou|y|e|o|in|ali|als|wie|bis)\s+\w+-"
+)
+CATCHWORD_AHEAD = regex.compile(
+    rf"(?<=[\r\n](?:[^\r\n]*  )?[ \t]*)(\w++){HYPHEN}?[ \t\r\n]*+\f\s*+{PAGE_NUMBER}?\1\w"
+)
+SENTENCE_END = re.compile(r"[.!?\u2029]|(?:\n|\r(?!\n))[ \t]*[\r\n]")
+PHRASE_GAP = re.compile(r"[^\S\r\n]*(?:\r\n?|\n)?[^\S\r\n]*|[^\w\s]+ ?")
+
+
+class Word(NamedTuple):
+    """`text` is what stands from `start` to `end`, without the breaks."""
+
+    start: int
+    end: int
+    text: str
+
+
+class Taught(NamedTuple):
+    """A token that is more than one plain word: the marks around it, and the words between."""
+
+    before: str
+    core: str
+    after: str
+    length: int
+
+
+class Tokenizer:
+    """Finds words, and the `taught` tokens. Without `elisions`, l'ame stays in one piece."""
+
+    def __init__(self, taught: Iterable[str] = (), elisions: bool = True) -> None:
+        self._elisions = elisions
+        self._by_first_word: dict[str, list[Taught]] = defaultdict(list)
+        signs = []
+        for key in sorted({lookup_key(token) for token in taught}, key=lambda k: (-len(k), k)):
+            if not (words := _words_of_taught(key)):
+                signs += [regex.escape(key)] if key else []
+            elif words[0].text.strip("'") != key:
+                start, end = words[0].start, words[-1].end
+                token = Taught(key[:start], key[start:end], key[end:], len(words))
+                self._by_first_word[words[0].text.strip("'")].append(token)
+        sign = rf"|(?<!{LETTER})(?:{'|'.join(signs)})(?!{LETTER})" if signs else ""
+        self._pattern = regex.compile(CHAIN + sign, regex.V1)
+
+    def words(self, text: str, start: int = 0, end: int | None = None) -> list[Word]:
+        """The words of `text[start:end]`. A web address or a stray tag is one word."""
+        end = len(text) if end is None else end
+        words, at = [], start
+        if ADDRESS_HINT.search(text, start, end):
+            for address in ADDRESS.finditer(text, start, end):
+                words += [
+                    *self._plain(text, at, address.start()),
+                    Word(address.start(), address.end(), address[0]),
+                ]
+                at = address.end()
+        words += self._plain(text, at, end)
+        return list(self._with_taught(text, words, start, end)) if self._by_first_word else words
+
+    def _plain(self, text: str, start: int, end: int) -> list[Word]:
+        words: list[Word] = []
+        for found in self._pattern.finditer(text, start, end):
+            if found.lastindex:
+                words += self._cut(text, found)
+            else:
+                words.append(Word(found.start(), found.end(), found[0]))
+        if any(apostrophe in text[start:end] for apostrophe in APOSTROPHES):
+            return [_with_apostrophes(text, word, start, end) for word in words]
+        return words
+
+    def _cut(self, text: str, chain: regex.Match[str]) -> Iterator[Word]:
+        joints = chain.spans("joint")
+        starts = [chain.start(), *(end for _, end in joints)]
+        ends = [*(start for start, _ in joints), chain.end()]
+        first, letters = 0, text[starts[0] : ends[0]]
+        for n, (start, end) in enumerate(joints):
+            right, found = text[end : ends[n + 1]], BREAK.search(text, start, ends[n + 1])
+            broken = found if found and found.start() < end else None
+            marks = text[start : broken.start()] + text[broken.end() : end] if broken else None
+            marks = text[start:end] if marks is None else marks
+            if (not broken or not broken["line"] or _goes_on(text, starts[n], start, end)) and (
+                self._is_inside_word(marks, text, starts[n], start, right)
+            ):
+                letters += marks + right
+            else:
+                yield _with_brackets(text, Word(starts[first], start, letters))
+                first, letters = n + 1, right
+        yield _with_brackets(text, Word(starts[first], chain.end(), letters))
+
+    def _is_inside_word(self, marks: str, text: str, left: int, at: int, right: str) -> bool:
+        """Whether the marks at `at` belong to a word. The letters before them start at `left`."""
+        if not marks or marks == "^" or any(mark in GAP_MARKS for mark in marks):
+            return True
+        if any(mark in APOSTROPHES for mark in marks):
+            return len(marks) == 1 and not (self._elisions and ELISION.match(text, at))
+        last = text[at - 1]
+        if right[0].isdecimal() != last.isdecimal():
+            return False  # a footnote's number
+        if right[0].isupper() and (not last.isupper() or marks == "."):
+            return False
+        if marks in ("(", ")"):
+            return _parentheses_hold_letters(text, left, at, right)
+        return not (marks[0] in CLOSING and marks[-1] in OPENING)
+
+    def _with_taught(self, text: str, words: list[Word], start: int, end: int) -> Iterator[Word]:
+        taken = start
+        for index, word in enumerate(words):
+            if word.start < taken:
+                continue
+            for token in self._by_first_word.get(lookup_key(word.text).strip("'"), ()):
+                whole = _matched(text, words[index : index + token.length], token)
+                if whole and whole.start >= taken and whole.end <= end:
+                    word = whole
+                    break
+            yield word
+            taken = word.end
+
+
+def _goes_on(text: str, left: int, hyphen: int, right: int) -> bool:
+    """Whether a hyphen at a line's end divides one word. A capital shows a compound's next part."""
+    before = text[left:hyphen]
+    return (
+        not (before[-1].isdecimal() or text[right].isdecimal())
+        and (before.isupper() or not text[right].isupper())
+        and not AFTER_SUSPENDED_HYPHEN.match(text, right)
+        and not CATCHWORD_AHEAD.match(text, left)
+    )
+
+
+def _parentheses_hold_letters(text: str, left: int, at: int, right: str) -> bool:
+    """vn(d) and (ver)ſtand have an editor's letters; (Theil)vnd lacks only a space."""
+    if text[at] == "(":
+        end = at + 1 + len(right)
+        inner = text[end + 1 : end + 2].isalpha()
+        return text[end : end + 1] == ")" and (inner or len(right) < 5 or at - left < 4)
+    inner = left > 1 and text[left - 2].isalpha()
+    return text[left - 1 : left] == "(" and (inner or at - left < 4 or len(right) < 3)
+
+
+def _with_brackets(text: str, word: Word) -> Word:
+    """[v]nd and vn(d) take in the bracket that pairs with one inside them."""
+    start, end, letters = word
+    brackets = [mark for mark in letters if mark in OPENING + CLOSING]
+    if brackets and start and (text[start - 1], brackets[0]) in zip(OPENING, CLOSING, strict=True):
+        start, letters = start - 1, text[start - 1] + letters
+    if brackets and (brackets[-1], text[end : end + 1]) in zip(OPENING, CLOSING, strict=True):
+        end, letters = end + 1, letters + text[end]
+    return Word(start, end, letters)
+
+
+def _with_apostrophes(text: str, word: Word, low: int, high: int) -> Word:
+    """An apostrophe at a word's edge is part of it, unless it is one of two quotation marks."""
+    start, end, letters = word
+    if (
+        start > low
+        and text[start - 1] in "'’ʼ"
+        and (start == low + 1 or text[start - 2].isspace() or text[start - 2] in OPENING + '"“')
+        and (
+            CLIPPED.fullmatch(letters) or not QUOTE_AHEAD.match(text, start, end + QUOTATION_LENGTH)
+        )
+    ):
+        start, letters = start - 1, text[start - 1] + letters
+    if (
+        end < high
+        and text[end] in APOSTROPHES
+        and (
+            text[end + 1 : end + 2].isalpha()
+            or not QUOTE_BEHIND.match(text, max(0, end - QUOTATION_LENGTH), end)
+        )
+    ):
+        end, letters = end + 1, letters + text[end]
+    return word if letters is word.text else Word(start, end, letters)
+
+
+def _matched(text: str, words: list[Word], token: Taught) -> Word | None:
+    """The words as one, if they spell the taught token. A line may end between them."""
+    core = words[0].text
+    for previous, word in pairwise(words):
+        if not PHRASE_GAP.fullmatch(gap := text[previous.end : word.start]):
+            return None
+        core += (" " if gap.isspace() else gap) + word.text
+    # Either side may have taken an apostrophe at its edge for a quotation mark.
+    wanted = token.before + token.core + token.after
+    if (at := wanted.find(key := lookup_key(core))) < 0 or key.strip("'") != token.core.strip("'"):
+        return None
+    start, end = words[0].start - at, words[-1].end + len(wanted) - at - len(key)
+    whole = text[max(0, start) : words[0].start] + core + text[words[-1].end : end]
+    return Word(start, end, whole) if lookup_key(whole) == wanted else None
+
+
+@lru_cache(REMEMBERED_WORDS)
+def _words_of_taught(key: str) -> list[Word]:
+    return [Word(0, len(key), key)] if key.isalpha() else PLAIN.words(key)
+
+
+PLAIN = Tokenizer()

@@ -1,0 +1,68 @@
+"""The interface between a file format and everything else."""
+
+import codecs
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import ClassVar
+
+from histnorm.data.pair_tables import PairTable
+from histnorm.errors import HistnormError
+from histnorm.files import Source
+from histnorm.formats.passages import Decided, Decision, Passage, Segment, windows
+from histnorm.formats.rewriting import by_segment, rewritten
+from histnorm.formats.sniffing import Root
+
+__all__ = ["Decision", "Format", "FormatOptions", "Passage", "Segment"]
+__all__ += ["by_segment", "rewritten", "windows"]
+
+
+@dataclass(frozen=True)
+class FormatOptions:
+    """What the user said about reading and writing. Each format takes what concerns it."""
+
+    column: str = ""  # of a table, to normalize
+    columns: tuple[str, ...] = ()  # of a table of pairs
+    key: str = "ModernForm"  # in CoNLL-U
+    alternatives: int = 0
+    resp: str = ""  # in TEI
+    output_suffix: str = ""  # the output's, if it is another than the input's
+
+
+class Format(ABC):
+    """One file in some format: its reader and its writer. Neither knows any spelling."""
+
+    name: ClassVar[str]
+    suffixes: ClassVar[tuple[str, ...]] = ()  # in lower case, with the dot
+    roots: ClassVar[tuple[str, ...]] = ()  # an XML format's root elements
+    converts_to: ClassVar[tuple[str, ...]] = ()  # further values of `output_suffix` that it honours
+    zipped: ClassVar[bool] = False  # whether its files may be zip archives
+    holds_alternatives: ClassVar[bool] = False
+
+    def __init__(self, source: Source, options: FormatOptions) -> None:
+        self.source, self.options = source, options
+
+    @classmethod
+    def recognizes(cls, head: str, root: Root | None) -> bool:
+        """Whether a file that starts so is in this format, whatever it is called."""
+        return root is not None and root.name in cls.roots
+
+    @abstractmethod
+    def passages(self) -> Iterator[Passage]:
+        """The text, read as it is asked for."""
+
+    @abstractmethod
+    def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
+        """The file with the normalizations, from the same passages in the same order."""
+
+    def pairs(self) -> PairTable:
+        """The normalizations that the file already has."""
+        raise HistnormError(f"{self.source.name}: the {self.name} format holds no training pairs")
+
+    def share_read(self) -> float:
+        return self.source.position / max(1, self.source.size)
+
+    def encoded(self, texts: Iterable[str]) -> Iterator[bytes]:
+        """As UTF-8, with a byte order mark if the source has one."""
+        yield codecs.BOM_UTF8 * self.source.marked
+        yield from map(str.encode, texts)

@@ -1,0 +1,118 @@
+"""What passes between a format and the normalizer: passages go out, and decisions come back."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, chain
+from typing import Any, NamedTuple
+from unicodedata import normalize
+
+WINDOW = 100_000  # characters; a longer passage is handed over in pieces that overlap
+MARGIN = 3_000  # characters on either side of such a piece: more than any system's context
+MODEL, UNSURE, IDENTITY = "model", "below threshold", "identity"
+OTHER_LANGUAGE = "mis"  # ISO 639's code for a language that has none
+
+
+class Segment(NamedTuple):
+    """A stretch of text from one place in the source."""
+
+    text: str
+    place: Any = None  # the way back to it, in whatever form the format's writer needs
+    token: bool = False  # one of the format's own tokens, which is never joined to another
+    space: str = ""  # what follows it in reading, but not in the source
+    language: str = ""  # a language tag, where the source marks one
+    keep: str = ""  # why words that touch it are to be left alone
+
+
+class Passage:
+    """Segments that are read in one go, such as a paragraph. Offsets count in `text`.
+
+    Only words that start in the `own` segments are decided; the others are there as context.
+    `language` is the main language of the document, if it says.
+    """
+
+    def __init__(
+        self, segments: Sequence[Segment], own: range | None = None, language: str = ""
+    ) -> None:
+        self.segments, self.language = segments, language
+        self.own = range(len(segments)) if own is None else own
+        texts = [segment.text + segment.space for segment in segments]
+        self.text, self.starts = "".join(texts), [0, *accumulate(map(len, texts))]
+        self.start, self.stop = self.starts[self.own.start], self.starts[self.own.stop]
+
+    @property
+    def goes_on(self) -> bool:
+        return self.own.stop < len(self.segments)
+
+    def stretches(self) -> Iterator[tuple[int, int, bool]]:
+        """The start and end of each of the format's own tokens (True), and of the text between."""
+        at = 0
+        for segment, start in zip(self.segments, self.starts, strict=False):
+            if segment.token:
+                if start > at and not self.text[at:start].isspace():
+                    yield at, start, False
+                yield start, (at := start + len(segment.text)), True
+        yield at, len(self.text), False
+
+    def touched(self, start: int, end: int) -> range:
+        """The segments that hold these characters."""
+        return range(bisect_right(self.starts, start) - 1, bisect_right(self.starts, end - 1))
+
+
+class Decision(NamedTuple):
+    """What becomes of a passage's `text[start:end]`. The two spellings have no line breaks."""
+
+    start: int
+    end: int
+    original: str
+    normalized: str
+    confidence: float
+    reason: str
+    alternatives: tuple[tuple[str, float], ...] = ()
+
+    @property
+    def changed(self) -> bool:
+        """Composing a letter with its accent is no change."""
+        return self.normalized != self.original and self.normalized != normalize(
+            "NFC", self.original
+        )
+
+    @property
+    def by_model(self) -> bool:
+        """Neither an exception nor protected."""
+        return self.reason in (MODEL, UNSURE, IDENTITY)
+
+    def columns(self, alternatives: int) -> list[str]:
+        """The word; with alternatives, each of them and the word are followed by a confidence."""
+        if not alternatives:
+            return [self.normalized]
+        ranked = [(self.normalized, self.confidence), *self.alternatives[:alternatives]]
+        cells = [cell for word, confidence in ranked for cell in (word, f"{confidence:.3f}")]
+        return cells + [""] * (2 + 2 * alternatives - len(cells))
+
+
+Decided = tuple[Passage, list[Decision]]
+
+
+def windows(segments: Iterable[Segment | None], language: str = "") -> Iterator[Passage]:
+    """Passages of bounded size. None ends one; a longer run is cut, with context on both sides."""
+    held, first, size = list[Segment](), 0, 0
+    for segment in chain(segments, [None]):
+        if segment is None:
+            if len(held) > first:
+                yield Passage(held, range(first, len(held)), language)
+            held, first, size = [], 0, 0
+            continue
+        held.append(segment)
+        size += len(segment.text) + 1
+        if size > WINDOW and (stop := _margin_before(held, len(held))) > first:
+            yield Passage(held, range(first, stop), language)
+            start = _margin_before(held, stop)
+            held, first, size = held[start:], stop - start, 0
+
+
+def _margin_before(segments: list[Segment], index: int) -> int:
+    size = 0
+    while index and size < MARGIN:
+        index -= 1
+        size += len(segments[index].text) + 1
+    return index

@@ -1,0 +1,158 @@
+"""Gold and predicted normalizations from files, lined up for scoring."""
+
+import unicodedata
+from pathlib import Path
+from typing import Any
+
+from histnorm.data.columns import NoPairsError, find_header, named_column, text_layout
+from histnorm.data.pair_tables import PairTable, holds_sentences
+from histnorm.data.pairs import Pair
+from histnorm.data.sheets import Row, Sheet
+from histnorm.errors import HistnormError
+from histnorm.evaluation.alignment import predictions_for, word_pairs
+from histnorm.evaluation.scoring import evaluate, signature
+from histnorm.files import Source
+from histnorm.formats.base import FormatOptions
+from histnorm.formats.opening import format_of, open_document
+
+
+class Gold:
+    """The right normalizations: a table of words or of sentences, or running text.
+
+    `pairs` are words. Running text has no originals, so each of its words stands on both sides.
+    """
+
+    def __init__(self, path: Path, encoding: str, options: FormatOptions) -> None:
+        self.options, self.has_originals = options, True
+        with Source(path, encoding) as source:
+            document = open_document(source, options)
+            try:
+                self.table = document.pairs()
+            except NoPairsError:
+                text = "".join(source.chunks())
+                if document.name != "text" or not _is_running(text.splitlines()):
+                    raise
+                self.table, self.has_originals = (
+                    PairTable(source.name, [(0, Pair(text, text))]),
+                    False,
+                )
+        self.by_sentence = not self.has_originals or holds_sentences(self.table.pairs)
+        rows = self.table.pairs
+        self._words = [word_pairs(*row) if self.by_sentence else [row] for row in rows]
+        self.pairs = [pair for row in self._words for pair in row]
+
+    def score(
+        self, predicted: Path, against: Path | None, known: list[str] | None, ignore_case: bool
+    ) -> dict[str, Any]:
+        """What `histnorm.evaluate` returns, for predictions in files."""
+        others = self.predictions(against) if against else None
+        result = evaluate(
+            self.pairs,
+            self.predictions(predicted),
+            known=known,
+            against=others,
+            ignore_case=ignore_case,
+        )
+        if not self.has_originals:
+            for subset in ("known", "unknown", "identity", "non_identity"):
+                result.pop(subset, None)
+            result["errors"] = [error | {"original": ""} for error in result["errors"]]
+        return result | {"signature": signature(ignore_case, self.by_sentence)}
+
+    def predictions(self, path: Path) -> list[str]:
+        """One for each of `pairs`. The file is UTF-8, as histnorm writes it, or has a mark."""
+        with Source(path) as source:
+            rows, own_tokens = _rows(source, self.options)
+        outputs = [row.cell(len(row.cells) > 1) for row in rows]
+        running = all(len(row.cells) == 1 for row in rows) and _is_running(outputs)
+        try:
+            lined_up = _lined_up(rows, self.table, str(path))
+        except HistnormError:
+            as_words = self.by_sentence and not _is_running(outputs)
+            if not (running or own_tokens or as_words):
+                raise
+            try:
+                return predictions_for(self.pairs, "\n".join(outputs))
+            except HistnormError as error:
+                raise HistnormError(f"{path} and {self.table.name}: {error}") from error
+        if not self.by_sentence:
+            return lined_up
+        rows_of_words = zip(self._words, lined_up, strict=True)
+        return [
+            word for pairs, text in rows_of_words for word in predictions_for(pairs, text, False)
+        ]
+
+
+def _is_running(lines: list[str]) -> bool:
+    filled = [line for line in lines if line.strip()][:1000]
+    return sum(len(line.split()) for line in filled) > 1.5 * len(filled)
+
+
+def _lined_up(rows: list[Row], gold: PairTable, name: str) -> list[str]:
+    """A prediction for each row of the gold file."""
+    # A file made from the gold file line for line also has its header and its unscored rows.
+    scored = [(line, pair.source, True) for line, pair in gold.rows if pair]
+    everything = scored + [(line, word, False) for line, word in gold.passed_over if word]
+    expected = (
+        sorted(everything, key=lambda row: row[0]) if len(rows) == len(everything) else scored
+    )
+    if len(rows) > len(expected) and (header := find_header(rows[:20])):
+        rows = [row for row in rows if row.line > header.line]
+    for row, (line, word, _) in zip(rows, expected, strict=False):
+        ours, theirs = (
+            unicodedata.normalize("NFC", " ".join(w.split())) for w in (row.cell(0), word)
+        )
+        if len(row.cells) > 1 and ours != theirs:
+            raise HistnormError(
+                f"{name}:{row.line}: has '{ours[:60]}' "
+                f"where {_place(gold, line)} has '{theirs[:60]}'"
+            )
+    if len(rows) > len(expected):
+        raise HistnormError(
+            f"{name}:{rows[len(expected)].line}: more predictions than {gold.name} has pairs"
+        )
+    if len(rows) < len(expected):
+        where = _place(gold, expected[len(rows)][0])
+        raise HistnormError(
+            f"{where}: no prediction; {name} ends after {len(rows):,} of {len(expected):,}"
+        )
+    return [
+        row.cell(len(row.cells) > 1)
+        for row, (*_, counts) in zip(rows, expected, strict=True)
+        if counts
+    ]
+
+
+def _rows(source: Source, options: FormatOptions) -> tuple[list[Row], bool]:
+    """The predictions, each alone or after its original; and whether a format cut its own words."""
+    kind = format_of(source)
+    if kind.name not in ("text", "table"):
+        pairs = kind(source, options).pairs().pairs
+        return [Row(number, list(pair)) for number, pair in enumerate(pairs, 1)], True
+    if source.suffix in (".csv", ".xlsx"):
+        rows = list(Sheet(source, paired=False).rows())
+    else:
+        lines = enumerate(source.lines(), 1)
+        rows = [Row(number, line.rstrip("\r\n").split("\t")) for number, line in lines]
+    rows = [row for row in rows if row.filled]
+    # The table format adds its column to those of its input.
+    header = find_header(rows[:20])
+    wide = header and len(header.cells) > 2
+    added = (
+        wide
+        and header
+        and (named_column(header, "predicted") or named_column(header, "normalized"))
+    )
+    if header and added:
+        columns = text_layout(Sheet(source, paired=False), "").columns[0], added[-1]
+        below = (row for row in rows if row.line > header.line)
+        return [Row(row.line, [row.cell(column) for column in columns]) for row in below], False
+    if rows and all(len(row.cells) == 3 for row in rows):
+        raise HistnormError(
+            f"{source.name}:{rows[0].line}: three columns; keep the original and the prediction"
+        )
+    return rows, False
+
+
+def _place(gold: PairTable, line: int) -> str:
+    return f"{gold.name}:{line}" if line else gold.name

@@ -1,0 +1,202 @@
+"""Writing cells so that a spreadsheet takes them for text: in a new file, or into a workbook."""
+
+import codecs
+import csv
+import io
+import posixpath
+import re
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import IO, Any
+from xml.etree import ElementTree
+from xml.sax.saxutils import escape
+
+from histnorm.data.pair_tables import as_text_cell
+from histnorm.data.workbooks import Workbook
+from histnorm.errors import HistnormError
+from histnorm.files import CHUNK_BYTES
+
+MAX_CELL_LENGTH, MAX_ROWS, MAX_COLUMNS = 32_767, 1_048_576, 16_384  # Excel's
+NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+ROW = re.compile(rb"<((?:\w+:)?)row\b([^>]*?)(?:/>|>(.*?)</\1row>)", re.DOTALL)
+CELL = re.compile(rb"<((?:\w+:)?)c\b([^>]*?)(?:/>|>(.*?)</\1c>)", re.DOTALL)
+DIMENSION = re.compile(rb'(<(?:\w+:)?dimension ref="(?:[A-Z]+\d+:)?)([A-Z]+)(\d+)"')
+Added = tuple[int, Sequence[str]]  # a row's number and its new cells
+
+
+def write_rows(
+    rows: Iterable[Sequence[Any]], suffix: str, widths: Sequence[int] = ()
+) -> Iterator[bytes]:
+    """A new .xlsx, .csv or .tsv file. With `widths`, a workbook's first row stays in view."""
+    if suffix == ".xlsx":
+        yield from _new_workbook(rows, widths)
+        return
+    yield codecs.BOM_UTF8  # Excel takes a file for UTF-8 only if it has the mark
+    for row in rows:
+        cells = [as_text_cell(cell) if isinstance(cell, str) else cell for cell in row]
+        yield (joined(cells, "," if suffix == ".csv" else "\t") + "\r\n").encode()
+
+
+def joined(cells: Sequence[Any], delimiter: str) -> str:
+    csv.writer(buffer := io.StringIO(), delimiter=delimiter).writerow(cells)
+    return buffer.getvalue().removesuffix("\r\n")
+
+
+def with_new_columns(workbook: Workbook, added: Iterable[Added], like: int) -> Iterator[bytes]:
+    """The cells go into the sheet's XML, in the style of the column `like`, counted from 0.
+
+    Every other part of the archive is copied, so formulas keep their values and charts survive.
+    """
+    archive = workbook.archive
+    with workbook.reading():
+        sheet = _sheet_member(workbook)
+        width = max(
+            (
+                column
+                for chunk in _whole_rows(archive.open(sheet))
+                for row in ROW.finditer(chunk)
+                for column, cell in _cells(row[3] or b"")
+                if cell[3]
+            ),
+            default=0,
+        )
+    with tempfile.TemporaryFile() as file:
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as copy:
+            for name in archive.namelist():
+                with copy.open(name, "w") as new, workbook.reading(), archive.open(name) as old:
+                    if name == sheet:
+                        new.writelines(_edited(old, iter(added), width, like + 1, workbook.name))
+                    else:
+                        shutil.copyfileobj(old, new)
+        yield from _content(file)
+
+
+def _sheet_member(workbook: Workbook) -> str:
+    def targets(part: str) -> dict[str, tuple[str, str]]:
+        folder, name = posixpath.split(part)
+        links = ElementTree.fromstring(
+            workbook.archive.read(posixpath.join(folder, "_rels", f"{name}.rels"))
+        )
+        return {
+            link.attrib["Id"]: (
+                link.attrib["Type"],
+                posixpath.normpath(posixpath.join("/", folder, link.attrib["Target"])).lstrip("/"),
+            )
+            for link in links
+        }
+
+    main = next(path for kind, path in targets("").values() if kind.endswith("/officeDocument"))
+    sheets = ElementTree.fromstring(workbook.archive.read(main)).iterfind(".//{*}sheet")
+    found = next(sheet for sheet in sheets if sheet.get("name") == workbook.sheet.title)
+    return targets(main)[next(v for key, v in found.items() if key.endswith("}id"))][1]
+
+
+def _edited(
+    xml: IO[bytes], added: Iterator[Added], width: int, like: int, name: str
+) -> Iterator[bytes]:
+    from openpyxl.utils import column_index_from_string, get_column_letter
+
+    number, (wanted, texts) = 0, next(added, (0, ()))
+    last = width + len(texts)
+    if last > MAX_COLUMNS:
+        raise HistnormError(f"{name}: no column is free within Excel's limit of {MAX_COLUMNS:,}")
+
+    def wider(found: re.Match[bytes]) -> bytes:
+        column = get_column_letter(max(last, column_index_from_string(found[2].decode())))
+        return found[1] + b"A1:" * (b":" not in found[1][-9:]) + column.encode() + found[3] + b'"'
+
+    def edited(row: re.Match[bytes]) -> bytes:
+        nonlocal number, wanted, texts
+        number = int(_attribute(row[2], b"r") or number + 1)
+        if number != wanted:
+            return row[0]
+        cells, p = dict(_cells(row[3] or b"")), row[1].decode()
+        style = _attribute(cells[like][2], b"s").decode() if like in cells else ""
+        written = {column: cell[0] for column, cell in cells.items()}
+        for column, text in enumerate(texts, width + 1):
+            reference = f"{get_column_letter(column)}{number}"
+            content = escape(_fit_for_cell(text, f"{name}:{number}"))
+            written[column] = (
+                f'<{p}c r="{reference}" s="{style or 0}" t="inlineStr"><{p}is>'
+                f'<{p}t xml:space="preserve">{content}</{p}t></{p}is></{p}c>'
+            ).encode()
+        wanted, texts = next(added, (0, ()))
+        attributes = re.sub(rb'\sspans="[^"]*"', b"", row[2])
+        inner = b"".join(written[column] for column in sorted(written))
+        return b"<%srow%s>%s</%srow>" % (row[1], attributes, inner, row[1])
+
+    for n, chunk in enumerate(_whole_rows(xml)):
+        yield ROW.sub(edited, chunk if n else DIMENSION.sub(wider, chunk, 1))
+    if wanted:
+        raise HistnormError(f"{name}:{wanted}: the row cannot be found in the sheet's XML")
+
+
+def _whole_rows(xml: IO[bytes]) -> Iterator[bytes]:
+    held: list[bytes] = []
+    for chunk in iter(partial(xml.read, CHUNK_BYTES), b""):
+        ends = [found.end() for found in re.finditer(rb"</(?:\w+:)?row>", chunk)]
+        if ends:
+            yield b"".join([*held, chunk[: ends[-1]]])
+            held = []
+        held.append(chunk[ends[-1] if ends else 0 :])
+    yield b"".join(held)
+
+
+def _cells(row: bytes) -> Iterator[tuple[int, re.Match[bytes]]]:
+    from openpyxl.utils import column_index_from_string
+
+    column = 0
+    for cell in CELL.finditer(row):
+        letters = _attribute(cell[2], b"r").rstrip(b"0123456789").decode()
+        column = column_index_from_string(letters) if letters else column + 1
+        yield column, cell
+
+
+def _attribute(tag: bytes, name: bytes) -> bytes:
+    found = re.search(rb"\s" + name + rb"=[\"'](\w*)", tag)
+    return found[1] if found else b""
+
+
+def _fit_for_cell(text: str, place: str) -> str:
+    if len(text) > MAX_CELL_LENGTH:
+        raise HistnormError(
+            f"{place}: the result is too long for Excel, whose limit is {MAX_CELL_LENGTH:,} "
+            "characters in a cell; write it to a .csv file"
+        )
+    return NOT_IN_XML.sub("\ufffd", text)
+
+
+def _new_workbook(rows: Iterable[Sequence[Any]], widths: Sequence[int]) -> Iterator[bytes]:
+    import openpyxl
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.utils import get_column_letter
+
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+    sheet.freeze_panes = "A2" if widths else None
+    for column, width in enumerate(widths, 1):
+        sheet.column_dimensions[get_column_letter(column)].width = width
+
+    def text_cell(text: str, line: int) -> Any:
+        """Text, even if it looks like a formula, a date or a number."""
+        cell = WriteOnlyCell(sheet, _fit_for_cell(text, f"row {line}"))
+        cell.data_type, cell.number_format = "s", "@"
+        return cell
+
+    with tempfile.TemporaryFile() as file:
+        try:
+            for line, row in enumerate(rows, 1):
+                if line > MAX_ROWS:
+                    raise HistnormError(f"more rows than xlsx's limit of {MAX_ROWS:,}; write .csv")
+                sheet.append([text_cell(c, line) if isinstance(c, str) else c for c in row])
+        finally:
+            book.save(file)  # only this removes openpyxl's scratch file
+        yield from _content(file)
+
+
+def _content(file: IO[bytes]) -> Iterator[bytes]:
+    file.seek(0)
+    return iter(partial(file.read, CHUNK_BYTES), b"")

@@ -1,0 +1,23 @@
+"""Progress with a total and the time left."""
+
+import time
+from collections.abc import Callable
+
+Report = Callable[[str], None]
+
+
+class Meter:
+    """The pace is taken from the first report on, since starting up is no guide to the rest."""
+
+    def __init__(self, report: Report) -> None:
+        self.report = report
+        self._first: tuple[float, float] | None = None
+
+    def update(self, message: str, share_done: float) -> None:
+        now = time.monotonic()
+        started, share_then = self._first = self._first or (now, share_done)
+        if share_then < share_done < 1:
+            seconds = (now - started) * (1 - share_done) / (share_done - share_then)
+            left = f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
+            message += f", about {left} left"
+        self.report(message)
