@@ -1,6 +1,5 @@
 """Held-out training data, for choosing settings without a look at any dev set."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -8,34 +7,40 @@ import numpy as np
 from histnorm.benchmark.catalog import Catalog
 from histnorm.benchmark.runner import read_source
 from histnorm.benchmark.spec import Source
-from histnorm.data.lexicon import Lexicon
-from histnorm.data.pairs import Sentence, chunk_starts, window
+from histnorm.data.pairs import Sentence, chunk_starts, tokens, window
 
-PASSAGES, PASSAGE_TOKENS = 30, 60
+PASSAGES, PASSAGE_TOKENS = 16, 140
 
 
 class Trial(NamedTuple):
-    dataset: str
+    """Three parts of a training split that do not overlap."""
+
     size: int
-    lexicon: Lexicon
     train: list[Sentence]
-    held_out: list[Sentence]  # passages from all over the rest of the training split
+    held_out: list[Sentence]  # passages from all over it
     rest: list[Sentence]
 
 
-def trials(catalog: Catalog, datasets: list[str], cells: list[tuple[int, int]]) -> Iterator[Trial]:
-    """`cells` are sizes, each with the chunk to train on."""
-    real = [name for name, dataset in catalog.datasets.items() if not dataset.synthetic]
-    for dataset in datasets or real:
-        name, total = catalog.splits[dataset, "train"], catalog.train_tokens(dataset)
-        catalog.ready(name)
-        sentences = read_source(catalog.results, Source(name))
-        lexicon = Lexicon.read(catalog.ready(catalog.lexicons[dataset]))
-        for size, chunk in cells:
-            start = chunk_starts(total, size)[chunk] if size else 0
-            rest = window(sentences, 0, start) + window(sentences, start + size, total)
-            starts = np.linspace(0, total - size - PASSAGE_TOKENS, PASSAGES).astype(int)
-            passages = [s for at in starts for s in window(rest, at, at + PASSAGE_TOKENS)]
-            yield Trial(
-                dataset, size, lexicon, window(sentences, start, start + size), passages, rest
-            )
+def real_datasets(catalog: Catalog, supplementary: bool) -> list[str]:
+    real = {name: dataset for name, dataset in catalog.datasets.items() if not dataset.synthetic}
+    return sorted(name for name in real if supplementary or not real[name].supplementary)
+
+
+def training_split(catalog: Catalog, dataset: str) -> list[Sentence]:
+    name = catalog.splits[dataset, "train"]
+    catalog.ready(name)
+    return read_source(catalog.results, Source(name))
+
+
+def trial(sentences: list[Sentence], size: int, chunk: int) -> Trial:
+    """Each size and chunk has its own passages. A size beyond the data takes all that is left."""
+    step = len(tokens(sentences)) // PASSAGES
+    offset = np.random.default_rng([size, chunk]).integers(step - PASSAGE_TOKENS)
+    starts = (offset + step * np.arange(PASSAGES)).tolist()
+    held_out = [s for at in starts for s in window(sentences, at, at + PASSAGE_TOKENS)]
+    others = window(sentences, 0, starts[0])
+    others += [s for at in starts for s in window(sentences, at + PASSAGE_TOKENS, at + step)]
+    total = len(tokens(others))
+    start = chunk_starts(total, size)[chunk] if 0 < size < total - 10 else 0
+    rest = window(others, 0, start) + window(others, start + size, total)
+    return Trial(size, window(others, start, start + size), held_out, rest)

@@ -7,6 +7,7 @@ python -m benchmarks.training_rules precision --datasets de_r is sl_b
 import argparse
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,7 +16,7 @@ from unittest.mock import patch
 import pandas as pd
 import torch
 
-from benchmarks.held_out import Trial, trials
+from benchmarks.held_out import Trial, real_datasets, training_split, trial
 from histnorm.benchmark.catalog import Catalog
 from histnorm.data.pairs import sources, tokens
 from histnorm.nn import loop, products
@@ -76,10 +77,11 @@ def main() -> None:
     parser.add_argument("--datasets", nargs="+", default=[])
     parser.add_argument("--results", type=Path, default=Path("results"))
     arguments = parser.parse_args()
-    cells, rows = [(size, CHUNK) for size in arguments.sizes], []
-    for trial in trials(Catalog(arguments.results), arguments.datasets, cells):
-        for row in studies[arguments.study](trial):
-            rows.append({"dataset": trial.dataset, "size": trial.size, **row})
+    catalog, rows = Catalog(arguments.results), []
+    datasets = arguments.datasets or real_datasets(catalog, supplementary=False)
+    for dataset, size in product(datasets, arguments.sizes):
+        for row in studies[arguments.study](trial(training_split(catalog, dataset), size, CHUNK)):
+            rows.append({"dataset": dataset, "size": size, **row})
             print(rows[-1], flush=True)
     table = pd.DataFrame(rows)
     by_dataset = table.groupby(["size", "dataset", "setting"]).accuracy.agg(["mean", "std"])

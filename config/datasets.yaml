@@ -4,22 +4,31 @@
 languages:
   de:
     auxiliary: {g2p: "pinned:wikipron.de", lemmatization: "pinned:unimorph.de"}
+    modern: pinned:text.de/*
   en:
     auxiliary: {g2p: "pinned:wikipron.en", lemmatization: "pinned:unimorph.en"}
+    modern: pinned:text.en/*
   es:
     auxiliary: {g2p: "pinned:wikipron.es", lemmatization: "pinned:unimorph.es"}
+    modern: pinned:text.es/*
   fr:
     auxiliary: {g2p: "pinned:wikipron.fr", lemmatization: "pinned:unimorph.fr"}
+    modern: pinned:text.fr/*
   hu:
     auxiliary: {g2p: "pinned:wikipron.hu", lemmatization: "pinned:unimorph.hu"}
+    modern: pinned:text.hu/*
   is:
     auxiliary: {g2p: "pinned:wikipron.is", lemmatization: "pinned:unimorph.is"}
+    modern: pinned:text.is/*
   pt:
     auxiliary: {g2p: "pinned:wikipron.pt", lemmatization: "pinned:unimorph.pt"}
+    modern: pinned:text.pt/*
   sl:
     auxiliary: {g2p: "pinned:wikipron.sl", lemmatization: "pinned:unimorph.sl"}
+    modern: pinned:text.sl/*
   sv:
     auxiliary: {g2p: "pinned:wikipron.sv", lemmatization: "pinned:unimorph.sv"}
+    modern: pinned:text.sv/*
 
 datasets:
   demo:
@@ -122,3 +131,32 @@ datasets:
     dev: pinned:swedish-gaw.dev
     test: pinned:swedish-gaw.test
     train_tokens: 24465
+  fr:
+    title: French (FreEMnorm)
+    language: fr
+    train: pinned:freemnorm.train/*
+    dev: pinned:freemnorm.dev/*
+    test: pinned:freemnorm.test/*
+    train_tokens: 213005
+    sentences: true
+    supplementary: true
+  en_plays:
+    title: English (EarlyPrint plays)
+    language: en
+    train: pinned:earlyprint.train/*
+    dev: pinned:earlyprint.dev/*
+    test: pinned:earlyprint.test/*
+    train_tokens: 202389
+    format: earlyprint
+    automatic_labels: true
+    supplementary: true
+  de_dta:
+    title: German (DTA, 1610 to 1895)
+    language: de
+    train: pinned:c6.train/*
+    dev: pinned:c6.dev/*
+    test: pinned:c6.test/*
+    train_tokens: 357995
+    format: orthcorr
+    automatic_labels: true
+    supplementary: true

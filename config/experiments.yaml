@@ -1,6 +1,6 @@
 # Each experiment is a Snakemake target. Its runs are
 # datasets × sizes × chunks × seeds × systems, and in a system, sharing × auxiliary.
-# Without `datasets` it takes all that are not synthetic.
+# Without `datasets` it takes all that are neither synthetic nor supplementary.
 
 experiments:
   demo:
@@ -116,6 +116,7 @@ experiments:
   comparison:
     title: All systems, beside the published ones
     report: comparison
+    supplementary: true
     sizes: *all_sizes
     chunks: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
     systems:
@@ -131,5 +132,7 @@ experiments:
       # The unlabelled text is the source side of the training split. Size 0 has no labels.
       - {system: channel, variant: self-training, unlabelled: true, sizes: [0, 100, 1000]}
       - {system: channel, variant: no frequencies, settings: {frequencies: false}, sizes: [100, 1000]}
+      - {system: channel, variant: no modern text, modern: false, sizes: [100, 1000]}
       - {system: channel, variant: no reranker, settings: {reranker: false}, sizes: [100, 1000]}
+      - {system: channel, variant: no caution, settings: {caution: false}, sizes: [100, 1000]}
       - {system: channel, variant: no context, settings: {context: false}, sizes: [100, 1000]}

@@ -25,4 +25,6 @@ dependencies:
   - typer >=0.15
   - pip
   - pip:
-      - wordfreq==3.1.1 # its version is part of the prepared files' names
+      # Their versions are part of the prepared files' names.
+      - simplemma==2.0.0
+      - wordfreq==3.1.1

@@ -1,14 +1,19 @@
 import itertools
+import json
 import random
+import shutil
+from collections import Counter
 
 import numpy as np
 import pytest
 
 from histnorm.data.bigrams import Bigrams
+from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import Pair, sources, tokens
 from histnorm.systems import channel
 from histnorm.systems.base import Candidate, TrainingData
-from histnorm.systems.channel.context import Lattice
+from histnorm.systems.channel.context import Context, Lattice
+from histnorm.systems.channel.counts import Counts
 from tests.training import DEV, TRAIN, accuracy, best, fitted
 
 
@@ -42,13 +47,15 @@ def test_context_chooses_whatever_else_is_in_the_batch(ambiguous):
 def test_the_order_of_an_unrelated_list_is_no_evidence(ambiguous):
     index = random.Random(0).choices(["ſah", "jn", "an", "ging", "das"], k=500)
     listed, alone = ambiguous.predict([index]), ambiguous.predict([[word] for word in index])
-    assert np.mean([a[0].word == b[0].word for a, b in zip(listed, alone, strict=True)]) > 0.98
+    shifts = np.array([a[0][1] - b[0][1] for a, b in zip(listed, alone, strict=True)])
+    assert np.mean(abs(shifts[np.array(index) == "jn"]) < 0.05) > 0.85
+    assert ambiguous.predict([["ſah", "jn", "an"]])[1][0][1] > alone[index.index("jn")][0][1] + 0.3
 
 
 def test_a_token_depends_only_on_the_stated_window():
-    system, text = fitted("channel", TrainingData(TRAIN[:60])), [s for s, _ in tokens(DEV)]
+    system, text = fitted("channel", TrainingData(TRAIN)), [s for s, _ in tokens(DEV)]
     whole, width = system.predict([text], 3), system.context_width
-    for start in range(width, 900, 100):
+    for start in range(width, 800, 100):
         part = system.predict([text[start - width : start + 20 + width]], 3)
         assert part[width:-width] == whole[start : start + 20]
 
@@ -62,14 +69,14 @@ def test_pmi_follows_the_formula():
 def test_the_posterior_is_the_marginal_over_whole_sentences():
     rankings = {w: [Candidate("a", p), Candidate("b", 1 - p)] for w, p in (("x", 0.6), ("y", 0.9))}
     sentence, bigrams = ["x", "y", "x", "x"], Bigrams.count([list("abababaab")])
-    lattice = Lattice([sentence], rankings, bigrams)
-    edges = zip(lattice.left, lattice.right, lattice.edge_features["words"], strict=True)
+    lattice = Lattice([sentence], rankings, Context.count([], bigrams))
+    edges = zip(lattice.left, lattice.right, lattice.edge_features["modern_words"], strict=True)
     links, marginals = {(a, b): np.exp(pmi) for a, b, pmi in edges}, np.zeros(8)
     for path in itertools.product((0, 1), (2, 3), (4, 5), (6, 7)):
         linked = np.prod([links[edge] for edge in itertools.pairwise(path)])
         marginals[list(path)] += linked * lattice.confidence[list(path)].prod()
     expected = marginals / marginals[:2].sum()
-    assert lattice.posterior({"score": 1, "words": 1}) == pytest.approx(expected)
+    assert lattice.posterior({"score": 1, "modern_words": 1}) == pytest.approx(expected)
 
 
 def test_other_start_weights_make_other_runs(workspace, monkeypatch):
@@ -78,8 +85,10 @@ def test_other_start_weights_make_other_runs(workspace, monkeypatch):
         return {job.run.system: job.run.id for job in plan.jobs_of("demo")}
 
     before = ids()
-    workspace.write("priors.json", channel.PRIORS.read_text("utf-8").replace("0.1", "0.2"))
-    monkeypatch.setattr(channel, "PRIORS", workspace.folder / "priors.json")
+    monkeypatch.setattr(channel, "PRIORS", shutil.copytree(channel.PRIORS, workspace.folder / "p"))
+    (channel.PRIORS / "all.json").write_text("{}")
+    assert ids() == before
+    (channel.PRIORS / "without-en.json").write_text("{}")
     assert ids()["lookup"] == before["lookup"] and ids()["channel"] != before["channel"]
 
 
@@ -99,3 +108,63 @@ def test_confident_predictions_are_right():
         if r[0].confidence >= 0.9
     ]
     assert len(sure) > len(rankings) / 3 and np.mean(sure) > 0.97
+
+
+def test_a_benchmark_starts_from_weights_that_never_saw_its_language():
+    def start(**data):
+        return fitted("channel", TrainingData([], unlabelled=[["vnto"]], **data)).ranker.hidden
+
+    weights = {path.stem: json.loads(path.read_bytes()) for path in channel.PRIORS.iterdir()}
+    assert start(language="de", fair=True) == weights["without-de"]["hidden"]
+    assert start(language="de") == start(language="nl", fair=True) == weights["all"]["hidden"]
+    assert weights["without-de"] != weights["all"] and len(weights) == 10
+
+
+@pytest.mark.parametrize("total", [1, 4, 100, 2501, 24_000, 300_000])
+def test_held_out_stretches_lie_apart_and_are_enough(total):
+    folds = channel._held_out_stretches(total)
+    held_out = [token for fold in folds for start, stop in fold for token in range(start, stop)]
+    assert len(set(held_out)) == len(held_out) >= min(total, 9500) and max(held_out) < total
+
+
+def test_a_words_target_follows_the_hand_of_the_text_around_it():
+    def passage(marks, target, length):
+        pairs = [*(Pair(mark, "and") for mark in marks), Pair("nu", target), Pair("the", "the")]
+        return random.Random(length).choices(pairs, k=length)
+
+    hands = [(["ok", "oc"], "now"), (["und", "vnd"], "new")]
+    system = fitted("channel", TrainingData([passage(*hands[n % 2], 1200 + n) for n in range(4)]))
+    for marks, target in hands:
+        text = [source for source, _ in passage(marks, target, 40)] + ["the", "nu", "the"]
+        assert best(system, [text])[-2] == target
+
+
+def test_a_list_of_changed_words_does_not_teach_that_words_change():
+    stems = "book king old self world land hand mind word thing year work".split()
+    entries = [Pair(stem + "e", stem) for stem in stems] + [Pair("wee", "we"), Pair("bee", "be")]
+    system = fitted("channel", TrainingData([entries]))
+    words = ["note", "made", "wine", "huge", "care", "wee", "bee", "childe"]
+    assert best(system, [words]) == [*words[:5], "we", "be", "child"]
+
+
+@pytest.mark.parametrize(
+    ("pairs", "expected"),
+    [
+        (tokens(TRAIN)[:100], False),
+        (tokens(TRAIN)[:12], False),
+        (list(set(tokens(TRAIN))), True),
+        ([pair for pair in tokens(TRAIN) if pair.source != pair.target], True),
+        ([], False),
+    ],
+)
+def test_a_dictionary_is_told_from_running_text(pairs, expected):
+    assert Counts(Counter(pairs), {}, {}).is_dictionary == expected
+
+
+def test_caution_triples_the_odds_of_leaving_a_word_alone():
+    def odds(caution):
+        system = fitted("channel", lexicon=Lexicon.build({"cold": 1e-3}), caution=caution)
+        confidences = dict(system.rank_words(["colde"], 30)[0])
+        return confidences["colde"] / confidences["cold"]
+
+    assert odds(True) == pytest.approx(3 * odds(False))

@@ -27,11 +27,11 @@ def test_the_full_grid(tmp_path, monkeypatch):
         "curves": 77 * 4,
         "zero_shot": 7,
         "anselm": 44 * 4,
-        "comparison": 77,
+        "comparison": 77 + 3 * 9,
     }
     assert {target: len(runs) for target, runs in neural.items()} == sizes
     assert len(neural["sharing"] & neural["auxiliary"] & neural["curves"]) == 2
-    assert neural["comparison"] < neural["curves"]
+    assert len(neural["comparison"] & neural["curves"]) == 77
     assert sum("en is left out" in message for message in plan.grids["curves"].messages) == 1
     assert not list(tmp_path.glob("results/*"))
 

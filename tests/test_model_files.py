@@ -43,7 +43,8 @@ def test_loading_refits_nothing(name, tmp_path, monkeypatch):
 def test_the_running_text_is_kept_only_on_request(tmp_path):
     saved(tmp_path / "model", "channel")
     state = json.loads(zipfile.ZipFile(tmp_path / "model").read("model.json"))["state"]
-    assert state["pairs"] == sorted(state["pairs"]) and stored_pairs(tmp_path / "model") == []
+    pairs = state["counts"]["pairs"]
+    assert pairs == sorted(pairs) and stored_pairs(tmp_path / "model") == []
     saved(tmp_path / "model", "lookup", pairs=TRAIN[:30])
     assert stored_pairs(tmp_path / "model") == TRAIN[:30]
 

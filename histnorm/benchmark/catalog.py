@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from histnorm.benchmark.config import CONFIG, Datasets, Resources
 from histnorm.benchmark.corpus import SPLITS, files_of, read_corpus, text_ranges
 from histnorm.benchmark.validation import load_yaml
-from histnorm.data import demo, languages
+from histnorm.data import demo, languages, modern
 from histnorm.data.auxiliary import read_auxiliary
 from histnorm.data.downloads import DataFile
 from histnorm.data.pairs import tokens, write_sentences
@@ -18,7 +18,8 @@ from histnorm.files import short_hash
 from histnorm.registry import AUXILIARY_TASKS
 
 REVISION = 1  # raise it when preparation changes its results
-READING_OPTIONS = {"split", "preprocess", "sentences", "columns", "encoding"}
+MODERN = "modern"  # in the name of a lexicon that has modern text
+READING_OPTIONS = {"format", "split", "preprocess", "sentences", "columns", "encoding"}
 
 
 class Catalog:
@@ -39,6 +40,7 @@ class Catalog:
         self._tokens: dict[str, int] = {}
         self.splits = {(n, s): self._split(n, s) for n in self.datasets for s in SPLITS}
         self.lexicons = {name: self._lexicon(name) for name in self.datasets}
+        self.modern = {name: self._modern(name) for name in self.datasets}
         self.auxiliary = {
             (name, task): self._auxiliary(name, task)
             for name in self.datasets
@@ -99,6 +101,24 @@ class Catalog:
             f"languages/{language}/lexicon",
             [languages.wordfreq_version(language), _fingerprints(files)],
             lambda path: languages.build_lexicon(language, [f.fetch() for f in files]).write(path),
+        )
+
+    def _modern(self, name: str) -> str:
+        """The lexicon together with what modern text tells."""
+        dataset = self.datasets[name]
+        language, lists = dataset.language, self._word_lists(name)
+        shared = Resources() if dataset.synthetic else self._languages.get(language, Resources())
+        if not (texts := dataset.modern or shared.modern):
+            return ""
+
+        def recipe(path: Path) -> None:
+            lexicon = languages.build_lexicon(language, [file.fetch() for file in lists])
+            paragraphs = modern.read_paragraphs([file.fetch() for file in texts])
+            modern.with_usage(lexicon, language, paragraphs).write(path)
+
+        made_from = [self.lexicons[name], modern.REVISION, modern.forms_version()]
+        return self._register(
+            f"languages/{language}/{MODERN}", made_from + _fingerprints(texts), recipe
         )
 
     def _auxiliary(self, name: str, task: Any) -> str:

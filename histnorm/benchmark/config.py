@@ -1,5 +1,6 @@
 """The schema of config.yaml, datasets.yaml and experiments.yaml."""
 
+import fnmatch
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
@@ -30,7 +31,7 @@ from histnorm.benchmark.validation import (
     refuse_unknown,
     validate,
 )
-from histnorm.data.downloads import DataFile
+from histnorm.data.downloads import DataFile, pinned_files
 from histnorm.errors import HistnormError
 from histnorm.registry import AUXILIARY_TASKS, REPORTS, SYSTEMS, Registry
 from histnorm.systems.seq2seq.settings import PARTS
@@ -44,6 +45,13 @@ def _data_file(value: Any) -> Any:
         refuse_unknown(value, ("url", "sha256"), "key")
         return DataFile.named(value.get("url", ""), value.get("sha256", ""))
     return DataFile.named(value) if isinstance(value, str) else value
+
+
+def _with_groups_listed(value: Any) -> list[Any]:
+    """`pinned:GROUP/*` stands for all the files of a group."""
+    names = value if isinstance(value, list | tuple) else [value]
+    groups = (isinstance(name, str) and fnmatch.filter(pinned_files(), name) for name in names)
+    return [file for name, group in zip(names, groups, strict=True) for file in group or [name]]
 
 
 def _name(value: str) -> str:
@@ -62,7 +70,9 @@ def _registered(registry: Registry, *others: str) -> AfterValidator:
 
 Name = Annotated[str, AfterValidator(_name)]
 Language = Annotated[str, StringConstraints(to_lower=True, pattern=r"^[\w-]+$")]
-Files = OneOrMore[Annotated[DataFile, BeforeValidator(_data_file)]]
+Files = Annotated[
+    list[Annotated[DataFile, BeforeValidator(_data_file)]], BeforeValidator(_with_groups_listed)
+]
 Size = NonNegativeInt | Literal["all"]
 Chunk = Annotated[int, Field(ge=0, le=9)]
 LanguageTask = Annotated[str, _registered(AUXILIARY_TASKS)]
@@ -72,6 +82,7 @@ AuxiliaryTask = Annotated[str, _registered(AUXILIARY_TASKS, "other_texts")]
 class Resources(Strict):
     auxiliary: dict[LanguageTask, Files] = Field(default_factory=dict)
     lexicon: Files = Field(default_factory=list)
+    modern: Files = Field(default_factory=list)  # running text
 
 
 class Dataset(Resources):
@@ -82,7 +93,10 @@ class Dataset(Resources):
     test: Files = Field(default_factory=list)
     file: Files = Field(default_factory=list)  # in place of the three, cut by `split`
     split: tuple[PositiveInt, PositiveInt, NonNegativeInt] = (80, 10, 10)
+    format: Literal["table", "earlyprint", "orthcorr"] = "table"
     synthetic: bool = False
+    supplementary: bool = False  # not one of the papers', so only where it is asked for
+    automatic_labels: bool = False
     preprocess: bool = True
     sentences: bool | None = None  # None: tell from the rows
     columns: Selection[str] = Field(default_factory=list)
@@ -136,6 +150,7 @@ class Block(Strict):
     sizes: OneOrMore[Size] = Field(default_factory=list)  # in place of the experiment's
     chunks: OneOrMore[Chunk] = Field(default_factory=list)
     unlabelled: bool = False
+    modern: bool = True  # whether a system that can use modern text gets it
     zero_shot: bool = False
     probe: bool = False
 
@@ -167,6 +182,7 @@ class Experiment(Strict):
     title: str
     report: Annotated[str, _registered(REPORTS)] = "curves"
     datasets: OneOrMore[str] = Field(default_factory=list)  # none: all that are not synthetic
+    supplementary: bool = False  # whether "all" includes the supplementary datasets
     by_text: bool = False
     sizes: OneOrMore[Size]
     chunks: OneOrMore[Chunk] = Field(default_factory=lambda: [0])

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from histnorm.benchmark.config import Dataset
+from histnorm.data.corpora import READERS
 from histnorm.data.demo import synthetic_sentences
 from histnorm.data.downloads import DataFile
-from histnorm.data.pair_tables import holds_sentences, read_pair_table, split_into_words
+from histnorm.data.pair_tables import PairTable, holds_sentences, read_pair_table, split_into_words
 from histnorm.data.pairs import Sentence, tokens, window
 from histnorm.data.preprocessing import preprocess
 from histnorm.data.sheets import Sheet
@@ -65,13 +66,7 @@ def read_corpus(dataset: Dataset, split: str) -> Corpus:
 
 
 def _read_files(dataset: Dataset, files: list[DataFile], ranges: dict[str, range]) -> Corpus:
-    tables = []
-    for file in files:
-        with Source(file.fetch(), dataset.encoding, by_mark=False) as source:
-            tables.append(read_pair_table(Sheet(source), dataset.columns, dataset.drop_malformed))
-    pairs = [pair for table in tables for pair in table.pairs]
-    if holds_sentences(pairs) if dataset.sentences is None else dataset.sentences:
-        tables = [split_into_words(table) for table in tables]
+    tables = _tables(dataset, [file.fetch() for file in files])
     text_of_line = {line + 1: text for text, lines in ranges.items() for line in lines}
     corpus = Corpus()
     for table in tables:
@@ -90,3 +85,17 @@ def _read_files(dataset: Dataset, files: list[DataFile], ranges: dict[str, range
             else:
                 corpus.dropped["punctuation"] += 1
     return corpus
+
+
+def _tables(dataset: Dataset, paths: list[Path]) -> list[PairTable]:
+    if dataset.format in READERS:
+        sentences = (sentence for path in paths for sentence in READERS[dataset.format](path))
+        return [PairTable("", [(0, pair) for sentence in sentences for pair in (*sentence, None)])]
+    tables = []
+    for path in paths:
+        with Source(path, dataset.encoding, by_mark=False) as source:
+            tables.append(read_pair_table(Sheet(source), dataset.columns, dataset.drop_malformed))
+    pairs = [pair for table in tables for pair in table.pairs]
+    if holds_sentences(pairs) if dataset.sentences is None else dataset.sentences:
+        return [split_into_words(table) for table in tables]
+    return tables

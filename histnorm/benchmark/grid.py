@@ -57,7 +57,12 @@ class Grid:
 
     def _datasets(self) -> Iterator[str]:
         catalog, split = self.catalog, self.options.split
-        real = [name for name, dataset in catalog.declared.items() if not dataset.synthetic]
+        real = [
+            name
+            for name, dataset in catalog.declared.items()
+            if not dataset.synthetic
+            and (self.experiment.supplementary or not dataset.supplementary)
+        ]
         for name in self.options.datasets or self.experiment.datasets or real:
             if name in catalog.absent:
                 self._say(catalog.absent[name])
@@ -116,7 +121,8 @@ class Grid:
                     yield replace(base, group=language, seed=seed, auxiliary=sources)
             return
         if kind.uses_lexicon:
-            base = replace(base, lexicon=catalog.lexicons[dataset])
+            modern = catalog.modern[dataset] if kind.uses_modern_text and block.modern else ""
+            base = replace(base, lexicon=modern or catalog.lexicons[dataset])
             if not base.lexicon:
                 self._say(f"{dataset} has no lexicon; systems use their training targets alone")
         if block.unlabelled:
@@ -155,7 +161,7 @@ class Grid:
         catalog, own = self.catalog, self.catalog.datasets[target]
         sources: list[Source] = []
         for name, dataset in sorted(catalog.datasets.items()):
-            if dataset.synthetic and name != target:
+            if (dataset.synthetic or dataset.supplementary) and name != target:
                 continue
             sources += self._auxiliary(name, "", AUXILIARY_TASKS)
             if dataset.language != own.language:

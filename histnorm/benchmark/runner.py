@@ -78,6 +78,7 @@ def _train(run: Run, results: Path, runtime: Runtime) -> System | None:
             run.language,
             [Task(s.task, s.language, tokens(read_source(results, s))) for s in run.auxiliary],
             sources(read_source(results, run.unlabelled)),
+            fair=True,
         )
         system = kind(kind.Settings(**run.settings), _lexicon(results, run.lexicon), runtime)
         started = time.perf_counter()

@@ -7,7 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-WORD, ENDING, INITIAL = range(3)  # the parts of a word: all, its last two letters, its first
+# The parts of a word: all of it, its last two letters, its first, and its class, which is the word
+# if it is one of the commonest and else its ending.
+WORD, ENDING, INITIAL, CLASS = range(4)
+COMMON_WORDS = 300
 # What is looked at in the left word and in the right word of two neighbours.
 VIEWS = {
     "words": (WORD, WORD),
@@ -15,6 +18,7 @@ VIEWS = {
     "ending_word": (ENDING, WORD),
     "endings": (ENDING, ENDING),
     "word_initial": (WORD, INITIAL),
+    "classes": (CLASS, CLASS),
 }
 PSEUDO_COUNT = 0.7  # added to both the observed and the expected count
 ANY = np.zeros(1, np.uint64)  # in place of a part's hash, it asks for a marginal count
@@ -28,28 +32,38 @@ class Bigrams:
 
     keys: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint32))
     counts: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint32))
+    common: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint64))  # words' hashes
 
     @classmethod
     def count(cls, sentences: Iterable[Sequence[str]]) -> "Bigrams":
-        ids = {"": 0}  # which stands between sentences
+        ids = {"": 0}
         text = np.fromiter((ids.setdefault(w, len(ids)) for s in sentences for w in (*s, "")), int)
+        return cls.count_ids(list(ids), text)
+
+    @classmethod
+    def count_ids(cls, words: list[str], text: np.ndarray) -> "Bigrams":
+        """`text` has indices into `words`. Index 0 stands between sentences."""
         inside = (text[:-1] > 0) & (text[1:] > 0)
         distinct, times = np.unique(text[:-1][inside] << 32 | text[1:][inside], return_counts=True)
-        parts, keys, counts = _parts(list(ids)), [], []
+        commonest = np.argsort(-np.bincount(text)[1:], kind="stable") + 1
+        common = np.sort(_hashes([words[index] for index in commonest[:COMMON_WORDS]]))
+        parts, keys, counts = _parts(words, common), [], []
         for view, (left, right) in enumerate(VIEWS.values()):
             a, b = parts[left, distinct >> 32], parts[right, distinct & (2**32 - 1)]
             for sides in ((a, b), (a, ANY), (ANY, b), (ANY, ANY)):
                 summed = _summed(np.broadcast_to(_keys(view, *sides), len(times)), times)
                 keys.append(summed[0])
                 counts.append(summed[1])
-        return cls(*_summed(np.concatenate(keys), np.concatenate(counts)))
+        return cls(*_summed(np.concatenate(keys), np.concatenate(counts)), common)
 
     def pmi(self, words: list[str], left: np.ndarray, right: np.ndarray) -> dict[str, np.ndarray]:
         """For each view, the smoothed pointwise mutual information of words[left], words[right]:
 
         log((count(a b) + PSEUDO_COUNT) / (count(a ·) count(· b) / count(· ·) + PSEUDO_COUNT))
         """
-        parts, scores = _parts(words), {}
+        if not len(self.keys):
+            return dict.fromkeys(VIEWS, np.zeros(len(left)))
+        parts, scores = _parts(words, self.common), {}
         for view, (name, sides) in enumerate(VIEWS.items()):
             a, b = parts[sides[0]], parts[sides[1]]
             total = max(1.0, self._find(_keys(view, ANY, ANY))[0])
@@ -61,11 +75,15 @@ class Bigrams:
 
     def state(self) -> dict[str, np.ndarray]:
         """The gaps between keys compress far better than the keys."""
-        return {"gaps": np.diff(self.keys, prepend=np.uint32(0)), "counts": self.counts}
+        return {
+            "gaps": np.diff(self.keys, prepend=np.uint32(0)),
+            "counts": self.counts,
+            "common": self.common,
+        }
 
     @classmethod
     def restored(cls, state: dict[str, np.ndarray]) -> "Bigrams":
-        return cls(np.cumsum(state["gaps"], dtype=np.uint32), state["counts"])
+        return cls(np.cumsum(state["gaps"], dtype=np.uint32), state["counts"], state["common"])
 
     @cached_property
     def _buckets(self) -> tuple[int, np.ndarray]:
@@ -86,11 +104,17 @@ class Bigrams:
         return found
 
 
-def _parts(words: list[str]) -> np.ndarray:
-    """[part, word]: hashes that are never ANY."""
-    parts = words, [word[-2:] for word in words], [word[:1] for word in words]
-    hashes = [[zlib.crc32(text.encode(errors="replace")) + 1 for text in row] for row in parts]
-    return np.array(hashes, np.uint64)
+def _hashes(texts: list[str]) -> np.ndarray:
+    """They are never ANY."""
+    encoded = "\0".join([*texts, ""]).replace("’", "'").encode(errors="replace").split(b"\0")
+    return np.fromiter(map(zlib.crc32, encoded), np.uint64, len(texts)) + 1
+
+
+def _parts(words: list[str], common: np.ndarray) -> np.ndarray:
+    """[part, word]"""
+    whole, ending = _hashes(words), _hashes([word[-2:] for word in words])
+    classes = np.where(np.isin(whole, common), whole << 1, ending << 1 | 1)
+    return np.array([whole, ending, _hashes([word[:1] for word in words]), classes])
 
 
 def _keys(view: int, left: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -7,8 +7,46 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import safetensors.numpy
 
+from histnorm.data.bigrams import Bigrams
 from histnorm.data.pairs import read_table, write_table
+
+
+@dataclass(frozen=True, eq=False)
+class Usage:
+    """What running text and a dictionary tell. The first three have a value for each word."""
+
+    counts: np.ndarray  # in the text
+    lemma_frequencies: np.ndarray  # 0 where the dictionary lacks the word
+    capitals: np.ndarray  # the share of its uses inside a sentence that have one, or NaN
+    bigrams: Bigrams
+    latin: np.ndarray  # for `is_latin`, since historical texts quote it
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        bigrams = {f"bigram_{name}": array for name, array in self.bigrams.state().items()}
+        return bigrams | {
+            "counts": self.counts,
+            "lemma_frequencies": self.lemma_frequencies,
+            "capitals": self.capitals,
+            "latin_gaps": np.diff(self.latin, prepend=np.uint32(0)),
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: dict[str, np.ndarray]) -> "Usage":
+        return cls(
+            arrays["counts"],
+            arrays["lemma_frequencies"],
+            arrays["capitals"],
+            Bigrams.restored(
+                {
+                    name.removeprefix("bigram_"): arrays[name]
+                    for name in arrays
+                    if name.startswith("bigram_")
+                }
+            ),
+            np.cumsum(arrays["latin_gaps"], dtype=np.uint32),
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +56,7 @@ class Lexicon:
     words: list[str] = field(default_factory=list)
     frequencies: np.ndarray = field(default_factory=lambda: np.zeros(0))  # 0 where unknown
     listed: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
+    usage: Usage | None = None
 
     @classmethod
     def build(cls, frequencies: dict[str, float], listed: Iterable[str] = ()) -> "Lexicon":
@@ -47,15 +86,17 @@ class Lexicon:
 
     def write(self, path: Path) -> None:
         words = pa.array(self.words, pa.string())
-        write_table(
-            path, pa.table({"word": words, "frequency": self.frequencies, "listed": self.listed})
-        )
+        columns = {"word": words, "frequency": self.frequencies, "listed": self.listed}
+        if self.usage:  # its arrays differ in length, so the first row holds them all
+            packed = pa.array([safetensors.numpy.save(self.usage.arrays())], pa.binary())
+            columns["usage"] = pa.concat_arrays([packed, pa.nulls(len(words) - 1, pa.binary())])
+        write_table(path, pa.table(columns))
 
     @classmethod
     def read(cls, path: Path) -> "Lexicon":
-        table = read_table(path)
-        words, frequencies, listed = table.columns
-        return cls(words.to_pylist(), frequencies.to_numpy(), listed.to_numpy())
+        words, frequencies, listed, *more = read_table(path).columns
+        usage = Usage.from_arrays(safetensors.numpy.load(more[0][0].as_py())) if more else None
+        return cls(words.to_pylist(), frequencies.to_numpy(), listed.to_numpy(), usage)
 
 
 class Prefixes:

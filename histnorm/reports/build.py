@@ -32,16 +32,21 @@ def report_on_runs(plan: Plan, target: str) -> str:
     return summary
 
 
+AUTOMATIC = "A program made the labels of {}, so its scores are agreement with it, not accuracy."
+
+
 def write_report(plan: Plan, target: str, tables: Tables, folder: Path) -> str:
     """Returns a summary for the terminal."""
     experiment, declared = plan.experiments[target], plan.catalog.declared
     tables = {name: table for name, table in tables.items() if len(table)}
     metrics = tables["metrics"]
-    synthetic = [
-        name for name in metrics.dataset.unique() if name in declared and declared[name].synthetic
-    ]
+    shown = {name: declared[name] for name in metrics.dataset.unique() if name in declared}
+    synthetic = [name for name, dataset in shown.items() if dataset.synthetic]
+    automatic = [name for name, dataset in shown.items() if dataset.automatic_labels]
     names = {name: f"{name} (synthetic)" for name in synthetic}
+    names |= {name: f"{name} (automatic labels)" for name in automatic}
     notes = [f"Scored on the {metrics.split.iloc[0]} split.", *map(SYNTHETIC.format, synthetic)]
+    notes += map(AUTOMATIC.format, automatic)
     page = Page(folder, experiment.title, [*notes, *plan.grids[target].messages], names)
     _clear(folder)
     for name, table in tables.items():

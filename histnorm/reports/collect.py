@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from histnorm.benchmark.catalog import MODERN
 from histnorm.benchmark.spec import EXTERNAL, Evaluation, Run, predictions_file
 from histnorm.data.pairs import read_table
 from histnorm.errors import HistnormError
@@ -108,6 +109,7 @@ def describe(run: Run, evaluation: Evaluation) -> dict[str, Any]:
     resources = {
         "lexicon": run.lexicon or evaluation.lexicon,
         "word frequencies": run.lexicon and run.settings.get("frequencies"),
+        "modern text": Path(run.lexicon).name.startswith(MODERN),
         "unlabelled text": run.unlabelled,
         "pairs of other languages": any(source.task == "normalization" for source in run.auxiliary),
         "not recorded": run.variant == EXTERNAL,

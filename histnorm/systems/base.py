@@ -48,6 +48,7 @@ class TrainingData:
     language: str = ""
     auxiliary: list[Task] = field(default_factory=list)
     unlabelled: list[list[str]] = field(default_factory=list)
+    fair: bool = False  # in a benchmark: start from nothing that was fitted on this language
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,7 @@ class System(ABC):
     neural: ClassVar[bool] = False
     seeded: ClassVar[bool] = False  # whether the seed changes the result
     uses_lexicon: ClassVar[bool] = False
+    uses_modern_text: ClassVar[bool] = False  # then its lexicon may have `usage`
     uses_auxiliary: ClassVar[bool] = False
     uses_unlabelled: ClassVar[bool] = False
     decodings: ClassVar[tuple[str, ...]] = ("",)  # the first is the default
@@ -99,7 +101,7 @@ class System(ABC):
         sentences = [kept for s in data.sentences if (kept := list(filter(trainable, s)))]
         unlabelled = [[w for w in s if 0 < len(w) <= MAX_TOKEN_LENGTH] for s in data.unlabelled]
         tasks = [replace(t, pairs=list(filter(trainable, t.pairs))) for t in data.auxiliary]
-        self.learn(TrainingData(sentences, data.language, tasks, unlabelled))
+        self.learn(replace(data, sentences=sentences, auxiliary=tasks, unlabelled=unlabelled))
 
     def predict(self, sentences: Sentences, alternatives: int = 1) -> list[Ranking]:
         """Up to `alternatives` candidates for each token, in one list for all sentences."""

@@ -39,11 +39,12 @@ class HybridSettings(ChannelSettings, Seq2SeqSettings):
 class Hybrid(System):
     """A log-linear blend of the two systems' scores, put in context by the channel."""
 
-    revision = 2
+    revision = 3
     Settings = HybridSettings
     neural = True
     seeded = True
     uses_lexicon = True
+    uses_modern_text = True
     uses_auxiliary = True
     uses_unlabelled = True
     seconds_per_1000_tokens = 130

@@ -1,6 +1,6 @@
 """A log-linear choice among options, fitted by Newton's method under a Gaussian prior."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -22,8 +22,8 @@ class Choices(NamedTuple):
     chosen: np.ndarray  # [options]: how often each was right
 
 
-def matrix(features: Features, weights: Weights) -> np.ndarray:
-    return np.array([features[name] for name in weights], float).T
+def matrix(features: Features, names: Iterable[str]) -> np.ndarray:
+    return np.array([features[name] for name in names], float).T
 
 
 def weighted_sum(features: Features, weights: Weights) -> np.ndarray:

@@ -2,8 +2,9 @@
 
 model.json    the format, the system with its revision and settings, notes, and the state
 arrays        the state's arrays, each named by the JSON list of the keys that lead to it
-lexicon.json  the lexicon's words, and
-lexicon       its arrays; a benchmark run has neither
+lexicon.json  the lexicon's words,
+lexicon       its arrays, and
+usage         what modern text added to it; a benchmark run has none of the three
 pairs.json    the training pairs as running text, only on request
 
 Format 1 named arrays by a single key, and some systems' states were their training pairs.
@@ -21,7 +22,7 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
-from histnorm.data.lexicon import Lexicon
+from histnorm.data.lexicon import Lexicon, Usage
 from histnorm.data.pairs import Pair, Sentence
 from histnorm.errors import HistnormError
 from histnorm.files import atomic
@@ -72,6 +73,8 @@ def save_system(
         members["lexicon.json"] = json.dumps(lexicon.words, ensure_ascii=False).encode()
         columns = {"frequencies": lexicon.frequencies, "listed": lexicon.listed}
         members["lexicon"] = safetensors.numpy.save(columns)
+        if lexicon.usage:
+            members["usage"] = safetensors.numpy.save(lexicon.usage.arrays())
     if pairs:
         members["pairs.json"] = json.dumps(pairs).encode()
     with atomic(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
@@ -94,8 +97,7 @@ def load_system(
         for name, array in safetensors.numpy.load(_read(archive, "arrays")).items():
             _insert(state, [name] if header["format"] == 1 else json.loads(name), array)
         if "lexicon" in archive.namelist():
-            columns = safetensors.numpy.load(_read(archive, "lexicon"))
-            lexicon = Lexicon(json.loads(_read(archive, "lexicon.json")), **columns)
+            lexicon = _read_lexicon(archive)
         system = kind(kind.Settings(**header["settings"]), lexicon, runtime)
         if (header["format"], header["revision"]) == (MODEL_FORMAT, kind.revision):
             system.restore(state)
@@ -146,6 +148,13 @@ def _read(archive: zipfile.ZipFile, name: str) -> bytes:
         raise NotImplementedError
     with archive.open(member) as file:
         return file.read(member.file_size)
+
+
+def _read_lexicon(archive: zipfile.ZipFile) -> Lexicon:
+    columns, usage = safetensors.numpy.load(_read(archive, "lexicon")), None
+    if "usage" in archive.namelist():
+        usage = Usage.from_arrays(safetensors.numpy.load(_read(archive, "usage")))
+    return Lexicon(json.loads(_read(archive, "lexicon.json")), **columns, usage=usage)
 
 
 def _without_arrays(state: State, keys: list[str], arrays: dict[str, np.ndarray]) -> State:

@@ -164,9 +164,11 @@ def _without_labels(page: Page, summary: pd.DataFrame, split: str) -> None:
         own = published.beside(own, zero_shot, ["dataset"], split)
         caption = (
             "No labels. This uses a lexicon and unlabelled text of the target language, so it is "
-            "not the setting of the paper's zero-shot model, whose figures are given for scale."
+            "not the setting of the paper's zero-shot model, whose figures are given for scale. "
+            "The mean is over the datasets that have such a figure."
         )
-        page.accuracies("no_labels", caption, pd.concat([own, average(own, MEAN)]), ["dataset"])
+        members = own.dropna(subset="published") if own.published.notna().any() else own
+        page.accuracies("no_labels", caption, pd.concat([own, average(members, MEAN)]), ["dataset"])
 
 
 def _calibration(page: Page, metrics: pd.DataFrame) -> None:

@@ -1,35 +1,36 @@
 """A noisy channel: learned segment edits times a modern lexicon, reranked and put in context."""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import ClassVar
-
-import numpy as np
 
 from histnorm.data.alignment import align
 from histnorm.data.bigrams import VIEWS, Bigrams
 from histnorm.data.pairs import Pair, Sentence, sources, tokens, window
 from histnorm.errors import HistnormError
 from histnorm.files import checksum
-from histnorm.fst.prior import Alignment
 from histnorm.systems import loglinear
 from histnorm.systems.base import Ranking, Sentences, State, System, TrainingData, distinct
-from histnorm.systems.channel import context
-from histnorm.systems.channel.candidates import Proposer
-from histnorm.systems.channel.context import CONTENDERS, CONTEXT_WIDTH, Lattice
+from histnorm.systems.channel import context, self_training
+from histnorm.systems.channel.candidates import PSEUDO_LABEL_WEIGHT, Proposer
+from histnorm.systems.channel.context import CONTENDERS, CONTEXT_WIDTH, Context, Lattice
+from histnorm.systems.channel.counts import Counts
 from histnorm.systems.channel.features import describe
 from histnorm.systems.channel.language import ModernLanguage, modern_language
-from histnorm.systems.channel.ranker import PLAIN, HeldOut, Ranker
+from histnorm.systems.channel.quotations import with_latin_kept
+from histnorm.systems.channel.ranker import CAUTION, DICTIONARY_CAUTION, PLAIN, HeldOut, Ranker
 
-PRIORS = Path(__file__).with_name("priors.json")  # written by benchmarks/tune_channel.py
+PRIORS = Path(__file__).with_name("priors")  # written by benchmarks/tune_channel.py
 FOLDS = 5
-HELD_OUT_TOKENS = 2000  # at most, in each fold
-SELF_TRAINING_WORDS = 4000  # the commonest unlabelled ones
-PSEUDO_LABEL_POSTERIOR = 0.3  # the least that makes a candidate a pseudo-label
-PSEUDO_LABEL_WEIGHT = 0.3  # of a certain one, where a labelled pair has 1
+STRETCH_TOKENS = 500  # at most, in one piece of a fold
+HELD_OUT_TOKENS = 10_000  # enough for fitting the weights, over all folds
+COPIES_PER_ENTRY, MAX_COPIES = 10, 20_000  # of unchanged words, beside a dictionary
+COUNTED_WORDS = 50_000  # the commonest unlabelled ones
 WORDS_PER_BATCH = 5000
 REMEMBERED_WORDS = 200_000  # whose rankings are kept between calls
 
@@ -41,6 +42,7 @@ class ChannelSettings:
     frequencies: bool = True
     reranker: bool = True
     context: bool = True
+    caution: bool = True
     self_training_rounds: int = 3
 
 
@@ -48,68 +50,90 @@ class Channel(System):
     """`Proposer` finds a word's candidates, `Ranker` weighs their features, and `Lattice` chooses
     among the best by their neighbours. The last two are fitted on held-out folds."""
 
-    revision = 2
+    revision = 3
     Settings: ClassVar[type] = ChannelSettings
     uses_lexicon = True
+    uses_modern_text = True
     uses_unlabelled = True
     seconds_per_1000_tokens = 4
     context_width = CONTEXT_WIDTH
+    ranker: Ranker
     _remembered: dict[str, Ranking]
 
     @classmethod
     def fingerprint(cls, language: str) -> str:
-        return checksum(PRIORS)
+        return checksum(_priors_file(language))
 
     def learn(self, data: TrainingData) -> None:
+        self.count(data)
+        if self.proposer.counts.is_dictionary:
+            self.ranker = self.ranker.shifted(DICTIONARY_CAUTION)
+        elif data.sentences:
+            self.runtime.report("fitting the reranker")
+            self._fit_weights(list(self.folds(data.sentences)))
+        if self.settings.caution:
+            self.ranker = self.ranker.shifted(CAUTION)
+        self._remembered = {}
+
+    def count(self, data: TrainingData) -> None:
+        """Learn all but the weights, which stay at their start."""
         if not data.sentences and not (self.lexicon.words and any(data.unlabelled)):
             raise HistnormError("channel needs word pairs, or else a lexicon and unlabelled text")
-        self._start_from(json.loads(PRIORS.read_text(encoding="utf-8")))
-        self.pairs, self.bigrams = _counted(data.sentences)
-        self.pseudo_labels: dict[Pair, float] = {}
-        alignments = self._build()
-        for turn in range(self.settings.self_training_rounds if any(data.unlabelled) else 0):
+        self._start_from(json.loads(_priors_file(data.language if data.fair else "").read_bytes()))
+        pairs = Counter(tokens(data.sentences))
+        words = dict(Counter(w for s in data.unlabelled for w in s).most_common(COUNTED_WORDS))
+        counts = Counts(pairs, {}, words)
+        self.context = Context.count([] if counts.is_dictionary else data.sentences, self._modern)
+        copies = self._copies(counts) if counts.is_dictionary else {}
+        self._build(Counts(pairs, copies, words))
+        text = self_training.sample(data.unlabelled, counts.sources) if words else []
+        for turn in range(self.settings.self_training_rounds if text else 0):
             self.runtime.report(f"self-training, round {turn + 1}")
-            self.pseudo_labels = self._pseudo_labels(data.unlabelled)
-            alignments = self._build()
-        self.runtime.report("fitting the reranker")
-        self._fit_weights(list(self._folds(data.sentences, alignments)))
+            labels = self_training.pseudo_labels(text, counts.sources, lambda s: self.rank(s, 1))
+            self._build(Counts(pairs, copies | labels, words))
+
+    def _copies(self, counts: Counts) -> dict[Pair, float]:
+        """Pseudo-labels for what a dictionary leaves out: common words that stay as they are."""
+        language = modern_language(self.lexicon, self.settings.frequencies)
+        words = language.commonest(min(COPIES_PER_ENTRY * len(counts.pairs), MAX_COPIES))
+        return {Pair(word, word): 1.0 for word in words if word not in counts.sources}
 
     def _start_from(self, priors: State) -> None:
-        self.ranker = Ranker(priors["word"], priors["doubt"])
+        self.ranker = Ranker(priors["word"], priors["doubt"], priors["hidden"])
         if not self.settings.reranker:
-            self.ranker = replace(self.ranker, word=PLAIN)
+            self.ranker = Ranker(PLAIN, priors["doubt"])
         self.context_weights = priors["context"] if self.settings.context else {}
 
-    def _build(self) -> dict[Pair, Alignment]:
-        """Make the proposer from the pairs and pseudo-labels, and return their alignments."""
-        pairs = list(dict.fromkeys([*self.pairs, *self.pseudo_labels]))
-        alignments = dict(zip(pairs, map(tuple, align(pairs, rounds=2)), strict=True))
+    @property
+    def _modern(self) -> Bigrams:
+        return self.lexicon.usage.bigrams if self.lexicon.usage else Bigrams()
+
+    def _build(self, counts: Counts) -> None:
+        pairs = list(counts.pairs | counts.pseudo_labels)
+        self._alignments = dict(zip(pairs, map(tuple, align(pairs, rounds=2)), strict=True))
         language = modern_language(self.lexicon, self.settings.frequencies)
-        self.proposer = Proposer.learn(self.pairs, self.pseudo_labels, alignments, language)
+        self.proposer = Proposer.learn(counts, self._alignments, language)
         self._remembered = {}
-        return alignments
 
-    def _pseudo_labels(self, unlabelled: list[list[str]]) -> dict[Pair, float]:
-        """Labelled words get none, since those would leak into the held-out folds."""
-        counts = Counter(word for sentence in unlabelled for word in sentence)
-        words = [w for w, _ in counts.most_common() if w not in self.proposer.counts.sources]
-        if not (words := words[:SELF_TRAINING_WORDS]):
-            return {}
-        proposals = describe(self.proposer, words, {})
-        posterior = np.exp(self.ranker.log_posterior(proposals)).tolist()
-        pairs = zip(map(Pair, proposals.sources, proposals.candidates), posterior, strict=True)
-        return {p: PSEUDO_LABEL_WEIGHT * x for p, x in sorted(pairs) if x > PSEUDO_LABEL_POSTERIOR}
-
-    def _folds(self, text: list[Sentence], alignments: dict[Pair, Alignment]) -> Iterator[HeldOut]:
-        """Each fold is one stretch of text, so its words are about as new as a new text's."""
-        total, language = len(tokens(text)), self.proposer.language
-        for fold in range(FOLDS):
-            start, stop = total * fold // FOLDS, total * (fold + 1) // FOLDS
-            if sentences := window(text, start, min(stop, start + HELD_OUT_TOKENS)):
-                pairs, bigrams = _counted(window(text, 0, start) + window(text, stop, total))
-                proposer = Proposer.learn(pairs, self.pseudo_labels, alignments, language)
-                words = distinct(source for source, _ in tokens(sentences))
-                yield HeldOut(sentences, describe(proposer, words, {}), bigrams)
+    def folds(self, text: list[Sentence]) -> Iterator[HeldOut]:
+        """A fold is made of stretches of text, whose words are about as new as a new text's."""
+        total, counts = len(tokens(text)), self.proposer.counts
+        for stretches in _held_out_stretches(total):
+            ends = [0, *(end for stretch in stretches for end in stretch), total]
+            held_out, rest = (
+                [
+                    s
+                    for a, b in zip(ends[n::2], ends[n + 1 :: 2], strict=False)
+                    for s in window(text, a, b)
+                ]
+                for n in (1, 0)
+            )
+            seen = Counts(Counter(tokens(rest)), counts.pseudo_labels, counts.unlabelled)
+            proposer = Proposer.learn(seen, self._alignments, self.proposer.language)
+            words = distinct(source for source, _ in tokens(held_out))
+            yield HeldOut(
+                held_out, describe(proposer, words, {}), Context.count(rest, self._modern)
+            )
 
     def _fit_weights(self, folds: list[HeldOut]) -> None:
         """Each model on the output of the one before."""
@@ -149,58 +173,63 @@ class Channel(System):
         """A ranking for each token, from one for each word."""
         if not self.context_weights:
             return [rankings[word] for sentence in sentences for word in sentence]
-        return Lattice(sentences, rankings, self.bigrams).rank(self.context_weights)
+        by_token = Lattice(sentences, rankings, self.context).rank(self.context_weights)
+        return with_latin_kept(sentences, rankings, by_token, self.proposer.language)
 
     def state(self) -> State:
         return {
-            "pairs": [[*pair, count] for pair, count in self.pairs.items()],
-            "pseudo_labels": [[*pair, weight] for pair, weight in self.pseudo_labels.items()],
-            "bigrams": self.bigrams.state(),
+            "counts": self.proposer.counts.state(),
+            "context": self.context.state(),
             "ranker": asdict(self.ranker),
-            "context": self.context_weights,
+            "context_weights": self.context_weights,
         }
 
     def tables(self) -> State:
         return {"proposer": self.proposer.state(), "language": self.proposer.language.state()}
 
     def restore(self, state: State) -> None:
-        self.pairs = Counter({Pair(s, t): count for s, t, count in state["pairs"]})
-        self.pseudo_labels = {Pair(s, t): weight for s, t, weight in state["pseudo_labels"]}
-        self.bigrams = Bigrams.restored(state["bigrams"])
-        self.ranker, self.context_weights = Ranker(**state["ranker"]), state["context"]
+        counts = Counts.restored(state["counts"])
+        self.context = Context.restored(state["context"], self._modern)
+        self.ranker, self.context_weights = Ranker(**state["ranker"]), state["context_weights"]
         if "proposer" not in state:
-            self._build()
+            self._build(counts)
             return
         frequencies = self.settings.frequencies
         language = ModernLanguage.restored(state["language"], self.lexicon, frequencies)
-        self.proposer = Proposer.restored(state["proposer"], self.pairs, language)
+        self.proposer = Proposer.restored(state["proposer"], counts, language)
         self._remembered = {}
 
     def migrate(self, state: State, model_format: int, revision: int) -> None:
         """Format 1 has the training text and the weights, with one for each side of a token."""
-        pairs, bigrams = _counted([[Pair(*pair) for pair in s] for s in state["sentences"]])
+        sentences = [[Pair(*pair) for pair in sentence] for sentence in state["sentences"]]
         word, doubt, old = (state["ranker"][name] for name in ("word", "doubt", "context"))
         if "own_characters" in word:
             word["target_characters"] = word.pop("own_characters")
         both = {v: (old[f"left_{v}"] + old[f"right_{v}"]) / 2 for v in VIEWS if f"left_{v}" in old}
-        self.restore(
-            {
-                "pairs": [[*pair, count] for pair, count in pairs.items()],
-                "pseudo_labels": state["guesses"],
-                "bigrams": bigrams.state(),
-                "ranker": {"word": word, "doubt": doubt},
-                "context": old and {"score": old["score"], **both},
-            }
-        )
+        self.ranker = Ranker(word, doubt)
+        self.context_weights = old and {"score": old["score"], **both}
+        self.context = Context.count(sentences, self._modern)
+        labels = {Pair(s, t): weight / PSEUDO_LABEL_WEIGHT for s, t, weight in state["guesses"]}
+        self._build(Counts(Counter(tokens(sentences)), labels, {}))
 
 
 def context_cases(ranker: Ranker, fold: HeldOut, weights: loglinear.Weights) -> loglinear.Choices:
     rankings = ranker.rank(fold.proposals, CONTENDERS)
-    lattice = Lattice(sources(fold.sentences), rankings, fold.bigrams)
+    lattice = Lattice(sources(fold.sentences), rankings, fold.context)
     return lattice.cases(tokens(fold.sentences), weights)
 
 
-def _counted(sentences: list[Sentence]) -> tuple[Counter[Pair], Bigrams]:
-    """The pairs in sorted order, which keeps nothing of the text's, and the targets' bigrams."""
-    targets = ([pair.target for pair in sentence] for sentence in sentences)
-    return Counter(dict(sorted(Counter(tokens(sentences)).items()))), Bigrams.count(targets)
+def _priors_file(without: str) -> Path:
+    """The start weights that were fitted on no corpus of this language."""
+    files = {path.stem: path for path in PRIORS.glob("*.json")}
+    return files.get(f"without-{without}", files["all"])
+
+
+def _held_out_stretches(total: int) -> list[list[tuple[int, int]]]:
+    """For each fold, its stretches of tokens. A long text needs fewer folds."""
+    count = FOLDS * math.ceil(min(total, FOLDS * HELD_OUT_TOKENS) / (FOLDS * STRETCH_TOKENS))
+    starts = [total * n // count for n in range(count + 1)]
+    stretches = [(a, min(b, a + STRETCH_TOKENS)) for a, b in pairwise(starts)]
+    needed = min(FOLDS, math.ceil(FOLDS * HELD_OUT_TOKENS / total))
+    folds = ([(a, b) for a, b in stretches[fold::FOLDS] if a < b] for fold in range(needed))
+    return [fold for fold in folds if fold]

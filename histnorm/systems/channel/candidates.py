@@ -1,6 +1,7 @@
 """Candidates for each word, from beam searches through four models of modern words."""
 
-from collections import Counter, defaultdict
+import unicodedata
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,15 +10,20 @@ from itertools import islice
 import numpy as np
 
 from histnorm.data.pairs import Pair
-from histnorm.fst.automata import Automaton, decode, encode, ngram_model, trie
+from histnorm.fst.automata import Automaton, decode, encode, ngram_model, total_costs, trie
 from histnorm.fst.edits import EditModel
 from histnorm.fst.prior import Alignment
 from histnorm.fst.search import Search, best_outputs
 from histnorm.fst.spelling import spelling_costs
 from histnorm.systems.base import State
+from histnorm.systems.channel.counts import Counts
 from histnorm.systems.channel.language import CHARACTER_ORDER, ModernLanguage
 
 MODERN_LETTERS = 48  # the commonest, which the prior may write
+PSEUDO_LABEL_WEIGHT = 0.3  # of a certain one, where a labelled pair has 1
+COMMON_COST = 15.0  # about once in three million words
+# The two shares below, where nothing is counted, and how many observations that is worth.
+USUAL_VALID, USUAL_CHANGED, SHARE_PSEUDO_COUNT = 0.6, 0.15, 10
 UNSEEN_TARGETS = 1000  # a pseudo-count of tokens, for the words that training lacks
 LEXICON_SEARCH = Search(weight=0.6, width=24, margin=9.0, keep=10)
 TARGET_SEARCH = Search(weight=0.6, width=8, margin=8.0, keep=3)
@@ -26,23 +32,9 @@ CHARACTER_SEARCH = Search(weight=0.4, width=6, margin=5.0, keep=4)
 TARGET_CHARACTER_SEARCH = Search(weight=0.3, width=4, margin=4.0, keep=3)
 
 
-class PairCounts:
-    """How often training had each pair, each source and each target."""
-
-    def __init__(self, pairs: Counter[Pair]) -> None:
-        self.pairs = pairs
-        self.sources, self.targets = Counter[str](), Counter[str]()
-        self.targets_of: dict[str, list[str]] = defaultdict(list)
-        for (source, target), count in pairs.items():
-            self.targets_of[source].append(target)
-            self.sources[source] += count
-            self.targets[target] += count
-        self.spellings = Counter(target for _, target in pairs)
-
-
 @dataclass(frozen=True)
 class Proposals:
-    """Word i has the candidates from first[i] to first[i + 1], and is one of them itself."""
+    """Word i has the candidates from first[i] to first[i + 1], and is the first of them."""
 
     words: list[str]
     first: np.ndarray
@@ -65,24 +57,20 @@ class Proposer:
     """The noisy channel proper: an edit model, and models of the words that it may lead to."""
 
     language: ModernLanguage
-    counts: PairCounts
+    counts: Counts
     edits: EditModel
     target_characters: Automaton
 
     @classmethod
     def learn(
-        cls,
-        pairs: Counter[Pair],
-        pseudo_labels: Mapping[Pair, float],
-        alignments: Mapping[Pair, Alignment],
-        language: ModernLanguage,
+        cls, counts: Counts, alignments: Mapping[Pair, Alignment], language: ModernLanguage
     ) -> "Proposer":
-        """Each distinct pair teaches spelling once. A pseudo-label does so by its weight, but is
-        never looked up."""
-        counts = PairCounts(pairs)
+        """Each distinct pair teaches spelling once. A pseudo-label does so by its posterior, but
+        is never looked up."""
         targets = sorted(counts.targets)
         letters = (language.letters + Counter("".join(targets))).most_common(MODERN_LETTERS)
-        weights = dict.fromkeys(pairs, 1.0) | dict(pseudo_labels)
+        weights = {pair: PSEUDO_LABEL_WEIGHT * p for pair, p in counts.pseudo_labels.items()}
+        weights |= dict.fromkeys(counts.pairs, 1.0)
         edits = EditModel.learn(
             [(alignments[pair], weight) for pair, weight in weights.items()],
             "".join(sorted({" ", *(letter for letter, _ in letters)})),
@@ -93,9 +81,9 @@ class Proposer:
         return {"edits": self.edits.state(), "characters": self.target_characters._asdict()}
 
     @classmethod
-    def restored(cls, state: State, pairs: Counter[Pair], language: ModernLanguage) -> "Proposer":
+    def restored(cls, state: State, counts: Counts, language: ModernLanguage) -> "Proposer":
         edits, characters = EditModel.restored(state["edits"]), state["characters"]
-        return cls(language, PairCounts(pairs), edits, Automaton.restored(characters))
+        return cls(language, counts, edits, Automaton.restored(characters))
 
     @cached_property
     def target_words(self) -> Automaton:
@@ -103,11 +91,31 @@ class Proposer:
         counts = np.array([self.counts.targets[target] for target in targets], float)
         return trie(targets, np.log(counts.sum() + UNSEEN_TARGETS) - np.log(counts))
 
+    @cached_property
+    def valid_share(self) -> float:
+        """Of the historical tokens, those that are common modern words as they stand."""
+        words = self.counts.historical
+        valid = self._are_common(list(words))
+        return (np.dot(valid, list(words.values())) + USUAL_VALID * SHARE_PSEUDO_COUNT) / (
+            sum(words.values()) + SHARE_PSEUDO_COUNT
+        )
+
+    @cached_property
+    def valid_changed(self) -> float:
+        """Of the distinct pairs whose source is such a word, those that change it all the same."""
+        pairs = [] if self.counts.is_dictionary else list(self.counts.pairs)
+        valid = self._are_common([source for source, _ in pairs])
+        changed = np.dot(valid, [source != target for source, target in pairs])
+        return (changed + USUAL_CHANGED * SHARE_PSEUDO_COUNT) / (valid.sum() + SHARE_PSEUDO_COUNT)
+
+    def _are_common(self, words: list[str]) -> np.ndarray:
+        return total_costs(self.language.words, encode(words)) < COMMON_COST
+
     def propose(self, words: list[str], extra: Mapping[str, list[str]]) -> Proposals:
         """With their spelling costs as the first features. `extra` adds candidates by word."""
         table, lattices = self.edits.prepare(words)
         seen = self.counts.targets_of
-        found = [dict.fromkeys([*seen.get(word, ()), word, *extra.get(word, ())]) for word in words]
+        found = [dict.fromkeys([w, plain(w), *seen.get(w, ()), *extra.get(w, ())]) for w in words]
         for automaton, search in (
             (self.language.words, LEXICON_SEARCH),
             (self.target_words, TARGET_SEARCH),
@@ -125,3 +133,8 @@ class Proposer:
         costs = spelling_costs(table, lattices, self.edits.joint, proposals.owner, symbols)
         proposals.features.update(zip(("channel", "direct", "joint"), costs.T, strict=True))
         return proposals
+
+
+def plain(word: str) -> str:
+    """With s for ſ, and without ligatures: the same spelling in today's type."""
+    return unicodedata.normalize("NFKC", word).strip() or word

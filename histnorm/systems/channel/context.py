@@ -1,28 +1,62 @@
 """Decoding a sentence as a whole: a linear-chain CRF over each token's best few candidates.
 
-    score(y) = Σ w · log P(y[t] | word t)  +  Σ running[t] · v · PMI(y[t - 1], y[t])
+    score(y) = Σ w · features(t, y[t])  +  Σ running[t] · v · PMI(y[t - 1], y[t])
 
-`running` is the probability that the tokens around an edge are running text. In a list of
-unrelated words it is near 0, so that their order does not count as evidence.
+A token's features are its candidate's log-probability out of context, and what the text at hand
+says of it. `running` is the probability that the tokens around an edge are running text. In a list
+of unrelated words it is near 0, so that their order does not count as evidence.
 """
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from itertools import takewhile
 
 import numpy as np
 
 from histnorm.data.bigrams import Bigrams
-from histnorm.data.pairs import Pair
-from histnorm.systems.base import Candidate, Ranking, Sentences, distinct
-from histnorm.systems.loglinear import Choices, Weights, log_softmax, matrix, sigmoid, weighted_sum
+from histnorm.data.pairs import Pair, Sentence, tokens
+from histnorm.systems.base import Candidate, Ranking, Sentences, State, distinct
+from histnorm.systems.channel import hands
+from histnorm.systems.channel.hands import Hands
+from histnorm.systems.loglinear import (
+    Choices,
+    Features,
+    Weights,
+    log_softmax,
+    matrix,
+    sigmoid,
+    weighted_sum,
+)
 
 CONTENDERS = 5  # at most, for each token
-CONTENDER_FLOOR = 0.01  # a contender's confidence, relative to the best one's
-PSEUDO_COUNT = 300.0  # how many doubtful tokens the start weights are worth
+CONTENDER_FLOOR = 0.005  # a contender's confidence, relative to the best one's
+PSEUDO_COUNT = 1000.0  # how many doubtful tokens the start weights are worth
 MESSAGE_ROUNDS = 3  # of forward-backward; each reaches one token further
 RUNNING_WINDOW = 12  # edges on each side that tell running text from a list
-RUNNING_LOG_ODDS = 1.0  # before their evidence
-CONTEXT_WIDTH = MESSAGE_ROUNDS + RUNNING_WINDOW
+RUNNING_LOG_ODDS = 2.0  # before their evidence
+CHANGE_WINDOW = 20  # tokens on each side that tell how much the text at hand needs changing
+CONTEXT_WIDTH = MESSAGE_ROUNDS + max(RUNNING_WINDOW, CHANGE_WINDOW, hands.WINDOW)
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a token's surroundings are compared with."""
+
+    targets: Bigrams
+    hands: Hands
+    modern: Bigrams
+
+    @classmethod
+    def count(cls, sentences: list[Sentence], modern: Bigrams) -> "Context":
+        targets = ([pair.target for pair in sentence] for sentence in sentences)
+        return cls(Bigrams.count(targets), Hands.count(tokens(sentences)), modern)
+
+    def state(self) -> State:
+        return {"targets": self.targets.state(), "hands": self.hands.state()}
+
+    @classmethod
+    def restored(cls, state: State, modern: Bigrams) -> "Context":
+        return cls(Bigrams.restored(state["targets"]), Hands.restored(state["hands"]), modern)
 
 
 class Lattice:
@@ -30,30 +64,29 @@ class Lattice:
     neighbouring tokens in a sentence."""
 
     def __init__(
-        self, sentences: Sentences, rankings: Mapping[str, Ranking], bigrams: Bigrams
+        self, sentences: Sentences, rankings: Mapping[str, Ranking], context: Context
     ) -> None:
         text = [word for sentence in sentences for word in sentence]
         self.rankings = [rankings[word] for word in text]
         self.sentence = np.repeat(np.arange(len(sentences)), [len(s) for s in sentences])
         self._lay_out_nodes(text, rankings)
         self._lay_out_edges()
-        pmi = bigrams.pmi(self.words, self.word[self.left], self.word[self.right])
-        running = self._running(pmi["words"])[self.token[self.right]]
-        self.edge_features = {name: running * values for name, values in pmi.items()}
+        self.edge_features = self._edge_features(context)
+        self.node_features = self._node_features(context)
 
     def _lay_out_nodes(self, text: list[str], rankings: Mapping[str, Ranking]) -> None:
         types = {word: number for number, word in enumerate(distinct(text))}
-        contenders = [_contenders(rankings[word]) for word in types]
-        self.words = [candidate.word for row in contenders for candidate in row]
-        confidences = np.array([candidate.confidence for row in contenders for candidate in row])
-        starts = np.cumsum([0, *map(len, contenders)])
+        contenders = {word: _contenders(rankings[word]) for word in types}
+        self.pairs = [Pair(word, c.word) for word, row in contenders.items() for c in row]
+        confidences = np.array([c.confidence for row in contenders.values() for c in row])
+        starts = np.cumsum([0, *map(len, contenders.values())])
         type_of = np.fromiter(map(types.get, text), int)
         self.sizes = np.diff(starts)[type_of]
         self.first = np.concatenate(([0], np.cumsum(self.sizes)))  # [tokens + 1], into the nodes
         self.token, rank = _ranges(self.sizes)
-        self.word = starts[type_of][self.token] + rank  # [nodes], into `words`
-        self.confidence = confidences[self.word]
-        self.node_features = {"score": np.log(self.confidence + 1e-300)}
+        self.pair = starts[type_of][self.token] + rank  # [nodes], into `pairs`
+        self.confidence = confidences[self.pair]
+        self.alone = log_softmax(np.log(self.confidence + 1e-300), self.first)
 
     def _lay_out_edges(self) -> None:
         before = np.flatnonzero(self.sentence[:-1] == self.sentence[1:])
@@ -62,10 +95,34 @@ class Lattice:
         self.left = self.first[before][gap] + left_rank
         self.right = self.first[before + 1][gap] + right_rank
 
+    def _edge_features(self, context: Context) -> Features:
+        edges = [target for _, target in self.pairs], self.pair[self.left], self.pair[self.right]
+        pmi = context.targets.pmi(*edges)
+        pmi |= {f"modern_{name}": values for name, values in context.modern.pmi(*edges).items()}
+        running = self._running(pmi["modern_words" if len(context.modern.keys) else "words"])
+        return {name: running[self.token[self.right]] * values for name, values in pmi.items()}
+
+    def _node_features(self, context: Context) -> Features:
+        unchanged = np.array([source == target for source, target in self.pairs])[self.pair]
+        stays = np.bincount(self.token, np.exp(self.alone) * unchanged)
+        kept, changed = (
+            np.log1p(window_sums(x, self.sentence, CHANGE_WINDOW) - x)[self.token]
+            for x in (stays, 1 - stays)
+        )
+        by_hand = context.hands.features(self.pairs, self.pair, self.token, self.sentence)
+        return {
+            "score": self.alone,
+            "unchanged": unchanged,
+            "among_kept": unchanged * kept,
+            "among_changed": unchanged * changed,
+            "hand": by_hand["hand"],
+            "hand_unchanged": unchanged * by_hand["hand_unchanged"],
+        }
+
     def _running(self, pmi: np.ndarray) -> np.ndarray:
         """For the gap before each token. A gap's evidence is the log-likelihood ratio of running
         text to a list: log Σ P(a) P(b) exp(PMI(a, b))."""
-        alone = np.exp(log_softmax(self.node_features["score"], self.first))
+        alone = np.exp(self.alone)
         ratios = alone[self.left] * alone[self.right] * np.exp(pmi)
         summed = np.bincount(self.token[self.right], ratios, len(self.sizes))
         evidence = np.log(np.where(summed > 0, summed, 1))
@@ -97,8 +154,8 @@ class Lattice:
 
     def cases(self, pairs: list[Pair], weights: Weights) -> Choices:
         """For pseudo-likelihood: each doubtful token's choice, given its neighbours' targets."""
-        nodes = zip(self.word.tolist(), self.token.tolist(), strict=True)
-        right = np.array([self.words[word] == pairs[token].target for word, token in nodes])
+        nodes = zip(self.pair.tolist(), self.token.tolist(), strict=True)
+        right = np.array([self.pairs[pair] == pairs[token] for pair, token in nodes])
         given, missed = right.astype(float), ~np.logical_or.reduceat(right, self.first[:-1])
         given[self.first[:-1][missed]] = 1  # the best contender stands in
         features = dict(self.node_features)
@@ -131,7 +188,7 @@ def _less_confident(candidate: Candidate) -> float:
     return -candidate.confidence
 
 
-def _among(weights: Weights, features: Mapping[str, np.ndarray]) -> Weights:
+def _among(weights: Weights, features: Features) -> Weights:
     return {name: weight for name, weight in weights.items() if name in features}
 
 

@@ -3,16 +3,17 @@
 `word` gives the posterior over the candidates. `doubt` is the chance that none of them is right.
 """
 
+import math
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from histnorm.data.bigrams import Bigrams
 from histnorm.data.pairs import Sentence, tokens
 from histnorm.systems.base import Candidate, Ranking
 from histnorm.systems.channel.candidates import Proposals
+from histnorm.systems.channel.context import Context
 from histnorm.systems.loglinear import (
     Choices,
     Features,
@@ -25,7 +26,11 @@ from histnorm.systems.loglinear import (
 )
 
 # How many held-out words the start weights are worth.
-WORD_PSEUDO_COUNT, DOUBT_PSEUDO_COUNT = 400.0, 1000.0
+WORD_PSEUDO_COUNT, DOUBT_PSEUDO_COUNT = 1000.0, 1000.0
+# Added to the weights after fitting. A word wrongly changed costs three wrongly left alone.
+CAUTION = {"unchanged": math.log(3)}
+# A dictionary's entries hold, and a modern word that it does not list is likely to be right.
+DICTIONARY_CAUTION = {"seen_pair": 10.0, "unchanged_word": 2.0}
 # The plain noisy channel, where a known word always wins by lookup.
 PLAIN = {"channel": -1.0, "word": -0.7, "pair_share": 200.0}
 
@@ -35,7 +40,7 @@ class HeldOut(NamedTuple):
 
     sentences: list[Sentence]
     proposals: Proposals
-    bigrams: Bigrams
+    context: Context
 
     def times_right(self) -> np.ndarray:
         """For each candidate, how many tokens have it as their target."""
@@ -46,13 +51,25 @@ class HeldOut(NamedTuple):
 
 @dataclass(frozen=True)
 class Ranker:
-    """The weights of the two models."""
+    """The weights of the two models. `word` also weighs the units of a hidden layer, which finds
+    what features mean together. That layer comes with the start weights and is never refitted."""
 
     word: Weights
     doubt: Weights
+    hidden: dict[str, list[float]] = field(default_factory=dict)  # by feature, and "bias"
+
+    def features(self, proposals: Proposals) -> Features:
+        """The proposals' own, and the hidden units."""
+        if not self.hidden:
+            return proposals.features
+        inputs = {**proposals.features, "bias": np.ones(len(proposals.candidates))}
+        sums = np.array(list(self.hidden.values())).T @ matrix(inputs, self.hidden).T
+        # Rounded, since the last bits of a product depend on a candidate's place in the batch.
+        units = np.maximum(sums, 0).round(6)
+        return proposals.features | {f"unit_{n}": values for n, values in enumerate(units)}
 
     def log_posterior(self, proposals: Proposals) -> np.ndarray:
-        return log_softmax(weighted_sum(proposals.features, self.word), proposals.first)
+        return log_softmax(weighted_sum(self.features(proposals), self.word), proposals.first)
 
     def rank(self, proposals: Proposals, length: int) -> dict[str, Ranking]:
         """confidence = P(candidate | the right word was proposed) · P(it was proposed)"""
@@ -67,12 +84,16 @@ class Ranker:
             rankings[owner].append(Candidate(proposals.candidates[index], p))
         return dict(zip(proposals.words, rankings, strict=True))
 
+    def shifted(self, shifts: Weights) -> "Ranker":
+        moved = {name: self.word.get(name, 0) + shift for name, shift in shifts.items()}
+        return replace(self, word=self.word | moved)
+
     def with_word_fitted(
         self, held_out: list[HeldOut], pseudo_count: float = WORD_PSEUDO_COUNT
     ) -> "Ranker":
         """The root of the counts keeps a few frequent words from deciding the weights."""
         cases = [
-            Choices(matrix(p.features, self.word), p.first, np.sqrt(part.times_right()))
+            Choices(matrix(self.features(p), self.word), p.first, np.sqrt(part.times_right()))
             for part in held_out
             for p in [part.proposals]
         ]

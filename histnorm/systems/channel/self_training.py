@@ -1,0 +1,40 @@
+"""Pseudo-labels for unlabelled text: each word's posterior in context, averaged over its tokens."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container
+from itertools import groupby
+
+from histnorm.data.pairs import Pair
+from histnorm.systems.base import Ranking, Sentences
+
+PASSAGE_TOKENS, PASSAGES = 100, 500  # at most so much of the text is read, from all over it
+UNLABELLED_WORDS = 4000  # the commonest in those passages, which get pseudo-labels
+LABELLED_WORDS = 1000  # the commonest, which serve as their neighbours
+LEAST_POSTERIOR = 0.3  # of a pseudo-label
+
+
+def sample(text: Sentences, labelled: Container[str]) -> list[list[str]]:
+    """Runs of common words. Searching for the rare ones' candidates would take most of the time."""
+    pieces = [s[at : at + PASSAGE_TOKENS] for s in text for at in range(0, len(s), PASSAGE_TOKENS)]
+    share = min(1, PASSAGES * PASSAGE_TOKENS / sum(map(len, pieces)))
+    pieces = [piece for n, piece in enumerate(pieces) if n * share % 1 < share]
+    words = [word for word, _ in Counter(w for piece in pieces for w in piece).most_common()]
+    common = {
+        *[word for word in words if word not in labelled][:UNLABELLED_WORDS],
+        *[word for word in words if word in labelled][:LABELLED_WORDS],
+    }
+    return [list(run) for p in pieces for kept, run in groupby(p, common.__contains__) if kept]
+
+
+def pseudo_labels(
+    text: Sentences, labelled: Container[str], rank: Callable[[Sentences], list[Ranking]]
+) -> dict[Pair, float]:
+    """Labelled words get none, since those would leak into the held-out folds."""
+    words, sums = [word for sentence in text for word in sentence], defaultdict[Pair, float](float)
+    for word, ranking in zip(words, rank(text), strict=True):
+        if word not in labelled:
+            for target, confidence in ranking:
+                sums[Pair(word, target)] += confidence
+    counts = Counter(words)
+    means = {pair: round(total / counts[pair.source], 3) for pair, total in sums.items()}
+    return {pair: mean for pair, mean in means.items() if mean > LEAST_POSTERIOR}
