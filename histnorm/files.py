@@ -155,7 +155,11 @@ class Source:
 
 
 def checksum(path: Path) -> str:
-    return hashlib.sha256(read_bytes(path)).hexdigest()
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise HistnormError(f"{path}: {error.strerror}") from error
 
 
 def short_hash(value: Any) -> str:

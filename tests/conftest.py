@@ -11,6 +11,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 from hypothesis import settings
 
 import histnorm
+from tests.documents import GERMAN, taught
 from tests.support import LEXICON, PAIRS, Workspace
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
@@ -54,6 +55,12 @@ def model(tmp_path_factory):
     lexicon = tmp_path_factory.mktemp("lexicon") / "words.txt"
     lexicon.write_text("\n".join(LEXICON), encoding="utf-8")
     return histnorm.train(PAIRS * 3, lexicon=lexicon)
+
+
+@pytest.fixture(scope="session")
+def german():
+    """Quick and certain. It would spoil the halves of vn-ter if it took them for words."""
+    return taught(GERMAN, language="de")
 
 
 @pytest.fixture(scope="session")

@@ -12,13 +12,27 @@ from histnorm.normalizer.deciding import Policy
 from histnorm.normalizer.documents import FileNormalizer
 
 HEADER = "<teiHeader><title>vnd</title></teiHeader>"
+GERMAN = (
+    "vnd>und|vnter>unter|ſeyn>sein|thun>tun|theil>teil|iſt>ist|artzney>arznei|gehts>geht es|"
+    "aller hand>allerhand|&>und|erſtlich>erstlich|der>der|das>das|kraut>kraut|vn>und|ter>der"
+)
 
 
-def through(model, name, content, kind="", **options):
-    """The file as the model normalizes it."""
+def taught(pairs, **options):
+    """A model that knows these pairs, written `old>new|old>new`, and nothing else."""
+    pairs = [pair.split(">") for pair in pairs.split("|")]
+    return histnorm.train(pairs, system="lookup", estimate=False, **options)
+
+
+def source(name, content):
     content = content if isinstance(content, bytes) else content.encode()
-    worker = FileNormalizer(model, Policy(), FormatOptions(**options), kind)
-    return b"".join(worker.normalize(Source(io.BytesIO(content), "utf-8", name)))
+    return Source(io.BytesIO(content), "utf-8", name)
+
+
+def through(model, name, content, kind="", to="", suffix="", **options):
+    """The file as the model normalizes it."""
+    worker = FileNormalizer(model, Policy(), FormatOptions(**options), kind, to=to)
+    return b"".join(worker.normalize(source(name, content), suffix))
 
 
 def pairs_in(tmp_path, name, content, **options):

@@ -19,7 +19,7 @@ from histnorm.fst.compounds import word_parts
 from histnorm.systems.base import TrainingData
 from histnorm.systems.storage import load_system, save_system
 from tests.support import ROOT
-from tests.training import LEXICON, TRAIN, best, fitted
+from tests.training import LEXICON, TRAIN, fitted
 
 TEXT = (
     "We sell the house, and then we sail the ship.\nThe ship will sail to London.\n"

@@ -1,6 +1,5 @@
 """`histnorm normalize`"""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -23,6 +22,13 @@ def normalize(
     kind: Annotated[
         str, Option("--format", help=f"{', '.join(FORMATS)}. By default, told from the file.")
     ] = "",
+    to: Annotated[
+        str,
+        Option(
+            help="text, words, table, conllu, tei, jsonl, vertical or html. "
+            "By default, the input's own format."
+        ),
+    ] = "",
     alternatives: Annotated[
         int, Option(min=0, max=20, help="Add this many, with confidences.")
     ] = 0,
@@ -39,10 +45,12 @@ def normalize(
     ] = "",
     key: Key = "ModernForm",
     encoding: Encoding = "utf-8",
+    jobs: Annotated[int, Option(min=0, help="Files at a time. By default, one on each core.")] = 0,
 ) -> None:
     """Give texts back with modern spellings."""
     from histnorm.formats.base import FormatOptions
     from histnorm.formats.training_files import read_exceptions
+    from histnorm.normalizer.batches import write_all
     from histnorm.normalizer.deciding import Policy
     from histnorm.normalizer.documents import (
         STDIN,
@@ -53,18 +61,26 @@ def normalize(
     from histnorm.review.sheet import ReviewSheet
 
     with progress() as report:
-        files = destinations(inputs or [STDIN], None if output == STDIN else output)
+        files = destinations(inputs or [STDIN], None if output == STDIN else output, to)
         refuse_overwriting(
             [model, exceptions, *(s for s, _ in files)], [review, *(t for _, t in files)]
         )
         sheet = ReviewSheet(review) if review else None
         policy = Policy(0, threshold, read_exceptions(exceptions, key) if exceptions else {})
         options = FormatOptions(column=column, key=key, alternatives=alternatives, resp=resp)
-        worker = FileNormalizer(histnorm.load(model), policy, options, kind, encoding, sheet)
-        failed = 0
-        for error in worker.write_all(files, report):
-            failed += 1
-            print(f"error: {error}", file=sys.stderr)
-    if review and sheet and failed < len(files):
+        worker = FileNormalizer(histnorm.load(model), policy, options, kind, encoding, sheet, to)
+        faults, finished = list[str](), 0
+        if output and files[1:]:
+            several = [(source, target) for source, target in files if target]
+            faults, finished = write_all(worker, several, output, report, jobs)
+        else:
+            worker.write(*files[0], report)
+    if review and sheet and len(faults) < len(files):
         write_chunks(review, sheet.render())
-    raise typer.Exit(min(failed, 1))
+    for fault in faults:
+        typer.echo(f"error: {fault}", err=True)
+    if faults or finished:
+        written = len(files) - len(faults) - finished
+        counts = f"{written:,} written, {finished:,} finished earlier, {len(faults):,} failed"
+        typer.echo(f"Of {len(files):,} files: {counts}.", err=True)
+    raise typer.Exit(bool(faults))

@@ -27,6 +27,23 @@ class FormatOptions:
     alternatives: int = 0
     resp: str = ""  # in TEI
     output_suffix: str = ""  # the output's, if it is another than the input's
+    marks_checked: bool = False  # whether tables get a column for what the editor has checked
+
+    def cells(self, decision: Decision) -> list[str]:
+        """The word. With alternatives, each of them and the word are followed by a confidence."""
+        cells = [decision.normalized]
+        if self.alternatives:
+            ranked = [decision[3:5], *decision.alternatives[: self.alternatives]]
+            cells = [cell for word, confidence in ranked for cell in (word, f"{confidence:.3f}")]
+            cells += [""] * (2 + 2 * self.alternatives - len(cells))
+        return cells + ["yes" * decision.checked] * self.marks_checked
+
+    def headings(self, first: str) -> list[str]:
+        """The names of `cells`."""
+        names = [first, "confidence"] if self.alternatives else [first]
+        for number in range(1, self.alternatives + 1):
+            names += [f"alternative {number}", f"confidence {number}"]
+        return names + ["checked"] * self.marks_checked
 
 
 class Format(ABC):

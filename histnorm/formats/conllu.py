@@ -9,7 +9,15 @@ from histnorm.data.pairs import Pair
 from histnorm.errors import HistnormError
 from histnorm.files import Source
 from histnorm.formats.base import Format, FormatOptions
-from histnorm.formats.passages import OTHER_LANGUAGE, Decided, Decision, Passage, Segment, windows
+from histnorm.formats.passages import (
+    NORMALIZED,
+    OTHER_LANGUAGE,
+    Decided,
+    Decision,
+    Passage,
+    Segment,
+    windows,
+)
 from histnorm.formats.rewriting import by_segment, divide
 from histnorm.formats.sniffing import Root
 
@@ -61,11 +69,9 @@ class Conllu(Format):
         table, found = PairTable(self.source.name), False
         for segment in self._segments():
             if segment and segment.token and not segment.language:
-                given = self._given(*segment.place)
-                table.rows.append(
-                    (segment.place[0].number, Pair(segment.text, given or segment.text))
-                )
-                found |= bool(given)
+                pair = Pair(*segment.pair or [segment.text] * 2)
+                table.rows.append((segment.place[0].number, pair))
+                found |= bool(segment.pair)
             elif not segment:
                 table.rows.append((0, None))
         if not found:
@@ -122,7 +128,14 @@ class Conllu(Format):
         ):
             foreign = "Foreign=Yes" in line.fields.get("FEATS", "")
             language = language or line.misc("Lang") or OTHER_LANGUAGE * foreign
-        return Segment(fields["FORM"], lines, True, " " * ("SpaceAfter=No" not in misc), language)
+        form, space = fields["FORM"], " " * ("SpaceAfter=No" not in misc)
+        key = self.options.key
+        if not any(key in line.fields or key in line.raw for line in lines) or all(
+            line.misc(key) is None for line in lines
+        ):
+            return Segment(form, lines, True, space, language)
+        pair = form, self._given(*lines) or form
+        return Segment(form, lines, True, space, language, NORMALIZED, pair)
 
     def _given(self, token: Line, *parts: Line) -> str | None:
         given = [part.misc(self.options.key) for part in parts]
@@ -132,14 +145,8 @@ class Conllu(Format):
 
     def _written(self, segment: Segment, decision: Decision) -> Iterator[str]:
         token, *parts = segment.place
-        key, added = self.options.key, {}
-        if decision.changed:
-            added[key] = decision.normalized
-        if self.options.alternatives and decision.by_model:
-            others = decision.alternatives[: self.options.alternatives]
-            added[f"{key}Confidence"] = f"{decision.confidence:.3f}"
-            added[f"{key}Alternatives"] = ",".join(f"{word}:{p:.3f}" for word, p in others)
-        if not added or any(line.misc(key) is not None for line in segment.place):
+        key, added = self.options.key, additions(decision, self.options)
+        if not added or segment.pair:
             yield from (line.raw for line in segment.place)
             return
         yield _with_misc(token, added)
@@ -154,12 +161,26 @@ def _spell(parts: Iterable[Line], token: Line) -> bool:
     return "".join(part.fields["FORM"] for part in parts) == token.fields["FORM"]
 
 
+def additions(decision: Decision, options: FormatOptions) -> dict[str, str]:
+    """What goes into MISC."""
+    key, added = options.key, {}
+    if decision.changed:
+        added[key] = decision.normalized.rstrip()
+    if options.alternatives and decision.by_model:
+        others = decision.alternatives[: options.alternatives]
+        added[f"{key}Confidence"] = f"{decision.confidence:.3f}"
+        added[f"{key}Alternatives"] = ",".join(f"{word}:{p:.3f}" for word, p in others)
+    if decision.checked:
+        added[f"{key}Checked"] = "Yes"
+    return added
+
+
+def misc_items(values: dict[str, str]) -> list[str]:
+    return [f"{key}={value}".replace("|", r"\p") for key, value in values.items() if value]
+
+
 def _with_misc(line: Line, added: dict[str, str]) -> str:
-    new = [
-        f"{key}={value}".replace("|", r"\p")
-        for key, value in added.items()
-        if value and line.misc(key) is None
-    ]
+    new = misc_items({key: value for key, value in added.items() if line.misc(key) is None})
     if not new:
         return line.raw
     kept = [] if line.fields["MISC"] in ("_", "") else [line.fields["MISC"]]

@@ -7,10 +7,9 @@ from histnorm.data.workbooks import is_zip
 from histnorm.errors import HistnormError
 from histnorm.files import Source
 from histnorm.formats.base import Format, FormatOptions
-from histnorm.formats.sniffing import BINARY_SUFFIXES, BY_SUFFIX, binary_name, markup_name, root_of
+from histnorm.formats.sniffing import binary_name, markup_name, root_of
 from histnorm.registry import FORMATS
 
-NEUTRAL_SUFFIX = ".txt"  # says no more than that a file is not binary
 logger = logging.getLogger("histnorm")
 
 
@@ -19,18 +18,6 @@ def open_document(source: Source, options: FormatOptions, name: str = "") -> For
     kind = FORMATS[name] if name else format_of(source)
     if (binary := binary_name(source)) and not (kind.zipped and is_zip(source)):
         raise HistnormError(f"{source.name}: {binary}, which the {kind.name} format is not")
-    if options.alternatives and not kind.holds_alternatives:
-        raise HistnormError(
-            f"{source.name}: the {kind.name} format has no place for alternatives; "
-            "ask for a review sheet"
-        )
-    wanted = options.output_suffix
-    honoured = (*kind.suffixes, *kind.converts_to, *[NEUTRAL_SUFFIX] * (not is_zip(source)))
-    if wanted not in honoured and wanted in (*readable_suffixes(), *BY_SUFFIX, *BINARY_SUFFIXES):
-        raise HistnormError(
-            f"{source.name}: the {kind.name} format cannot be written as {wanted}; "
-            f"let the output end in {' or '.join(dict.fromkeys(honoured))}"
-        )
     return kind(source, options)
 
 

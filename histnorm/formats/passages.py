@@ -6,9 +6,14 @@ from itertools import accumulate, chain
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
+from histnorm.data.tokenizer import BREAK
+
 WINDOW = 100_000  # characters; a longer passage is handed over in pieces that overlap
 MARGIN = 3_000  # characters on either side of such a piece: more than any system's context
 MODEL, UNSURE, IDENTITY = "model", "below threshold", "identity"
+CHECKED = "checked"  # the reason of a word that a person decided
+NORMALIZED, EDITED, FRAGMENT = "already normalized", "editor's markup", "fragment"
+READ_ONLY = (NORMALIZED, EDITED)  # where a reader gives one of these reasons, nothing is written
 OTHER_LANGUAGE = "mis"  # ISO 639's code for a language that has none
 
 
@@ -21,6 +26,7 @@ class Segment(NamedTuple):
     space: str = ""  # what follows it in reading, but not in the source
     language: str = ""  # a language tag, where the source marks one
     keep: str = ""  # why words that touch it are to be left alone
+    pair: tuple[str, str] | None = None  # the original and normalization that the source gives
 
 
 class Passage:
@@ -57,6 +63,16 @@ class Passage:
         """The segments that hold these characters."""
         return range(bisect_right(self.starts, start) - 1, bisect_right(self.starts, end - 1))
 
+    def sides(self, start: int, end: int) -> tuple[str, str]:
+        """These characters as they stand, and with the normalizations that the source gives."""
+        pairs = []
+        for index in self.touched(start, end):
+            segment, at = self.segments[index], self.starts[index]
+            own = self.text[max(start, at) : min(end, self.starts[index + 1])]
+            pairs.append(segment.pair or (own, own))
+        old, new = (" ".join(BREAK.sub("", "".join(s)).split()) for s in zip(*pairs, strict=True))
+        return old, new
+
 
 class Decision(NamedTuple):
     """What becomes of a passage's `text[start:end]`. The two spellings have no line breaks."""
@@ -81,13 +97,15 @@ class Decision(NamedTuple):
         """Neither an exception nor protected."""
         return self.reason in (MODEL, UNSURE, IDENTITY)
 
-    def columns(self, alternatives: int) -> list[str]:
-        """The word; with alternatives, each of them and the word are followed by a confidence."""
-        if not alternatives:
-            return [self.normalized]
-        ranked = [(self.normalized, self.confidence), *self.alternatives[:alternatives]]
-        cells = [cell for word, confidence in ranked for cell in (word, f"{confidence:.3f}")]
-        return cells + [""] * (2 + 2 * alternatives - len(cells))
+    @property
+    def checked(self) -> bool:
+        return self.reason == CHECKED
+
+    @property
+    def is_a_reading(self) -> bool:
+        """Whether a format that gives every token a normalization should give this one."""
+        passed_over = (*READ_ONLY, FRAGMENT, IDENTITY, "other language", "catchword", "damaged")
+        return self.changed or self.reason not in passed_over
 
 
 Decided = tuple[Passage, list[Decision]]

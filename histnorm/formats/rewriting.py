@@ -39,7 +39,7 @@ def by_segment(passage: Passage, decisions: list[Decision]) -> Iterator[tuple[Se
             yield segment, own[0]
             continue
         nothing = Decision(start, end, segment.text, segment.text, 1.0, "no word")
-        weakest = min(own, key=lambda d: (d.confidence, not d.by_model), default=nothing)
+        weakest = min(own, key=lambda d: (d.confidence, not d.by_model, d.checked), default=nothing)
         others = []
         for word, confidence in weakest.alternatives:
             instead = [d._replace(normalized=word) if d is weakest else d for d in own]
@@ -62,6 +62,14 @@ def divide(normalized: str, pieces: Sequence[str]) -> list[str]:
         normalized[start:stop]
         for start, stop in zip(cuts, [*cuts[1:], len(normalized)], strict=True)
     ]
+
+
+def spaced(text: str, end: int, normalized: str) -> str:
+    """When th' becomes the, a space takes the apostrophe's place before the next word."""
+    touches = (
+        text[end - 1] in "'’ʼ." and text[end : end + 1].isalpha() and normalized[-1:].isalpha()
+    )
+    return f"{normalized} " if touches else normalized
 
 
 def between_breaks(standing: str) -> list[tuple[int, int]]:

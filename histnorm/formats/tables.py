@@ -87,15 +87,11 @@ class Table(Format):
                 if header and row.line == header.line:
                     yield row, self._headings(header)
                 else:
-                    yield row, decision.columns(self.options.alternatives) if segment.text else []
+                    yield row, self.options.cells(decision) if segment.text else []
 
     def _headings(self, header: Row) -> list[str]:
         taken = {cell.strip().lower() for cell in header.cells}
-        names = ["predicted" if "normalized" in taken else "normalized"]
-        names += ["confidence"] * bool(self.options.alternatives)
-        for number in range(1, self.options.alternatives + 1):
-            names += [f"alternative {number}", f"confidence {number}"]
-        return names
+        return self.options.headings("predicted" if "normalized" in taken else "normalized")
 
     def _own_suffix(self) -> str:
         if self.sheet.workbook:

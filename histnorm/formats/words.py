@@ -20,13 +20,17 @@ class WordList(Format):
 
     def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
         rows = (
-            [segment.text, *decision.columns(self.options.alternatives)] if segment.text else []
+            [segment.text, *self.options.cells(decision)] if segment.text else []
             for passage, decisions in decided
             for segment, decision in by_segment(passage, decisions)
         )
-        if self.options.output_suffix in (".csv", ".xlsx"):
-            return write_rows(rows, self.options.output_suffix)
-        return (("\t".join(row) + "\n").encode() for row in rows)
+        return write_words(rows, self.options.output_suffix)
+
+
+def write_words(rows: Iterable[list[str]], suffix: str) -> Iterator[bytes]:
+    if suffix in (".csv", ".xlsx"):
+        return write_rows(rows, suffix)
+    return (("\t".join(row) + "\n").encode(errors="replace") for row in rows)
 
 
 def token_passages(tokens: Iterable[str]) -> Iterator[Passage]:

@@ -15,6 +15,7 @@ from histnorm.data.spelling import REMEMBERED_WORDS, lookup_key, plain_letters
 from histnorm.data.tokenizer import SENTENCE_END, Word
 from histnorm.formats.languages import is_other_language
 from histnorm.formats.passages import IDENTITY, MODEL, UNSURE, Decided, Decision, Passage
+from histnorm.formats.rewriting import spaced
 from histnorm.normalizer.protection import TOO_LONG, Allows, Guard
 from histnorm.normalizer.vocabulary import Vocabulary
 from histnorm.systems.base import Candidate, Ranking, Sentences
@@ -113,7 +114,7 @@ class Decider:
             previous, reading = end, self.reading(letters)
             mark = self._mark_on(word, passage, marks) if marks else None
             if reading.exception is not None and (not mark or mark.reason in YIELDING):
-                normalized = _apart(text, end, reading.exception)
+                normalized = spaced(text, end, reading.exception)
                 items.append(Decision(*word, normalized, 1.0, "exception"))
             elif (guard := mark or self._guard(text, word, reading)) and guard.allows is NOTHING:
                 self.reasons[guard.reason] += 1
@@ -211,7 +212,7 @@ class Decider:
         elif best == form and (confidence < threshold or not confidence):
             normalized = letters
         elif (normalized := self.written(letters, best)) != letters:
-            normalized, reason = _apart(passage.text, end, normalized), MODEL
+            normalized, reason = spaced(passage.text, end, normalized), MODEL
         if not self.policy.alternatives:
             return Decision(start, end, letters, normalized, confidence, reason)
         others = ((self.written(letters, word), p) for word, p in ranking)
@@ -237,14 +238,6 @@ class Decider:
         ):
             if self.reasons[reason] > self.reasons[MODEL]:
                 logger.warning(f"most words were left unchanged, as they {cause}")
-
-
-def _apart(text: str, end: int, normalized: str) -> str:
-    """When th' becomes the, a space takes the apostrophe's place before the next word."""
-    touches = (
-        text[end - 1] in "'’ʼ." and text[end : end + 1].isalpha() and normalized[-1:].isalpha()
-    )
-    return f"{normalized} " if touches else normalized
 
 
 def _keeps(candidate: str, unseen: frozenset[str]) -> bool:

@@ -4,16 +4,16 @@ import logging
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
-from itertools import accumulate
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
 from histnorm.errors import HistnormError
-from histnorm.files import Source, write_chunks
+from histnorm.files import Source, checksum, short_hash, write_chunks
 from histnorm.formats.base import Format, FormatOptions
+from histnorm.formats.exports import export, output_named
 from histnorm.formats.languages import is_other_language
 from histnorm.formats.opening import open_document, readable_suffixes
 from histnorm.formats.passages import Decided, Passage
@@ -21,9 +21,11 @@ from histnorm.formats.sniffing import BINARY_SUFFIXES, BY_SUFFIX
 from histnorm.normalizer.deciding import Policy
 from histnorm.normalizer.model import Normalizer
 from histnorm.normalizer.progress import Meter, Report
+from histnorm.version import __version__
 
 STDIN = Path("-")
 CHARACTERS_BETWEEN_REPORTS = 100_000
+COMPANIONS = ("mets.xml", "metadata.xml")  # OCR programs put these beside their pages
 logger = logging.getLogger("histnorm")
 
 
@@ -37,7 +39,10 @@ class Recorder(Protocol):
 
 @dataclass(frozen=True)
 class FileNormalizer:
-    """A model with all that the user asked for. `kind` names the format, or leaves it open."""
+    """A model with all that the user asked for. `kind` names the format, or leaves it open.
+
+    `to` names a general output. By default a file is written in its own format.
+    """
 
     model: Normalizer
     policy: Policy
@@ -45,40 +50,37 @@ class FileNormalizer:
     kind: str = ""
     encoding: str = "utf-8"
     review: Recorder | None = None
+    to: str = ""
 
     def normalize(
         self, source: Source, suffix: str = "", on_progress: Callable[[float], None] | None = None
     ) -> Iterator[bytes]:
         """The output, piece by piece. `suffix` is that of its name."""
-        options = replace(self.options, output_suffix="" if suffix == source.suffix else suffix)
+        same = suffix == source.suffix and not self.to
+        options = replace(self.options, output_suffix="" if same else suffix)
         document = open_document(source, options, self.kind)
         wanted = max(options.alternatives, self.review.alternatives if self.review else 0)
         passages = _reported(document, on_progress) if on_progress else document.passages()
         decided = self.model.decide(passages, replace(self.policy, alternatives=wanted))
-        return document.write(self.review.record(decided) if self.review else decided)
+        return export(document, self.review.record(decided) if self.review else decided, self.to)
 
-    def write_all(
-        self, files: Sequence[tuple[Path, Path | None]], report: Report
-    ) -> Iterator[HistnormError]:
-        """Yields each file's fault, since one bad file must not hold up a folder."""
-        sizes = [path.stat().st_size if path.is_file() else 0 for path, _ in files]
-        meter, total = Meter(report), sum(sizes)
+    def write(self, path: Path, target: Path | None, report: Report | None = None) -> None:
+        """One file, wholly or not at all. None is standard output."""
+        with open_source(path, self.encoding) as source:
+            meter, size = Meter(report or (lambda message: None)), source.size / 1e6
 
-        def on_progress(source: Source, before: int, share: float) -> None:
-            done, whole = before + share * source.size, max(total, source.size)
-            meter.update(
-                f"{source.name}: {done / 1e6:,.1f} of {whole / 1e6:,.1f} MB", done / (whole or 1)
-            )
+            def on_progress(share: float) -> None:
+                meter.update(f"{source.name}: {share * size:,.1f} of {size:,.1f} MB", share)
 
-        for (path, target), before in zip(files, accumulate([0, *sizes]), strict=False):
-            try:
-                with open_source(path, self.encoding) as source:
-                    suffix = target.suffix.lower() if target else ""
-                    _deliver(
-                        self.normalize(source, suffix, partial(on_progress, source, before)), target
-                    )
-            except HistnormError as error:
-                yield error
+            suffix = target.suffix.lower() if target else ""
+            _deliver(self.normalize(source, suffix, on_progress if report else None), target)
+
+    def signature(self) -> str:
+        """Stands for all that decides an output besides the input, or is "" if nothing can."""
+        if self.review or not self.model.file:
+            return ""
+        asked = [asdict(self.policy), asdict(self.options), self.kind, self.encoding, self.to]
+        return short_hash([__version__, checksum(self.model.file), asked])
 
 
 def open_source(path: Path, encoding: str) -> Source:
@@ -119,32 +121,52 @@ def _deliver(chunks: Iterable[bytes], target: Path | None) -> None:
         shutil.copyfileobj(whole, sys.stdout.buffer)
 
 
-def destinations(inputs: list[Path], output: Path | None) -> list[tuple[Path, Path | None]]:
+def destinations(
+    inputs: list[Path], output: Path | None, to: str = ""
+) -> list[tuple[Path, Path | None]]:
     """Each file to read, and where its result goes. None is standard output."""
-    if len(inputs) == 1 and not inputs[0].is_dir():
-        into_folder = output and output.is_dir() and inputs[0] != STDIN
-        return [(inputs[0], output / inputs[0].name if output and into_folder else output)]
+    suffix = output_named(to).suffixes[0] if to else ""
+    one = len(inputs) == 1 and not inputs[0].is_dir()
+    if one and (inputs[0] == STDIN or not (output and output.is_dir())):
+        return [(inputs[0], output)]
     if output is None or output.is_file():
         raise HistnormError("several files need a folder to go to: give it with -o")
-    planned: dict[Path, Path] = {}
+    return [(path, output / name) for name, path in named_files(inputs, output, suffix).items()]
+
+
+def named_files(
+    inputs: Iterable[Path], output: Path | None = None, suffix: str = ""
+) -> dict[Path, Path]:
+    """The files among the inputs and in their folders, by the names that they get in `output`.
+
+    A new `suffix` replaces the old one, or follows it where two names would become the same.
+    """
+    named: dict[Path, Path] = {}
     for given in inputs:
         files = _files_in(given, output) if given.is_dir() else {given: Path(given.name)}
-        for path, inner in files.items():
-            if planned.setdefault(output / inner, path) != path:
-                raise HistnormError(
-                    f"{path} and {planned[output / inner]} would both become {output / inner}"
-                )
-    return [(source, target) for target, source in planned.items()]
+        for path, name in files.items():
+            if named.setdefault(name, path) != path:
+                raise HistnormError(f"{path} and {named[name]} would both become {name}")
+    if not suffix:
+        return named
+    stems = Counter(name.with_suffix("") for name in named)
+    stems.update(named.keys())
+    return {
+        name.with_suffix(name.suffix * (stems[name.with_suffix("")] > 1) + suffix): path
+        for name, path in named.items()
+    }
 
 
-def _files_in(folder: Path, output: Path) -> dict[Path, Path]:
+def _files_in(folder: Path, output: Path | None) -> dict[Path, Path]:
     """Those in a format that can be read, with their paths inside the folder."""
+    skipped = output.resolve() if output and folder.resolve() in output.resolve().parents else None
     found = {
         path: path.relative_to(folder)
         for path in sorted(folder.rglob("*"))
         if path.is_file()
         and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
-        and (output.resolve() not in path.resolve().parents or output.resolve() == folder.resolve())
+        and path.name.lower() not in COMPANIONS
+        and skipped not in path.resolve().parents
     }
     suffixes = readable_suffixes()
     files = {path: inner for path, inner in found.items() if path.suffix.lower() in suffixes}

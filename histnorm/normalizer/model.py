@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from os import PathLike
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from histnorm.data.arguments import as_path, require, strings
@@ -59,6 +60,7 @@ class Normalizer:
         self.system, self.estimate = name, estimate
         self._system, self._repertoire, self._caveat = system, repertoire, caveat
         self._pairs = pairs
+        self.file: Path | None = None  # that it was loaded from
         self._vocabulary = Vocabulary(repertoire, repertoire.changes_words and name != "identity")
         self._lock = threading.Lock()
 
@@ -139,6 +141,7 @@ def load(path: str | PathLike[str]) -> Normalizer:
         raise HistnormError(f"{path}: damaged, or not a histnorm model") from error
     if caveat:
         logger.warning(f"{path}: {caveat}")
+    model.file = as_path(path)
     return model
 
 

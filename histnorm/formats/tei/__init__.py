@@ -6,17 +6,16 @@ from collections.abc import Iterable, Iterator
 from histnorm.data.pair_tables import PairTable
 from histnorm.data.pairs import Pair, Sentence
 from histnorm.data.spelling import GAP
-from histnorm.data.tokenizer import BREAK, SENTENCE_END
+from histnorm.data.tokenizer import SENTENCE_END
 from histnorm.data.word_alignment import WHOLE_WORDS
 from histnorm.errors import HistnormError
 from histnorm.files import Source
 from histnorm.formats.base import Format, FormatOptions
 from histnorm.formats.languages import is_other_language
 from histnorm.formats.markup import Markup
-from histnorm.formats.passages import Decided, Passage
+from histnorm.formats.passages import NORMALIZED, Decided, Passage
 from histnorm.formats.sniffing import Root, root_of
 from histnorm.formats.tei.elements import NAMESPACE
-from histnorm.formats.tei.flow import NORMALIZED
 from histnorm.formats.tei.reader import Reader
 from histnorm.formats.tei.writer import insertions
 
@@ -57,7 +56,7 @@ class Tei(Format):
         """Words without a normalization count as unchanged."""
         sentences, found = list[Sentence](), False
         for passage in self.passages():
-            found = found or any(segment.place.pair for segment in passage.segments)
+            found = found or any(segment.pair for segment in passage.segments)
             sentences += _sentences(passage)
         if not found:
             raise HistnormError(f"{self.source.name}: no word has a normalization (norm or reg)")
@@ -71,20 +70,12 @@ def _sentences(passage: Passage) -> Iterator[Sentence]:
             yield sentence
             sentence = []
         previous, touched = end, passage.touched(start, end)
-        sides = ["", ""]
-        for index in touched:
-            segment, at = passage.segments[index], passage.starts[index]
-            own = segment.text[max(0, start - at) : end - at]
-            sides = [
-                side + new
-                for side, new in zip(sides, segment.place.pair or (own, own), strict=True)
-            ]
         usable = all(
             segment.keep in ("", NORMALIZED, "abbreviation", "number")
             and not is_other_language(segment.language, passage.language)
             for segment in passage.segments[touched.start : touched.stop]
         )
-        pair = Pair(*(" ".join(BREAK.sub("", side).split()) for side in sides))
+        pair = Pair(*passage.sides(start, end))
         if usable and all(pair) and passage.start <= start < passage.stop:
             near = passage.text[max(0, start - 1) : end + 1]
             sentence += [pair] if GAP not in near + pair.target else []
@@ -96,7 +87,7 @@ def _spans(passage: Passage) -> list[tuple[int, int]]:
     spans = [
         (at, at + len(segment.text))
         for segment, at in zip(passage.segments, passage.starts, strict=False)
-        if segment.place.pair and segment.text
+        if segment.pair and segment.text
     ]
     for start, end, token in passage.stretches():
         words = [] if token else WHOLE_WORDS.words(passage.text, start, end)

@@ -9,10 +9,9 @@ import regex
 from histnorm.data.spelling import GAP, JOIN, LINE_END
 from histnorm.data.tokenizer import BREAK, HYPHEN, PLAIN
 from histnorm.formats.markup import Event
-from histnorm.formats.passages import Segment
+from histnorm.formats.passages import EDITED, FRAGMENT, NORMALIZED, Segment
 from histnorm.formats.tei.elements import VARIANTS
 
-NORMALIZED, EDITED, FRAGMENT = "already normalized", "editor's markup", "fragment"
 WORD_PART = regex.compile(rf"[\p{{L}}\p{{M}}\p{{Co}}{JOIN}]")
 OPEN_WORD = regex.compile(rf"(?:[\p{{L}}\p{{M}}]\s?{HYPHEN}|{JOIN})\s*\Z")
 NEAR = 12  # segments in which to look for the text next to a place
@@ -47,7 +46,6 @@ class Place(NamedTuple):
     literal: bool = False
     barrier: bool = False  # no choice may reach across it
     collected: bool = False  # a whole element, which counts only as part of a longer word
-    pair: tuple[str, str] | None = None  # the normalization that is already there
     tags: tuple[tuple[Event, str], ...] = ()  # each `w` of a token, and its part of the text
 
 
@@ -76,11 +74,9 @@ class Flow:
 
     def normalization(self) -> str | None:
         """The same with the normalizations that it has, if it has any."""
-        if not any(segment and segment.place.pair for segment in self.segments):
+        if not any(segment and segment.pair for segment in self.segments):
             return None
-        regular = (
-            s._replace(text=s.place.pair[1]) if s and s.place.pair else s for s in self.segments
-        )
+        regular = (s._replace(text=s.pair[1]) if s and s.pair else s for s in self.segments)
         return Flow(segments=list(regular)).text()
 
     def before(self, index: int) -> str:
@@ -175,10 +171,10 @@ def _as_one(previous: Segment, token: Segment) -> Segment:
 
     *earlier, (tag, piece) = previous.place.tags
     tags = (*earlier, (tag, unbroken(piece, "")), *token.place.tags)
-    halves = [s.place.pair or (s.text, s.text) for s in (previous, token)]
-    pair = tuple(map(unbroken, *halves)) if previous.place.pair or token.place.pair else None
+    old, new = map(unbroken, *(s.pair or (s.text, s.text) for s in (previous, token)))
+    pair = (old, new) if previous.pair or token.pair else None
     whole = tags[0][0].attribute("part") in ("I", "N", None)
     whole &= tags[-1][0].attribute("part") in ("F", "N", None)
     keep = NORMALIZED if pair else "" if whole else FRAGMENT
-    place = previous.place._replace(tags=tags, pair=pair)
-    return token._replace(text=unbroken(previous.text, token.text), place=place, keep=keep)
+    text, place = unbroken(previous.text, token.text), previous.place._replace(tags=tags)
+    return token._replace(text=text, place=place, keep=keep, pair=pair)

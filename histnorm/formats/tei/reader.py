@@ -5,9 +5,17 @@ from collections.abc import Iterator
 
 from histnorm.data.spelling import GAP, JOIN, LINE_END
 from histnorm.formats.markup import Event, Markup
-from histnorm.formats.passages import MARGIN, OTHER_LANGUAGE, Passage, Segment, windows
+from histnorm.formats.passages import (
+    FRAGMENT,
+    MARGIN,
+    NORMALIZED,
+    OTHER_LANGUAGE,
+    Passage,
+    Segment,
+    windows,
+)
 from histnorm.formats.tei import elements as tei
-from histnorm.formats.tei.flow import FRAGMENT, NORMALIZED, Element, Flow, Place, Side
+from histnorm.formats.tei.flow import Element, Flow, Place, Side
 
 # A line's end in the file may be the source's or only layout. It never ends a paragraph.
 LAYOUT = str.maketrans({"\n": LINE_END, "\r": LINE_END, "\t": " "})
@@ -176,7 +184,8 @@ class Reader:
         if element.name in tei.INLINE or flow.in_word:
             return False
         if element.name in tei.PHRASES or (flow.ends_in_open_word() and self.depth):
-            self._add(LINE_END, event, barrier=True)
+            ends_line = element.name in ("l", "line") and event.kind == "close"
+            self._add("\n" if ends_line else LINE_END, event, barrier=True)
         elif not flow.main:
             flow.segments.append(None)
         else:
@@ -213,8 +222,8 @@ class Reader:
             pair = None if normalized is None else (text, normalized or text)
         partial = tag.attribute("part") in ("I", "M", "F", "Y") or GAP in text
         keep = NORMALIZED if pair else FRAGMENT if partial else element.keep
-        place = Place(tag.start, tag.end, parent, pair=pair, tags=((tag, text),))
-        return Segment(text, place, True, " ", element.language, keep)
+        place = Place(tag.start, tag.end, parent, tags=((tag, text),))
+        return Segment(text, place, True, " ", element.language, keep, pair)
 
 
 def _collected(element: Element, parent: Element, closing: Event) -> Segment:
@@ -225,8 +234,8 @@ def _collected(element: Element, parent: Element, closing: Event) -> Segment:
     regular = element.readings.get("reg")
     normalized = regular.text() if regular else (read or element.flow).normalization()
     pair = None if normalized is None else (text, normalized)
-    place = Place(element.opening.start, closing.end, parent, collected=True, pair=pair)
-    return Segment(text, place, language=element.language, keep=NORMALIZED if pair else "")
+    place = Place(element.opening.start, closing.end, parent, collected=True)
+    return Segment(text, place, False, "", element.language, NORMALIZED if pair else "", pair)
 
 
 def _joins(event: Event) -> bool:

@@ -5,13 +5,11 @@ from operator import itemgetter
 from xml.sax.saxutils import escape, quoteattr
 
 from histnorm.formats.markup import Insertion
-from histnorm.formats.passages import IDENTITY, Decided, Decision, Passage, Segment
+from histnorm.formats.passages import Decided, Decision, Passage, Segment
 from histnorm.formats.rewriting import between_breaks, by_segment, divide
 from histnorm.formats.tei import elements as tei
-from histnorm.formats.tei.flow import EDITED, FRAGMENT, NORMALIZED, Element
+from histnorm.formats.tei.flow import Element
 
-# A `w` that was left alone for one of these reasons does not get to repeat itself in `norm`.
-WITHOUT_NORM = (NORMALIZED, EDITED, FRAGMENT, IDENTITY, "other language", "catchword", "damaged")
 Span = tuple[int, int]
 
 
@@ -31,22 +29,22 @@ def insertions(decided: Iterable[Decided], resp: str) -> Iterator[Insertion]:
     yield from sorted(waiting, key=itemgetter(0))
 
 
-def _responsibility(decision: Decision, resp: str) -> str:
-    return f' resp={quoteattr(resp)} cert="{decision.confidence:.2f}"' if resp else ""
+def responsibility(decision: Decision, resp: str) -> str:
+    """The attributes that say who made a normalization, and how surely."""
+    who = f" resp={quoteattr(resp)}" * bool(resp)
+    if decision.checked:
+        return f'{who} cert="high"'
+    return who and f'{who} cert="{decision.confidence:.2f}"'
 
 
 def _norms(token: Segment, decision: Decision, resp: str) -> Iterator[Insertion]:
-    if (
-        token.place.pair
-        or not token.text
-        or (decision.reason in WITHOUT_NORM and not decision.changed)
-    ):
+    if token.pair or not token.text or not decision.is_a_reading:
         return
     tags, pieces = zip(*token.place.tags, strict=True)
     norms = divide(decision.normalized, pieces) if pieces[1:] else [decision.normalized]
     for tag, norm in zip(tags, norms, strict=True):
         taken = tag.attribute("resp") is not None or tag.attribute("cert") is not None
-        signed = "" if taken else _responsibility(decision, resp)
+        signed = "" if taken else responsibility(decision, resp)
         yield tag.attributes_end, f" norm={quoteattr(norm.strip())}{signed}"
 
 
@@ -60,7 +58,7 @@ def _choices(passage: Passage, decision: Decision, resp: str) -> Iterator[Insert
     element = segments[0].place.element
     p, signed = (
         element.opening.value.removesuffix(element.opening.name),
-        _responsibility(decision, resp),
+        responsibility(decision, resp),
     )
     for (start, end), text in (
         [(whole, decision.normalized)] if whole else _pieces(passage, decision)

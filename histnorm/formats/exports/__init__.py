@@ -1,0 +1,73 @@
+"""Decided passages as a file: in the document's own format, or in a general output."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from histnorm.data.workbooks import is_zip
+from histnorm.errors import HistnormError
+from histnorm.formats.base import Format
+from histnorm.formats.exports import marked_up, plain
+from histnorm.formats.exports.sentences import Sentence, sentences
+from histnorm.formats.opening import readable_suffixes
+from histnorm.formats.passages import Decided
+from histnorm.formats.sniffing import BINARY_SUFFIXES, BY_SUFFIX
+
+NEUTRAL_SUFFIX = ".txt"  # says no more than that a file is not binary
+
+
+class Output(NamedTuple):
+    """The first suffix is the usual one.
+
+    If `annotates`, a document that is already in this format gets additions and loses nothing.
+    """
+
+    write: Callable[[Iterable[Sentence], Format], Iterator[bytes]]
+    suffixes: tuple[str, ...]
+    holds_alternatives: bool = True
+    annotates: bool = False
+
+
+OUTPUTS = {
+    "text": Output(plain.text, (".txt",), holds_alternatives=False),
+    "words": Output(plain.words, (".tsv", ".csv", ".xlsx")),
+    "table": Output(plain.table, (".tsv", ".csv", ".xlsx")),
+    "conllu": Output(plain.conllu, (".conllu", ".conll"), annotates=True),
+    "tei": Output(marked_up.tei, (".xml", ".tei"), holds_alternatives=False, annotates=True),
+    "jsonl": Output(plain.jsonl, (".jsonl", ".ndjson")),
+    "vertical": Output(plain.vertical, (".vrt", ".vert"), annotates=True),
+    "html": Output(marked_up.html, (".html", ".htm")),
+}
+
+
+def export(document: Format, decided: Iterable[Decided], to: str = "") -> Iterator[bytes]:
+    """`decided` are the document's passages. `to` is one of `OUTPUTS`, or "" for its own format."""
+    if not to or (output_named(to).annotates and to == document.name):
+        neutral = [NEUTRAL_SUFFIX] * (not is_zip(document.source))
+        own = [*document.suffixes, *document.converts_to, *neutral]
+        _refuse_what_is_not_written(document, document.name, own, document.holds_alternatives)
+        return document.write(decided)
+    write, suffixes, holds_alternatives, _ = OUTPUTS[to]
+    _refuse_what_is_not_written(document, to, [*suffixes, NEUTRAL_SUFFIX], holds_alternatives)
+    return write(sentences(decided), document)
+
+
+def output_named(name: str) -> Output:
+    if name not in OUTPUTS:
+        raise HistnormError(f"unknown output '{name}'; choose from {', '.join(OUTPUTS)}")
+    return OUTPUTS[name]
+
+
+def _refuse_what_is_not_written(
+    document: Format, name: str, suffixes: list[str], holds_alternatives: bool
+) -> None:
+    fault, wanted = f"{document.source.name}: the {name} format", document.options.output_suffix
+    if document.options.alternatives and not holds_alternatives:
+        raise HistnormError(f"{fault} has no place for alternatives; use --to table")
+    if wanted not in suffixes and wanted in (*readable_suffixes(), *BY_SUFFIX, *BINARY_SUFFIXES):
+        converting = next((n for n, o in reversed(OUTPUTS.items()) if wanted in o.suffixes), "")
+        raise HistnormError(
+            f"{fault} cannot be written as {wanted}; "
+            f"let the output end in {' or '.join(dict.fromkeys(suffixes))}"
+            + f", or use --to {converting}"
+            * bool(converting)
+        )
