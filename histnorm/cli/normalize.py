@@ -58,6 +58,7 @@ def normalize(
         destinations,
         refuse_overwriting,
     )
+    from histnorm.normalizer.model import checked_words
     from histnorm.review.sheet import ReviewSheet
 
     with progress() as report:
@@ -65,10 +66,12 @@ def normalize(
         refuse_overwriting(
             [model, exceptions, *(s for s, _ in files)], [review, *(t for _, t in files)]
         )
-        sheet = ReviewSheet(review) if review else None
-        policy = Policy(0, threshold, read_exceptions(exceptions, key) if exceptions else {})
+        listed = read_exceptions(exceptions, key) if exceptions else {}
+        loaded = histnorm.load(model)
+        sheet = ReviewSheet(review, checked_words(loaded)) if review else None
+        policy = Policy(0, threshold, (sheet.checked if sheet else {}) | listed)
         options = FormatOptions(column=column, key=key, alternatives=alternatives, resp=resp)
-        worker = FileNormalizer(histnorm.load(model), policy, options, kind, encoding, sheet, to)
+        worker = FileNormalizer(loaded, policy, options, kind, encoding, sheet, to)
         faults, finished = list[str](), 0
         if output and files[1:]:
             several = [(source, target) for source, target in files if target]

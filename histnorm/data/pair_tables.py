@@ -6,12 +6,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from histnorm.data.columns import pair_layout
-from histnorm.data.pairs import Pair
+from histnorm.data.pairs import CheckedPair, Pair
 from histnorm.data.sheets import Row, Sheet
 from histnorm.data.word_alignment import MAX_SENTENCE_WORDS, align_words
 from histnorm.errors import HistnormError
 
 FORMULA_START = re.compile(r"[=+\-@\t\r]")
+CHECKED, SUGGESTED = "checked", "suggested"  # a review sheet's columns
+NO_TICK = {*"- ? 0 ☐ n no non nein nee nej nem ne não false falsch faux falso falskt".split(), ""}
 
 
 @dataclass
@@ -22,11 +24,16 @@ class PairTable:
     rows: list[tuple[int, Pair | None]] = field(default_factory=list)
     dropped: Counter[str] = field(default_factory=Counter)
     passed_over: list[tuple[int, str]] = field(default_factory=list)  # line and original
+    unticked: bool = False  # a review sheet on which no row is marked as checked
 
     @classmethod
     def of(cls, name: str, sentences: Iterable[Sequence[Pair]]) -> "PairTable":
         """From a format whose pairs have no lines of their own."""
         return cls(name, [(0, pair) for sentence in sentences for pair in [*sentence, None]])
+
+    @property
+    def checked(self) -> list[Pair]:
+        return [pair for pair in self.pairs if isinstance(pair, CheckedPair)]
 
     @property
     def pairs(self) -> list[Pair]:
@@ -54,7 +61,7 @@ def read_pair_table(
     table = PairTable(sheet.name)
     if not sheet.top:
         raise HistnormError(f"{sheet.name}: the file is empty")
-    _, first_line, (source, target) = pair_layout(sheet, columns)
+    header, first_line, (source, target) = pair_layout(sheet, columns)
     above = (row for row in sheet.top if row.line < first_line)
     table.passed_over = [(row.line, row.cell(source)) for row in above]
     body = [row for row in sheet.rows() if row.line >= first_line]
@@ -73,7 +80,33 @@ def read_pair_table(
             table.passed_over.append((row.line, row.cell(source)))
     if not table.pairs:
         raise HistnormError(f"{sheet.name}: no row has both an original and a normalized word")
+    if header and review_column(header, CHECKED) is not None:
+        _keep_checked(table, header, {row.line: row for row in body})
     return table
+
+
+def review_column(header: Row, name: str) -> int | None:
+    names = [cell.strip().casefold() for cell in header.cells]
+    return names.index(name) if name in names else None
+
+
+def _keep_checked(table: PairTable, header: Row, rows: dict[int, Row]) -> None:
+    """A corrected row counts as ticked. A sheet without any tick is believed whole, since its
+    unchecked rows may have been deleted."""
+    tick, suggestion = (review_column(header, name) for name in (CHECKED, SUGGESTED))
+    ticked = {n for n, row in rows.items() if row.cell(tick or 0).casefold() not in NO_TICK}
+    table.unticked = not ticked
+    listed, table.rows = table.rows, []
+    for line, pair in listed:
+        suggested = "" if suggestion is None else rows[line].cell(suggestion)
+        corrected = pair and suggested and _word(suggested).lower() != pair.target.lower()
+        if pair and (corrected or line in ticked):
+            table.rows.append((line, CheckedPair(*pair)))
+        elif pair and ticked:
+            table.dropped["not marked as checked"] += 1
+            table.passed_over.append((line, pair.source))
+        else:
+            table.rows.append((line, pair))
 
 
 def holds_sentences(pairs: Sequence[Pair]) -> bool:

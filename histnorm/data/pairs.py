@@ -20,6 +20,10 @@ class Pair(NamedTuple):
     target: str
 
 
+class CheckedPair(Pair):
+    """One that a person ticked or corrected on a review sheet."""
+
+
 Sentence = list[Pair]
 
 

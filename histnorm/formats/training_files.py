@@ -64,5 +64,7 @@ def pair_options(columns: Sequence[str | int] | None, key: str) -> FormatOptions
 
 
 def warn_of_dropped(table: PairTable) -> None:
+    if table.unticked:
+        logger.warning(f"{table.name}: no row is marked as checked, so every row is believed")
     for reason, count in table.dropped.items():
         logger.warning(f"{table.name}: left out {count:,} pairs: {reason}")

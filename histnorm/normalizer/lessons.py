@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from histnorm.data.arguments import listed
-from histnorm.data.pairs import MAX_TOKEN_LENGTH, Pair, Sentence, tokens
+from histnorm.data.pairs import MAX_TOKEN_LENGTH, CheckedPair, Pair, Sentence, tokens
 from histnorm.data.preprocessing import is_punctuation
 from histnorm.data.spelling import APOSTROPHES, HYPHENS, lookup_key, plain_letters, system_form
 from histnorm.data.tokenizer import BREAK, PLAIN
@@ -31,8 +31,9 @@ class Lessons:
     """
 
     def __init__(self, pairs: Any, language: str) -> None:
-        cut = cache(_as_tokens)
-        self.given = given = [[part for pair in s for part in cut(pair)] for s in _sentences(pairs)]
+        cut, uncut = cache(_as_tokens), list(_sentences(pairs))
+        self.checked = {system_form(p.source) for p in tokens(uncut) if isinstance(p, CheckedPair)}
+        self.given = given = [[part for pair in s for part in cut(pair)] for s in uncut]
         targets = Counter("".join(target for _, target in tokens(given)))
         self.dotless = language in DOTLESS_LANGUAGES or (
             not language and bool({*"ıİ"} & {*targets})
@@ -67,14 +68,15 @@ def _sentences(pairs: Any) -> Iterator[Sentence]:
     fault = HistnormError("each pair must be two strings; read a file with read_pairs")
     if isinstance(pairs, str | bytes) or not isinstance(pairs, Iterable):
         raise fault
-    items = [item if isinstance(item, str) else listed(item, "each pair") for item in pairs]
+    items = [i if isinstance(i, str | Pair) else listed(i, "each pair") for i in pairs]
     flat = any(isinstance(part, str) for item in items[:1] for part in item)
     for sentence in [items] if flat else items:
         for pair in sentence:
             sides = listed(pair, "each pair") if not isinstance(pair, str) else []
             if len(sides) != 2 or not all(isinstance(side, str) for side in sides):
                 raise fault
-        yield [Pair(*(" ".join(side.split()) for side in pair)) for pair in sentence]
+        kinds = (CheckedPair if isinstance(pair, CheckedPair) else Pair for pair in sentence)
+        yield [next(kinds)(*(" ".join(side.split()) for side in pair)) for pair in sentence]
 
 
 def _as_tokens(pair: Pair) -> list[Pair]:

@@ -145,6 +145,11 @@ def load(path: str | PathLike[str]) -> Normalizer:
     return model
 
 
+def checked_words(model: Normalizer) -> list[str]:
+    """Those that it learned from the checked rows of review sheets."""
+    return model._repertoire.checked
+
+
 def _passages(text: str) -> Iterator[Passage]:
     require(isinstance(text, str), "the text", "a string", text)
     return paragraphs([text])

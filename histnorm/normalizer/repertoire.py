@@ -32,6 +32,7 @@ class Repertoire:
     apostrophe: str = "'"  # the shape that the normalizations mostly have
     dotless: bool = False  # whether I is the capital of ı
     changes_words: bool = True  # false if the pairs taught nothing but to leave words alone
+    checked: list[str] = field(default_factory=list)  # on a review sheet, so not to be asked again
 
     @classmethod
     def of(cls, lessons: Lessons, data: TrainingData, lexicon: Lexicon) -> "Repertoire":
@@ -56,6 +57,7 @@ class Repertoire:
             lessons.apostrophe,
             lessons.dotless,
             any(data.unlabelled) or any(source != target for source, target in pairs),
+            sorted(lessons.checked),
         )
 
 
