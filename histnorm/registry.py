@@ -68,6 +68,14 @@ FORMATS = Registry(
     table="histnorm.formats.tables:Table",
     conllu="histnorm.formats.conllu:Conllu",
     tei="histnorm.formats.tei:Tei",
+    page="histnorm.formats.page:Page",
+    alto="histnorm.formats.alto:Alto",
+    cora="histnorm.formats.cora:Cora",
+    html="histnorm.formats.html:Html",
+    hocr="histnorm.formats.html:Hocr",
+    docx="histnorm.formats.docx:Docx",
+    jsonl="histnorm.formats.jsonl:JsonLines",
+    vertical="histnorm.formats.vertical:Vertical",
 )
 AUXILIARY_TASKS = Registry(
     "auxiliary task",

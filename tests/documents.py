@@ -1,6 +1,7 @@
 """Small files and models for the tests of formats."""
 
 import io
+import zipfile
 
 import openpyxl
 
@@ -54,3 +55,69 @@ def tei(body):
 
 def choice(original, normalized):
     return f"<choice><orig>{original}</orig><reg>{normalized}</reg></choice>"
+
+
+def equiv(text, attributes=""):
+    return f"<TextEquiv{attributes}><Unicode>{text}</Unicode></TextEquiv>"
+
+
+def page(regions, version="2019-07-15"):
+    namespace = f"http://schema.primaresearch.org/PAGE/gts/pagecontent/{version}"
+    return f'<PcGts xmlns="{namespace}"><Page imageFilename="theil.jpg">{regions}</Page></PcGts>'
+
+
+def region(*lines, attributes=""):
+    """Its text stands at all three levels."""
+
+    def line(text):
+        words = "".join(f"<Word>{equiv(word)}</Word>" for word in text.split())
+        return f"<TextLine>{words}{equiv(text)}</TextLine>"
+
+    whole = equiv("\n".join(lines))
+    return f"<TextRegion {attributes}>{''.join(map(line, lines))}{whole}</TextRegion>"
+
+
+def alto(blocks, head=""):
+    layout = f"<Layout><Page><PrintSpace>{blocks}</PrintSpace></Page></Layout>"
+    return f'<alto xmlns="http://www.loc.gov/standards/alto/ns-v4#">{head}{layout}</alto>'
+
+
+def block(*lines, attributes=""):
+    strings = ("<SP/>".join(f'<String CONTENT="{w}"/>' for w in line.split()) for line in lines)
+    content = "".join(f"<TextLine>{line}</TextLine>" for line in strings)
+    return f"<TextBlock {attributes}>{content}</TextBlock>"
+
+
+def hocr(*paragraphs):
+    def line(text):
+        words = (f"<span class='ocrx_word' lang='frk'>{word}</span>" for word in text.split())
+        return f"<span class='ocr_line'>{' '.join(words)}\n</span>\n"
+
+    body = "".join(f"<p class='ocr_par'>{''.join(map(line, lines))}</p>" for lines in paragraphs)
+    return f"<html lang='en'><body><div class='ocr_page'>{body}</div></body></html>"
+
+
+def docx(body, **further_parts):
+    namespace = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.writestr("word/media/image1.png", b"\x89vnd")
+        for name, content in {"document": f"<w:body>{body}</w:body>", **further_parts}.items():
+            xml = f'<w:{name} xmlns:w="{namespace}">{content}</w:{name}>'
+            archive.writestr(f"word/{name}.xml", xml)
+    return buffer.getvalue()
+
+
+def run(text, properties=""):
+    properties = properties and f"<w:rPr>{properties}</w:rPr>"
+    return f'<w:r>{properties}<w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def members(archive):
+    opened = zipfile.ZipFile(io.BytesIO(archive))
+    return {name: opened.read(name) for name in opened.namelist()}
+
+
+def cora(*mods, shifts=""):
+    tokens = (f'<token id="t{n}"><dipl utf="x"/>{mod}</token>' for n, mod in enumerate(mods, 1))
+    head = f"<header>vnd</header><layoutinfo/><shifttags>{shifts}</shifttags>"
+    return f"<text>{head}{''.join(tokens)}</text>"

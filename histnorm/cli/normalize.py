@@ -39,7 +39,9 @@ def normalize(
     review: Annotated[
         Path | None, Option(help="Also write a review sheet: xlsx, csv or tsv.")
     ] = None,
-    column: Annotated[str, Option(help="A table's column to normalize, by header or number.")] = "",
+    column: Annotated[
+        str, Option("--column", "--field", help="The column or JSON field to normalize.")
+    ] = "",
     resp: Annotated[
         str, Option(metavar="#ID", help="In TEI, sign each addition with @resp and @cert.")
     ] = "",

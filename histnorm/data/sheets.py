@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from histnorm.data.workbooks import Workbook, is_zip
+from histnorm.data.archives import is_zip
+from histnorm.data.workbooks import Workbook
 from histnorm.files import MAX_LINE_LENGTH, Source
 
 DELIMITERS = "\t;,|"

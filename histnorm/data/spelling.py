@@ -21,6 +21,9 @@ LIGATURES = {
     **{armenian: unicodedata.normalize("NFKC", armenian) for armenian in "ﬓﬔﬕﬖﬗ"},
 }
 REMEMBERED_WORDS = 100_000
+# In markup, a line's end may be the source's or only layout. It never ends a paragraph.
+LAYOUT = str.maketrans({"\n": LINE_END, "\r": LINE_END, "\t": " "})
+RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 _LETTERS = str.maketrans(LIGATURES)
 _SYSTEM = str.maketrans({**LIGATURES, **dict.fromkeys(APOSTROPHES, "'"), "İ": "i"})

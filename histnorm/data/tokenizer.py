@@ -54,6 +54,7 @@ BREAK = regex.compile(
     rf"|[¬\u00ad][ \t]++|{HYPHEN}?\|{{1,2}}|{any_of(INVISIBLE)}++",
     regex.V1,
 )
+OPEN_WORD = regex.compile(rf"(?:[\p{{L}}\p{{M}}]\s?{HYPHEN}|{JOIN})\s*\Z")
 TAG = (
     r"</[A-Za-z][\w:-]*>|<[A-Za-z][\w:-]*(?:(?:\s+[\w:-]+=[^<>]{1,500})|\s*/)>"
     r"|<(?:[ibupl]|br|em|hi|lb|pb|su[bp]|div|note|span)>"

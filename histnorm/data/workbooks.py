@@ -2,23 +2,14 @@
 
 import logging
 import warnings
-import zipfile
-import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from typing import Any
 
-from histnorm.errors import HistnormError
+from histnorm.data.archives import open_archive, reading
 from histnorm.files import Source
 
-MAX_UNPACKED_BYTES = 1 << 30  # a full sheet of a million rows and ten columns has half of this
-MAX_EXPANSION = 100  # real workbooks unpack to 5 to 30 times their size
-SMALL_BYTES = 50 << 20  # up to here, any expansion is harmless
 logger = logging.getLogger("histnorm")
-
-
-def is_zip(source: Source) -> bool:
-    return source.read(0, 4) == b"PK\x03\x04"
 
 
 class Workbook:
@@ -29,14 +20,7 @@ class Workbook:
 
         self.name = source.name
         with self.reading(), warnings.catch_warnings(action="ignore"):
-            self.archive = zipfile.ZipFile(source.stream)
-            unpacked = sum(member.file_size for member in self.archive.infolist())
-            limit = min(MAX_UNPACKED_BYTES, max(SMALL_BYTES, MAX_EXPANSION * source.size))
-            if unpacked > limit:
-                raise HistnormError(
-                    f"{self.name}: too large: it unpacks to {unpacked >> 20:,} MB, and the limit "
-                    f"for a file of its size is {limit >> 20:,} MB"
-                )
+            self.archive = open_archive(source)
             book = openpyxl.load_workbook(source.stream, read_only=True, data_only=True)
             shown = sorted(
                 book.worksheets, key=lambda s: (s is not book.active, s.sheet_state != "visible")
@@ -50,23 +34,8 @@ class Workbook:
         with self.reading():
             yield from _rows(self.sheet)
 
-    @contextmanager
-    def reading(self) -> Iterator[None]:
-        try:
-            yield
-        except (
-            zipfile.BadZipFile,
-            zlib.error,
-            AttributeError,
-            EOFError,
-            LookupError,
-            OSError,
-            RuntimeError,
-            SyntaxError,
-            TypeError,
-            ValueError,
-        ) as error:
-            raise HistnormError(f"{self.name}: damaged, or not an xlsx workbook") from error
+    def reading(self) -> AbstractContextManager[None]:
+        return reading(self.name, "an xlsx workbook")
 
 
 def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:

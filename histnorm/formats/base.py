@@ -10,18 +10,18 @@ from histnorm.data.pair_tables import PairTable
 from histnorm.errors import HistnormError
 from histnorm.files import Source
 from histnorm.formats.passages import Decided, Decision, Passage, Segment, windows
-from histnorm.formats.rewriting import by_segment, rewritten
+from histnorm.formats.rewriting import by_segment, edits_in, rewritten
 from histnorm.formats.sniffing import Root
 
 __all__ = ["Decision", "Format", "FormatOptions", "Passage", "Segment"]
-__all__ += ["by_segment", "rewritten", "windows"]
+__all__ += ["by_segment", "edits_in", "rewritten", "windows"]
 
 
 @dataclass(frozen=True)
 class FormatOptions:
     """What the user said about reading and writing. Each format takes what concerns it."""
 
-    column: str = ""  # of a table, to normalize
+    column: str = ""  # or field, to normalize
     columns: tuple[str, ...] = ()  # of a table of pairs
     key: str = "ModernForm"  # in CoNLL-U
     alternatives: int = 0
@@ -53,7 +53,8 @@ class Format(ABC):
     suffixes: ClassVar[tuple[str, ...]] = ()  # in lower case, with the dot
     roots: ClassVar[tuple[str, ...]] = ()  # an XML format's root elements
     converts_to: ClassVar[tuple[str, ...]] = ()  # further values of `output_suffix` that it honours
-    zipped: ClassVar[bool] = False  # whether its files may be zip archives
+    zipped: ClassVar[str] = ""  # a folder that its files have if they are zip archives
+    plain: ClassVar[bool] = False  # whether it would take markup for words
     holds_alternatives: ClassVar[bool] = False
 
     def __init__(self, source: Source, options: FormatOptions) -> None:

@@ -46,6 +46,7 @@ class Conllu(Format):
 
     name = "conllu"
     suffixes = (".conllu", ".conllup", ".conll")
+    plain = True
     holds_alternatives = True
 
     def __init__(self, source: Source, options: FormatOptions) -> None:

@@ -1,16 +1,19 @@
 """XML as events with their places in the source.
 
-Edits are made as insertions into the source, so that all else survives character for character.
+Edits are made in the source, so that all else survives character for character.
 """
 
 import codecs
 import html
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from histnorm.data.spelling import GAP
 from histnorm.errors import HistnormError
 from histnorm.files import CHUNK_BYTES, Source
+from histnorm.formats.rewriting import Edit
 from histnorm.formats.sniffing import ASIDE, QUOTED
 
 EVENT = re.compile(
@@ -30,7 +33,6 @@ LIMITS = {
     "amplification": "its entities expand past the limit of five times the file",
     "XML_PARSE_HUGE": "text without markup is longer than the limit of 10,000,000 characters",
 }
-Insertion = tuple[int, str]
 
 
 class Event(NamedTuple):
@@ -57,25 +59,97 @@ class Event(NamedTuple):
         return next((html.unescape(value[1:-1]) for value in values), None)
 
 
-class Markup:
+@dataclass(slots=True, eq=False)
+class Node:
+    """An element of a whole tree. `text` is what stands directly in it."""
+
+    opening: Event
+    closing: Event
+    parent: "Node | None"
+    name: str
+    children: list["Node"] = field(default_factory=list)
+    text: str = ""
+
+    @property
+    def prefix(self) -> str:
+        return self.opening.value.removesuffix(self.name)
+
+    def get(self, attribute: str) -> str:
+        return self.opening.attribute(attribute) or ""
+
+    def inherited(self, *attributes: str) -> str:
+        values = (node.get(attribute) for node in self.lineage() for attribute in attributes)
+        return next(filter(None, values), "")
+
+    def lineage(self) -> list["Node"]:
+        """Itself, and then its ancestors."""
+        return [self, *(self.parent.lineage() if self.parent else [])]
+
+    def child(self, name: str) -> "Node | None":
+        return next((child for child in self.children if child.name == name), None)
+
+    def all(self, *names: str) -> list["Node"]:
+        return [child for child in self.children if child.name in names]
+
+    def below(self, *names: str) -> Iterator["Node"]:
+        for child in self.children:
+            if child.name in names:
+                yield child
+            if child.children:
+                yield from child.below(*names)
+
+    def with_child(self, xml: str, after: "Node | None" = None) -> Edit:
+        """By default it becomes the first child."""
+        at = after.closing.end if after else self.opening.end
+        if self.closing.end == self.opening.end:
+            return Edit(at - len("/>"), at, f">{xml}</{self.opening.value}>")
+        return Edit(at, at, xml)
+
+    def with_attribute(self, name: str, quoted: str) -> Edit:
+        end = self.opening.attributes_end
+        for found in ATTRIBUTE.finditer(self.opening.attributes):
+            if found[1] == name:
+                return Edit(*found.span(2), quoted).moved(end - len(self.opening.attributes))
+        return Edit(end, end, f" {name}={quoted}")
+
+
+class Editable:
+    """A whole file, which is written back in its own encoding."""
+
+    def __init__(self, source: Source, stated: str) -> None:
+        import webencodings
+
+        try:
+            fallback = webencodings.Encoding(stated, codecs.lookup(stated))
+            text, encoding = webencodings.decode(source.read(), fallback, "strict")
+        except (LookupError, UnicodeError) as error:
+            raise HistnormError(
+                f"{source.name}:1: cannot be read as {stated}; save it as UTF-8"
+            ) from error
+        self.text, self._codec = "\ufeff" * source.marked + text, encoding.codec_info
+
+    def with_edits(self, edits: Iterable[Edit]) -> Iterator[bytes]:
+        """They come in the order of their places."""
+        encoder, parts, at = self._codec.incrementalencoder("xmlcharrefreplace"), list[str](), 0
+        for start, end, text in edits:
+            parts += [self.text[at:start], text]
+            at = end
+            if len(parts) > 10_000:
+                yield encoder.encode("".join(parts))
+                parts = []
+        yield encoder.encode("".join([*parts, self.text[at:]]), True)
+
+
+class Markup(Editable):
     """No DTD or entity is fetched. An entity is opaque unless the file declares it as text."""
 
     def __init__(self, source: Source) -> None:
-        import webencodings
-
         info = _checked(source)
+        super().__init__(source, info.encoding)
         declared = info.internalDTD.entities() if info.internalDTD else ()
         self._entities = {
             e.name: e.content for e in declared if e.content and not re.search("[<&]", e.content)
         } | PREDEFINED
-        try:
-            stated = webencodings.Encoding(info.encoding, codecs.lookup(info.encoding))
-            text, encoding = webencodings.decode(source.read(), stated, "strict")
-        except (LookupError, UnicodeError) as error:
-            raise HistnormError(
-                f"{source.name}:1: cannot be read as {info.encoding}; save it as UTF-8"
-            ) from error
-        self.text, self._codec = "\ufeff" * source.marked + text, encoding.codec_info
 
     def events(self) -> Iterator[Event]:
         for found in EVENT.finditer(self.text):
@@ -91,16 +165,25 @@ class Markup:
             elif kind and kind != "other":
                 yield Event(kind, start, end, found[kind])
 
-    def with_insertions(self, insertions: Iterable[Insertion]) -> Iterator[bytes]:
-        """In the file's own encoding. The insertions come in the order of their places."""
-        encoder, parts, end = self._codec.incrementalencoder("xmlcharrefreplace"), list[str](), 0
-        for at, text in insertions:
-            parts += [self.text[end:at], text]
-            end = at
-            if len(parts) > 10_000:
-                yield encoder.encode("".join(parts))
-                parts = []
-        yield encoder.encode("".join([*parts, self.text[end:]]), True)
+    def tree(self) -> Node:
+        """The root element."""
+        nothing = Event("open", 0, 0)
+        document = node = Node(nothing, nothing, None, "")
+        for event in self.events():
+            if event.kind == "open":
+                node.children.append(node := Node(event, event, node, event.name))
+            elif event.kind == "close":
+                node.closing, node = event, node.parent or document
+            elif event.kind == "opaque":
+                node.text += event.value[len("<![CDATA[") : -len("]]>")] if event.value else GAP
+            elif not node.children:
+                node.text += event.value.replace("\r\n", "\n")
+        document.children[0].parent = None
+        return document.children[0]
+
+    def source_of(self, part: Node | Event) -> str:
+        first, last = (part.opening, part.closing) if isinstance(part, Node) else (part, part)
+        return self.text[first.start : last.end]
 
 
 def _checked(source: Source) -> Any:

@@ -3,7 +3,7 @@
 import logging
 from functools import cache
 
-from histnorm.data.workbooks import is_zip
+from histnorm.data.archives import is_zip, member_names
 from histnorm.errors import HistnormError
 from histnorm.files import Source
 from histnorm.formats.base import Format, FormatOptions
@@ -25,9 +25,12 @@ def format_of(source: Source) -> type[Format]:
     """By what the file starts with, and else by its suffix. Unknown markup is refused."""
     named = [kind for kind in _formats() if source.suffix in kind.suffixes]
     if binary := binary_name(source):
-        zipped = [kind for kind in named if kind.zipped]
-        if is_zip(source) and (zipped or source.suffix in ("", ".xlsm", *readable_suffixes())):
-            return zipped[0] if zipped else FORMATS["table"]
+        members = member_names(source) if is_zip(source) else []
+        for kind in _formats():
+            if kind.zipped and any(member.startswith(kind.zipped) for member in members):
+                return kind
+        if is_zip(source) and named and named[0].zipped:
+            return named[0]  # which says what is wrong with it
         raise HistnormError(f"{source.name}: {binary}, which is not a format that can be read")
     head = source.head()
     root = root_of(head)
@@ -36,7 +39,7 @@ def format_of(source: Source) -> type[Format]:
             return kind
     markup = markup_name(source, head, root)
     for kind in named:
-        if not (root if kind.roots else markup and kind.name in FORMATS.built_in):
+        if not (root if kind.roots else markup and kind.plain):
             return kind
     if markup:
         raise HistnormError(

@@ -1,12 +1,14 @@
 """What passes between a format and the normalizer: passages go out, and decisions come back."""
 
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
-from histnorm.data.tokenizer import BREAK
+from histnorm.data.spelling import LINE_END
+from histnorm.data.tokenizer import BREAK, OPEN_WORD
 
 WINDOW = 100_000  # characters; a longer passage is handed over in pieces that overlap
 MARGIN = 3_000  # characters on either side of such a piece: more than any system's context
@@ -27,6 +29,9 @@ class Segment(NamedTuple):
     language: str = ""  # a language tag, where the source marks one
     keep: str = ""  # why words that touch it are to be left alone
     pair: tuple[str, str] | None = None  # the original and normalization that the source gives
+
+
+PRINTED_LINE_END = Segment("\n")  # where a word may have been broken without a hyphen
 
 
 class Passage:
@@ -126,6 +131,24 @@ def windows(segments: Iterable[Segment | None], language: str = "") -> Iterator[
             yield Passage(held, range(first, stop), language)
             start = _margin_before(held, stop)
             held, first, size = held[start:], stop - start, 0
+
+
+def ends_in_open_word(segments: Sequence[Segment]) -> bool:
+    end = "".join(segment.text[-40:] + segment.space for segment in segments[-12:])
+    return bool(OPEN_WORD.search(end))
+
+
+def unbroken(segments: Iterable[Segment | None]) -> Iterator[Segment | None]:
+    """A passage does not end inside a word, as where each printed line is a paragraph."""
+    recent: deque[Segment] = deque(maxlen=12)
+    for segment in segments:
+        if segment:
+            recent.extend([segment] if segment.text.strip() else [])
+        elif ends_in_open_word(list(recent)):
+            segment = Segment(LINE_END)
+        else:
+            recent.clear()
+        yield segment
 
 
 def _margin_before(segments: list[Segment], index: int) -> int:

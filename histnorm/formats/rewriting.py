@@ -2,14 +2,53 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
 from histnorm.data.spelling import system_form
 from histnorm.data.tokenizer import BREAK
-from histnorm.formats.passages import Decision, Passage, Segment
+from histnorm.formats.passages import Decided, Decision, Passage, Segment
 
 SPACE = re.compile(r"\s+")
+
+
+class Edit(NamedTuple):
+    """New text in place of `start:end`."""
+
+    start: int
+    end: int
+    text: str
+
+    def moved(self, offset: int) -> "Edit":
+        return Edit(self.start + offset, self.end + offset, self.text)
+
+
+def edited(text: str, edits: Iterable[Edit]) -> str:
+    """The edits come in the order of their places."""
+    parts, at = [], 0
+    for start, end, new in edits:
+        parts += [text[at:start], new]
+        at = end
+    return "".join([*parts, text[at:]])
+
+
+def edits_in(decided: Iterable[Decided]) -> Iterator[tuple[Segment, Edit, Decision]]:
+    """Each change to a segment's text. A word in several segments is divided among them.
+
+    Segments without a place stand for nothing in the source, and get no share.
+    """
+    for passage, decisions in decided:
+        for decision in (decision for decision in decisions if decision.changed):
+            pieces = list(_pieces_in_segments(passage, decision))
+            spans = [(start, end) for _, start, end in pieces]
+            for (index, start, end), new in zip(
+                pieces, _shares(passage.text, spans, decision.normalized), strict=False
+            ):
+                if new != passage.text[start:end]:
+                    edit = Edit(start, end, new).moved(-passage.starts[index])
+                    yield passage.segments[index], edit, decision
 
 
 def rewritten(text: str, decisions: Iterable[Decision], start: int, stop: int) -> str:
@@ -78,23 +117,39 @@ def between_breaks(standing: str) -> list[tuple[int, int]]:
     return list(zip(edges[::2], [*edges[1::2], len(standing)], strict=True))
 
 
+def _pieces_in_segments(passage: Passage, decision: Decision) -> Iterator[tuple[int, int, int]]:
+    """The segment, start and end of each run of the word that nothing interrupts."""
+    for low, high in between_breaks(passage.text[decision.start : decision.end]):
+        low, high = low + decision.start, high + decision.start
+        for index in passage.touched(low, high):
+            segment, at = passage.segments[index], passage.starts[index]
+            start, end = max(low, at), min(high, at + len(segment.text))
+            if start < end and segment.place is not None:
+                yield index, start, end
+
+
 def _in_place_of(standing: str, decision: Decision) -> str:
     if standing == decision.original:
         return decision.normalized
     spans = between_breaks(standing)
-    pieces = divide(decision.normalized, [standing[start:end] for start, end in spans])
+    shares = zip(spans, _shares(standing, spans, decision.normalized), strict=True)
+    return edited(standing, (Edit(*span, share) for span, share in shares))
+
+
+def _shares(text: str, spans: list[tuple[int, int]], normalized: str) -> list[str]:
+    """What each piece of a word becomes."""
+    olds = [text[start:end] for start, end in spans]
+    gaps = ["", *(text[left[1] : right[0]] for left, right in pairwise(spans)), ""]
+    shares = divide(normalized, olds) if olds[1:] else [normalized]
     if (
-        pieces[1:] and not pieces[-1] and len(pieces[-2]) > 3
+        gaps[-2] and not shares[-1] and len(shares[-2]) > 3
     ):  # no hyphen is left with nothing after it
-        pieces[-2:] = pieces[-2][:-2], pieces[-2][-2:]
-    parts: list[str] = []
-    for n, ((start, end), piece) in enumerate(zip(spans, pieces, strict=True)):
-        following = standing[end : spans[n + 1][0]] if n + 1 < len(spans) else ""
+        shares[-2:] = shares[-2][:-2], shares[-2][-2:]
+    for n, old in enumerate(olds):
         # The break of a line is space enough.
-        piece = piece.rstrip() if SPACE.search(following) else piece
-        piece = piece.lstrip() if n and SPACE.search(parts[-1]) else piece
-        parts += [_with_spaces_of(standing[start:end], piece), following]
-    return "".join(parts)
+        share = shares[n].lstrip() if SPACE.search(gaps[n]) else shares[n]
+        shares[n] = _with_spaces_of(old, share.rstrip() if SPACE.search(gaps[n + 1]) else share)
+    return shares
 
 
 def _with_spaces_of(standing: str, normalized: str) -> str:

@@ -16,44 +16,34 @@ FIRST_ELEMENT = re.compile(
     rf"\s*(?P<prolog>(?:(?:{ASIDE})\s*)*+)<(?P<name>[A-Za-z][\w.:-]*)(?P<rest>(?:\s[^<>]*)?/?)>",
     re.DOTALL,
 )
-BY_ROOT = {
-    "PcGts": "PAGE XML",
-    "alto": "ALTO XML",
-    "html": "HTML or hOCR",
-    "HTML": "HTML or hOCR",
-    "TEI.2": "TEI P4 (convert it to P5)",
-    "teiCorpus.2": "TEI P4 (convert it to P5)",
-}
+P4_ROOTS = ("TEI.2", "teiCorpus.2")
 BY_SUFFIX = {
     suffix: name
     for name, suffixes in {
-        "HTML or hOCR": ".html .htm .xhtml .hocr",
-        "ALTO XML": ".alto",
         "SGML": ".sgm .sgml",
-        "JSON or JSON Lines": ".json .jsonl .ndjson",
+        "JSON": ".json",
         "YAML": ".yaml .yml",
         "Markdown": ".md .markdown",
         "reStructuredText": ".rst",
         "LaTeX": ".tex",
         "RTF": ".rtf",
-        "the vertical format": ".vrt .vert",
     }.items()
     for suffix in suffixes.split()
 }
 STRING = r'"[^"\n]*"\s*'
 BY_START = {
-    "JSON or JSON Lines": rf"\s*(?:\[\s*)*\{{\s*{STRING}:|\s*(?:\[\s*)+{STRING}[,\]]\s*[\"\[\]\d]",
+    "JSON": rf"\s*(?:\[\s*)*\{{\s*{STRING}:|\s*(?:\[\s*)+{STRING}[,\]]\s*[\"\[\]\d]",
     "RTF": r"\{\\rtf",
     "LaTeX": r"(?:\s*%.*)*+\s*\\(?:documentclass|begin|chapter|section|input|usepackage)\b",
     "XML": r"\s*<[?!](?:xml|DOCTYPE)",
 }
 BINARY = {
-    b"PK\x03\x04": "a zip archive, such as a Word, OpenDocument or EPUB file",
+    b"PK\x03\x04": "a zip archive, such as an OpenDocument or EPUB file",
     b"%PDF-": "a PDF file",
     b"\xd0\xcf\x11\xe0": "an old or encrypted Word or Excel file",
     b"\x1f\x8b": "a gzip archive",
 }
-BINARY_SUFFIXES = ".doc .docx .epub .gz .ods .odt .parquet .pdf .xls .xlsm .zip".split()
+BINARY_SUFFIXES = ".doc .epub .gz .ods .odt .parquet .pdf .xls .xlsm .zip".split()
 
 
 class Root(NamedTuple):
@@ -69,7 +59,7 @@ def root_of(head: str) -> Root | None:
         return None
     name, after = found["name"], head[found.end() :]
     root = Root(name.rpartition(":")[2], found["rest"])
-    evident = found["prolog"] or "=" in found["rest"] or root.name in BY_ROOT
+    evident = found["prolog"] or "=" in found["rest"] or root.name.lower() == "html"
     return (
         root if evident or f"</{name}>" in after or re.search(r"</[\w:]+>", after[:5000]) else None
     )
@@ -77,10 +67,10 @@ def root_of(head: str) -> Root | None:
 
 def markup_name(source: Source, head: str, root: Root | None) -> str:
     """What the file is, if it is not prose."""
-    if root and "<cora-header" in head:
-        return "CorA-XML"
+    if root and root.name in P4_ROOTS:
+        return "TEI P4 (convert it to P5)"
     if root:
-        return BY_ROOT.get(root.name) or BY_SUFFIX.get(source.suffix) or f"XML with <{root.name}>"
+        return BY_SUFFIX.get(source.suffix) or f"XML with <{root.name}>"
     found = (name for name, start in BY_START.items() if re.match(start, head))
     return BY_SUFFIX.get(source.suffix) or next(found, "")
 

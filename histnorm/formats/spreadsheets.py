@@ -5,15 +5,14 @@ import csv
 import io
 import posixpath
 import re
-import shutil
 import tempfile
-import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import IO, Any
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
+from histnorm.data.archives import with_members
 from histnorm.data.pair_tables import as_text_cell
 from histnorm.data.workbooks import Workbook
 from histnorm.errors import HistnormError
@@ -63,15 +62,8 @@ def with_new_columns(workbook: Workbook, added: Iterable[Added], like: int) -> I
             ),
             default=0,
         )
-    with tempfile.TemporaryFile() as file:
-        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as copy:
-            for name in archive.namelist():
-                with copy.open(name, "w") as new, workbook.reading(), archive.open(name) as old:
-                    if name == sheet:
-                        new.writelines(_edited(old, iter(added), width, like + 1, workbook.name))
-                    else:
-                        shutil.copyfileobj(old, new)
-        yield from _content(file)
+        edited = _edited(archive.open(sheet), iter(added), width, like + 1, workbook.name)
+        yield from with_members(archive, {sheet: edited})
 
 
 def _sheet_member(workbook: Workbook) -> str:
@@ -194,9 +186,5 @@ def _new_workbook(rows: Iterable[Sequence[Any]], widths: Sequence[int]) -> Itera
                 sheet.append([text_cell(c, line) if isinstance(c, str) else c for c in row])
         finally:
             book.save(file)  # only this removes openpyxl's scratch file
-        yield from _content(file)
-
-
-def _content(file: IO[bytes]) -> Iterator[bytes]:
-    file.seek(0)
-    return iter(partial(file.read, CHUNK_BYTES), b"")
+        file.seek(0)
+        yield from iter(partial(file.read, CHUNK_BYTES), b"")

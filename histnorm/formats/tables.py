@@ -21,7 +21,8 @@ class Table(Format):
 
     name = "table"
     suffixes = (".tsv", ".csv", ".xlsx")
-    zipped = True
+    zipped = "xl/"
+    plain = True
     holds_alternatives = True
     _rows_read = 0
 

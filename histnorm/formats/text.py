@@ -21,6 +21,7 @@ class Text(Format):
 
     name = "text"
     suffixes = (".txt",)
+    plain = True
 
     def passages(self) -> Iterator[Passage]:
         return paragraphs(self.source.chunks())

@@ -80,7 +80,8 @@ def write_all(
         faults |= {outcome.source: outcome.fault} if outcome.fault else {}
         warnings += outcome.warnings
         done += sizes[outcome.source]
-        meter.update(f"{count:,} of {len(work):,} files", done / total)
+        if done < total:
+            meter.update(f"{count:,} of {len(work):,} files", done / total)
     for warning in sorted(warnings)[:MOST_WARNINGS]:
         logger.warning(warning)
     if warnings[MOST_WARNINGS:]:

@@ -10,12 +10,14 @@ from typing import NamedTuple
 
 from histnorm.data.alignment import base_letter
 from histnorm.data.arguments import require, require_count, require_share, strings
+from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import MAX_TOKEN_LENGTH
 from histnorm.data.spelling import REMEMBERED_WORDS, lookup_key, plain_letters
 from histnorm.data.tokenizer import SENTENCE_END, Word
 from histnorm.formats.languages import is_other_language
 from histnorm.formats.passages import IDENTITY, MODEL, UNSURE, Decided, Decision, Passage
 from histnorm.formats.rewriting import spaced
+from histnorm.normalizer.line_ends import rejoined
 from histnorm.normalizer.protection import TOO_LONG, Allows, Guard
 from histnorm.normalizer.vocabulary import Vocabulary
 from histnorm.systems.base import Candidate, Ranking, Sentences
@@ -71,8 +73,10 @@ class Decider:
         predict: Callable[[Sentences, int], list[Ranking]],
         policy: Policy,
         spare: int,
+        lexicon: Lexicon | None = None,
     ) -> None:
         self.vocabulary, self.predict, self.policy = vocabulary, predict, policy
+        self.lexicon = lexicon
         self.wanted = 1 + policy.alternatives + spare
         self.tokenizer = vocabulary.tokenizer(policy.exceptions)
         self.exceptions: dict[str, dict[str, str]] = defaultdict(dict)
@@ -118,7 +122,8 @@ class Decider:
                 items.append(Decision(*word, normalized, 1.0, "exception"))
             elif (guard := mark or self._guard(text, word, reading)) and guard.allows is NOTHING:
                 self.reasons[guard.reason] += 1
-                items.append(Decision(*word, letters, float(guard is not TOO_LONG), guard.reason))
+                reason = guard.reason if mark or self.vocabulary.changes_words else IDENTITY
+                items.append(Decision(*word, letters, float(guard is not TOO_LONG), reason))
             else:
                 items.append(Question(word, reading, guard))
                 sentence.append(reading.form)
@@ -150,7 +155,7 @@ class Decider:
                 words += [Word(start + a, start + b, w) for a, b, w in self.inside(text[start:end])]
             elif start < end:
                 words += self.tokenizer.words(text, start, end)
-        return words
+        return rejoined(passage, words, self.predict, self.lexicon) if self.lexicon else words
 
     def _inside(self, token: str) -> list[Word]:
         """The words in one of a format's own tokens."""

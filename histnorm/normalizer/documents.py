@@ -107,7 +107,6 @@ def _reported(document: Format, on_progress: Callable[[float], None]) -> Iterato
         if (unreported := unreported + len(passage.text) + 1) > CHARACTERS_BETWEEN_REPORTS:
             on_progress(min(1, document.share_read()))
             unreported = 0
-    on_progress(1)
 
 
 def _deliver(chunks: Iterable[bytes], target: Path | None) -> None:

@@ -110,7 +110,8 @@ class Normalizer:
     def decide(self, passages: Iterable[Passage], policy: Policy) -> Iterator[Decided]:
         """Each passage with the decisions on its words. This is what formats are served by."""
         spare = 0 if self._system.neural else SPARE_CANDIDATES
-        return Decider(self._vocabulary, self._predict, policy, spare).decide(passages)
+        decider = Decider(self._vocabulary, self._predict, policy, spare, self._system.lexicon)
+        return decider.decide(passages)
 
     def save(self, path: str | PathLike[str]) -> None:
         notes = {

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from histnorm.data.workbooks import is_zip
+from histnorm.data.archives import is_zip
 from histnorm.errors import HistnormError
 from histnorm.formats.base import Format
 from histnorm.formats.exports import marked_up, plain

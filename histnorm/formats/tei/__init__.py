@@ -14,6 +14,7 @@ from histnorm.formats.base import Format, FormatOptions
 from histnorm.formats.languages import is_other_language
 from histnorm.formats.markup import Markup
 from histnorm.formats.passages import NORMALIZED, Decided, Passage
+from histnorm.formats.rewriting import Edit
 from histnorm.formats.sniffing import Root, root_of
 from histnorm.formats.tei.elements import NAMESPACE
 from histnorm.formats.tei.reader import Reader
@@ -50,7 +51,8 @@ class Tei(Format):
         return self.reader.position / len(self.markup.text)
 
     def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
-        return self.markup.with_insertions(insertions(decided, self.options.resp))
+        added = insertions(decided, self.options.resp)
+        return self.markup.with_edits(Edit(at, at, text) for at, text in added)
 
     def pairs(self) -> PairTable:
         """Words without a normalization count as unchanged."""

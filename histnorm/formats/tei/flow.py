@@ -7,13 +7,12 @@ from typing import NamedTuple
 import regex
 
 from histnorm.data.spelling import GAP, JOIN, LINE_END
-from histnorm.data.tokenizer import BREAK, HYPHEN, PLAIN
+from histnorm.data.tokenizer import BREAK, OPEN_WORD, PLAIN
 from histnorm.formats.markup import Event
 from histnorm.formats.passages import EDITED, FRAGMENT, NORMALIZED, Segment
 from histnorm.formats.tei.elements import VARIANTS
 
 WORD_PART = regex.compile(rf"[\p{{L}}\p{{M}}\p{{Co}}{JOIN}]")
-OPEN_WORD = regex.compile(rf"(?:[\p{{L}}\p{{M}}]\s?{HYPHEN}|{JOIN})\s*\Z")
 NEAR = 12  # segments in which to look for the text next to a place
 
 
@@ -105,14 +104,14 @@ class Flow:
         self.segments.append(token)
 
     def drain(self) -> Iterator[Segment | None]:
-        """All that was read so far, the sides first. Only now are their neighbours known."""
-        for side in self.sides:
-            yield from self._guarded(side)
+        """All that was read so far, and then its sides. Only now are their neighbours known."""
         for index, segment in enumerate(self.segments):
             if segment and segment.place.collected and not any(self._in_word(index, index + 1)):
                 segment = segment._replace(keep=segment.keep or EDITED)
             yield segment
         yield None
+        for side in self.sides:
+            yield from self._guarded(side)
         self.segments, self.sides = [], []
 
     def _blank_from(self, index: int) -> None:
@@ -132,9 +131,9 @@ class Flow:
             keep = "catchword" if self._is_half_word(side) else ""
         elif element.name in VARIANTS:
             left, right = self._in_word(side.before, side.after)
-        *segments, _ = element.flow.drain()
-        main = max((n + 1 for n, s in enumerate(segments) if not s), default=0)
-        for segment in [*segments[:main], *[gap] * left, *segments[main:], *[gap] * right, None]:
+        segments = list(element.flow.drain())
+        end = segments.index(None)
+        for segment in [*[gap] * left, *segments[:end], *[gap] * right, *segments[end:]]:
             yield segment._replace(keep=keep) if segment and keep else segment
 
     def _is_half_word(self, side: Side) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from histnorm.data.spelling import GAP, JOIN, LINE_END
+from histnorm.data.spelling import GAP, JOIN, LAYOUT, LINE_END, RAISED
 from histnorm.formats.markup import Event, Markup
 from histnorm.formats.passages import (
     FRAGMENT,
@@ -17,15 +17,12 @@ from histnorm.formats.passages import (
 from histnorm.formats.tei import elements as tei
 from histnorm.formats.tei.flow import Element, Flow, Place, Side
 
-# A line's end in the file may be the source's or only layout. It never ends a paragraph.
-LAYOUT = str.maketrans({"\n": LINE_END, "\r": LINE_END, "\t": " "})
-RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 SUPERSCRIPT = re.compile(r"""\s(?:rend|rendition|style)\s*=\s*["'][^"']*\bsup""")
 LATIN = ("la", "lat")
 
 
 class Reader:
-    """The text of all `text` elements. What interrupts a passage comes before it, on its own."""
+    """The text of all `text` elements. What interrupts a passage comes after it, on its own."""
 
     def __init__(self, markup: Markup) -> None:
         self.events, self.main = markup.events(), Flow(main=True)

@@ -4,20 +4,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from operator import itemgetter
 from xml.sax.saxutils import escape, quoteattr
 
-from histnorm.formats.markup import Insertion
 from histnorm.formats.passages import Decided, Decision, Passage, Segment
 from histnorm.formats.rewriting import between_breaks, by_segment, divide
 from histnorm.formats.tei import elements as tei
 from histnorm.formats.tei.flow import Element
 
 Span = tuple[int, int]
+Insertion = tuple[int, str]
 
 
 def insertions(decided: Iterable[Decided], resp: str) -> Iterator[Insertion]:
-    """In the order of their places. A note's come before those of its paragraph, so they wait."""
+    """In the order of their places. A note's come after those of its paragraph, which wait."""
     waiting: list[Insertion] = []
     for passage, decisions in decided:
-        if (first := passage.segments[0].place).element.flow.main:
+        if (first := passage.segments[0].place).element.flow.main and not passage.own.start:
             waiting.sort(key=itemgetter(0))
             yield from (insertion for insertion in waiting if insertion[0] < first.start)
             waiting = [insertion for insertion in waiting if insertion[0] >= first.start]

@@ -1,0 +1,72 @@
+"""The zip archives that workbooks and Word documents are."""
+
+import shutil
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+
+from histnorm.errors import HistnormError
+from histnorm.files import CHUNK_BYTES, Source
+
+MAX_UNPACKED_BYTES = 1 << 30  # a full sheet of a million rows and ten columns has half of this
+MAX_EXPANSION = 100  # real files unpack to 5 to 30 times their size
+SMALL_BYTES = 50 << 20  # up to here, any expansion is harmless
+
+
+def is_zip(source: Source) -> bool:
+    return source.read(0, 4) == b"PK\x03\x04"
+
+
+def open_archive(source: Source) -> zipfile.ZipFile:
+    archive = zipfile.ZipFile(source.stream)
+    unpacked = sum(member.file_size for member in archive.infolist())
+    limit = min(MAX_UNPACKED_BYTES, max(SMALL_BYTES, MAX_EXPANSION * source.size))
+    if unpacked > limit:
+        raise HistnormError(
+            f"{source.name}: too large: it unpacks to {unpacked >> 20:,} MB, and the limit "
+            f"for a file of its size is {limit >> 20:,} MB"
+        )
+    return archive
+
+
+def member_names(source: Source) -> list[str]:
+    """None if the archive is damaged, which is for its reader to report."""
+    try:
+        with reading(source.name, "a zip archive"):
+            return zipfile.ZipFile(source.stream).namelist()
+    except HistnormError:
+        return []
+
+
+def with_members(archive: zipfile.ZipFile, new: Mapping[str, Iterable[bytes]]) -> Iterator[bytes]:
+    """A copy of the archive in which these members have new content."""
+    with tempfile.TemporaryFile() as file:
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as copy:
+            for name in dict.fromkeys(archive.namelist()):
+                with copy.open(name, "w") as member, archive.open(name) as old:
+                    member.writelines(new[name]) if name in new else shutil.copyfileobj(old, member)
+        file.seek(0)
+        yield from iter(partial(file.read, CHUNK_BYTES), b"")
+
+
+@contextmanager
+def reading(name: str, kind: str) -> Iterator[None]:
+    """A damaged archive can make its reader fail in any of these ways."""
+    try:
+        yield
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        AttributeError,
+        EOFError,
+        LookupError,
+        OSError,
+        RuntimeError,
+        SyntaxError,
+        TypeError,
+        ValueError,
+    ) as error:
+        raise HistnormError(f"{name}: damaged, or not {kind}") from error

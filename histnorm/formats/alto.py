@@ -1,0 +1,101 @@
+"""ALTO. A `String` that changes gets an `ALTERNATIVE`, and keeps its `CONTENT`."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import pairwise
+from xml.sax.saxutils import escape
+
+from histnorm.data.spelling import HYPHENS
+from histnorm.errors import HistnormError
+from histnorm.files import Source
+from histnorm.formats.base import Format, FormatOptions
+from histnorm.formats.layout import Box, Line, page_passages, role_of
+from histnorm.formats.markup import Markup, Node
+from histnorm.formats.passages import Decided, Passage, Segment
+from histnorm.formats.rewriting import Edit, edited, edits_in
+
+PURPOSE = "normalized"
+
+
+class Alto(Format):
+    """A segment's place is its `String`, which may hold a word or a whole line."""
+
+    name = "alto"
+    suffixes = (".xml", ".alto")
+    roots = ("alto",)
+
+    def __init__(self, source: Source, options: FormatOptions) -> None:
+        super().__init__(source, options)
+        self.markup = Markup(source)
+        self.root = self.markup.tree()
+        if not self.root.child("Layout"):
+            raise HistnormError(f"{source.name}:1: not ALTO; it has no <Layout> element")
+        tags = (tag for group in self.root.all("Tags") for tag in group.children)
+        self.labels = {tag.get("ID"): tag.get("LABEL") for tag in tags}
+
+    def passages(self) -> Iterator[Passage]:
+        return page_passages(map(self._line, block.all("TextLine")) for block in self._blocks())
+
+    def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
+        changes: dict[Node, list[Edit]] = defaultdict(list)
+        for segment, edit, _ in edits_in(decided):
+            changes[segment.place].append(edit)
+        return self.markup.with_edits(
+            sorted(
+                _addition(string, edited(string.get("CONTENT"), edits))
+                for string, edits in changes.items()
+                if all(other.get("PURPOSE") != PURPOSE for other in string.all("ALTERNATIVE"))
+            )
+        )
+
+    def _blocks(self) -> list[Node]:
+        """By `ReadingOrder`, or else along `IDNEXT`, or else in the file's order."""
+        blocks = list(self.root.below("TextBlock"))
+        order = [name for node in self.root.below("ElementRef") for name in node.get("REF").split()]
+        following = {block.get("ID"): block.get("IDNEXT") for block in blocks}
+        successors = set(following.values())
+        for name in [name for name in following if name not in successors]:
+            while name in following:
+                order.append(name)
+                name = following.pop(name)
+        ranks = {name: rank for rank, name in reversed(list(enumerate(order)))}
+
+        def rank(block: Node) -> int:
+            related = (*block.lineage(), *block.all("TextLine"))
+            return min(ranks.get(node.get("ID"), len(order)) for node in related)
+
+        return sorted(blocks, key=rank)
+
+    def _line(self, line: Node) -> Line:
+        """Without any `SP`, each `String` is a word."""
+        segments, has_spaces = [], bool(line.child("SP"))
+        for node, following in pairwise([*line.children, line]):
+            if node.name != "String":
+                continue
+            text, language = node.get("CONTENT"), node.inherited("LANG", "language")
+            space = " " * (
+                following.name == "SP" or (following.name == "String" and not has_spaces)
+            )
+            if following.name == "HYP" or node.get("SUBS_TYPE") == "HypPart1":
+                space = "" if text.endswith(tuple(HYPHENS)) else "-"
+            segments.append(Segment(text, node, False, space, language))
+        tags = (tag for node in line.lineage() for tag in node.get("TAGREFS").split())
+        names = (node.name for node in line.lineage())  # such as TopMargin
+        return Line(
+            segments, role_of(*names, *(self.labels.get(tag, "") for tag in tags)), _box(line)
+        )
+
+
+def _box(line: Node) -> Box | None:
+    with suppress(ValueError):
+        left, top, width = (float(line.get(name)) for name in ("HPOS", "VPOS", "WIDTH"))
+        return Box(left, top, left + width)
+    return None
+
+
+def _addition(string: Node, text: str) -> Edit:
+    """The schema wants it after the shape and before the glyphs."""
+    name, before = f"{string.prefix}ALTERNATIVE", string.all("Shape", "ALTERNATIVE")
+    addition = f'<{name} PURPOSE="{PURPOSE}">{escape(text)}</{name}>'
+    return string.with_child(addition, after=before[-1] if before else None)

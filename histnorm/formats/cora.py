@@ -1,0 +1,91 @@
+"""CorA-XML. Each annotated token (`mod`) gets a `norm`."""
+
+from collections.abc import Iterable, Iterator
+from xml.sax.saxutils import quoteattr
+
+from histnorm.data.pair_tables import PairTable
+from histnorm.data.pairs import Pair
+from histnorm.data.preprocessing import is_punctuation
+from histnorm.data.tokenizer import SENTENCE_END
+from histnorm.errors import HistnormError
+from histnorm.files import Source
+from histnorm.formats.base import Format, FormatOptions
+from histnorm.formats.markup import Markup, Node
+from histnorm.formats.passages import NORMALIZED, OTHER_LANGUAGE, Decided, Passage, Segment, windows
+from histnorm.formats.rewriting import Edit, by_segment
+from histnorm.formats.sniffing import Root
+
+TOKENS = ("mod", "tok_anno")  # the second is the name in the reference corpora's exports
+FOREIGN = {"lat": "la", "fm": OTHER_LANGUAGE}  # by the name of a shift tag
+NO_VALUE = ("", "--")
+
+
+class Cora(Format):
+    """The text is one passage. A segment's place is its `mod`."""
+
+    name = "cora"
+    suffixes = (".xml",)
+    roots = ("text",)
+
+    def __init__(self, source: Source, options: FormatOptions) -> None:
+        super().__init__(source, options)
+        self.markup = Markup(source)
+        self.root = self.markup.tree()
+        if not self.root.child("token"):
+            raise HistnormError(f"{source.name}:1: not CorA-XML; it has no <token> element")
+
+    @classmethod
+    def recognizes(cls, head: str, root: Root | None) -> bool:
+        signs = ("<cora-header", "<layoutinfo", "<dipl ", "<tok_dipl ")
+        return super().recognizes(head, root) and any(sign in head for sign in signs)
+
+    def passages(self) -> Iterator[Passage]:
+        return windows(self._segments())
+
+    def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
+        return self.markup.with_edits(_additions(decided))
+
+    def pairs(self) -> PairTable:
+        """A word without a `norm` is not yet annotated, and is left out."""
+        table = PairTable(self.source.name)
+        for segment in self._segments():
+            if is_punctuation(segment.text) and not segment.pair:
+                table.rows.append((0, Pair(segment.text, segment.text)))
+            elif segment.pair and not segment.language:
+                table.rows.append((0, Pair(*segment.pair)))
+            elif not segment.language:
+                table.dropped["no norm"] += 1
+            table.rows += [(0, None)] * bool(SENTENCE_END.fullmatch(segment.text))
+        if all(is_punctuation(source) for source, _ in table.pairs):
+            raise HistnormError(f"{self.source.name}: no word has a normalization (norm)")
+        return table
+
+    def _segments(self) -> Iterator[Segment]:
+        tokens = self.root.all("token")
+        numbers = {token.get("id"): number for number, token in enumerate(tokens)}
+        languages: dict[int, str] = {}
+        for shift in (tag for tags in self.root.all("shifttags") for tag in tags.all(*FOREIGN)):
+            ends = [numbers[name] for name in shift.get("range").split("..") if name in numbers]
+            for number in range(ends[0], ends[-1] + 1) if ends else ():
+                languages[number] = FOREIGN[shift.name]
+        for number, token in enumerate(tokens):
+            for mod in token.all(*TOKENS):
+                forms = map(mod.opening.attribute, ("utf", "ascii", "trans"))
+                if not (text := next((form for form in forms if form is not None), "")):
+                    continue
+                given = norm.get("tag") if (norm := mod.child("norm")) else ""
+                pair = None if given in NO_VALUE else (text, given)
+                keep = NORMALIZED if given else ""
+                yield Segment(text, mod, True, " ", languages.get(number, ""), keep, pair)
+
+
+def _additions(decided: Iterable[Decided]) -> Iterator[Edit]:
+    for segment, decision in (found for passage in decided for found in by_segment(*passage)):
+        mod: Node = segment.place
+        if segment.keep or not decision.is_a_reading or is_punctuation(decision.normalized):
+            continue
+        if decision.checked:
+            yield mod.with_attribute("checked", '"y"')
+        tag = quoteattr(decision.normalized)
+        empty = mod.child("norm")
+        yield empty.with_attribute("tag", tag) if empty else mod.with_child(f"<norm tag={tag}/>")

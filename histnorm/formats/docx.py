@@ -1,0 +1,150 @@
+"""Word documents. Each change is a tracked change, so that the editor can accept or reject it."""
+
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import count
+from xml.sax.saxutils import escape
+
+from histnorm.data.archives import open_archive, reading, with_members
+from histnorm.data.spelling import GAP
+from histnorm.errors import HistnormError
+from histnorm.files import Source
+from histnorm.formats.base import Format, FormatOptions
+from histnorm.formats.languages import primary
+from histnorm.formats.markup import Markup, Node
+from histnorm.formats.passages import EDITED, Decided, Passage, Segment, unbroken, windows
+from histnorm.formats.rewriting import Edit, edits_in
+
+KIND = "a Word document"
+PARTS = ("document", "footnotes", "endnotes", "header", "footer")
+PART = re.compile(rf"word/({'|'.join(PARTS)})\d*\.xml")
+MAX_TEXT_BYTES = 200 << 20  # of XML; a thousand pages have about 20 MB
+# What else a run can hold, as text. A soft hyphen joins, and a note's mark divides.
+MARKS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "sym": GAP}
+MARKS |= {"softHyphen": "\u00ad", "footnoteReference": " ", "endnoteReference": " "}
+# Deleted text, the copy of a text box for old programs, and formulas. Inner paragraphs come apart.
+NOT_READ = ("del", "moveFrom", "Fallback", "oMath", "rt", "pPr")
+Change = tuple[Edit, str]  # with its author
+
+
+class Docx(Format):
+    """A passage is a paragraph. A segment's place is its part's name and its `w:t`."""
+
+    name = "docx"
+    suffixes = (".docx",)
+    zipped = "word/"
+
+    def __init__(self, source: Source, options: FormatOptions) -> None:
+        super().__init__(source, options)
+        with reading(source.name, KIND):
+            self.archive = open_archive(source)
+            found = filter(None, map(PART.fullmatch, self.archive.namelist()))
+            names = [part[0] for part in sorted(found, key=lambda part: PARTS.index(part[1]))]
+            if not names:
+                raise HistnormError(f"{source.name}: damaged, or not {KIND}")
+            if sum(self.archive.getinfo(name).file_size for name in names) > MAX_TEXT_BYTES:
+                raise HistnormError(
+                    f"{source.name}: too large: its text is past the limit of "
+                    f"{MAX_TEXT_BYTES >> 20} MB of XML; divide the document"
+                )
+            contents = {name: io.BytesIO(self.archive.read(name)) for name in names}
+        self.parts = {
+            name: Markup(Source(content, name=f"{source.name}: {name}"))
+            for name, content in contents.items()
+        }
+        self._share = 0.0
+
+    def passages(self) -> Iterator[Passage]:
+        return windows(unbroken(self._segments()))
+
+    def share_read(self) -> float:
+        return self._share
+
+    def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
+        changes: dict[str, dict[Node, list[Change]]] = defaultdict(lambda: defaultdict(list))
+        for segment, edit, decision in edits_in(decided):
+            name, text = segment.place
+            changes[name][text].append((edit, "Editor" if decision.checked else "histnorm"))
+        taken = (
+            n for part in self.parts.values() for n in re.findall(r':id="(\d{1,9})"', part.text)
+        )
+        ids = count(max(map(int, taken), default=0) + 1)
+        members = {
+            name: self.parts[name].with_edits(
+                sorted(_tracked(self.parts[name], *change, ids) for change in texts.items())
+            )
+            for name, texts in changes.items()
+        }
+        with reading(self.source.name, KIND):
+            yield from with_members(self.archive, members)
+
+    def _segments(self) -> Iterator[Segment | None]:
+        before, total = 0, sum(len(part.text) for part in self.parts.values())
+        for name, part in self.parts.items():
+            root = part.tree()
+            for paragraph in root.below("p"):
+                self._share = (before + paragraph.opening.start) / total
+                is_read = all(node.name not in NOT_READ for node in paragraph.lineage())
+                if is_read and paragraph.prefix == root.prefix:
+                    yield from (s for run in _runs(paragraph) for s in _run_segments(run, name))
+                    yield None
+            before += len(part.text)
+
+
+def _runs(node: Node) -> Iterator[Node]:
+    for child in node.children:
+        if child.name == "r":
+            yield child
+        elif child.name not in NOT_READ:
+            yield from _runs(child)
+
+
+def _run_segments(run: Node, part: str) -> Iterator[Segment]:
+    """Word sets a proofing language unasked, so only Latin counts as a mark."""
+    properties = run.child("rPr")
+    values = {n.name: n.get(f"{run.prefix}val") for n in properties.children} if properties else {}
+    language = "la" * (primary(values.get("lang", "")) == "la")
+    keep = EDITED * any(node.name in ("ins", "moveTo") for node in run.lineage())
+    for node in run.children:
+        if node.name == "t":
+            if values.get("vertAlign") == "superscript":  # y^e, or a note's number
+                yield Segment("^" if node.text[:1].isalpha() else " ")
+            yield Segment(node.text, (part, node), language=language, keep=keep)
+        elif node.name in MARKS:
+            yield Segment(MARKS[node.name])
+
+
+def _tracked(part: Markup, text: Node, changes: list[Change], ids: Iterator[int]) -> Edit:
+    """The run is cut at each change, and all its pieces keep its formatting."""
+    p, run = text.prefix, text.lineage()[1]
+    properties = run.child("rPr")
+    opening = part.source_of(run.opening) + (part.source_of(properties) if properties else "")
+
+    def piece(content: str, name: str = "t") -> str:
+        element = f'<{p}{name} xml:space="preserve">{escape(content)}</{p}{name}>'
+        return f"{opening}{element}</{p}r>" if content else ""
+
+    def revision(name: str, author: str, content: str) -> str:
+        attributes = f'{p}id="{next(ids)}" {p}author="{author}"'
+        return f"<{p}{name} {attributes}>{content}</{p}{name}>" if content else ""
+
+    parts, at = [], 0
+    for (start, end, new), author in changes:
+        parts += [
+            piece(text.text[at:start]),
+            revision("del", author, piece(text.text[start:end], "delText")),
+            revision("ins", author, piece(new)),
+        ]
+        at = end
+    content = [node for node in run.children if node is not properties]
+    is_first, is_last = text is content[0], text is content[-1]
+    return Edit(
+        (run if is_first else text).opening.start,
+        (run if is_last else text).closing.end,
+        f"</{p}r>" * (not is_first)
+        + "".join(parts)
+        + piece(text.text[at:])
+        + opening * (not is_last),
+    )

@@ -1,0 +1,156 @@
+"""JSON Lines. Each object gets a new field, and the rest of its line stays as it is."""
+
+import json
+import logging
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import groupby, islice
+from typing import Any, NamedTuple
+
+from histnorm.data.pair_tables import PairTable
+from histnorm.data.pairs import Pair
+from histnorm.errors import HistnormError
+from histnorm.formats.base import Format
+from histnorm.formats.passages import Decided, Passage, Segment, windows
+from histnorm.formats.rewriting import by_segment
+from histnorm.formats.sniffing import Root
+
+TEXT_FIELDS = ("text", "original", "orig")  # the first that is there is read
+PAIR_FIELDS = (("original", "normalized"), ("orig", "norm"), ("text", "normalized"))
+NEW_FIELDS = ("normalized", "predicted")
+SAMPLE_LINES = 100
+logger = logging.getLogger("histnorm")
+
+
+class Line(NamedTuple):
+    """`record` is empty if the line is blank."""
+
+    number: int
+    raw: str
+    record: dict[str, Any]
+
+    def value(self, field: str) -> Any:
+        """A field's name may be a path, such as `page.text`."""
+        value: Any = self.record
+        for key in [field] if field in value else field.split("."):
+            value = value.get(key) if isinstance(value, dict) else None
+        return value
+
+
+class JsonLines(Format):
+    """A passage is a field, which holds a text or a list of tokens. A place is a line."""
+
+    name = "jsonl"
+    suffixes = (".jsonl", ".ndjson")
+
+    @classmethod
+    def recognizes(cls, head: str, root: Root | None) -> bool:
+        return bool(
+            re.match(r'\s*\{[ \t]*"[^"\n]*"[ \t]*:[^\r\n]*(?:\}[ \t]*[\r\n]\s*(?:\{|\Z)|\Z)', head)
+        )
+
+    @cached_property
+    def top(self) -> list[Line]:
+        return list(islice((line for line in self._lines() if line.record), SAMPLE_LINES))
+
+    @cached_property
+    def field(self) -> str:
+        texts = [k for line in self.top for k, value in line.record.items() if _is_text(value)]
+        texts, wanted = list(dict.fromkeys(texts)), self.options.column
+        likely = [name for usual in TEXT_FIELDS for name in texts if name.lower() == usual]
+        chosen = wanted or next(iter(likely or texts), "")
+        is_clear = wanted or likely or len(texts) == 1
+        if not self.top or (is_clear and any(_is_text(line.value(chosen)) for line in self.top)):
+            return chosen
+        fault = f"no field '{wanted}' holds text" if wanted else "which field is the text?"
+        raise HistnormError(
+            f"{self.source.name}:{self.top[0].number}: {fault} Choose with --field"
+            + f" from {', '.join(texts)}" * bool(texts)
+        )
+
+    def passages(self) -> Iterator[Passage]:
+        return windows(self._segments())
+
+    def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
+        segments = (found for passage in decided for found in by_segment(*passage))
+        return self.encoded(
+            self._written(line, [decision.normalized for _, decision in group])
+            for line, group in groupby(segments, lambda found: found[0].place)
+        )
+
+    def pairs(self) -> PairTable:
+        """A line has a word, a sentence, or a list of tokens on each side."""
+        fields = next(
+            (
+                names
+                for names in ([self.options.columns] if self.options.columns else PAIR_FIELDS)
+                if any(all(_is_text(line.value(name)) for name in names) for line in self.top)
+            ),
+            None,
+        )
+        if not fields:
+            raise HistnormError(
+                f"{self.source.name}:1: no object has an original and its normalization; "
+                "name the two fields with the columns option"
+            )
+        table, sentence = PairTable(self.source.name), None
+        for line in (line for line in self._lines() if line.record):
+            sides = list(map(line.value, fields))
+            old, new = ([side] if isinstance(side, str) else side for side in sides)
+            if not all(map(_is_text, sides)) or len(old) != len(new):
+                table.dropped["a field is missing, or the two differ in length"] += 1
+                continue
+            if isinstance(sides[0], list) or sentence != line.record.get("sentence"):
+                table.rows.append((line.number, None))
+            sentence = line.record.get("sentence")
+            table.rows += [(line.number, Pair(*p)) for p in zip(old, new, strict=True) if all(p)]
+        return table
+
+    def _lines(self) -> Iterator[Line]:
+        for number, raw in enumerate(self.source.lines(), 1):
+            try:
+                record = {} if raw.isspace() else json.loads(raw)
+            except (ValueError, RecursionError):
+                record = None
+            if not isinstance(record, dict):
+                raise HistnormError(
+                    f"{self.source.name}:{number}: not a JSON object; "
+                    "JSON Lines has a whole one on each line"
+                )
+            yield Line(number, raw, record)
+
+    def _segments(self) -> Iterator[Segment | None]:
+        field, without = self.field, []
+        for line in self._lines():
+            value = line.value(field)
+            if not _is_text(value):
+                without += [line.number] * bool(line.record)
+            if isinstance(value, list) and value and _is_text(value):
+                yield from (Segment(token, line, True, " ") for token in value)
+            else:
+                yield Segment(value if isinstance(value, str) else "", line)
+            yield None
+        if without:
+            logger.warning(
+                f"{self.source.name}:{without[0]}: left as they are, as '{field}' holds no text: "
+                f"{len(without):,} lines"
+            )
+
+    def _written(self, line: Line, normalized: list[str]) -> str:
+        if not _is_text(value := line.value(self.field)):
+            return line.raw
+        if not (name := next((name for name in NEW_FIELDS if name not in line.record), "")):
+            raise HistnormError(
+                f"{self.source.name}:{line.number}: it already has {' and '.join(NEW_FIELDS)}"
+            )
+        new = json.dumps(
+            normalized[0] if isinstance(value, str) else normalized[: len(value)],
+            ensure_ascii="\\u" in line.raw,
+        )
+        end = len(line.raw.rstrip()[:-1].rstrip())
+        return f'{line.raw[:end]}, "{name}": {new}{line.raw[end:]}'
+
+
+def _is_text(value: Any) -> bool:
+    return all(isinstance(item, str) for item in (value if isinstance(value, list) else [value]))

@@ -1,0 +1,86 @@
+"""The text of a scanned page, from its regions and lines. PAGE XML and ALTO share this."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple
+
+from histnorm.formats.passages import PRINTED_LINE_END, Passage, Segment, ends_in_open_word, windows
+
+DROP_CAPITAL, CATCHWORD, ASIDE = "drop capital", "catchword", "aside"
+# By the labels of PAGE, Transkribus and SegmOnto.
+ROLES = {
+    DROP_CAPITAL: "drop.?cap|initial",
+    CATCHWORD: "catch|quire|signature.?mark",
+    ASIDE: "header|footer|running|number|margin|footnote|caption",
+}
+
+
+class Box(NamedTuple):
+    """The edges that tell which line a drop capital begins."""
+
+    left: float
+    top: float
+    right: float
+
+
+class Line(NamedTuple):
+    """`role` is one of `ROLES`, or empty in the main text."""
+
+    segments: list[Segment]
+    role: str
+    box: Box | None
+
+    @property
+    def text(self) -> str:
+        return "".join(segment.text for segment in self.segments).strip()
+
+
+def role_of(*labels: str) -> str:
+    return next(
+        (role for role, words in ROLES.items() if re.search(words, " ".join(labels), re.I)), ""
+    )
+
+
+def page_passages(regions: Iterable[Iterable[Line]]) -> Iterator[Passage]:
+    """A passage is a region. A broken word goes on in the next, past whatever stands aside."""
+    filled = [[line for line in region if line.text] for region in regions]
+    _join_drop_capitals([line for region in filled for line in region])
+    return windows(_segments(filled))
+
+
+def _segments(regions: list[list[Line]]) -> Iterator[Segment | None]:
+    waiting, is_open = list[Segment | None](), False
+    for region in regions:
+        for role, lines in groupby((line for line in region if line.segments), attrgetter("role")):
+            block = [s for line in lines for s in (*line.segments, PRINTED_LINE_END)]
+            if role in (CATCHWORD, DROP_CAPITAL):
+                block = [segment._replace(keep=role) for segment in block]
+            if role:
+                waiting += [*block, None]
+            else:
+                yield from block
+                if not (is_open := ends_in_open_word(block)):
+                    yield None
+            if not is_open:
+                yield from waiting
+                waiting = []
+    yield from (None, *waiting)
+
+
+def _join_drop_capitals(lines: list[Line]) -> None:
+    """Each moves to the line beside it, or else to the next, unless that line repeats it."""
+    for index, capital in enumerate(lines):
+        if capital.role != DROP_CAPITAL or len(capital.text) > 2:
+            continue
+        candidates = [line for line in (*lines[index:], *lines[:index]) if not line.role]
+        if box := capital.box:
+            candidates.sort(key=lambda line: _distance(box, line.box))
+        if candidates and not candidates[0].text.startswith(capital.text):
+            candidates[0].segments[:0] = capital.segments
+            capital.segments.clear()
+
+
+def _distance(capital: Box, line: Box | None) -> float:
+    return abs(line.left - capital.right) + abs(line.top - capital.top) if line else float("inf")

@@ -1,0 +1,190 @@
+"""PAGE XML. A word, line or region that changes gets a second `TextEquiv`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
+from xml.sax.saxutils import escape, quoteattr
+
+from rapidfuzz.distance import Levenshtein
+
+from histnorm.data.spelling import GAP
+from histnorm.errors import HistnormError
+from histnorm.files import Source
+from histnorm.formats.base import Format, FormatOptions
+from histnorm.formats.languages import tag_of
+from histnorm.formats.layout import Box, Line, page_passages, role_of
+from histnorm.formats.markup import Markup, Node
+from histnorm.formats.passages import Decided, Passage, Segment
+from histnorm.formats.rewriting import Edit, divide, edited, edits_in
+
+LABEL = "normalized"
+FIRST_WITH_SEVERAL_TEXTS = "2016"  # Transkribus writes the schema of 2013
+FIRST_WITH_COMMENTS = "2013"
+
+
+class Page(Format):
+    """The lines are read. Their changes are carried over to the words and regions that repeat them.
+
+    A segment's place is its line, and its offset in that line's text.
+    """
+
+    name = "page"
+    suffixes = (".xml",)
+    roots = ("PcGts",)
+
+    def __init__(self, source: Source, options: FormatOptions) -> None:
+        super().__init__(source, options)
+        self.markup = Markup(source)
+        self.root = self.markup.tree()
+        if not self.root.child("Page"):
+            raise HistnormError(f"{source.name}:1: not PAGE XML; it has no <Page> element")
+        version = re.search(r"pagecontent/(\d{4})", self.root.opening.attributes)
+        self.year = version[1] if version else FIRST_WITH_SEVERAL_TEXTS
+
+    def passages(self) -> Iterator[Passage]:
+        return page_passages(map(_line, _lines(region)) for region in self._regions())
+
+    def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
+        if self.year < FIRST_WITH_COMMENTS:
+            raise HistnormError(
+                f"{self.source.name}:1: PAGE of {self.year} has no place for a second text; "
+                "convert it to a later version, or use --to"
+            )
+        changes: dict[Node, list[Edit]] = defaultdict(list)
+        for segment, edit, _ in edits_in(decided):
+            line, offset = segment.place
+            changes[line].append(edit.moved(offset))
+        texts = (found for region in self._regions() for found in _new_texts(region, changes))
+        return self.markup.with_edits(
+            sorted(
+                self._addition(node, text.replace(GAP, "\ufffd"))
+                for node, text in texts
+                if _own_text(node) not in ("", text) and not _is_normalized(node)
+            )
+        )
+
+    def _regions(self) -> list[Node]:
+        """In reading order. Those that it leaves out follow in the file's order."""
+        order = [name for group in self.root.below("ReadingOrder") for name in _in_order(group)]
+        ranks = {name: rank for rank, name in enumerate(order)}
+
+        def rank(region: Node) -> int:
+            listed = (ranks[node.get("id")] for node in region.lineage() if node.get("id") in ranks)
+            return next(listed, len(order))
+
+        return sorted(self.root.below("TextRegion", "TableCell"), key=rank)
+
+    def _addition(self, node: Node, text: str) -> Edit:
+        """Readers take the lowest index, or else the first text, so the original stays the main."""
+        if self.year < FIRST_WITH_SEVERAL_TEXTS:
+            comments = "; ".join(filter(None, [node.get("comments"), f"{LABEL}: {text}"]))
+            return node.with_attribute("comments", quoteattr(comments))
+        others, p = node.all("TextEquiv"), node.prefix
+        indices = [int(other.get("index")) for other in others if other.get("index").isdecimal()]
+        index = f' index="{max(indices) + 1}"' if indices else ""
+        content = f"<{p}Unicode>{escape(text)}</{p}Unicode>"
+        addition = f'<{p}TextEquiv{index} comments="{LABEL}">{content}</{p}TextEquiv>'
+        return node.with_child(addition, after=others[-1])
+
+
+def _in_order(group: Node) -> Iterator[str]:
+    for member in sorted(group.children, key=_index):
+        yield from filter(None, [member.get("regionRef")])
+        yield from _in_order(member)
+
+
+def _index(node: Node) -> float:
+    custom = re.search(r"readingOrder\s*\{\s*index:(\d+)", node.get("custom"))
+    index = node.get("index") or (custom[1] if custom else "")
+    return int(index) if index.isdecimal() else float("inf")
+
+
+def _lines(region: Node) -> list[Node]:
+    """A region whose lines have no text is itself one line, unless it holds other regions."""
+    lines = region.all("TextLine")
+    if not any(map(_text, lines)):
+        return [] if any(map(_text, region.below("TextRegion", "TextLine"))) else [region]
+    return sorted(lines, key=_index) if max(map(_index, lines)) < float("inf") else lines
+
+
+def _own_text(node: Node) -> str:
+    main = min(node.all("TextEquiv"), key=_index, default=None)
+    return unicode.text if main and (unicode := main.child("Unicode")) else ""
+
+
+def _text(line: Node) -> str:
+    return _own_text(line) or " ".join(filter(None, map(_own_text, line.all("Word"))))
+
+
+def _is_normalized(node: Node) -> bool:
+    labels = (other.get("comments") for other in node.all("TextEquiv"))
+    return LABEL in labels or f"{LABEL}: " in node.get("comments")
+
+
+def _line(line: Node) -> Line:
+    """It is cut where a word has another language."""
+    text, language = _text(line), tag_of(line.inherited("primaryLanguage"))
+    segments, at, searched = [], 0, 0
+    for word in line.all("Word"):
+        if (start := text.find(own := _own_text(word), searched)) < 0:
+            continue
+        searched = start + len(own)
+        if (tag := tag_of(word.get("language"))) not in ("", language):
+            segments.append(Segment(text[at:start], (line, at), language=language))
+            segments.append(Segment(own, (line, start), language=tag))
+            at = searched
+    segments.append(Segment(text[at:], (line, at), language=language))
+    holders = (node for node in line.lineage() if node.name != "Page")
+    custom = (re.search(r"structure\s*\{\s*type:([^;}]*)", n.get("custom")) for n in line.lineage())
+    role = role_of(
+        *(node.get("type") for node in holders), *(found[1] for found in custom if found)
+    )
+    return Line(segments, role, _box(line))
+
+
+def _box(line: Node) -> Box | None:
+    coords = line.child("Coords")
+    points = re.findall(r"(\d+),(\d+)", coords.get("points")) if coords else []
+    xs, ys = ([int(point[axis]) for point in points] for axis in (0, 1))
+    return Box(min(xs), min(ys), max(xs)) if points else None
+
+
+def _new_texts(region: Node, changes: dict[Node, list[Edit]]) -> Iterator[tuple[Node, str]]:
+    for line in _lines(region):
+        if line is not region and line in changes:
+            yield line, edited(_text(line), changes[line])
+            words = line.all("Word")
+            texts = _carried(_text(line), changes[line], list(map(_own_text, words)))
+            yield from zip(words, texts, strict=True)
+    whole, edits = "", list[Edit]()
+    for inner in (region, *region.below("TextRegion")):
+        for line in _lines(inner):
+            edits += [edit.moved(len(whole)) for edit in changes.get(line, ())]
+            whole += _text(line) + "\n"
+    if edits:
+        yield region, _carried(whole, edits, [_own_text(region)])[0]
+
+
+def _carried(text: str, edits: list[Edit], copies: list[str]) -> list[str]:
+    """The copies, which together repeat the text, with each edit whose letters they have too."""
+    ours = [at for at, character in enumerate(text) if not character.isspace()]
+    theirs = [(n, at) for n, c in enumerate(copies) for at in range(len(c)) if not c[at].isspace()]
+    letters = "".join(text.split()), "".join("".join(copies).split())
+    same = {
+        ours[block.a + n]: block.b + n
+        for block in Levenshtein.editops(*letters).as_matching_blocks()
+        for n in range(block.size)
+    }
+    carried: list[list[Edit]] = [[] for _ in copies]
+    for start, end, new in edits:
+        found = [same.get(at, -1) for at in range(start, end) if not text[at].isspace()]
+        if not found or min(found) < 0 or found[-1] - found[0] >= len(found):
+            continue
+        runs = (list(run) for _, run in groupby(map(theirs.__getitem__, found), itemgetter(0)))
+        spans = [(run[0][0], run[0][1], run[-1][1] + 1) for run in runs]
+        pieces = divide(new, [copies[n][low:high] for n, low, high in spans])
+        for (n, low, high), piece in zip(spans, pieces, strict=True):
+            carried[n].append(Edit(low, high, piece.strip() if spans[1:] else piece))
+    return list(map(edited, copies, carried))

@@ -1,0 +1,109 @@
+"""The vertical format of CWB and Sketch Engine. Each token's line gets a further column."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import pairwise
+from xml.sax.saxutils import escape, unescape
+
+from histnorm.data.pair_tables import PairTable
+from histnorm.data.pairs import Pair
+from histnorm.errors import HistnormError
+from histnorm.formats.base import Format
+from histnorm.formats.languages import tag_of
+from histnorm.formats.passages import Decided, Passage, Segment, windows
+from histnorm.formats.rewriting import by_segment
+from histnorm.formats.sniffing import Root
+
+TAG = re.compile(r"\s*<(?P<closes>/?)(?P<name>[?!]|[^\W\d][\w.:-]*)[^\t]*?(?P<empty>/?)>\s*")
+LANGUAGE = re.compile(r"\s(?:xml:)?lang(?:uage)?=[\"']([^\"']*)")
+QUOTES = {"&quot;": '"', "&apos;": "'"}
+PASSAGES = frozenset("corpus div doc head p text".split())
+
+
+class Vertical(Format):
+    """A passage is a paragraph. A segment's place is its line; one of markup has no text."""
+
+    name = "vertical"
+    suffixes = (".vrt", ".vert", ".vertical")
+    holds_alternatives = True
+
+    @classmethod
+    def recognizes(cls, head: str, root: Root | None) -> bool:
+        lines = head.splitlines()[:-1] if root else []
+        tags = [line for line in lines if TAG.fullmatch(line) and line.count("<") == 1]
+        tokens = [line for line in lines if re.match(r"(?:[^\s<]+|<)(?:\t|$)", line)]
+        return bool(tokens) and len(tags) + len(tokens) >= 0.95 * len(list(filter(None, lines)))
+
+    @cached_property
+    def width(self) -> int:
+        return 1 + max(
+            (line.count("\t") for line in self.source.lines() if _is_token(line)), default=0
+        )
+
+    def passages(self) -> Iterator[Passage]:
+        return windows(self._segments(self._column(self.options.column or "1")))
+
+    def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
+        def lines() -> Iterator[str]:
+            for segment, decision in (f for passage in decided for f in by_segment(*passage)):
+                line = segment.place.rstrip("\r\n")
+                cells = [""] * (width - line.count("\t")) + self.options.cells(decision)
+                yield line + escape("\t".join(cells)) * segment.token + segment.place[len(line) :]
+
+        width = self.width
+        return self.encoded(lines())
+
+    def pairs(self) -> PairTable:
+        if not self.options.columns and self.width != 2:
+            raise HistnormError(
+                f"{self.source.name}:1: which columns are the original and its normalization? "
+                "Give their numbers with the columns option"
+            )
+        columns = list(map(self._column, self.options.columns or "12"))
+        table = PairTable(self.source.name)
+        for number, line in enumerate(self.source.lines(), 1):
+            if not _is_token(line):
+                table.rows += [(number, None)] * bool(re.match(r"\s*(?:</|$)", line))
+            elif all(pair := Pair(*(_cell(line, column) for column in columns))):
+                table.rows.append((number, pair))
+            else:
+                table.dropped["empty field"] += 1
+        return table
+
+    def _column(self, number: str) -> int:
+        if not (number.isdecimal() and 0 < int(number) <= self.width):
+            raise HistnormError(
+                f"{self.source.name}:1: there is no column {number}; they count from 1"
+            )
+        return int(number) - 1
+
+    def _segments(self, column: int) -> Iterator[Segment | None]:
+        languages = {"": ""}  # of the open structures that state one
+        for line, following in pairwise(_with_end(self.source.lines())):
+            if _is_token(line):
+                space, language = " " * (following.strip() != "<g/>"), [*languages.values()][-1]
+                yield Segment(_cell(line, column), line, True, space, language)
+                continue
+            yield Segment("", line)
+            tag = TAG.fullmatch(line)
+            if not tag or tag["name"] in PASSAGES or (tag["name"] == "s" and tag["closes"]):
+                yield None
+            if tag and not tag["empty"]:
+                languages.pop(tag["name"], None)
+                if stated := LANGUAGE.search(line):
+                    languages[tag["name"]] = tag_of(stated[1])
+
+
+def _with_end(lines: Iterable[str]) -> Iterator[str]:
+    yield from lines
+    yield ""
+
+
+def _is_token(line: str) -> bool:
+    return not (line.isspace() or TAG.fullmatch(line))
+
+
+def _cell(line: str, column: int) -> str:
+    cells = line.rstrip("\r\n").split("\t")
+    return unescape(cells[column].strip(), QUOTES) if column < len(cells) else ""
