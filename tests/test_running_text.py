@@ -1,0 +1,79 @@
+"""What counts as a word, and what is protected."""
+
+import pytest
+
+from histnorm import Candidate
+from tests.documents import GERMAN, taught
+
+
+@pytest.fixture(scope="module")
+def eager():
+    """Like a poor model, it respells every word that reaches it."""
+    model = taught(f"{GERMAN}|vil>viel|di>die")
+    model._system.rank_words = lambda words, _: [[Candidate(f"z{w}z", 0.9)] for w in words]
+    return model
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("vn(d) [v]nd [vnd] (Theil)vnd thun[1]", "un(d) [u]nd [und] (Teil)und tun[1]"),
+        ("vn\u200cter Theil¹", "un\u200cter Teil¹"),
+        ("Artz=\nney vn=\r\nter", "Arz=\nnei un=\r\nter"),
+        ("Kraut-\nvnd Weingarten", "Kraut-\nund Weingarten"),
+        ("vn-\n\fter", "un-\n\fter"),
+        ("vn-\n\n— 12 —\nter", "un-\n\n— 12 —\nter"),
+        ("vn-\n        ter\n\fter iſt", "un-\n        ter\n\fter ist"),
+        ("iﬅ ERſtlich", "ist Erstlich"),
+        ("'vnd thun' ‘vnd thun’", "'und tun' ‘und tun’"),
+        ("Aller\nHand & gehts", "Allerhand\n und geht es"),
+        ("Er ſoll thun. Theil.", "Er ſoll tun. Teil."),
+    ],
+)
+def test_words_are_found_among_marks(text, expected):
+    assert taught(f"{GERMAN}|ist>ist").normalize(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("pairs", "text", "expected"),
+    [
+        ("lou'd>loved", "lou'd lou’d Louʼd", "loved loved Loved"),
+        ("o'er>o'ver", "o'er o’er", "o'ver o’ver"),
+        ("vne>une|auoit>avait", "l'vne n’auoit", "l'une n’avait"),
+        ("'tis>it is|y^e>the|yͭ>that|to-day>today", "'Tis yͭ y^e to-day", "It is that the today"),
+        ("th'>the", "th'end", "the end"),
+        ("ꝛc.>usw.|&>und|ſo>so", "& ꝛc. ſo", "und usw. so"),
+        ("içün>için|ışıḳ>ışık", "İçün İÇÜN IŞIḲ", "İçin İÇİN IŞIK"),
+        ("ἡμέρα>ημέρα", "Ἡμέρα ἩΜΈΡΑ", "Ημέρα ΗΜΕΡΑ"),
+        ("Dr.>Doktor|XV>fünfzehn", "Dr. XV", "Doktor FÜNFZEHN"),
+    ],
+)
+def test_what_was_taught_holds_in_running_text(pairs, text, expected):
+    assert taught(pairs).normalize(text) == expected
+    exceptions = dict(pair.split(">") for pair in pairs.split("|"))
+    if text.isascii() and "XV" not in text:
+        assert taught("a>b").normalize(text, exceptions=exceptions) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("XV. M.D.LXX. iiij XIVe", "numeral"),
+        ("Dr. Hr. St. Bd. fol. z. B. J. H. w^t", "abbreviation"),
+        ("https://example.org/vnd/theil.html www.example.org/thun jar@example.org", "address"),
+        ("1648 4to 12mo", "number"),
+        ("Kr●uter Wur…el Bl•tter vn[...]", "damaged"),
+        ("λόγος Москва", "other script"),
+    ],
+)
+def test_what_is_no_spelling_stays(eager, text, reason):
+    assert eager.normalize(f"das\n\n{text}") == f"zdasz\n\n{text}"
+    assert reason in {token.reason for token in eager.tokens(text)}
+
+
+def test_old_words_made_of_numeral_letters_are_words():
+    assert taught("di>die|vil>viel").normalize("di vil DI") == "die viel DI"
+
+
+def test_half_a_word_is_not_made_a_whole_one(eager):
+    assert eager.normalize("Kraut- das -kraut") == "Kraut- zdasz -kraut"
