@@ -2,7 +2,6 @@
 
 import math
 import unicodedata
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -14,11 +13,17 @@ from histnorm.data.pairs import Pair, tokens
 from histnorm.data.preprocessing import fold
 from histnorm.errors import HistnormError
 from histnorm.evaluation.alignment import predictions_for, word_pairs
+from histnorm.evaluation.error_analysis import (
+    KINDS,
+    LENGTHS,
+    change_scores,
+    confusions,
+    disagreements,
+    error_counts,
+)
 from histnorm.evaluation.metrics import score
 from histnorm.evaluation.significance import compare
 from histnorm.version import __version__
-
-COMMONEST_ERRORS = 10
 
 
 def evaluate(
@@ -62,17 +67,18 @@ def evaluate(
         name: {key: None if math.isnan(v) else v for key, v in values.items() if key != "lcs"}
         for name, values in score(sources, targets, outputs, is_known).items()
     }
-    wrong = Counter(row for row in zip(sources, targets, outputs, strict=True) if row[1] != row[2])
     result: dict[str, Any] = {**subsets.pop("all"), **subsets}
-    result["errors"] = [
-        {"original": source, "gold": target, "predicted": output, "count": count}
-        for (source, target, output), count in wrong.most_common(COMMONEST_ERRORS)
-    ]
+    counts = error_counts(sources, targets, outputs)
+    result["errors"] = confusions(sources, targets, outputs)
+    result["kinds"] = {kind: counts[kind] for kind in KINDS}
+    result["changes"] = change_scores(counts)
+    result["lengths"] = {
+        band: {what: counts[f"{band}_{what}"] for what in ("tokens", "errors")} for band in LENGTHS
+    }
     if against is not None:
-        ours, theirs = (
-            np.array([[list(map(str.__eq__, targets, o))]])
-            for o in (outputs, by_word(against, "against"))
-        )
+        others = by_word(against, "against")
+        ours, theirs = (np.array([[list(map(str.__eq__, targets, o))]]) for o in (outputs, others))
+        result["disagreements"] = disagreements(sources, targets, outputs, others)
         numbers = {word: number for number, word in enumerate(dict.fromkeys(map(fold, sources)))}
         difference = compare(ours, theirs, np.array([numbers[fold(word)] for word in sources]))
         shares = {name: getattr(difference, name) / 100 for name in ("difference", "low", "high")}
@@ -92,6 +98,7 @@ def readable(result: dict[str, Any]) -> str:
     for name in ("all", "known", "unknown", "identity", "non_identity"):
         if (row := result if name == "all" else result.get(name)) and row["tokens"]:
             lines.append(f"{name:14}{row['tokens']:9,}{row['accuracy']:10.2%}{row['cer']:8.4f}")
+    lines += _analysis(result) if "kinds" in result else []
     if other := result.get("against"):
         lines += [
             f"\nThe other system has {other['accuracy']:.2%}. "
@@ -105,4 +112,23 @@ def readable(result: dict[str, Any]) -> str:
         for e in result["errors"]:
             change = " → ".join(filter(None, [e["original"], e["predicted"] or "nothing"]))
             lines.append(f"{e['count']:6,}  {change}, not {e['gold']}")
+    if result.get("disagreements"):
+        lines.append("\nWhere the two most often differ (this one / the other):")
+        for e in result["disagreements"]:
+            both = " → ".join(filter(None, [e["original"], f"{e['predicted']} / {e['other']}"]))
+            lines.append(f"{e['count']:6,}  {both}; right is {e['gold']}")
     return "\n".join([*lines, "", result["signature"]])
+
+
+def _analysis(result: dict[str, Any]) -> list[str]:
+    lines = [
+        f"{band + ' words':14}{row['tokens']:9,}{1 - row['errors'] / row['tokens']:10.2%}"
+        for band, row in result["lengths"].items()
+        if row["tokens"]
+    ]
+    scores = [
+        f"{name} {value:.2%}" for name, value in result["changes"].items() if value is not None
+    ]
+    kinds = [f"{n:,} {kind.replace('_', ' ')}" for kind, n in result["kinds"].items() if n]
+    parts = {"\nChanges": scores, "Errors": kinds}
+    return lines + [f"{title}: {', '.join(values)}." for title, values in parts.items() if values]

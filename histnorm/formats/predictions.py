@@ -54,9 +54,10 @@ class Gold:
             ignore_case=ignore_case,
         )
         if not self.has_originals:
-            for subset in ("known", "unknown", "identity", "non_identity"):
-                result.pop(subset, None)
-            result["errors"] = [error | {"original": ""} for error in result["errors"]]
+            by_original = "known unknown identity non_identity kinds changes lengths".split()
+            result = {key: value for key, value in result.items() if key not in by_original}
+            for name in {"errors", "disagreements"} & result.keys():
+                result[name] = [row | {"original": ""} for row in result[name]]
         return result | {"signature": signature(ignore_case, self.by_sentence)}
 
     def predictions(self, path: Path) -> list[str]:
