@@ -21,7 +21,7 @@ WARM_UP_SECONDS, SECONDS = 2, 3
 
 def updates(run: Run, results: Path, eager: bool) -> Iterator[float]:
     """Endless training. `eager` is the CPU's code on the GPU: no kernels of ours, no graphs."""
-    from histnorm.benchmark.runner import read_source
+    from histnorm.benchmark.sources import read_source
     from histnorm.data.pairs import tokens
     from histnorm.nn import loop, recurrence, steps
     from histnorm.nn.adam import Adam

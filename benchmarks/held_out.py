@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from histnorm.benchmark.catalog import Catalog
-from histnorm.benchmark.runner import read_source
+from histnorm.benchmark.sources import read_source
 from histnorm.benchmark.spec import Source
 from histnorm.data.pairs import Sentence, chunk_starts, tokens, window
 

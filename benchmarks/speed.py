@@ -15,7 +15,7 @@ import torch
 
 from histnorm.benchmark.catalog import Catalog
 from histnorm.benchmark.execute import THREAD_LIMITS
-from histnorm.benchmark.runner import read_source
+from histnorm.benchmark.sources import read_source
 from histnorm.benchmark.spec import Source
 from histnorm.data.pairs import Pair, tokens
 from histnorm.nn.device import resolve_precision

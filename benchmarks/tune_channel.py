@@ -18,7 +18,7 @@ import pandas as pd
 from benchmarks.held_out import Trial, real_datasets, training_split, trial
 from benchmarks.network import fit_network
 from histnorm.benchmark.catalog import Catalog
-from histnorm.benchmark.runner import read_source
+from histnorm.benchmark.sources import read_source
 from histnorm.benchmark.spec import Source
 from histnorm.data.bigrams import VIEWS
 from histnorm.data.lexicon import Lexicon

@@ -125,6 +125,7 @@ experiments:
       - system: lookup
       - system: rules
       - system: perceptron
+      - system: smt
       - system: channel
       - {system: tagger, chunks: 0}
       - {system: seq2seq, chunks: 0}
@@ -136,3 +137,18 @@ experiments:
       - {system: channel, variant: no reranker, settings: {reranker: false}, sizes: [100, 1000]}
       - {system: channel, variant: no caution, settings: {caution: false}, sizes: [100, 1000]}
       - {system: channel, variant: no context, settings: {context: false}, sizes: [100, 1000]}
+
+  # A worked example of an outside program. docs/adding-a-system.md says how to install it.
+  yoyodyne:
+    title: Yoyodyne's transformer beside our systems
+    datasets: [sv]
+    sizes: [1000]
+    baseline: lookup
+    systems:
+      - system: lookup
+      - system: smt
+      - system: yoyodyne
+        command: sh examples/yoyodyne/run.sh {train} {input} {output} {work} {seed} {epochs}
+        settings: {epochs: 60}
+        sources: [examples/yoyodyne/transformer.yaml, examples/yoyodyne/requirements.txt]
+        resources: {runtime: 10, mem_mb: 2000}

@@ -3,8 +3,10 @@
 A part's module is imported only when the part is asked for.
 """
 
+import sys
 from collections.abc import Iterator, Mapping
 from functools import cache, cached_property
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
@@ -19,6 +21,12 @@ class Registry(Mapping[str, Any]):
     def __init__(self, kind: str, group: str, **built_in: str) -> None:
         self.kind, self.group, self.built_in = kind, group, built_in
 
+    def include(self, path: str) -> None:
+        """Trust a `module:attribute` from the user's own config, as a name for itself."""
+        if str(Path.cwd()) not in sys.path:
+            sys.path.append(str(Path.cwd()))
+        self._paths[path] = path
+
     def __getitem__(self, name: str) -> Any:
         if name in self.built_in:
             return _resolve(self.built_in[name])
@@ -30,6 +38,9 @@ class Registry(Mapping[str, Any]):
             raise HistnormError(
                 f"the {self.kind} '{name}' cannot be loaded from {self._paths[name]}: {error}"
             ) from error
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self else default  # noqa: SIM401
 
     def __contains__(self, name: object) -> bool:
         return name in self.built_in or name in self._paths
@@ -55,6 +66,7 @@ SYSTEMS = Registry(
     lookup="histnorm.systems.baselines:Lookup",
     rules="histnorm.systems.rules:Rules",
     perceptron="histnorm.systems.perceptron:Perceptron",
+    smt="histnorm.systems.smt:Smt",
     tagger="histnorm.systems.tagger:Tagger",
     seq2seq="histnorm.systems.seq2seq:Seq2Seq",
     channel="histnorm.systems.channel:Channel",

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -99,6 +100,7 @@ class Workspace:
         experiments = (folder / "config/experiments.yaml").read_text(encoding="utf-8")
         for old, new in {
             "[de_r]": "[one]",
+            "[sv]": "[one]",
             "[de_a]": "[one]",
             "per_task: 1000": "per_task: 8",
             "100, 1000]": "30]",
@@ -116,6 +118,12 @@ class Workspace:
             "config/datasets.yaml", yaml.safe_dump({"datasets": self.datasets}, sort_keys=False)
         )
 
+    def add_experiment(self, name, **entry):
+        old = (self.folder / "config/experiments.yaml").read_text(encoding="utf-8")
+        self.write(
+            "config/experiments.yaml", f"{old}  {name}: {json.dumps({'title': name} | entry)}\n"
+        )
+
     def configure(self, **options):
         old = yaml.safe_load((self.folder / "config/config.yaml").read_text(encoding="utf-8"))
         self.write("config/config.yaml", yaml.safe_dump(old | options))
@@ -126,10 +134,10 @@ class Workspace:
     def execute(self, target, *overrides):
         """The runs, in this process, which spares each of them the start of Python."""
         plan = self.plan(*overrides)
-        for job in plan.jobs_of(target):
-            for name in job.inputs():
+        for spec in plan.specs_of(target):
+            for name in spec.inputs():
                 plan.catalog.ready(name)
-            execute(job, plan.results, "cpu")
+            execute(spec, plan.results, "cpu")
         return plan
 
     def report(self, target, *overrides):

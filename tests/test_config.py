@@ -6,7 +6,7 @@ import pytest
 from histnorm import HistnormError
 from histnorm.benchmark.config import load_options
 from histnorm.benchmark.plan import Plan
-from histnorm.benchmark.runner import read_source
+from histnorm.benchmark.sources import read_source
 from histnorm.data.pairs import tokens
 from histnorm.systems.seq2seq import Seq2Seq
 from tests.support import ROOT, command, tsv
@@ -60,7 +60,6 @@ def test_bad_options_are_named(workspace, override, message):
         ("    language: nl\n    language: de\n", r"datasets.yaml:4: 'language' is given twice"),
         ("    language: nl\n\ttrain: a\n", r"datasets.yaml:4: not valid YAML"),
         ("    language: nl\n    train: a\n", r"datasets.yaml:2: .*give 'train' and 'dev'"),
-        ("    language: nl\n    file: nowhere.tsv\n", r"nowhere.tsv: No such file"),
     ],
 )
 def test_bad_entries_are_named_with_their_line(workspace, entry, message):
@@ -76,7 +75,7 @@ def test_bad_entries_are_named_with_their_line(workspace, entry, message):
 def test_bad_data_is_named(workspace, text, message):
     workspace.write("two.train.tsv", text)
     with pytest.raises(HistnormError, match=f"two.train.{message}"):
-        workspace.plan()
+        workspace.plan().grid("curves")
 
 
 def test_selectors_arrive_as_strings_or_single_values(workspace):

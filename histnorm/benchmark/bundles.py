@@ -12,6 +12,7 @@ from functools import cached_property
 from pathlib import Path
 
 from histnorm.benchmark import cost
+from histnorm.benchmark.experiments import Needs
 from histnorm.benchmark.plan import Plan
 from histnorm.benchmark.spec import Spec
 from histnorm.files import short_hash, write_bytes
@@ -26,6 +27,7 @@ class Bundle:
 
     kind: str  # short, plain or neural: each has a rule
     targets: tuple[str, ...]
+    needs: Needs | None  # of each run, if its entry says
     specs: list[Spec]
 
     @cached_property
@@ -68,17 +70,22 @@ class Bundles:
             write_bytes(self.spec_folder / f"{name}.jsonl", lines.encode())
 
     def gpus(self, name: str) -> int:
-        return int(self._on_gpu(self.by_name[name].specs[0]))
+        return self._gpus(self.by_name[name].specs[0])
+
+    def threads(self, name: str) -> int:
+        return (self.by_name[name].needs or Needs()).threads or 1
 
     def together(self, name: str) -> int:
-        return self.options.runs_per_gpu if self.gpus(name) else 1
+        return self.options.runs_per_gpu if self.gpus(name) and not self.by_name[name].needs else 1
 
     def minutes(self, name: str, attempt: int) -> int:
         estimate = sum(map(self._seconds, self.pending(name))) / 60
         return math.ceil(START_MINUTES + TIME_MARGIN * estimate) * 2 ** (attempt - 1)
 
     def megabytes(self, name: str, attempt: int) -> int:
-        largest = max(cost.megabytes(s.run, self._on_gpu(s)) for s in self.by_name[name].specs)
+        bundle = self.by_name[name]
+        asked = bundle.needs.mem_mb if bundle.needs else 0
+        largest = asked or max(cost.megabytes(s.run, bool(self._gpus(s))) for s in bundle.specs)
         return (largest + 300 * (self.together(name) - 1)) * attempt
 
     def cost(self, targets: Iterable[str]) -> dict[str, float]:
@@ -88,33 +95,39 @@ class Bundles:
         return {
             "runs": len(specs),
             "jobs": len(names),
-            "cpu_hours": round(sum(cost.seconds(spec.run) for spec in specs) / 3600, 3),
-            "gpu_hours": round(sum(map(self._seconds, filter(self._on_gpu, specs))) / 3600, 3),
+            "cpu_hours": round(sum(self._seconds(spec, False) for spec in specs) / 3600, 3),
+            "gpu_hours": round(sum(map(self._seconds, filter(self._gpus, specs))) / 3600, 3),
         }
 
-    def _on_gpu(self, spec: Spec) -> bool:
-        return spec.run.neural and self.options.device != "cpu"
+    def _gpus(self, spec: Spec) -> int:
+        needs = self.plan.needs.get(spec.run.id)
+        asked = needs.gpu if needs and "gpu" in needs.model_fields_set else spec.run.neural
+        return int(asked) * (self.options.device != "cpu")
 
-    def _seconds(self, spec: Spec) -> float:
-        return cost.seconds(spec.run, self._on_gpu(spec))
+    def _seconds(self, spec: Spec, with_gpu: bool = True) -> float:
+        if (needs := self.plan.needs.get(spec.run.id)) and needs.runtime:
+            return 60 * needs.runtime
+        return cost.seconds(spec.run, with_gpu and bool(self._gpus(spec)))
 
     def _kind(self, spec: Spec) -> str:
-        if cost.seconds(spec.run) <= self.options.local_seconds:
+        if 0 < self._seconds(spec, False) <= self.options.local_seconds:
             return "short"
-        return "neural" if spec.run.neural else "plain"
+        return "neural" if spec.run.neural or self._gpus(spec) else "plain"
 
     def _bundles(self) -> Iterator[Bundle]:
         wanted_by: dict[str, dict[str, None]] = defaultdict(dict)
         for target, grid in self.plan.grids.items():
             for run_id, _ in grid.cells:
                 wanted_by[run_id][target] = None
-        groups: dict[tuple[str, tuple[str, ...]], list[Spec]] = defaultdict(list)
+        groups: dict[tuple[str, tuple[str, ...], Needs | None], list[Spec]] = defaultdict(list)
         for run_id, spec in self.plan.specs.items():
-            groups[self._kind(spec), tuple(wanted_by[run_id])].append(spec)
-        for (kind, targets), specs in groups.items():
+            groups[self._kind(spec), tuple(wanted_by[run_id]), self.plan.needs.get(run_id)].append(
+                spec
+            )
+        for key, specs in groups.items():
             # A dataset's runs share a lexicon, and long runs first let several cores end together.
             specs.sort(key=lambda spec: (spec.run.group, -self._seconds(spec)))
-            yield from (Bundle(kind, targets, part) for part in self._cut(specs))
+            yield from (Bundle(*key, part) for part in self._cut(specs))
 
     def _cut(self, specs: list[Spec]) -> Iterator[list[Spec]]:
         part, length = list[Spec](), 0.0

@@ -13,7 +13,8 @@ from histnorm.benchmark.validation import load_yaml
 from histnorm.data import demo, languages, modern
 from histnorm.data.auxiliary import read_auxiliary
 from histnorm.data.downloads import DataFile
-from histnorm.data.pairs import tokens, write_sentences
+from histnorm.data.pairs import Pair, tokens, write_sentences
+from histnorm.errors import HistnormError
 from histnorm.files import short_hash
 from histnorm.registry import AUXILIARY_TASKS
 
@@ -36,22 +37,39 @@ class Catalog:
             and (missing := _missing([*dataset.file, *dataset.train, *dataset.dev]))
         }
         self.datasets = {n: d for n, d in config.datasets.items() if n not in self.absent}
+        self.faults: dict[str, str] = {}  # why a dataset cannot be used; others still can
+        owners = [*config.languages.values(), *config.datasets.values()]
+        self.tasks = list(
+            dict.fromkeys([*AUXILIARY_TASKS, *(t for o in owners for t in o.auxiliary)])
+        )
         self._recipes: dict[str, Callable[[Path], None]] = {}
         self._tokens: dict[str, int] = {}
-        self.splits = {(n, s): self._split(n, s) for n in self.datasets for s in SPLITS}
-        self.lexicons = {name: self._lexicon(name) for name in self.datasets}
-        self.modern = {name: self._modern(name) for name in self.datasets}
-        self.auxiliary = {
-            (name, task): self._auxiliary(name, task)
-            for name in self.datasets
-            for task in AUXILIARY_TASKS
-        }
+        self.splits: dict[tuple[str, str], str] = {}
+        self.auxiliary: dict[tuple[str, str], str] = {}
+        self.lexicons: dict[str, str] = {}
+        self.modern: dict[str, str] = {}
+        self.modern_texts: dict[str, str] = {}
+        for name in self.datasets:
+            try:
+                self._add(name)
+            except HistnormError as error:
+                self.faults[name] = str(error)
+
+    def _add(self, name: str) -> None:
+        self.splits |= {(name, split): self._split(name, split) for split in SPLITS}
+        self.lexicons[name] = self._lexicon(name)
+        self.modern[name], self.modern_texts[name] = self._modern(name), self._modern_text(name)
+        self.auxiliary |= {(name, task): self._auxiliary(name, task) for task in self.tasks}
+
+    def require_sound(self, name: str) -> None:
+        if name in self.faults:
+            raise HistnormError(self.faults[name])
 
     def prepare(self, name: str) -> None:
         self._recipes[name](self.results / name)
 
     def ready(self, name: str) -> Path:
-        if not (self.results / name).exists():
+        if _rows(self.results / name) is None:
             self.prepare(name)
         return self.results / name
 
@@ -60,8 +78,8 @@ class Catalog:
             dataset, path = self.datasets[name], self.results / self.splits[name, "train"]
             if dataset.synthetic or dataset.train_tokens:
                 self._tokens[name] = dataset.train_tokens or demo.TOKENS["train"]
-            elif path.exists():
-                self._tokens[name] = pq.read_metadata(path).num_rows
+            elif rows := _rows(path):
+                self._tokens[name] = rows
             else:
                 self._tokens[name] = len(tokens(read_corpus(dataset, "train").sentences))
         return self._tokens[name]
@@ -103,12 +121,31 @@ class Catalog:
             lambda path: languages.build_lexicon(language, [f.fetch() for f in files]).write(path),
         )
 
+    def _of_language(self, name: str) -> Resources:
+        dataset = self.datasets[name]
+        return (
+            Resources() if dataset.synthetic else self._languages.get(dataset.language, Resources())
+        )
+
+    def _texts(self, name: str) -> list[DataFile]:
+        return self.datasets[name].modern or self._of_language(name).modern
+
+    def _modern_text(self, name: str) -> str:
+        """Its paragraphs, for outside tools."""
+        if not (texts := self._texts(name)):
+            return ""
+
+        def recipe(path: Path) -> None:
+            paragraphs = modern.read_paragraphs([file.fetch() for file in texts])
+            write_sentences(path, [[Pair(paragraph, "") for paragraph in paragraphs]])
+
+        stem = f"languages/{self.datasets[name].language}/text"
+        return self._register(stem, [modern.REVISION, *_fingerprints(texts)], recipe)
+
     def _modern(self, name: str) -> str:
         """The lexicon together with what modern text tells."""
-        dataset = self.datasets[name]
-        language, lists = dataset.language, self._word_lists(name)
-        shared = Resources() if dataset.synthetic else self._languages.get(language, Resources())
-        if not (texts := dataset.modern or shared.modern):
+        language, lists = self.datasets[name].language, self._word_lists(name)
+        if not (texts := self._texts(name)):
             return ""
 
         def recipe(path: Path) -> None:
@@ -124,14 +161,21 @@ class Catalog:
     def _auxiliary(self, name: str, task: Any) -> str:
         dataset = self.datasets[name]
         language, stem = dataset.language, f"languages/{dataset.language}/{task}"
-        shared = Resources() if dataset.synthetic else self._languages.get(language, Resources())
-        if files := dataset.auxiliary.get(task) or shared.auxiliary.get(task):
+        if files := dataset.auxiliary.get(task) or self._of_language(name).auxiliary.get(task):
             return self._register(stem, _fingerprints(files), partial(_read, task, language, files))
         if task == "autoencoding" and self.lexicons[name]:
             version = languages.wordfreq_version(language)
             recipe = partial(_sample, language, [] if version else self._word_lists(name))
             return self._register(stem, [language, version or self.lexicons[name]], recipe)
         return ""
+
+
+def _rows(path: Path) -> int | None:
+    """None for a file that is missing or was cut short, and so has to be made again."""
+    try:
+        return pq.read_metadata(path).num_rows
+    except (OSError, ValueError):
+        return None
 
 
 def _read(task: str, language: str, files: list[DataFile], path: Path) -> None:

@@ -1,12 +1,19 @@
 """A first look at a dataset, before anything is trained."""
 
+import re
+
 from histnorm.benchmark.catalog import Catalog
 from histnorm.benchmark.corpus import read_corpus
-from histnorm.data.pairs import read_table, sources, tokens
+from histnorm.data.lexicon import Lexicon
+from histnorm.data.pairs import Pair, read_table, sources, tokens
 from histnorm.errors import HistnormError
 from histnorm.registry import AUXILIARY_TASKS
 from histnorm.systems.base import TrainingData
 from histnorm.systems.baselines import Identity, Lookup
+
+LANGUAGE_CODE = re.compile(r"[a-z]{2,3}([-_]\w+)*")
+PASSAGE_TOKENS, SUSPECT_OVERLAP = 8, 0.2  # formulas repeat, but not a fifth of a text
+SUSPECT_LEAD = 1.15
 
 
 def describe_dataset(catalog: Catalog, name: str) -> str:
@@ -14,6 +21,7 @@ def describe_dataset(catalog: Catalog, name: str) -> str:
         raise HistnormError(f"unknown dataset '{name}'; choose from {', '.join(catalog.declared)}")
     if name in catalog.absent:
         return catalog.absent[name]
+    catalog.require_sound(name)
     dataset = catalog.datasets[name]
     train, dev = read_corpus(dataset, "train"), read_corpus(dataset, "dev")
     gold, facts = tokens(dev.sentences), {}
@@ -25,8 +33,46 @@ def describe_dataset(catalog: Catalog, name: str) -> str:
         facts[type(system).__name__.lower()] = f"{100 * right / len(gold):.2f}% on dev"
     dropped = train.dropped if dataset.file else train.dropped + dev.dropped
     facts["dropped rows"] = ", ".join(f"{n:,} {why}" for why, n in dropped.items()) or "none"
-    files = {task: catalog.auxiliary[name, task] for task in AUXILIARY_TASKS}
+    files = {
+        task: catalog.auxiliary[name, task]
+        for task in catalog.tasks
+        if task in AUXILIARY_TASKS or catalog.auxiliary[name, task]
+    }
     for kind, file in (files | {"lexicon": catalog.lexicons[name]}).items():
         facts[kind] = f"{len(read_table(catalog.ready(file))):,} words" if file else "none found"
     heading = ", ".join(filter(None, (dataset.title, dataset.language)))
-    return "\n".join([f"{name} ({heading})", *(f"  {k:14}{v}" for k, v in facts.items())])
+    lexicon = Lexicon.read(catalog.ready(file)) if (file := catalog.lexicons[name]) else Lexicon()
+    pairs = tokens(train.sentences)
+    doubts = _language(dataset.language), _overlap(pairs, gold), _direction(pairs, lexicon)
+    lines = [f"  {key:13} {value}" for key, value in facts.items()]
+    return "\n".join([f"{name} ({heading})", *lines, *(f"  warning: {d}" for d in doubts if d)])
+
+
+def _language(language: str) -> str:
+    if LANGUAGE_CODE.fullmatch(language):
+        return ""
+    return f"'{language}' is not a language code such as de or nl, so no built-in data is found"
+
+
+def _overlap(train: list[Pair], dev: list[Pair]) -> str:
+    def passages(pairs: list[Pair], length: int) -> list[tuple[Pair, ...]]:
+        return [tuple(pairs[start : start + length]) for start in range(len(pairs) - length + 1)]
+
+    length = min(PASSAGE_TOKENS, len(dev))
+    seen, wanted = set(passages(train, length)), passages(dev, length)
+    share = sum(passage in seen for passage in wanted) / len(wanted)
+    if share < SUSPECT_OVERLAP:
+        return ""
+    return f"{share:.0%} of dev's passages are also in train, so its scores will be too high"
+
+
+def _direction(pairs: list[Pair], lexicon: Lexicon) -> str:
+    """Modern words are in the lexicon more often. Without one: they have fewer spellings."""
+    changed = [pair for pair in dict.fromkeys(pairs) if pair.source != pair.target]
+    known = set(lexicon.words)
+    first, second = (sum(pair[side] in known for pair in changed) for side in (0, 1))
+    if not first + second:
+        second, first = (len(set(side)) for side in zip(*pairs, strict=True))
+    if first <= SUSPECT_LEAD * second:
+        return ""
+    return "the first column looks more modern than the second; are they swapped? See `columns`"

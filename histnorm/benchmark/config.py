@@ -1,10 +1,9 @@
-"""The schema of config.yaml, datasets.yaml and experiments.yaml."""
+"""The schema of config.yaml and datasets.yaml."""
 
 import fnmatch
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, fields
-from itertools import combinations
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -16,16 +15,16 @@ from pydantic import (
     NonNegativeInt,
     PositiveInt,
     StringConstraints,
-    TypeAdapter,
-    ValidationError,
-    field_validator,
     model_validator,
 )
 
+from histnorm.benchmark.experiments import resolve_settings
 from histnorm.benchmark.spec import MOST_TOGETHER
 from histnorm.benchmark.validation import (
-    OneOrMore,
+    Chunk,
+    Name,
     Selection,
+    Size,
     Strict,
     read_yaml,
     refuse_unknown,
@@ -33,10 +32,11 @@ from histnorm.benchmark.validation import (
 )
 from histnorm.data.downloads import DataFile, pinned_files
 from histnorm.errors import HistnormError
-from histnorm.registry import AUXILIARY_TASKS, REPORTS, SYSTEMS, Registry
-from histnorm.systems.seq2seq.settings import PARTS
+from histnorm.registry import AUXILIARY_TASKS, SYSTEMS
+from histnorm.systems.base import MAIN_TASK
 
 CONFIG = Path("config")
+OTHER_TEXTS = "other_texts"  # the auxiliary task that needs no file
 SCHEDULING = {"targets", "device", "job_minutes", "runs_per_gpu", "local_seconds"}
 
 
@@ -54,38 +54,35 @@ def _with_groups_listed(value: Any) -> list[Any]:
     return [file for name, group in zip(names, groups, strict=True) for file in group or [name]]
 
 
-def _name(value: str) -> str:
-    if not value.replace("_", "a").isalnum():
-        raise ValueError(f"'{value}' may have only letters, digits and underscores")
-    return value
+def _task_name(name: str) -> str:
+    """Any new name is a task of the user's own, unless it looks like a slip."""
+    if name not in AUXILIARY_TASKS and get_close_matches(
+        name.lower(), list(AUXILIARY_TASKS), cutoff=0.85
+    ):
+        refuse_unknown([name], AUXILIARY_TASKS, "auxiliary task")
+    if name in (MAIN_TASK, OTHER_TEXTS):
+        raise ValueError(f"'{name}' is taken; give the task another name")
+    return name
 
 
-def _registered(registry: Registry, *others: str) -> AfterValidator:
-    def known(name: str) -> str:
-        refuse_unknown([name], [*registry, *others], registry.kind)
-        return name
-
-    return AfterValidator(known)
-
-
-Name = Annotated[str, AfterValidator(_name)]
 Language = Annotated[str, StringConstraints(to_lower=True, pattern=r"^[\w-]+$")]
 Files = Annotated[
     list[Annotated[DataFile, BeforeValidator(_data_file)]], BeforeValidator(_with_groups_listed)
 ]
-Size = NonNegativeInt | Literal["all"]
-Chunk = Annotated[int, Field(ge=0, le=9)]
-LanguageTask = Annotated[str, _registered(AUXILIARY_TASKS)]
-AuxiliaryTask = Annotated[str, _registered(AUXILIARY_TASKS, "other_texts")]
+LanguageTask = Annotated[Name, AfterValidator(_task_name)]
 
 
 class Resources(Strict):
+    """What a language, or one dataset, has of the modern language."""
+
     auxiliary: dict[LanguageTask, Files] = Field(default_factory=dict)
     lexicon: Files = Field(default_factory=list)
     modern: Files = Field(default_factory=list)  # running text
 
 
 class Dataset(Resources):
+    """One entry of datasets.yaml."""
+
     language: Language
     title: str = ""
     train: Files = Field(default_factory=list)
@@ -120,81 +117,15 @@ class Dataset(Resources):
 
 
 class Datasets(Strict):
+    """The whole of datasets.yaml."""
+
     datasets: dict[Name, Dataset]
     languages: dict[Language, Resources] = Field(default_factory=dict)
 
 
-def resolve_settings(system: str, values: Mapping[str, Any]) -> dict[str, Any]:
-    """All of a system's settings, with the defaults filled in and the values checked."""
-    refuse_unknown([system], SYSTEMS, "system")
-    kind = SYSTEMS[system].Settings
-    refuse_unknown(values, [field.name for field in fields(kind)], f"{system} setting")
-    try:
-        return asdict(TypeAdapter(kind).validate_python(values))
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise ValueError(
-            " ".join([system, *map(str, first["loc"])]) + f": {first['msg']}"
-        ) from error
-
-
-class Block(Strict):
-    """One system's part of an experiment. Each list is an axis of the grid."""
-
-    system: str
-    variant: Annotated[str, StringConstraints(pattern=r"^[\w+ -]*$")] = ""
-    settings: dict[str, Any] = Field(default_factory=dict)
-    sharing: OneOrMore[str] = Field(default_factory=lambda: [""])
-    auxiliary: list[OneOrMore[AuxiliaryTask]] = Field(default_factory=lambda: [list[Any]()])
-    decodings: OneOrMore[str] = Field(default_factory=list)
-    sizes: OneOrMore[Size] = Field(default_factory=list)  # in place of the experiment's
-    chunks: OneOrMore[Chunk] = Field(default_factory=list)
-    unlabelled: bool = False
-    modern: bool = True  # whether a system that can use modern text gets it
-    zero_shot: bool = False
-    probe: bool = False
-
-    @field_validator("sharing")
-    @classmethod
-    def _canonical_sharing(cls, names: list[str]) -> list[str]:
-        if names == ["all"]:
-            return [
-                "".join(parts) for n in range(len(PARTS) + 1) for parts in combinations(PARTS, n)
-            ]
-        refuse_unknown("".join(names).upper(), list(PARTS), "part")
-        return ["".join(part for part in PARTS if part in name.upper()) for name in names]
-
-    @model_validator(mode="after")
-    def _fits_the_system(self) -> Self:
-        resolve_settings(self.system, self.settings)
-        kind = SYSTEMS[self.system]
-        if any(self.sharing):
-            resolve_settings(self.system, {"sharing": self.sharing[0]})
-        refuse_unknown(self.decodings, kind.decodings, f"{self.system} decoding")
-        if any(self.auxiliary) and not kind.uses_auxiliary:
-            raise ValueError(f"{self.system} takes no auxiliary tasks")
-        if self.unlabelled and not kind.uses_unlabelled:
-            raise ValueError(f"{self.system} takes no unlabelled text")
-        return self
-
-
-class Experiment(Strict):
-    title: str
-    report: Annotated[str, _registered(REPORTS)] = "curves"
-    datasets: OneOrMore[str] = Field(default_factory=list)  # none: all that are not synthetic
-    supplementary: bool = False  # whether "all" includes the supplementary datasets
-    by_text: bool = False
-    sizes: OneOrMore[Size]
-    chunks: OneOrMore[Chunk] = Field(default_factory=lambda: [0])
-    seeds: OneOrMore[NonNegativeInt] = Field(default_factory=lambda: [0])
-    systems: list[Block]
-
-
-class Experiments(Strict):
-    experiments: dict[Name, Experiment]
-
-
 class Options(Strict):
+    """config.yaml, with what --config changes."""
+
     targets: Selection[str]
     results: Path = Path("results")
     split: Literal["dev", "test"] = "dev"
@@ -213,9 +144,9 @@ class Options(Strict):
 
     @model_validator(mode="after")
     def _known_systems(self) -> Self:
-        refuse_unknown(self.systems, [*SYSTEMS, *self.external], "system")
         for system, values in self.settings.items():
-            resolve_settings(system, values)
+            if system in SYSTEMS:  # the others are known only with the experiments
+                resolve_settings(system, values)
         for name, pattern in self.external.items():
             if name in SYSTEMS:
                 raise ValueError(f"external: '{name}' is the name of a built-in system")
@@ -223,7 +154,11 @@ class Options(Strict):
                 raise ValueError(f"external.{name}: the path must have {{dataset}} and {{size}}")
         return self
 
-    def as_arguments(self, scheduling: bool = False) -> list[str]:
+    def as_arguments(self) -> list[str]:
+        """For the rules of a working copy from 1.0.0, which expect all splits in one folder."""
+        return [*self.arguments(), "--one-folder"]
+
+    def arguments(self, scheduling: bool = False) -> list[str]:
         """For the `histnorm` command. By default, what cannot change a report is left out."""
         values = self.model_dump(mode="json", exclude=set() if scheduling else SCHEDULING)
         return [

@@ -3,8 +3,8 @@
 import math
 from typing import Any, NamedTuple
 
+from histnorm.benchmark.foreign import system_class
 from histnorm.benchmark.spec import EXTERNAL, Run
-from histnorm.registry import SYSTEMS
 
 
 class Rate(NamedTuple):
@@ -18,6 +18,7 @@ RATES = {
     "identity": Rate(0.2, 0),
     "lookup": Rate(0.2, 0.01),
     "rules": Rate(4, 0.05),
+    "smt": Rate(3, 0.15),
     "perceptron": Rate(1, 0.15),
     "channel": Rate(8, 0.6),
     "tagger": Rate(3, 0.2),
@@ -37,7 +38,8 @@ def seconds(run: Run, on_gpu: bool = False) -> float:
     if run.variant == EXTERNAL:
         return RATES["identity"].fixed
     if run.system not in RATES:
-        return SYSTEMS[run.system].seconds_per_1000_tokens * max(1, run.size / 1000)
+        kind = system_class(run.system, run.command)
+        return kind.seconds_per_1000_tokens * max(1, run.size / 1000)
     rate = RATES[run.system]
     total = rate.fixed + rate.per_1000_tokens * run.size / 1000
     total += SELF_TRAINING_SECONDS * bool(run.unlabelled)

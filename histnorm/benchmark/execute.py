@@ -17,7 +17,7 @@ THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "
 def main() -> None:
     arguments = _parser().parse_args()
     # These are read when numpy and torch load, which is why the runner is imported late.
-    os.environ.update(dict.fromkeys(THREAD_LIMITS, "1"))
+    os.environ.update(dict.fromkeys(THREAD_LIMITS, str(max(1, arguments.threads))))
     with exit_on_bad_input():
         if arguments.specs == [Path("-")]:
             from histnorm.benchmark.runner import execute
@@ -36,6 +36,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--results", type=Path, default=Path("results"))
     parser.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
     parser.add_argument("--workers", type=int, default=os.cpu_count(), help="processes")
+    parser.add_argument("--threads", type=int, default=1, help="that each run may compute with")
     parser.add_argument(
         "--together",
         type=int,

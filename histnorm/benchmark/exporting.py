@@ -2,9 +2,12 @@
 
 from pathlib import Path
 
+from histnorm.benchmark.catalog import Catalog
+from histnorm.benchmark.exchange import write_lexicon, write_tokens
 from histnorm.benchmark.plan import Plan
-from histnorm.benchmark.runner import read_source
+from histnorm.benchmark.sources import read_source
 from histnorm.benchmark.spec import Source, Spec
+from histnorm.data.lexicon import Lexicon
 from histnorm.files import write_bytes
 
 
@@ -19,17 +22,29 @@ def export_specs(plan: Plan, specs: list[Spec], folder: Path) -> None:
 
 
 def export_data(plan: Plan, target: str, folder: Path) -> None:
-    files: dict[str, Source] = {}
-    for run, evaluation in plan.grid(target).cells.values():
-        name = "-".join(
-            filter(None, (evaluation.dataset, evaluation.source.text.replace("/", "_")))
-        )
-        files[f"{name}.{evaluation.split}.txt"] = evaluation.source
+    files: dict[str, list[Source]] = {}
+    cells = plan.grid(target).cells.values()
+    for run, evaluation in cells:
+        text = evaluation.source.text.replace("/", "_")
+        name = "-".join(filter(None, (evaluation.dataset, text)))
+        files[f"{name}.{evaluation.split}.txt"] = [evaluation.source]
         if run.train:
-            files[f"{name}-{run.size}-{run.chunk}.train.tsv"] = run.train
-    for name, source in files.items():
-        plan.catalog.ready(source.file)
-        columns = 2 if name.endswith(".tsv") else 1  # the words to normalize come without answers
-        sentences = read_source(plan.results, source)
-        blocks = ("".join("\t".join(pair[:columns]) + "\n" for pair in s) for s in sentences)
-        write_bytes(folder / name, "\n".join(blocks).encode())
+            origin = name if run.group == evaluation.dataset else run.group
+            files[f"{origin}-{run.size}-{run.chunk}.train.tsv"] = [run.train, *run.more_train]
+    for dataset in dict.fromkeys(evaluation.dataset for _, evaluation in cells):
+        files |= _export_resources(plan.catalog, dataset, folder)
+    for name, parts in files.items():
+        for part in parts:
+            plan.catalog.ready(part.file)
+        sentences = [sentence for part in parts for sentence in read_source(plan.results, part)]
+        write_tokens(folder / name, sentences, answers=name.endswith(".tsv"), gaps=True)
+
+
+def _export_resources(catalog: Catalog, dataset: str, folder: Path) -> dict[str, list[Source]]:
+    """All that any built-in system may have. Returns those that are prepared tokens."""
+    if lexicon := catalog.lexicons[dataset]:
+        write_lexicon(folder / f"{dataset}.lexicon.tsv", Lexicon.read(catalog.ready(lexicon)))
+    files = {f"{dataset}.{task}.tsv": catalog.auxiliary[dataset, task] for task in catalog.tasks}
+    files[f"{dataset}.unlabelled.txt"] = catalog.splits[dataset, "train"]
+    files[f"{dataset}.modern.txt"] = catalog.modern_texts[dataset]
+    return {name: [Source(file)] for name, file in files.items() if file}

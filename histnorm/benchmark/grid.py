@@ -1,21 +1,41 @@
 """From an experiment's entry to its runs."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from histnorm.benchmark.catalog import Catalog
-from histnorm.benchmark.config import Block, Experiment, Options, Size, resolve_settings
+from histnorm.benchmark.config import OTHER_TEXTS, Options
 from histnorm.benchmark.corpus import files_of, text_ranges
+from histnorm.benchmark.experiments import Block, Experiment, Needs, resolve_settings
+from histnorm.benchmark.foreign import own_files, system_class
 from histnorm.benchmark.spec import EXTERNAL, Evaluation, Run, Source
+from histnorm.benchmark.validation import Size
 from histnorm.data.pairs import chunk_starts
-from histnorm.files import checksum
-from histnorm.registry import AUXILIARY_TASKS, SYSTEMS
+from histnorm.errors import HistnormError
+from histnorm.files import checksum, short_hash
+from histnorm.registry import AUXILIARY_TASKS
 from histnorm.systems.base import MAIN_TASK
 
 OTHER_TEXT_TOKENS = 10_000
+
+
+class Axes(NamedTuple):
+    """What an experiment says of a cell that its run does not."""
+
+    whole: bool  # the size was given as "all"
+    sweep: str = ""  # the swept settings' values, as JSON
+
+
+class Window(NamedTuple):
+    """One chunk of training data: a part of each dataset that is trained on."""
+
+    chunk: int
+    parts: tuple[Source, ...]
+    whole: bool
 
 
 @dataclass
@@ -26,34 +46,55 @@ class Grid:
     options: Options
     catalog: Catalog
     cells: dict[tuple[str, str], tuple[Run, Evaluation]] = field(default_factory=dict)
+    axes: dict[tuple[str, str], Axes] = field(default_factory=dict)  # of each cell
+    needs: dict[str, Needs] = field(default_factory=dict)  # by run, where its entry says
+    fault: str = ""  # why there is no grid; it stops this target alone
     messages: dict[str, None] = field(default_factory=dict)  # an ordered set
     _too_large: dict[str, set[int]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        try:
+            self._fill()
+        except HistnormError as error:
+            self.fault, self.cells, self.axes = str(error), {}, {}
+
+    def _fill(self) -> None:
         chosen = self.options.systems
-        blocks = [
-            block for block in self.experiment.systems if not chosen or block.system in chosen
-        ]
-        resolved = [(block, self._settings(block)) for block in blocks]
+        blocks = [b for b in self.experiment.systems if not chosen or b.system in chosen]
+        setups = [(block, *setup) for block in blocks for setup in self._setups(block)]
         for dataset in self._datasets():
             for text in self._texts(dataset):
-                for block, settings in resolved:
-                    for run in self._runs(dataset, text, block, settings):
-                        self._add(run, self._evaluations(dataset, text, block, run))
-                for run in self._external_runs(dataset, text):
-                    self._add(run, [self._evaluation(dataset, text)])
+                for block, settings, sweep in setups:
+                    for run, whole in self._runs(dataset, text, block, settings):
+                        evaluations = self._evaluations(dataset, text, block, run)
+                        self._add(run, evaluations, Axes(whole, sweep))
+                        self.needs |= {run.id: block.resources} if block.resources else {}
+                for run, whole in self._external_runs(dataset, text):
+                    self._add(run, [self._evaluation(dataset, text)], Axes(whole))
         for place, sizes in self._too_large.items():
             self._say(f"{place}; left out: size {', '.join(f'{size:,}' for size in sorted(sizes))}")
 
     def _say(self, message: str) -> None:
         self.messages[message] = None
 
-    def _add(self, run: Run, evaluations: list[Evaluation]) -> None:
-        self.cells |= {(run.id, evaluation.name): (run, evaluation) for evaluation in evaluations}
+    def _add(self, run: Run, evaluations: list[Evaluation], axes: Axes) -> None:
+        for evaluation in evaluations:
+            key = run.id, evaluation.name
+            self.cells[key] = run, evaluation
+            self.axes[key] = max(axes, self.axes.get(key, axes))  # two blocks may want it
 
-    def _settings(self, block: Block) -> dict[str, Any]:
+    def _setups(self, block: Block) -> Iterator[tuple[dict[str, Any], str]]:
+        """The settings at each point of the sweep, and that point."""
         overrides = self.options.settings.get(block.system, {})
-        return resolve_settings(block.system, block.settings | overrides)
+        try:
+            block.check()
+            for point in block.swept():
+                values = resolve_settings(
+                    block.system, block.settings | point | overrides, block.command
+                )
+                yield values, json.dumps({name: values[name] for name in point}) if point else ""
+        except ValueError as error:
+            raise HistnormError(f"{self.experiment.title}: {error}") from error
 
     def _datasets(self) -> Iterator[str]:
         catalog, split = self.catalog, self.options.split
@@ -64,6 +105,7 @@ class Grid:
             and (self.experiment.supplementary or not dataset.supplementary)
         ]
         for name in self.options.datasets or self.experiment.datasets or real:
+            catalog.require_sound(name)
             if name in catalog.absent:
                 self._say(catalog.absent[name])
             elif not catalog.splits[name, split]:
@@ -83,10 +125,10 @@ class Grid:
             return [size for size in own if size in chosen]
         return own or chosen or self.experiment.sizes
 
-    def _windows(
+    def _parts(
         self, dataset: str, text: str, block: Block | None
-    ) -> Iterator[tuple[int, Source]]:
-        """Each chunk of each size that the data allows."""
+    ) -> Iterator[tuple[tuple[int, Size], Source]]:
+        """Each chunk of each size that the data allows, after the chunk and the size asked for."""
         entry, file = self.catalog.datasets[dataset], self.catalog.splits[dataset, "train"]
         total = (
             len(text_ranges(entry.texts, "train")[text])
@@ -105,47 +147,79 @@ class Grid:
                 self._too_large.setdefault(place, set()).add(size)
             for chunk, start in enumerate(chunk_starts(total, size)):
                 if chunk in chunks:
-                    yield chunk, Source(file, text=text, start=start, size=size)
+                    yield (chunk, wanted), Source(file, text=text, start=start, size=size)
+
+    def _windows(self, datasets: list[str], text: str, block: Block | None) -> Iterator[Window]:
+        """A size counts for each of the datasets, and all of them must have it."""
+        first, *others = (dict(self._parts(name, text, block)) for name in datasets)
+        for (chunk, size), part in first.items():
+            if all((chunk, size) in other for other in others):
+                parts = part, *(other[chunk, size] for other in others)
+                yield Window(chunk, parts, size == "all")
+
+    def _origins(self, dataset: str, text: str, block: Block) -> Iterator[tuple[str, Window]]:
+        """The training data, under the names of its datasets."""
+        for names in block.train_on or [[dataset]]:
+            for name in names:
+                self.catalog.require_sound(name)
+            if absent := [name for name in names if name in self.catalog.absent]:
+                self._say(self.catalog.absent[absent[0]])
+                continue
+            ordered = sorted(set(names))
+            for window in self._windows(ordered, text if names == [dataset] else "", block):
+                yield "+".join(ordered), window
 
     def _runs(
         self, dataset: str, text: str, block: Block, settings: dict[str, Any]
-    ) -> Iterator[Run]:
-        catalog, kind = self.catalog, SYSTEMS[block.system]
+    ) -> Iterator[tuple[Run, bool]]:
+        """Each with whether it is on whole splits. Resources are those of the scored dataset."""
+        catalog, kind = self.catalog, system_class(block.system, block.command)
         language = catalog.datasets[dataset].language
         seeds = (self.options.seeds or self.experiment.seeds) if kind.seeded else [0]
         base = Run(dataset, language, block.system, kind.revision, settings, block.variant)
-        base = replace(base, fingerprint=kind.fingerprint(language))
+        files = dict.fromkeys([*own_files(block.system, block.command), *block.sources])
+        code = short_hash(list(map(checksum, files))) if files else ""
+        base = replace(base, command=block.command, fingerprint=kind.fingerprint(language) + code)
         if block.zero_shot:
             for size, seed in product(self._sizes(block), seeds):
                 if sources := self._zero_shot_sources(dataset, size):
-                    yield replace(base, group=language, seed=seed, auxiliary=sources)
+                    yield replace(base, group=language, seed=seed, auxiliary=sources), False
             return
         if kind.uses_lexicon:
-            modern = catalog.modern[dataset] if kind.uses_modern_text and block.modern else ""
+            counted = kind.uses_modern_text and block.modern and not block.command
+            modern = catalog.modern[dataset] if counted else ""
             base = replace(base, lexicon=modern or catalog.lexicons[dataset])
             if not base.lexicon:
                 self._say(f"{dataset} has no lexicon; systems use their training targets alone")
+        if block.command and kind.uses_modern_text and block.modern:
+            base = replace(base, modern=catalog.modern_texts[dataset])
         if block.unlabelled:
             base = replace(base, unlabelled=Source(catalog.splits[dataset, "train"], text=text))
-        windows = list(self._windows(dataset, text, block))
+        windows = list(self._origins(dataset, text, block))
         for sharing, tasks in product(block.sharing, block.auxiliary):
             sources = self._auxiliary(dataset, text, tasks)
             run = replace(base, auxiliary=sources)
-            if "sharing" in settings:  # with nothing shared or no task, it is the single-task run
+            if "sharing" in settings and not block.command:
+                # With nothing shared or no task, it is the single-task run.
                 shared = (sharing or settings["sharing"]) if sources else ""
                 run = replace(
                     base,
                     auxiliary=sources if shared else (),
                     settings=settings | {"sharing": shared},
                 )
-            for (chunk, train), seed in product(windows, seeds):
+            for (group, (chunk, (train, *more), whole)), seed in product(windows, seeds):
                 if train.size or (run.unlabelled and run.lexicon):
-                    yield replace(run, train=train if train.size else None, chunk=chunk, seed=seed)
+                    trained = (
+                        replace(run, group=group, train=train, more_train=tuple(more))
+                        if train.size
+                        else run
+                    )
+                    yield replace(trained, chunk=chunk, seed=seed), whole
 
     def _auxiliary(self, dataset: str, text: str, tasks: Any) -> tuple[Source, ...]:
         sources, language = [], self.catalog.datasets[dataset].language
         for task in sorted(set(tasks)):
-            if task == "other_texts" and text:
+            if task == OTHER_TEXTS and text:
                 file = self.catalog.splits[dataset, "train"]
                 sources.append(
                     Source(file, task, language, other_than=text, size=OTHER_TEXT_TOKENS)
@@ -160,10 +234,13 @@ class Grid:
         """Every language's auxiliary tasks, and the other languages' normalization pairs."""
         catalog, own = self.catalog, self.catalog.datasets[target]
         sources: list[Source] = []
-        for name, dataset in sorted(catalog.datasets.items()):
+        for name, dataset in sorted(catalog.declared.items()):
             if (dataset.synthetic or dataset.supplementary) and name != target:
                 continue
-            sources += self._auxiliary(name, "", AUXILIARY_TASKS)
+            catalog.require_sound(name)
+            if name in catalog.absent:
+                continue
+            sources += self._auxiliary(name, "", AUXILIARY_TASKS.built_in)
             if dataset.language != own.language:
                 total = catalog.train_tokens(name)
                 tokens = total if size == "all" else min(size, total)
@@ -188,17 +265,18 @@ class Grid:
                 lexicon=self.catalog.lexicons[dataset] if decoding == "filtered" else "",
                 probe=block.probe and decoding == "greedy",
             )
-            for decoding in block.decodings or SYSTEMS[block.system].decodings[:1]
-            if decoding not in AUXILIARY_TASKS or decoding in run.tasks
+            for decoding in block.decodings
+            or system_class(block.system, block.command).decodings[:1]
+            if decoding not in AUXILIARY_TASKS.built_in or decoding in run.tasks
         ]
 
-    def _external_runs(self, dataset: str, text: str) -> Iterator[Run]:
+    def _external_runs(self, dataset: str, text: str) -> Iterator[tuple[Run, bool]]:
         if text or self.experiment.report not in ("curves", "comparison"):
             return
         language, chosen = self.catalog.datasets[dataset].language, self.options.systems
         for name, pattern in self.options.external.items():
-            for chunk, train in (
-                self._windows(dataset, text, None) if not chosen or name in chosen else ()
+            for chunk, (train,), whole in (
+                self._windows([dataset], text, None) if not chosen or name in chosen else ()
             ):
                 fields = {
                     "dataset": dataset,
@@ -213,6 +291,9 @@ class Grid:
                     continue
                 if Path(path).is_file():
                     settings = {"path": path, "sha256": checksum(Path(path))}
-                    yield Run(dataset, language, name, 1, settings, EXTERNAL, chunk, train=train)
+                    yield (
+                        Run(dataset, language, name, 1, settings, EXTERNAL, chunk, train=train),
+                        whole,
+                    )
                 else:
                     self._say(f"{name} has no predictions for some cells of {dataset}: {pattern}")

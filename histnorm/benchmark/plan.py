@@ -4,17 +4,20 @@ import math
 import re
 import sys
 from collections import defaultdict
+from itertools import chain
 from pathlib import Path
 
 from histnorm.benchmark import cost
 from histnorm.benchmark.catalog import Catalog
-from histnorm.benchmark.config import CONFIG, Experiments, Options
+from histnorm.benchmark.config import CONFIG, OTHER_TEXTS, Options
 from histnorm.benchmark.corpus import text_ranges
+from histnorm.benchmark.experiments import Experiments, Needs
 from histnorm.benchmark.grid import Grid
 from histnorm.benchmark.spec import Evaluation, Run, Spec
 from histnorm.benchmark.validation import UnknownNameError, load_yaml, refuse_unknown
 from histnorm.errors import HistnormError
 from histnorm.files import short_hash
+from histnorm.registry import SYSTEMS
 from histnorm.version import __version__
 
 
@@ -37,6 +40,9 @@ class Plan:
             key: Spec(run, tuple(e for _, e in sorted(wanted[key].items())))
             for key, run in runs.items()
         }
+        self.needs: dict[str, Needs] = {
+            k: v for g in self.grids.values() for k, v in g.needs.items()
+        }
         self._said: set[str] = set()
 
     def _check_names(self) -> None:
@@ -47,7 +53,13 @@ class Plan:
             refuse_unknown(options.targets, self.experiments, "target")
             refuse_unknown(options.datasets, declared, "dataset")
             refuse_unknown(options.texts, texts, "text")
+            blocks = [block for e in self.experiments.values() for block in e.systems]
+            systems = [*SYSTEMS, *options.external, *(block.system for block in blocks)]
+            refuse_unknown([*options.systems, *options.settings], dict.fromkeys(systems), "system")
             source = "experiments.yaml"
+            for block in blocks:
+                refuse_unknown(chain(*block.train_on), declared, "dataset")
+                refuse_unknown(chain(*block.auxiliary), [*self.catalog.tasks, OTHER_TEXTS], "task")
             for experiment in self.experiments.values():
                 refuse_unknown(experiment.datasets, declared, "dataset")
         except UnknownNameError as error:
@@ -57,6 +69,8 @@ class Plan:
         if target not in self.grids:
             raise HistnormError(f"unknown target '{target}'; choose from {', '.join(self.grids)}")
         grid = self.grids[target]
+        if grid.fault:
+            raise HistnormError(grid.fault)
         if not grid.cells:
             cause = next(reversed(grid.messages), "the selection matches none of its systems")
             raise HistnormError(f"{target} has nothing to run: {cause}")
@@ -73,7 +87,9 @@ class Plan:
 
     def default_targets(self) -> list[str]:
         """A selection may empty some of them, as long as it leaves one."""
-        return [t for t in self.options.targets if self.grids[t].cells] or self.options.targets
+        return [
+            t for t in self.options.targets if self.grids[t].cells or self.grids[t].fault
+        ] or self.options.targets
 
     def finished(self, spec: Spec) -> bool:
         return (self.results / spec.marker).exists()
@@ -81,13 +97,16 @@ class Plan:
     def digest(self, target: str) -> str:
         """Changes when the target's report would."""
         grid = self.grids[target]
-        return short_hash(
-            [__version__, list(grid.cells), list(grid.messages), grid.experiment.title]
-        )
+        shown = grid.experiment.model_dump(include={"title", "report", "baseline"})
+        return short_hash([__version__, list(grid.axes.items()), list(grid.messages), shown])
+
+    def folder(self, target: str) -> Path:
+        """Of the target's report. Scoring the test split must not replace the dev results."""
+        return self.results / (target if self.options.split == "dev" else f"{target}-test")
 
     def stamp(self, target: str) -> Path:
         """Exists while the target's report shows this very grid, with no run missing."""
-        return self.results / target / f"whole-{self.digest(target)}.json"
+        return self.folder(target) / f"whole-{self.digest(target)}.json"
 
     # The rest serves the rules of a working copy from 1.0.0, in which each run is a job.
 

@@ -1,6 +1,7 @@
 """Executing one run. Each finished step is kept, so a killed run goes on where it was."""
 
 import platform
+import shutil
 import sys
 import time
 from dataclasses import asdict
@@ -10,23 +11,24 @@ from typing import Any, TextIO
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from histnorm.benchmark.command import run_command
+from histnorm.benchmark.exchange import read_predictions
+from histnorm.benchmark.foreign import system_class
+from histnorm.benchmark.sources import read_source, read_training
 from histnorm.benchmark.spec import (
     EXTERNAL,
     RUN_FORMAT,
     Evaluation,
     Run,
-    Source,
     Spec,
     predictions_file,
     probe_file,
 )
 from histnorm.data.lexicon import Lexicon
-from histnorm.data.pairs import Sentence, read_table, sentences_of, sources, tokens, write_table
+from histnorm.data.pairs import sources, tokens, write_table
 from histnorm.errors import HistnormError
-from histnorm.files import read_lines, write_json
-from histnorm.registry import SYSTEMS
+from histnorm.files import write_json
 from histnorm.systems.base import Candidate, Runtime, System, Task, TrainingData, distinct
 from histnorm.systems.storage import load_system, save_system
 from histnorm.version import __version__
@@ -35,31 +37,50 @@ from histnorm.version import __version__
 def execute(spec: Spec, results: Path, device: str, log: TextIO | None = None) -> None:
     run, folder = spec.run, results / spec.run.folder
     pending = [e for e in spec.evaluations if not (results / predictions_file(run, e)).exists()]
-    report = partial(print, file=log or sys.stderr, flush=True)
-    runtime = Runtime(run.seed, device, folder / "checkpoint.safetensors", report)
-    system = None
-    if not (folder / "record.json").exists():
-        system = _train(run, results, runtime)
-    elif pending and run.variant != EXTERNAL:
-        system = load_system(folder / "model.histnorm", _lexicon(results, run.lexicon), runtime)[1]
-    for evaluation in pending:
-        _evaluate(run, system, evaluation, results)
+    if run.command or run.variant == EXTERNAL:
+        _execute_outside(run, pending, results, log)
+    else:
+        report = partial(print, file=log or sys.stderr, flush=True)
+        runtime = Runtime(run.seed, device, folder / "checkpoint.safetensors", report)
+        _execute_system(run, pending, results, runtime)
     for leftover in (*folder.rglob(".*.partial"), folder / "checkpoint.safetensors"):
         leftover.unlink(missing_ok=True)
     names = [evaluation.name for evaluation in spec.evaluations]
     write_json(results / spec.marker, {"format": RUN_FORMAT, "evaluations": names})
 
 
-def read_source(results: Path, source: Source | None) -> list[Sentence]:
-    if source is None:
-        return []
-    table = read_table(results / source.file)
-    if source.text:
-        table = table.filter(pc.field("text") == source.text)
-    if source.other_than:
-        table = table.filter(pc.field("text") != source.other_than)
-        table = table.take(np.random.default_rng(0).permutation(len(table)))
-    return sentences_of(table.slice(source.start, source.size or None))
+def _execute_system(run: Run, pending: list[Evaluation], results: Path, runtime: Runtime) -> None:
+    kind, folder = system_class(run.system), results / run.folder
+    if not (folder / "record.json").exists():
+        same_start = run.fingerprint.startswith(kind.fingerprint(run.language))
+        if kind.revision != run.revision or not same_start:
+            raise HistnormError(f"{run.id}: prepared for another revision of {run.system}")
+        system = _train(run, results, runtime)
+    elif pending:
+        system = load_system(folder / "model.histnorm", _lexicon(results, run.lexicon), runtime)[1]
+    for evaluation in pending:
+        _evaluate(run, system, evaluation, results)
+
+
+def _execute_outside(
+    run: Run, pending: list[Evaluation], results: Path, log: TextIO | None
+) -> None:
+    """A command's files stay if it fails, so that the line in its log can be tried by hand."""
+    seconds, work = None, results / run.folder / "work"
+    if run.command and pending:
+        shutil.rmtree(work, ignore_errors=True)
+        work.mkdir(parents=True)
+        started = time.perf_counter()
+        found = run_command(run, pending, results, work.resolve(), log)
+        seconds = time.perf_counter() - started
+    else:
+        texts = (tokens(read_source(results, evaluation.source)) for evaluation in pending)
+        found = [read_predictions(Path(run.settings["path"]), [w for w, _ in t]) for t in texts]
+    if not (results / run.folder / "record.json").exists():
+        _record(run, results, seconds, None)
+    for evaluation, best in zip(pending, found, strict=True):
+        _write_predictions(run, evaluation, results, best, {})
+    shutil.rmtree(work, ignore_errors=True)
 
 
 @lru_cache(maxsize=1)  # a worker's next run is often of the same language
@@ -67,28 +88,28 @@ def _lexicon(results: Path, name: str) -> Lexicon:
     return Lexicon.read(results / name) if name else Lexicon()
 
 
-def _train(run: Run, results: Path, runtime: Runtime) -> System | None:
-    folder, system, seconds = results / run.folder, None, None
-    if run.variant != EXTERNAL:
-        kind = SYSTEMS[run.system]
-        if (kind.revision, kind.fingerprint(run.language)) != (run.revision, run.fingerprint):
-            raise HistnormError(f"{run.id}: prepared for another revision of {run.system}")
-        data = TrainingData(
-            read_source(results, run.train),
-            run.language,
-            [Task(s.task, s.language, tokens(read_source(results, s))) for s in run.auxiliary],
-            sources(read_source(results, run.unlabelled)),
-            fair=True,
-        )
-        system = kind(kind.Settings(**run.settings), _lexicon(results, run.lexicon), runtime)
-        started = time.perf_counter()
-        system.fit(data)
-        seconds = time.perf_counter() - started
-        save_system(folder / "model.histnorm", run.system, system, {}, with_lexicon=False)
-        write_json(folder / "history.json", {"format": RUN_FORMAT, "epochs": system.history})
-    record = {"format": RUN_FORMAT, "id": run.id, **asdict(run), "seconds": seconds}
-    write_json(folder / "record.json", record | _environment(system))
+def _train(run: Run, results: Path, runtime: Runtime) -> System:
+    kind, folder = system_class(run.system), results / run.folder
+    data = TrainingData(
+        read_training(results, run),
+        run.language,
+        [Task(s.task, s.language, tokens(read_source(results, s))) for s in run.auxiliary],
+        sources(read_source(results, run.unlabelled)),
+        fair=True,
+    )
+    system = kind(kind.Settings(**run.settings), _lexicon(results, run.lexicon), runtime)
+    started = time.perf_counter()
+    system.fit(data)
+    seconds = time.perf_counter() - started
+    save_system(folder / "model.histnorm", run.system, system, {}, with_lexicon=False)
+    write_json(folder / "history.json", {"format": RUN_FORMAT, "epochs": system.history})
+    _record(run, results, seconds, system)
     return system
+
+
+def _record(run: Run, results: Path, seconds: float | None, system: System | None) -> None:
+    record = {"format": RUN_FORMAT, "id": run.id, **asdict(run), "seconds": seconds}
+    write_json(results / run.folder / "record.json", record | _environment(system))
 
 
 def _environment(system: System | None) -> dict[str, Any]:
@@ -111,38 +132,34 @@ def _environment(system: System | None) -> dict[str, Any]:
 
 
 def _evaluate(run: Run, system: Any, evaluation: Evaluation, results: Path) -> None:
-    sentences = read_source(results, evaluation.source)
-    pairs = tokens(sentences)
-    words = [pair.source for pair in pairs]
-    known = {pair.source for pair in tokens(read_source(results, run.train))}
-    columns: dict[str, Any] = {"source": words, "target": [pair.target for pair in pairs]}
-    if system is None:
-        best = _read_external(Path(run.settings["path"]), words)
-    else:
-        system.decoding = evaluation.decoding
-        if evaluation.decoding == "filtered":
-            system.lexicon = _lexicon(results, evaluation.lexicon)
-            reachable = set(system.filter_words())
-            columns["reachable"] = [pair.target in reachable for pair in pairs]
-        best = [ranking[0] for ranking in system.predict(sources(sentences))]
+    sentences, extra = read_source(results, evaluation.source), {}
+    system.decoding = evaluation.decoding
+    if evaluation.decoding == "filtered":
+        system.lexicon = _lexicon(results, evaluation.lexicon)
+        reachable = set(system.filter_words())
+        extra["reachable"] = [pair.target in reachable for pair in tokens(sentences)]
+    best = [ranking[0] for ranking in system.predict(sources(sentences))]
     if evaluation.probe:
         rows = [
             {"kind": kind, "key": key, "values": values.ravel().tolist()}
-            for kind, by_key in system.probe(distinct(words)).items()
+            for kind, by_key in system.probe(distinct(w for w, _ in tokens(sentences))).items()
             for key, values in by_key.items()
         ]
         write_table(results / probe_file(run, evaluation), pa.Table.from_pylist(rows))
-    columns["prediction"] = [candidate.word for candidate in best]
-    columns["confidence"] = np.array([candidate.confidence for candidate in best], np.float32)
-    columns["known"] = [word in known for word in words]
+    _write_predictions(run, evaluation, results, best, extra)
+
+
+def _write_predictions(
+    run: Run, evaluation: Evaluation, results: Path, best: list[Candidate], extra: dict[str, Any]
+) -> None:
+    pairs = tokens(read_source(results, evaluation.source))
+    known = {pair.source for pair in tokens(read_training(results, run))}
+    columns = {
+        "source": [pair.source for pair in pairs],
+        "target": [pair.target for pair in pairs],
+        **extra,
+        "prediction": [candidate.word for candidate in best],
+        "confidence": np.array([candidate.confidence for candidate in best], np.float32),
+        "known": [pair.source in known for pair in pairs],
+    }
     write_table(results / predictions_file(run, evaluation), pa.table(columns))
-
-
-def _read_external(path: Path, words: list[str]) -> list[Candidate]:
-    rows = [(n, line.split("\t")) for n, line in enumerate(read_lines(path), 1) if line.strip()]
-    for (number, cells), word in zip(rows, words, strict=False):
-        if len(cells) > 1 and cells[0] != word:
-            raise HistnormError(f"{path}:{number}: expected the word '{word}', found '{cells[0]}'")
-    if len(rows) != len(words):
-        raise HistnormError(f"{path}: {len(rows)} predictions for {len(words)} tokens")
-    return [Candidate(cells[:2][-1].strip(), float("nan")) for _, cells in rows]

@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass, is_dataclass, replace
 from functools import cache, cached_property
 from typing import Any
 
+from histnorm.benchmark.foreign import system_class
 from histnorm.errors import HistnormError
 from histnorm.files import short_hash
-from histnorm.registry import SYSTEMS
 
 RUN_FORMAT = 1
 MOST_TOGETHER = 16  # runs in one process; each needs one of PyTorch's 32 streams to itself
@@ -48,7 +48,7 @@ class Evaluation:
 class Run:
     """One training. Its id ends in a hash of everything that can change its result."""
 
-    group: str  # the dataset, or the target language of a zero-shot model
+    group: str  # the datasets trained on, or the target language of a zero-shot model
     language: str
     system: str
     revision: int
@@ -60,15 +60,18 @@ class Run:
     auxiliary: tuple[Source, ...] = ()
     unlabelled: Source | None = None
     lexicon: str = ""
+    more_train: tuple[Source, ...] = ()  # of further datasets
+    command: str = ""  # of a program that stands in for a system
+    modern: str = ""  # running text, for such a program
     fingerprint: str = ""  # of the fitted values that the system starts from
 
     @property
     def size(self) -> int:
-        return self.train.size if self.train else 0
+        return sum(source.size for source in (self.train, *self.more_train) if source)
 
     @property
     def neural(self) -> bool:
-        return self.variant != EXTERNAL and SYSTEMS[self.system].neural
+        return not (self.command or self.variant == EXTERNAL) and system_class(self.system).neural
 
     @property
     def tasks(self) -> list[str]:
@@ -108,9 +111,16 @@ class Spec:
 
     def inputs(self) -> list[str]:
         run = self.run
-        sources = [run.train, run.unlabelled, *run.auxiliary, *(e.source for e in self.evaluations)]
+        sources = [
+            run.train,
+            run.unlabelled,
+            *run.more_train,
+            *run.auxiliary,
+            *(e.source for e in self.evaluations),
+        ]
         names = [s.file for s in sources if s] + [
             run.lexicon,
+            run.modern,
             *(e.lexicon for e in self.evaluations),
         ]
         return sorted(set(filter(None, names)))
@@ -126,7 +136,8 @@ class Spec:
                 raise HistnormError(f"{name}: prepared by a newer histnorm; upgrade to run it")
             run = spec["run"]
             run |= {key: run[key] and Source(**run[key]) for key in ("train", "unlabelled")}
-            run["auxiliary"] = tuple(Source(**source) for source in run["auxiliary"])
+            for key in ("auxiliary", "more_train"):
+                run[key] = tuple(Source(**source) for source in run.get(key, ()))
             evaluations = (e | {"source": Source(**e["source"])} for e in spec["evaluations"])
             return cls(Run(**run), tuple(Evaluation(**e) for e in evaluations))
         except (KeyError, TypeError, ValueError) as error:

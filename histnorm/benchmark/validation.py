@@ -3,10 +3,19 @@
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    ValidationError,
+    model_validator,
+)
 
 from histnorm.errors import HistnormError
 from histnorm.files import read_lines
@@ -26,11 +35,22 @@ def _as_items(value: Any) -> Any:
     return list(dict.fromkeys(map(str, items)))
 
 
+def _name(value: str) -> str:
+    if not value.replace("_", "a").isalnum():
+        raise ValueError(f"'{value}' may have only letters, digits and underscores")
+    return value
+
+
+Name = Annotated[str, AfterValidator(_name)]
+Size = NonNegativeInt | Literal["all"]
+Chunk = Annotated[int, Field(ge=0, le=9)]
 OneOrMore = Annotated[list[T], BeforeValidator(_as_list)]
 Selection = Annotated[list[T], BeforeValidator(_as_items)]
 
 
 class Strict(BaseModel):
+    """Refuses unknown keys, and takes an empty value for none."""
+
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
     @model_validator(mode="before")
@@ -43,6 +63,8 @@ class Strict(BaseModel):
 
 
 class UnknownNameError(ValueError):
+    """Keeps the name, so that its line can be found."""
+
     def __init__(self, message: str, name: str) -> None:
         super().__init__(message)
         self.name = name

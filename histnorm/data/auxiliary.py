@@ -40,6 +40,11 @@ def _lemma(fields: list[str], language: str) -> list[Pair]:
     return [] if " " in lemma + form else [Pair(form, lemma)]
 
 
+def _as_given(fields: list[str], language: str) -> list[Pair]:
+    return [Pair(*map(fold, fields[:2]))]
+
+
+PAIRS = AuxiliaryTask(_as_given)  # any task that only the config names
 AUTOENCODING = AuxiliaryTask(_copies, running_text=True)
 G2P = AuxiliaryTask(_pronunciation, spaced_symbols=True)
 LEMMATIZATION = AuxiliaryTask(_lemma)
@@ -48,14 +53,14 @@ LEMMATIZATION = AuxiliaryTask(_lemma)
 def read_auxiliary(name: str, language: str, paths: Iterable[Path]) -> list[Pair]:
     """A sample of the files' pairs, in a fixed random order."""
     pairs = [pair for path in paths for pair in _read_file(name, language, path)]
-    if not AUXILIARY_TASKS[name].running_text:
+    if not AUXILIARY_TASKS.get(name, PAIRS).running_text:
         pairs = list(dict.fromkeys(pairs))
     order = np.random.default_rng(0).permutation(len(pairs))
     return [pairs[index] for index in order[:AUXILIARY_PAIRS]]
 
 
 def _read_file(name: str, language: str, path: Path) -> list[Pair]:
-    task, pairs = AUXILIARY_TASKS[name], []
+    task, pairs = AUXILIARY_TASKS.get(name, PAIRS), []
     for number, line in enumerate(read_lines(path), 1):
         fields = [field.strip() for field in line.split("\t")]
         if len(fields) == 1 and fields[0] and not task.running_text:

@@ -8,59 +8,79 @@ import matplotlib as mpl
 import pandas as pd
 
 from histnorm.benchmark.plan import Plan
-from histnorm.evaluation.significance import holm
 from histnorm.files import write_json
 from histnorm.registry import REPORTS
+from histnorm.reports.axes import draw_sweeps, draw_transfer
+from histnorm.reports.baseline import baseline_label, draw_significance, significant_cells
 from histnorm.reports.collect import collect
+from histnorm.reports.errors import draw_errors
 from histnorm.reports.kind import Tables
 from histnorm.reports.page import Page, write_frame
 from histnorm.reports.plots import THEME
-from histnorm.reports.summaries import summarize
+from histnorm.reports.summaries import WHOLE, size_name, summarize
 
-SYNTHETIC = (
-    "The corpus {} is synthetic: generated from modern words. It says nothing about real texts."
-)
+# What a dataset's entry may say of it, how its name shows that, and what a report notes.
+CAVEATS = {
+    "synthetic": "is synthetic: generated from modern words. It says nothing about real texts.",
+    "automatic_labels": "was labelled by a program, so its scores are agreement, not accuracy.",
+}
 
 
-def report_on_runs(plan: Plan, target: str) -> str:
+def report_on_runs(plan: Plan, target: str, folder: Path) -> str:
     """Returns a summary for the terminal."""
-    cells = list(plan.grid(target).cells.values())
-    tables = collect(cells, plan.results, plan.experiments[target].report)
-    summary = write_report(plan, target, tables, plan.results / target)
+    tables = collect(plan.grid(target), plan.results)
+    summary = write_report(plan, target, tables, folder)
     if tables["missing"].empty:
-        write_json(plan.stamp(target), {"format": 1})
+        write_json(folder / plan.stamp(target).name, {"format": 1})
     return summary
-
-
-AUTOMATIC = "A program made the labels of {}, so its scores are agreement with it, not accuracy."
 
 
 def write_report(plan: Plan, target: str, tables: Tables, folder: Path) -> str:
     """Returns a summary for the terminal."""
-    experiment, declared = plan.experiments[target], plan.catalog.declared
     tables = {name: table for name, table in tables.items() if len(table)}
-    metrics = tables["metrics"]
-    shown = {name: declared[name] for name in metrics.dataset.unique() if name in declared}
-    synthetic = [name for name, dataset in shown.items() if dataset.synthetic]
-    automatic = [name for name, dataset in shown.items() if dataset.automatic_labels]
-    names = {name: f"{name} (synthetic)" for name in synthetic}
-    names |= {name: f"{name} (automatic labels)" for name in automatic}
-    notes = [f"Scored on the {metrics.split.iloc[0]} split.", *map(SYNTHETIC.format, synthetic)]
-    notes += map(AUTOMATIC.format, automatic)
-    page = Page(folder, experiment.title, [*notes, *plan.grids[target].messages], names)
+    page = _page(plan, target, tables["metrics"], folder)
     _clear(folder)
     for name, table in tables.items():
         write_frame(folder / f"{name}.parquet", table)
+    tables = {name: _with_nominal_sizes(table) for name, table in tables.items()}
+    metrics = tables["metrics"]
+    if "significance" in tables:
+        page.significant = significant_cells(tables["significance"])
     with mpl.rc_context(THEME), warnings.catch_warnings():
         # A dataset may be named in any script.
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        REPORTS[experiment.report].draw(page, tables)
+        REPORTS[plan.experiments[target].report].draw(page, tables)
+        draw_sweeps(page, metrics)
+    draw_transfer(page, metrics)
     if "significance" in tables:
-        _significance(page, tables["significance"])
+        draw_significance(page, tables["significance"])
+    else:
+        why = f"no other system has a run with the same data as the baseline, {page.baseline}"
+        page.absent("The test of significance", why)
+    draw_errors(page, tables)
     if "missing" in tables:
         _missing(page, tables["missing"], metrics)
     page.write()
     return _summary(page, metrics)
+
+
+def _page(plan: Plan, target: str, metrics: pd.DataFrame, folder: Path) -> Page:
+    experiment, declared = plan.experiments[target], plan.catalog.declared
+    notes, names = [f"Scored on the {metrics.split.iloc[0]} split."], {}
+    for name in metrics.dataset.unique():
+        for key, note in CAVEATS.items():
+            if getattr(declared.get(name), key, False):
+                names[name] = f"{name} ({key.replace('_', ' ')})"
+                notes.append(f"The corpus {name} {note}")
+    notes += plan.grid(target).messages
+    return Page(folder, experiment.title, notes, names, baseline_label(experiment, metrics))
+
+
+def _with_nominal_sizes(table: pd.DataFrame) -> pd.DataFrame:
+    """Runs on whole training splits belong together, whatever their numbers of tokens."""
+    if "whole" not in table:
+        return table
+    return table.assign(train_size=table.train_size.mask(table.whole, WHOLE))
 
 
 def _clear(folder: Path) -> None:
@@ -69,32 +89,6 @@ def _clear(folder: Path) -> None:
         stale.unlink(missing_ok=True)
     for name in ("tables", "figures"):
         shutil.rmtree(folder / name, ignore_errors=True)
-
-
-def _significance(page: Page, rows: pd.DataFrame) -> None:
-    rows = rows.assign(
-        p_holm=holm(rows.p.to_numpy()), p_mcnemar_holm=holm(rows.p_mcnemar.to_numpy())
-    )
-    shown = rows[
-        [
-            "dataset",
-            *(["text"] if rows.text.ne("").any() else []),
-            "train_size",
-            "label",
-            "runs",
-            "difference",
-            "low",
-            "high",
-        ]
-    ]
-    for name, column in (("p, bootstrap", rows.p_holm), ("p, McNemar", rows.p_mcnemar_holm)):
-        shown = shown.assign(**{name: [f"{p:.3f}" if p >= 0.001 else "< 0.001" for p in column]})
-    caption = (
-        f"Points against {rows.baseline.iloc[0]}, with 95% intervals from a paired bootstrap over "
-        "word types, chunks and seeds. Both p-values are Holm-corrected over this table. "
-        "McNemar's test takes tokens of one type for independent, and so overstates significance."
-    )
-    page.table("significance", caption, rows, shown, folded=len(rows) > 20)
 
 
 def _missing(page: Page, missing: pd.DataFrame, metrics: pd.DataFrame) -> None:
@@ -107,19 +101,20 @@ def _missing(page: Page, missing: pd.DataFrame, metrics: pd.DataFrame) -> None:
     rows = cells.groupby(["system", "variant", "sharing", "auxiliary"], sort=False).agg(
         runs=("run_id", "nunique"),
         datasets=("dataset", lambda own: ", ".join(own.unique())),
-        sizes=("train_size", lambda own: " ".join(map(str, sorted(own.unique())))),
+        sizes=("train_size", lambda own: " ".join(map(size_name, sorted(own.unique())))),
     )
     page.table(
         "missing",
         "Missing runs. missing.parquet has each one's id.",
         rows.reset_index(),
-        folded=True,
+        keys=4,
     )
 
 
 def _summary(page: Page, metrics: pd.DataFrame) -> str:
     cells = summarize(metrics)
     cells["dataset"] = (cells.dataset.map(page.name) + " " + cells.text).str.strip()
+    cells["train_size"] = cells.train_size.map(size_name)
     table = cells.pivot_table("accuracy", ["dataset", "train_size"], "label", sort=False)
     text = (
         table.rename_axis(columns=None)

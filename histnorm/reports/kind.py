@@ -18,5 +18,5 @@ class Report(NamedTuple):
     """`draw` fills the page from the tables alone. `measure` adds tables from the run folders."""
 
     draw: Callable[[Page, Tables], None]
-    baseline: str = SINGLE_TASK  # the label that all others are tested against
+    baseline: str = SINGLE_TASK  # the label that all others are tested against, by default
     measure: Callable[[pd.DataFrame, list[Cell], Path], Tables] | None = None

@@ -1,7 +1,7 @@
 """The kinds of plot that several reports use, sized for a two-column paper."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,9 +11,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont, get_font
 
-from histnorm.reports.labels import BLACK, style
+from histnorm.reports.labels import BLACK, DASHES, styles
+from histnorm.reports.summaries import WHOLE
 
 COLUMN, PAGE = 3.3, 6.9  # inches
+UNCROWDED_LINES = 4
+HATCHES = ("", "////", "....", "xxxx", "\\\\\\\\")  # tell bars apart in grey
 THEME = {
     **sns.axes_style("ticks"),
     "font.family": "DejaVu Sans",
@@ -30,6 +33,8 @@ THEME = {
     "ytick.labelsize": 7,
     "lines.linewidth": 1.1,
     "lines.markersize": 3.5,
+    "hatch.linewidth": 0.4,
+    "legend.handlelength": 2.6,
     "pdf.fonttype": 42,
     "text.parse_math": False,
 }
@@ -58,70 +63,66 @@ def add_legend(figure: Figure) -> None:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
     longest = max(map(len, entries), default=1)
-    across = max(1, int(figure.get_figwidth() / (0.55 + 0.055 * longest)))
+    across = max(1, int(figure.get_figwidth() / (0.6 + 0.055 * longest)))
     figure.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=across)
 
 
-def size_axis(axes: Axes, sizes: Sequence[int]) -> None:
-    ticks = sorted(set(sizes))
-    ticks = (
-        ticks if len(ticks) <= 5 else [size for size in ticks if str(size)[0] == "1"] or ticks[::3]
-    )
+def positions(sizes: pd.Series) -> pd.Series:
+    """The whole split stands to the right of all other sizes."""
+    return sizes.mask(sizes == WHOLE, 4 * max(sizes[sizes < WHOLE], default=1))
+
+
+def size_axis(axes: Axes, sizes: pd.Series) -> None:
+    ticks = sizes.drop_duplicates().sort_values()
+    if len(ticks) > 5:
+        round_ones = ticks.astype(str).str.fullmatch("10*") | (ticks == ticks.max())
+        ticks = ticks[round_ones] if round_ones.sum() > 1 else ticks[::3]
     axes.set_xscale("log")
-    axes.set_xticks(ticks, [f"{size:,}" for size in ticks])
+    axes.set_xticks(positions(sizes)[ticks.index], list(map(_short_size, ticks)))
     axes.minorticks_off()
 
 
-def draw_curves(axes: Axes, cells: pd.DataFrame, value: str) -> None:
-    """A line for each system. It breaks where an average's members change."""
+def _short_size(size: int) -> str:
+    return "all" if size == WHOLE else f"{size / 1000:g}k" if size >= 1000 else str(size)
+
+
+def draw_curves(axes: Axes, cells: pd.DataFrame, value: str, looks: dict[str, Any]) -> None:
+    """A line for each system, and a dashed one for what was published of it."""
     cells = cells[cells.train_size > 0].sort_values("train_size", kind="stable")
-    for label, own in cells.groupby("label", sort=False):
-        look = style(str(label))
-        stretches = own.groupby("members", sort=False) if "members" in own else [("", own)]
-        for _, part in stretches:
-            if value in part and part[value].notna().any():
-                axes.plot(part.train_size, part[value], label=label, **look)
-            if value == "accuracy" and part.interval.notna().any():
-                low, high = part.accuracy - part.interval, part.accuracy + part.interval
-                axes.fill_between(part.train_size, low, high, color=look["color"], alpha=0.15, lw=0)
-            published = "published" if value == "accuracy" else f"published_{value}"
-            if published in part and (known := part.dropna(subset=published)).size:
-                lone: dict[str, Any] = (
-                    {"marker": look["marker"] or "_", "mfc": "white", "ms": 4.5}
-                    if len(known) == 1
-                    else {}
-                )
-                axes.plot(
-                    known.train_size,
-                    known[published],
-                    "--",
-                    lw=0.9,
-                    color=look["color"],
-                    label=f"{label}, published",
-                    **lone,
-                )
-    size_axis(axes, cells.train_size.tolist())
-    if "members" in cells and cells.members.nunique() > 1:
-        for size, members in cells.groupby("train_size").members.first().items():
-            axes.text(
-                size,
-                1,
-                str(len(members.split())),
-                transform=axes.get_xaxis_transform(),
-                ha="center",
-                va="top",
-                size=6,
-                color="grey",
-            )
+    cells = cells.reset_index(drop=True)
+    cells["x"] = positions(cells.train_size)
+    published = "published" if value == "accuracy" else f"published_{value}"
+    crowded = value in cells and cells.dropna(subset=value).label.nunique() > UNCROWDED_LINES
+    for number, (label, line) in enumerate(cells.groupby("label", sort=False)):
+        look = looks[str(label)]
+        if value in line and line[value].notna().any():
+            # Lines that run together take turns with their markers.
+            every = (number % 3, 3) if crowded and len(line) > 4 else None
+            axes.plot(line.x, line[value], label=label, markevery=every, **look)
+        if value == "accuracy" and "interval" in line and line.interval.notna().any():
+            low, high = line.accuracy - line.interval, line.accuracy + line.interval
+            axes.fill_between(line.x, low, high, color=look["color"], alpha=0.15, lw=0)
+        if published in line and (known := line.dropna(subset=published)).size:
+            lone = {"marker": look["marker"] or "_", "mfc": "white", "ms": 4.5, "ls": ""}
+            dashed = {"ls": DASHES.get(str(label), (0, (2.5, 1.5))), "lw": 0.9}
+            shape: Any = lone if len(known) == 1 else dashed
+            name = f"{label}, published"
+            axes.plot(known.x, known[published], color=look["color"], label=name, **shape)
+    size_axis(axes, cells.train_size)
+
+
+def members_title(members: str) -> str:
+    names = members.split()
+    return ", ".join(names) if len(names) <= 5 else f"{len(names)} datasets"
 
 
 def curve_panels(
     cells: pd.DataFrame, by: str, value: str, title: Callable[[str], str], across: int = 3
 ) -> Figure:
-    groups = list(cells.groupby(by, sort=False))
+    groups, looks = list(cells.groupby(by, sort=False)), styles(cells.label)
     figure, grid = panels(len(groups), across, wide=cells.label.nunique() > 8)
-    for number, (axes, (name, own)) in enumerate(zip(grid, groups, strict=True)):
-        draw_curves(axes, own, value)
+    for number, (axes, (name, part)) in enumerate(zip(grid, groups, strict=True)):
+        draw_curves(axes, part, value, looks)
         axes.set(
             title=title(str(name)),
             xlabel="training tokens" if number >= len(groups) - across else "",
@@ -137,14 +138,15 @@ def grouped_bars(
     """A group for each dataset and a bar for each system. A dash is the published value."""
     datasets, labels = list(dict.fromkeys(cells.dataset)), list(dict.fromkeys(cells.label))
     figure, [axes] = panels(wide=len(datasets) > 3)
-    width = 0.8 / len(labels)
+    width, looks = 0.8 / len(labels), styles(labels)
     for number, label in enumerate(labels):
-        own = cells[cells.label == label]
-        x = np.array([datasets.index(d) for d in own.dataset]) + (number + 0.5) * width - 0.4
-        error: Any = own.interval if value == "accuracy" and own.interval.notna().any() else None
-        axes.bar(x, own[value], width, yerr=error, label=label, color=style(label)["color"])
-        if own[published].notna().any():
-            axes.plot(x, own[published], "_", color=BLACK, ms=6, mew=1.2, label="published")
+        part = cells[cells.label == label]
+        x = np.array([datasets.index(d) for d in part.dataset]) + (number + 0.5) * width - 0.4
+        error: Any = part.interval if value == "accuracy" and part.interval.notna().any() else None
+        fill = {"color": looks[label]["color"], "hatch": HATCHES[number % len(HATCHES)]}
+        axes.bar(x, part[value], width, yerr=error, label=label, edgecolor="white", lw=0, **fill)
+        if part[published].notna().any():
+            axes.plot(x, part[published], "_", color=BLACK, ms=6, mew=1.2, label="published")
     axes.axhline(0, color=BLACK, lw=0.6)
     axes.set_xticks(range(len(datasets)), [title(d).replace("-", "-\n") for d in datasets])
     axes.set_ylabel(f"{value.replace('_', ' ')} (%)")

@@ -17,8 +17,9 @@ from histnorm.benchmark.spec import Spec
 from histnorm.data.pairs import read_table
 from histnorm.errors import HistnormError
 from histnorm.files import read_bytes, write_json
+from histnorm.reports.baseline import baseline_label
 from histnorm.reports.build import write_report
-from histnorm.reports.collect import EVALUATION, Earlier, Measurement, collect, describe, key_of
+from histnorm.reports.collect import EVALUATION, Earlier, Measurement, collect, describe_all, key_of
 from histnorm.reports.kind import Tables
 from histnorm.reports.labels import with_labels
 from histnorm.version import __version__
@@ -37,8 +38,7 @@ _key = itemgetter(*EVALUATION)
 
 def merge(plan: Plan, target: str, folder: Path) -> None:
     """Add the finished runs, and those that it shares with the other targets in the reference."""
-    cells, report = list(plan.grid(target).cells.values()), plan.experiments[target].report
-    new = collect(cells, plan.results, report, measurements(folder.parent))
+    new = collect(plan.grid(target), plan.results, measurements(folder.parent))
     tables = _stored(folder)
     for name, keys in KEPT.items():
         if len(rows := new.get(name, pd.DataFrame())):
@@ -80,18 +80,33 @@ def lacking(plan: Plan, target: str, reference: Path) -> list[Spec]:
 
 def _stored(folder: Path) -> Tables:
     paths = {name: folder / f"{name}.parquet" for name in KEPT}
-    return {name: read_table(path).to_pandas() for name, path in paths.items() if path.exists()}
+    tables = {name: read_table(path).to_pandas() for name, path in paths.items() if path.exists()}
+    for name in {"metrics", "branches", "significance"} & tables.keys():
+        tables[name] = _with_later_columns(tables[name])
+    return tables
+
+
+def _with_later_columns(table: pd.DataFrame) -> pd.DataFrame:
+    """Those that 1.0.0 did not write. Its runs by text were on whole texts."""
+    later = {"whole": table.text != ""}
+    if "run_id" in table:
+        trained_on = table.dataset.where(table.train_size > 0, "")
+        later |= {"trained_on": trained_on, "sweep": "", "precision": ""}
+    return table.assign(**{name: value for name, value in later.items() if name not in table})
 
 
 def _draw(plan: Plan, target: str, tables: Tables, folder: Path) -> None:
-    wanted = pd.DataFrame([describe(*cell) for cell in plan.grid(target).cells.values()])
+    wanted = pd.DataFrame(describe_all(plan.grid(target)))
     # A run with changed settings takes the place of the older run of the same cell.
-    place = [column for column in wanted if column not in ("run_id", "settings", "resources")]
-    for name in ("metrics", "branches"):
-        if name in tables:
-            tables[name] = tables[name].drop_duplicates([*place, "subset"], keep="last")
+    place = [c for c in wanted if c not in ("run_id", "settings", "resources", "whole")]
+    for name in {"metrics", "branches"} & tables.keys():
+        outdated = tables[name].duplicated([*place, "subset"], keep="last")
+        tables[name] = tables[name][~outdated | tables[name].run_id.isin(wanted.run_id)]
     metrics = tables["metrics"].sort_values(["dataset", "train_size"], kind="stable")
     tables["metrics"] = with_labels(metrics, plan.experiments[target].report)
+    if "significance" in tables:  # tests against an earlier baseline must not pass for this one's
+        baseline = baseline_label(plan.experiments[target], tables["metrics"])
+        tables["significance"] = tables["significance"][tables["significance"].baseline == baseline]
     if "outcomes" in tables:
         tables["outcomes"] = tables["outcomes"][tables["outcomes"].run_id.isin(metrics.run_id)]
     tables["missing"] = wanted[~wanted.run_id.isin(metrics.run_id)]

@@ -1,6 +1,7 @@
 """Means over runs and over datasets. Accuracies are in per cent from here on."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,12 @@ from scipy import stats
 from histnorm.evaluation.metrics import error_reduction
 
 MICRO, MEAN = "micro-average", "mean"
+WHOLE = 2**40  # stands for the size "all", which differs by dataset
 CELL = ["dataset", "text", "label", "train_size"]
+
+
+def size_name(size: Any) -> str:
+    return "all" if size == WHOLE else str(size)
 
 
 def summarize(metrics: pd.DataFrame, subset: str = "all", by: Sequence[str] = CELL) -> pd.DataFrame:
@@ -66,6 +72,33 @@ def with_averages(summary: pd.DataFrame) -> pd.DataFrame:
     if members.dataset.nunique() < 2:
         return summary
     return pd.concat([summary, average(members, MICRO), average(members, MEAN)], ignore_index=True)
+
+
+def steady_averages(summary: pd.DataFrame, kind: str) -> list[pd.DataFrame]:
+    """Curves whose members never change: over all datasets, and over those that reach furthest.
+
+    A system has a point only at the sizes at which it was run on every member.
+    """
+    sized = summary[summary.train_size < WHOLE]
+    furthest = sized.dataset[sized.train_size == sized.train_size.max()]
+    curves = []
+    for members in dict.fromkeys(map(frozenset, (summary.dataset, furthest))):
+        rows = summary[summary.dataset.isin(members)]
+        present = rows.groupby(["label", "train_size"]).dataset.transform("nunique")
+        curves.append(average(rows[present == len(members)], kind))
+    return [curve for curve in curves if len(curve)]
+
+
+def mean_interval(values: pd.Series) -> tuple[float, float, float]:
+    """The mean and its 95% t interval, which a single value does not have."""
+    spread = values.sem() * stats.t.ppf(0.975, values.count() - 1)
+    return values.mean(), values.mean() - spread, values.mean() + spread
+
+
+def gain_interval(summary: pd.DataFrame, better: str, worse: str, over: str) -> tuple[float, ...]:
+    """Of one label over another, across the datasets or texts that have both."""
+    table = summary.pivot_table("accuracy", over, "label", dropna=False)
+    return mean_interval(table[better] - table[worse])
 
 
 def with_error_reduction(summary: pd.DataFrame, baseline: str) -> pd.DataFrame:

@@ -41,7 +41,7 @@ def shown(*parts):
 
 
 def report_of(target):
-    return [f"{RESULTS}/{target}/report.html", str(plan.stamp(target))]
+    return [str(plan.folder(target) / "report.html"), str(plan.stamp(target))]
 
 
 def jobs_of(target):
@@ -60,6 +60,6 @@ def data_of_job(wildcards):
 
 def cores_of_job(wildcards):
     """On a cluster, jobs run side by side. On one machine, a job's runs do."""
-    if workflow.non_local_exec or workflow.remote_exec:
-        return 1
-    return max(1, len(bundles.pending(wildcards.job)))
+    on_cluster = workflow.non_local_exec or workflow.remote_exec
+    runs = 1 if on_cluster else max(1, len(bundles.pending(wildcards.job)))
+    return runs * bundles.threads(wildcards.job)

@@ -7,7 +7,7 @@ for target in plan.experiments:
             jobs_of(target),
         output:
             *report_of(target),
-            f"{RESULTS}/{target}/metrics.parquet",
+            str(plan.folder(target) / "metrics.parquet"),
         log:
             f"{RESULTS}/logs/{target}.log",
         localrule: True
@@ -15,6 +15,6 @@ for target in plan.experiments:
             CPU_ENV
         params:
             target=target,
-            options=lambda wildcards: plan.options.as_arguments(),
+            options=lambda wildcards: plan.options.arguments(),
         shell:
             logged(HISTNORM, "report {params.target} {params.options:q}")

@@ -8,7 +8,7 @@ rule write_specs:
     conda:
         CPU_ENV
     params:
-        options=lambda wildcards: plan.options.as_arguments(scheduling=True),
+        options=lambda wildcards: plan.options.arguments(scheduling=True),
     shell:
         logged(HISTNORM, "write-specs {params.options:q}")
 
@@ -34,12 +34,14 @@ rule execute_run:
         mem_mb=lambda wildcards, attempt: bundles.megabytes(wildcards.job, attempt),
         gpu=lambda wildcards: bundles.gpus(wildcards.job),
     params:
+        each=lambda wildcards: bundles.threads(wildcards.job),
         together=lambda wildcards: bundles.together(wildcards.job),
     shell:
         shown(
             EXECUTE,
             "{input.specs:q}/{wildcards.job:q}.jsonl",
-            "--workers {threads} --together {params.together}",
+            "--workers $(({threads} / {params.each})) --threads {params.each}",
+            "--together {params.together}",
         )
 
 

@@ -6,7 +6,7 @@ from histnorm.cli.suite.arguments import Config, load_plan
 
 
 def export(target: str, folder: Path, config: Config = None) -> None:
-    """Write a target's training chunks and words to normalize, for a tool of your own."""
+    """Write a target's training chunks, words to normalize and resources, for your own tool."""
     from histnorm.benchmark.exporting import export_data
 
     export_data(load_plan(config), target, folder)

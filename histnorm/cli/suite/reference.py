@@ -19,9 +19,10 @@ def reference(
     from histnorm.reports import reference
 
     plan = load_plan(config)
-    stored = [target for target in plan.experiments if (folder / target).is_dir()]
+    stored = [target for target in plan.experiments if (folder / plan.folder(target).name).is_dir()]
     if not (targets or stored):
         raise HistnormError(f"{folder}: no reference results yet; name a target and give --merge")
     for target in targets or stored:
-        (reference.merge if merge else reference.redraw)(plan, target, folder / target)
-        typer.echo(folder / target / "report.html", err=True)
+        place = folder / plan.folder(target).name
+        (reference.merge if merge else reference.redraw)(plan, target, place)
+        typer.echo(place / "report.html", err=True)

@@ -3,13 +3,14 @@
 import pandas as pd
 
 from histnorm.reports import published
+from histnorm.reports.claims import verdict, with_interval
 from histnorm.reports.kind import Report, Tables
 from histnorm.reports.kinds import attention
 from histnorm.reports.labels import BLACK, GREY
 from histnorm.reports.page import Page
 from histnorm.reports.plots import add_legend, panels
 from histnorm.reports.probes import probe_tables
-from histnorm.reports.summaries import MEAN, average, summarize
+from histnorm.reports.summaries import MEAN, average, gain_interval, summarize
 
 BASELINES = ["rules", "perceptron", "tagger", "tagger MTL"]
 MODELS = [
@@ -32,7 +33,7 @@ def draw(page: Page, tables: Tables) -> None:
         counted.groupby("text").label.transform("nunique") == counted.label.nunique()
     ]
     if len(everywhere):
-        _table1(page, average(everywhere, MEAN, "text"), paper)
+        _table1(page, everywhere, paper)
     else:
         page.absent(
             "Table 1", f"no text but {TUNING_TEXT}, which the paper tuned on, has all systems"
@@ -69,7 +70,8 @@ def _named_texts(table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _table1(page: Page, means: pd.DataFrame, paper: pd.DataFrame) -> None:
+def _table1(page: Page, texts: pd.DataFrame, paper: pd.DataFrame) -> None:
+    means = average(texts, MEAN, "text")
     all_texts = paper[paper.text == MEAN].assign(text="the paper's 43 texts")
     ours = means.assign(text=f"mean of {len(means.members.iloc[0].split())} texts")
     caption = f"Table 1, over the texts that have all systems: {means.members.iloc[0]}."
@@ -97,8 +99,10 @@ def _table1(page: Page, means: pd.DataFrame, paper: pd.DataFrame) -> None:
         ("points from attention on top of multi-task learning", "MTL B+F+A", "MTL B+F", -1),
     ):
         if {better, worse} <= set(rows.index):
-            gain, theirs = (rows[c][better] - rows[c][worse] for c in ("accuracy", "published"))
-            page.claim(claim, statistic, gain, theirs, gain * expected > 0)
+            gain, low, high = gain_interval(texts, better, worse, "text")
+            theirs = rows.published[better] - rows.published[worse]
+            holds = verdict(low, high, theirs, expected)
+            page.claim(claim, statistic, with_interval(gain, low, high), theirs, holds)
 
 
 REPORT = Report(draw, baseline="base B+F", measure=probe_tables)

@@ -4,11 +4,13 @@ import numpy as np
 import pandas as pd
 
 from histnorm.reports import published
+from histnorm.reports.claims import verdict, with_interval
 from histnorm.reports.kind import Tables
 from histnorm.reports.labels import BLUE
 from histnorm.reports.page import Page
 from histnorm.reports.plots import legible, panels
 from histnorm.reports.probes import LONG_WORD, SAMPLE_COLUMNS
+from histnorm.reports.summaries import mean_interval
 
 CLAIM = "Multi-task learning learns what attention does"
 
@@ -132,17 +134,10 @@ def _agreement(page: Page, agreement: pd.DataFrame) -> None:
         rows,
     )
     pairs = ["kappa, attention and MTL", "kappa, base and attention", "kappa, base and MTL"]
-    ours, paper = (
-        " / ".join(f"{value(name):.3f}" for name in pairs)
-        for value in (means.get, published.statistic)
-    )
-    page.claim(
-        CLAIM,
-        "kappa of attention and MTL / of each with base",
-        ours,
-        paper,
-        means[pairs[0]] > means[pairs[1:]].max(),
-    )
+    lead, low, high = mean_interval(agreement[pairs[0]] - agreement[means[pairs[1:]].idxmax()])
+    paper = published.statistic(pairs[0]) - max(map(published.statistic, pairs[1:]))
+    statistic = "kappa of attention and MTL, above the higher of each with base"
+    page.claim(CLAIM, statistic, with_interval(lead, low, high), paper, verdict(low, high, paper))
 
 
 def _saliency_maps(page: Page, example: pd.DataFrame) -> None:
@@ -182,11 +177,11 @@ def _saliency(page: Page, pairs: pd.DataFrame) -> None:
     means = rows[rows.words == long].set_index("models")
     if len(means) == 3:
         own, others = means.loc["attention and MTL"], means.mean_r.drop("attention and MTL")
-        ours = " / ".join(f"{r:.3f}" for r in (own.mean_r, *others))
+        rival = means.loc[others.idxmax()]
+        lead = own.mean_r - rival.mean_r
+        spread = 1.96 * np.hypot(*(row.deviation / np.sqrt(row.types) for row in (own, rival)))
+        low, high, paper = lead - spread, lead + spread, own.paper - means.paper[others.index].max()
+        statistic = f"saliency r of attention and MTL, above the higher of each with base, {long}"
         page.claim(
-            CLAIM,
-            f"saliency r of attention and MTL / of each with base, {long}",
-            ours,
-            f"{own.paper} / lower",
-            own.mean_r > others.max(),
+            CLAIM, statistic, with_interval(lead, low, high), paper, verdict(low, high, paper)
         )

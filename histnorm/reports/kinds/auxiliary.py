@@ -5,11 +5,20 @@ import seaborn as sns
 
 from histnorm.evaluation.significance import correlation
 from histnorm.reports import published
+from histnorm.reports.claims import verdict, with_interval
 from histnorm.reports.kind import Report, Tables
-from histnorm.reports.labels import ALL_TASKS, BLACK, SINGLE_TASK, style
+from histnorm.reports.labels import ALL_TASKS, BLACK, SINGLE_TASK, styles
 from histnorm.reports.page import Page
 from histnorm.reports.plots import add_legend, grouped_bars, panels
-from histnorm.reports.summaries import MEAN, MICRO, summarize, with_averages, with_error_reduction
+from histnorm.reports.summaries import (
+    MEAN,
+    complete,
+    mean_interval,
+    size_name,
+    summarize,
+    with_averages,
+    with_error_reduction,
+)
 
 KEYS = ["dataset", "label", "train_size"]
 MEASURES = {
@@ -24,11 +33,13 @@ def draw(page: Page, tables: Tables) -> None:
     split = metrics.split.iloc[0]
     summary = published.beside(summarize(metrics), published.few_shot(), KEYS, split)
     for size, own in summary.groupby("train_size"):
-        suffix = f"_{size}" if summary.train_size.nunique() > 1 else ""
+        suffix = f"_{size_name(size)}" if summary.train_size.nunique() > 1 else ""
         models, identity = own[own.label != "identity"], own[own.label == "identity"]
         cells = with_averages(models if len(models) else own)
-        page.accuracies(f"table2a{suffix}", f"Table 2a, at {size:,} tokens.", cells, ["dataset"])
-        gains = with_error_reduction(cells, SINGLE_TASK)
+        page.accuracies(
+            f"table2a{suffix}", f"Table 2a, at {size_name(size)} tokens.", cells, ["dataset"]
+        )
+        gains = with_error_reduction(cells, page.baseline)
         if gains.empty:
             page.absent(
                 "Everything from Table 2b on", "it needs a single-task and a multi-task run"
@@ -40,11 +51,11 @@ def draw(page: Page, tables: Tables) -> None:
         )
         page.figure(
             f"error_reduction{suffix}",
-            "Error reduction over the single-task model (Figure 3).",
+            f"Error reduction over {page.baseline} (Figure 3).",
             figure,
             gains,
         )
-        _task_claims(page, cells)
+        _task_claims(page, models)
         _branch_correlations(page, tables.get("branches", pd.DataFrame()), gains, suffix)
         _identity_correlations(page, identity, gains, suffix)
 
@@ -62,32 +73,26 @@ def _previous_work(page: Page, models: pd.DataFrame, split: str, suffix: str) ->
     )
 
 
-def _task_claims(page: Page, cells: pd.DataFrame) -> None:
-    for kind in (MICRO, MEAN) if MICRO in set(cells.dataset) else cells.dataset.unique():
-        rows = cells[cells.dataset == kind].set_index("label")
-        tasks = rows.drop(SINGLE_TASK, errors="ignore")
-        if tasks.empty or SINGLE_TASK not in rows.index:
-            continue
-        scope = f"{kind} of {rows.members.iloc[0]}" if "members" in rows else kind
-        gains = [tasks[c].mean() - rows[c][SINGLE_TASK] for c in ("accuracy", "published")]
-        page.claim(
-            "Multi-task learning helps",
-            f"mean points gained, {scope}",
-            gains[0],
-            gains[1],
-            gains[0] > 0,
-        )
-        best = [
-            f"{tasks[c].idxmax()}, {tasks[c].max():.2f}" if tasks[c].notna().all() else None
-            for c in ("accuracy", "published")
-        ]
-        page.claim(
-            "Autoencoding helps most",
-            f"best setup, {scope}",
-            best[0],
-            best[1],
-            tasks.accuracy.idxmax() == "autoencoding",
-        )
+def _task_claims(page: Page, models: pd.DataFrame) -> None:
+    """Intervals are over datasets."""
+    ours, paper = (
+        complete(models).pivot_table(value, "dataset", "label", dropna=False)
+        for value in ("accuracy", "published")
+    )
+    tasks = [label for label in ours if label != SINGLE_TASK]
+    if not tasks or SINGLE_TASK not in ours:
+        return
+    scope = f"mean of {' '.join(ours.index)}"
+    gain, low, high = mean_interval(ours[tasks].mean(axis=1) - ours[SINGLE_TASK])
+    theirs = (paper[tasks].mean(axis=1) - paper[SINGLE_TASK]).mean(skipna=False)
+    found = with_interval(gain, low, high), theirs, verdict(low, high, theirs)
+    page.claim("Multi-task learning helps", f"points gained, {scope}", *found)
+    for rival in tasks if "autoencoding" in tasks else ():
+        if rival not in ("autoencoding", ALL_TASKS):
+            lead, low, high = mean_interval(ours.autoencoding - ours[rival])
+            theirs = (paper.autoencoding - paper[rival]).mean(skipna=False)
+            found = with_interval(lead, low, high), theirs, verdict(low, high, theirs)
+            page.claim("Autoencoding helps most", f"points above {rival}, {scope}", *found)
 
 
 def _branch_correlations(
@@ -143,7 +148,7 @@ def _scatter(page: Page, name: str, what: str, caption: str, points: pd.DataFram
             seed=0,
             label=label,
             fit_reg=pd.notna(r),
-            **style(label),
+            **styles([label])[label],
         )
         paper, theirs = own.dropna(subset="published_error_reduction"), None
         if len(paper) and label == ALL_TASKS:
@@ -159,9 +164,9 @@ def _scatter(page: Page, name: str, what: str, caption: str, points: pd.DataFram
                 textcoords="offset points",
                 size=6,
             )
-        text = f"{r:.2f} ({low:.2f} to {high:.2f})"
+        text = with_interval(r, low, high)
         axes.set(title=f"r = {text}", xlabel=axis, ylabel="error reduction (%)")
-        holds = high < 0 if axis == MEASURES["cer"] else low > 0
+        holds = verdict(low, high, theirs, -1 if axis == MEASURES["cer"] else 1)
         page.claim(
             "The gain comes from identity mappings",
             f"r of error reduction and {axis}",

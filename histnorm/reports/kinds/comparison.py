@@ -3,12 +3,12 @@
 import pandas as pd
 
 from histnorm.reports import published
+from histnorm.reports.claims import NO, YES
 from histnorm.reports.kind import Report, Tables
-from histnorm.reports.kinds.curves import MEMBERS
-from histnorm.reports.labels import style
+from histnorm.reports.labels import styles
 from histnorm.reports.page import Page
-from histnorm.reports.plots import add_legend, curve_panels, panels
-from histnorm.reports.summaries import CELL, MEAN, average, summarize
+from histnorm.reports.plots import add_legend, curve_panels, members_title, panels
+from histnorm.reports.summaries import CELL, MEAN, average, size_name, steady_averages, summarize
 
 ABLATION = "channel (no "
 PUBLISHED_RESOURCES = {
@@ -55,22 +55,8 @@ def _curves(page: Page, main: pd.DataFrame, paper: pd.DataFrame) -> None:
     comparable = (
         drawn.merge(paper[["dataset", "train_size"]].drop_duplicates()) if len(paper) else drawn
     )
-    means = average(_widest(comparable), MEAN)
-    figure = curve_panels(means, "dataset", "accuracy", lambda _: "mean over datasets")
-    figure.set_figheight(4.2)
-    page.figure(
-        "mean_curves",
-        f"Plain means over the datasets that have published curves. {MEMBERS}",
-        figure,
-        means,
-    )
-    page.accuracies(
-        "means",
-        "The same means.",
-        means.sort_values("train_size", kind="stable"),
-        ["label"],
-        "train_size",
-    )
+    if curves := steady_averages(comparable, MEAN):
+        _mean_curves(page, pd.concat(curves, ignore_index=True))
     page.accuracies(
         "accuracy",
         "All cells.",
@@ -88,19 +74,35 @@ def _curves(page: Page, main: pd.DataFrame, paper: pd.DataFrame) -> None:
         .mean()
         .reset_index()
     )
-    figure, [axes] = panels(height=2.4)
+    (figure, [axes]), looks = panels(height=2.4), styles(costs.label)
     for row in costs.itertuples():
-        axes.plot(row.seconds, row.accuracy, ls="", ms=6, label=row.label, **style(row.label))
+        axes.plot(row.seconds, row.accuracy, ls="", ms=6, label=row.label, **looks[row.label])
     axes.set(xscale="log", xlabel="seconds of training", ylabel="accuracy (%)")
     axes.xaxis.set_major_formatter("{x:g}")
     axes.minorticks_off()
     add_legend(figure)
     page.figure(
         "training_time",
-        f"Accuracy against the runs' recorded training time, as means at {size:,} tokens.",
+        f"Accuracy against the runs' recorded training time, as means at {size_name(size)} tokens.",
         figure,
         costs,
     )
+
+
+def _mean_curves(page: Page, means: pd.DataFrame) -> None:
+    lines = means[means.groupby(["members", "label"]).train_size.transform("size") > 2]
+    figure = curve_panels(lines if len(lines) else means, "members", "accuracy", members_title)
+    figure.set_figheight(3.6)
+    caption = "Plain means over the same datasets at every size, of those with published curves."
+    page.figure("mean_curves", caption, figure, means)
+    for number, (members, cells) in enumerate(means.groupby("members", sort=False)):
+        page.accuracies(
+            "means" + "_furthest" * number,
+            f"Plain means over {', '.join(str(members).split())}.",
+            cells.sort_values("train_size", kind="stable"),
+            ["label"],
+            "train_size",
+        )
 
 
 def _against_published(page: Page, summary: pd.DataFrame, paper: pd.DataFrame) -> None:
@@ -123,7 +125,7 @@ def _against_published(page: Page, summary: pd.DataFrame, paper: pd.DataFrame) -
         "Points above the best published system. The mean is over ten chunks, or over the number "
         "in parentheses."
     )
-    page.table("margins", caption, cells, shown)
+    page.table("margins", caption, cells, shown, keys=2)
     for label, own in cells.groupby("label"):
         ahead = f"{(own.margin > 0).sum()} of {len(own)}"
         page.claim(
@@ -131,7 +133,7 @@ def _against_published(page: Page, summary: pd.DataFrame, paper: pd.DataFrame) -
             "cells of dataset × size in which it does",
             ahead,
             None,
-            own.margin.min() > 0,
+            YES if own.margin.min() > 0 else NO,
         )
 
 
@@ -142,6 +144,9 @@ def _ablation(page: Page, metrics: pd.DataFrame) -> None:
     if paired.empty:
         page.absent("The ablation", "it needs channel and one of its variants")
         return
+    # At each size, only the chunks that every variant has on every dataset.
+    cells = paired.groupby(["train_size", "chunk"]).label.transform("size")
+    paired = paired[cells == cells.groupby(paired.train_size).transform("max")]
     by_dataset = paired.groupby(["train_size", "label", "dataset"]).agg(
         chunks=("chunk", "size"), variant=("accuracy", "mean"), default=("accuracy_default", "mean")
     )
@@ -154,7 +159,9 @@ def _ablation(page: Page, metrics: pd.DataFrame) -> None:
     caption = (
         "Ablation: plain means of each variant and of the default channel, on the same chunks."
     )
-    page.table("ablation", caption, rows.assign(points=rows.variant - rows.default).reset_index())
+    page.table(
+        "ablation", caption, rows.assign(points=rows.variant - rows.default).reset_index(), keys=2
+    )
 
 
 def _without_labels(page: Page, summary: pd.DataFrame, split: str) -> None:
@@ -183,10 +190,10 @@ def _calibration(page: Page, metrics: pd.DataFrame) -> None:
             * own[own.train_size == size].groupby(["label", "subset", "dataset"])[columns].mean()
         )
         caption = (
-            f"Calibration at {size:,} tokens, in per cent. Confident means 0.9 or more; the error "
-            "is over ten bins."
+            f"Calibration at {size_name(size)} tokens, in per cent. Confident means 0.9 or more; "
+            "the error is over ten bins."
         )
-        page.table("calibration", caption, rows.reset_index())
+        page.table("calibration", caption, rows.reset_index(), keys=3)
 
 
 REPORT = Report(draw, baseline="channel")

@@ -3,22 +3,23 @@
 import pandas as pd
 
 from histnorm.reports import published
+from histnorm.reports.claims import verdict, with_interval
 from histnorm.reports.kind import Report, Tables
 from histnorm.reports.labels import ALL_TASKS, SINGLE_TASK
 from histnorm.reports.page import Page
-from histnorm.reports.plots import curve_panels
+from histnorm.reports.plots import curve_panels, members_title
 from histnorm.reports.summaries import (
     MEAN,
     MICRO,
     average,
-    complete,
+    mean_interval,
+    steady_averages,
     summarize,
     with_averages,
     with_error_reduction,
 )
 
 SUBSETS = ("known", "unknown", "identity", "non_identity")
-MEMBERS = "Where the datasets of an average change, the line breaks and grey numbers count them."
 
 
 def draw(page: Page, tables: Tables) -> None:
@@ -44,70 +45,82 @@ def draw(page: Page, tables: Tables) -> None:
         ["dataset", "train_size"],
     )
 
-    neural = metrics[metrics.system == "seq2seq"]
-    members = complete(summary[summary.label.isin(neural.label)])
+    # In the paper's own experiment, the gain is that of one network over another.
+    papers = page.baseline == SINGLE_TASK
+    compared = metrics[~metrics.system.isin(["identity", "lookup"])] if papers else metrics
+    _error_reduction(page, summary[summary.label.isin(compared.label)])
+    _subsets(page, compared)
+    if papers:
+        networks = metrics[metrics.system == "seq2seq"]
+        _size_claim(page, summarize(networks))
+        _identity_claim(page, networks)
+
+
+def _error_reduction(page: Page, summary: pd.DataFrame) -> None:
     gains = {
-        kind: with_error_reduction(average(members, kind), SINGLE_TASK) for kind in (MICRO, MEAN)
+        kind: [
+            with_error_reduction(curve, page.baseline) for curve in steady_averages(summary, kind)
+        ]
+        for kind in (MICRO, MEAN)
     }
-    if gains[MICRO].empty:
-        page.absent("Error reduction (Figure 5)", "it needs a single-task and a multi-task run")
-    else:
-        caption = f"Error reduction over the single-task model (Figure 5). {MEMBERS}"
-        figure = curve_panels(gains[MICRO], "dataset", "error_reduction", str)
-        page.figure("error_reduction", caption, figure, pd.concat(gains.values()))
-        _size_claim(page, members)
-
-    shown = neural if len(neural) else metrics
-    subsets = pd.concat(
-        average(complete(summarize(shown, s)), MICRO).assign(subset=s) for s in SUBSETS
-    )
-    figure = curve_panels(
-        subsets, "subset", "accuracy", lambda s: f"{s.replace('_', '-')} tokens", 2
-    )
-    page.figure(
-        "subsets", f"Micro-averages by kind of token (Figure 8). {MEMBERS}", figure, subsets
-    )
-    _identity_claim(page, subsets)
-
-
-def _size_claim(page: Page, members: pd.DataFrame) -> None:
-    """Over the datasets that reach the largest size, so that both ends have the same members."""
-    small, large = members.train_size.min(), members.train_size.max()
-    ends = members[members.train_size.isin([small, large])]
-    ends = ends[ends.groupby("dataset").train_size.transform("nunique") == 2]
-    for kind in (MICRO, MEAN)[: ends.dataset.nunique()]:  # of one dataset, the two are the same
-        gain = (
-            with_error_reduction(average(ends, kind), SINGLE_TASK)
-            .groupby("train_size")
-            .error_reduction.mean()
+    if not (drawn := [curve for curve in gains[MICRO] if len(curve)]):
+        page.absent(
+            "Error reduction", f"it needs {page.baseline} and another system on all datasets"
         )
-        if len(gain) == 2:
-            statistic = (
-                f"error reduction at {small:,} → {large:,} tokens, {kind} of "
-                f"{' '.join(ends.dataset.unique())}"
-            )
-            ours = f"{gain[small]:.1f} → {gain[large]:.1f}"
-            page.claim(
-                "The gain fades with size",
-                statistic,
-                ours,
-                "falls (Figure 5)",
-                gain[large] < gain[small],
-            )
+        return
+    caption = f"Error reduction over {page.baseline} (Figure 5), of micro-averages."
+    figure = curve_panels(pd.concat(drawn), "members", "error_reduction", members_title)
+    page.figure("error_reduction", caption, figure, pd.concat([*gains[MICRO], *gains[MEAN]]))
 
 
-def _identity_claim(page: Page, subsets: pd.DataFrame) -> None:
-    gains = {}
-    for subset in ("identity", "non_identity"):
-        rows = with_error_reduction(subsets[subsets.subset == subset], SINGLE_TASK)
-        gains[subset] = (rows.accuracy - rows.accuracy_baseline).mean()
-    if pd.notna(list(gains.values())).all():
+def _subsets(page: Page, metrics: pd.DataFrame) -> None:
+    datasets = summarize(metrics)[["dataset", "text", "label", "train_size"]]
+    for number, curve in enumerate(steady_averages(summarize(metrics), MICRO)):
+        members = curve.members.iloc[0]
+        cells = datasets[datasets.dataset.isin(members.split())].merge(
+            curve[["label", "train_size"]]
+        )
+        subsets = pd.concat(
+            average(summarize(metrics, subset).merge(cells), MICRO).assign(subset=subset)
+            for subset in SUBSETS
+        )
+        figure = curve_panels(
+            subsets, "subset", "accuracy", lambda s: f"{s.replace('_', '-')} tokens", 2
+        )
+        caption = f"Micro-averages by kind of token (Figure 8), over {', '.join(members.split())}."
+        page.figure("subsets" + "_furthest" * number, caption, figure, subsets)
+
+
+def _gains(summary: pd.DataFrame, value: str) -> pd.DataFrame:
+    """[dataset, size]: the multi-task models' mean `value` against the single-task one."""
+    rows = with_error_reduction(summary, SINGLE_TASK)
+    rows["points"] = rows.accuracy - rows.accuracy_baseline
+    return rows.pivot_table(value, "dataset", "train_size")
+
+
+def _size_claim(page: Page, summary: pd.DataFrame) -> None:
+    """Over the datasets that reach the largest size, so that both ends have the same members."""
+    if (gains := _gains(summary, "error_reduction")).shape[1] < 2:
+        return
+    small, large = gains.columns.min(), gains.columns.max()
+    if (ends := gains[[small, large]].dropna()).empty:
+        return
+    fall, low, high = mean_interval(ends[small] - ends[large])
+    statistic = f"fall in error reduction, smallest to largest size, mean of {' '.join(ends.index)}"
+    ours = f"{ends[small].mean():.1f} → {ends[large].mean():.1f}: {with_interval(fall, low, high)}"
+    page.claim("The gain fades with size", statistic, ours, "falls (Figure 5)", verdict(low, high))
+
+
+def _identity_claim(page: Page, metrics: pd.DataFrame) -> None:
+    same, other = (_gains(summarize(metrics, s), "points").mean(axis=1) for s in SUBSETS[2:])
+    if (same - other).notna().any():
+        lead, low, high = mean_interval(same - other)
         page.claim(
             "The gain comes from identity mappings",
-            "points gained on identity / other tokens, micro-average, mean over sizes",
-            f"{gains['identity']:.1f} / {gains['non_identity']:.1f}",
+            "points gained on identity / other tokens, and the difference; mean over all",
+            f"{same.mean():.1f} / {other.mean():.1f}: {with_interval(lead, low, high)}",
             "mostly identity (Figure 8)",
-            gains["identity"] > gains["non_identity"],
+            verdict(low, high),
         )
 
 

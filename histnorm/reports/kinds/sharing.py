@@ -4,11 +4,12 @@ import pandas as pd
 
 from histnorm.evaluation.significance import correlation
 from histnorm.reports import published
+from histnorm.reports.claims import verdict, with_interval
 from histnorm.reports.kind import Report, Tables
 from histnorm.reports.labels import BLACK, BLUE, ORANGE, SINGLE_TASK, SKY
 from histnorm.reports.page import Page
 from histnorm.reports.plots import add_legend, panels
-from histnorm.reports.summaries import MEAN, average, complete, summarize
+from histnorm.reports.summaries import MEAN, average, complete, size_name, summarize
 from histnorm.systems.seq2seq.settings import PARTS
 
 
@@ -26,8 +27,8 @@ def draw(page: Page, tables: Tables) -> None:
     ranking["sharing"] = ranking.label.str.split().str[0].replace(SINGLE_TASK, "")
     ranking["parts"] = ranking.sharing.str.len()
     for size, own in ranking.groupby("train_size"):
-        suffix = f"_{size}" if ranking.train_size.nunique() > 1 else ""
-        where = f"{own.members.iloc[0]} at {size:,} tokens"
+        suffix = f"_{size_name(size)}" if ranking.train_size.nunique() > 1 else ""
+        where = f"{own.members.iloc[0]} at {size_name(size)} tokens"
         _ranking(page, own, suffix, where)
         _quartiles(page, own, suffix, where)
         effects = pd.DataFrame([_effect(own, part) for part in PARTS])
@@ -111,9 +112,9 @@ def _claims(page: Page, ranking: pd.DataFrame, where: str) -> None:
         page.claim(
             claim,
             f"r of shared parts and accuracy; {where}",
-            f"{r:.2f} ({low:.2f} to {high:.2f})",
+            with_interval(r, low, high),
             "rises (Figure 2)",
-            low > 0,
+            verdict(low, high),
         )
     single = ranking.accuracy[ranking.parts == 0].mean()
     for name, value in {

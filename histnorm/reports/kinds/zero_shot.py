@@ -1,10 +1,11 @@
 """Normalizing with no pairs of the target language (2019, Table 3)."""
 
 from histnorm.reports import published
+from histnorm.reports.claims import verdict, with_interval
 from histnorm.reports.kind import Report, Tables
 from histnorm.reports.page import Page
 from histnorm.reports.plots import grouped_bars
-from histnorm.reports.summaries import MEAN, MICRO, summarize, with_averages
+from histnorm.reports.summaries import gain_interval, summarize, with_averages
 
 
 def draw(page: Page, tables: Tables) -> None:
@@ -24,20 +25,14 @@ def draw(page: Page, tables: Tables) -> None:
         grouped_bars(cells, "accuracy", "published", page.name),
         cells,
     )
-    for kind in (MICRO, MEAN) if MICRO in set(cells.dataset) else cells.dataset.unique():
-        rows = cells[cells.dataset == kind].set_index("label")
-        if {"zero-shot", "identity"} <= set(rows.index):
-            ours, paper = (
-                rows[c]["zero-shot"] - rows[c]["identity"] for c in ("accuracy", "published")
-            )
-            scope = f"{kind} of {rows.members.iloc[0]}" if "members" in rows else kind
-            page.claim(
-                "Zero-shot beats identity on average",
-                f"points gained, {scope}",
-                ours,
-                paper,
-                ours > 0,
-            )
+    if {"zero-shot", "identity"} <= set(summary.label):
+        gain, low, high = gain_interval(summary, "zero-shot", "identity", "dataset")
+        paper = gain_interval(
+            summary.assign(accuracy=summary.published), "zero-shot", "identity", "dataset"
+        )[0]
+        found = with_interval(gain, low, high), paper, verdict(low, high, paper)
+        statistic = f"points gained, mean of {' '.join(summary.dataset.unique())}"
+        page.claim("Zero-shot beats identity on average", statistic, *found)
 
 
 REPORT = Report(draw, baseline="identity")

@@ -1,0 +1,79 @@
+"""Running a program as a system: it trains and predicts in one call."""
+
+import subprocess
+import sys
+from collections.abc import Callable
+from itertools import islice
+from pathlib import Path
+from typing import TextIO
+
+from histnorm.benchmark.exchange import read_predictions, write_lexicon, write_tokens
+from histnorm.benchmark.foreign import PLACEHOLDER, filled
+from histnorm.benchmark.sources import read_source, read_training
+from histnorm.benchmark.spec import Evaluation, Run, Source
+from histnorm.data.lexicon import Lexicon
+from histnorm.data.pairs import tokens
+from histnorm.errors import HistnormError
+from histnorm.systems.base import Candidate
+
+
+def run_command(
+    run: Run, evaluations: list[Evaluation], results: Path, work: Path, log: TextIO | None
+) -> list[list[Candidate]]:
+    """The predictions for each evaluation. `work` is an empty folder for the files."""
+    texts = [read_source(results, evaluation.source) for evaluation in evaluations]
+    train, wanted = read_training(results, run), [s for text in texts for s in text]
+    modern = Source(run.modern) if run.modern else None
+
+    def auxiliary() -> Path:
+        (work / "auxiliary").mkdir()
+        for source in run.auxiliary:
+            path = work / "auxiliary" / f"{source.task}.tsv"
+            write_tokens(path, read_source(results, source), answers=True, gaps=False)
+        return work / "auxiliary"
+
+    def lexicon() -> Lexicon:
+        return Lexicon.read(results / run.lexicon) if run.lexicon else Lexicon()
+
+    makers: dict[str, Callable[[], object]] = {
+        "train": lambda: write_tokens(work / "train.tsv", train, True, False),
+        "input": lambda: write_tokens(work / "input.txt", wanted, False, False),
+        "train_sentences": lambda: write_tokens(work / "train_sentences.tsv", train, True, True),
+        "input_sentences": lambda: write_tokens(work / "input_sentences.txt", wanted, False, True),
+        "unlabelled": lambda: write_tokens(
+            work / "unlabelled.txt", read_source(results, run.unlabelled), False, True
+        ),
+        "lexicon": lambda: write_lexicon(work / "lexicon.tsv", lexicon()),
+        "modern": lambda: write_tokens(
+            work / "modern.txt", read_source(results, modern), False, False
+        ),
+        "auxiliary": auxiliary,
+    }
+    output = work / "output.txt"
+    values = run.settings | {
+        "output": output,
+        "work": work,
+        "seed": run.seed,
+        "language": run.language,
+    }
+    values |= {name: makers[name]() for name in makers.keys() & PLACEHOLDER.findall(run.command)}
+    _call(filled(run.command, values), run.system, log)
+    if not output.exists():
+        raise HistnormError(f"{run.system} wrote nothing to {{output}}{_see(log)}")
+    try:
+        found = iter(read_predictions(output, [word for word, _ in tokens(wanted)]))
+    except HistnormError as error:
+        raise HistnormError(f"{error}{_see(log)}") from error
+    return [list(islice(found, len(tokens(text)))) for text in texts]
+
+
+def _call(line: str, name: str, log: TextIO | None) -> None:
+    stream = log or sys.stderr
+    print(line, file=stream, flush=True)
+    ended = subprocess.run(line, shell=True, stdin=subprocess.DEVNULL, stdout=log or 2, stderr=log)
+    if ended.returncode:
+        raise HistnormError(f"{name} ended with status {ended.returncode}{_see(log)}")
+
+
+def _see(log: TextIO | None) -> str:
+    return f"; see {log.name}" if log else ""

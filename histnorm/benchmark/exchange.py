@@ -1,0 +1,41 @@
+"""Text files for other tools, and the predictions that come back from them."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from histnorm.data.lexicon import Lexicon
+from histnorm.data.pairs import Sentence
+from histnorm.errors import HistnormError
+from histnorm.files import read_lines, write_bytes
+from histnorm.systems.base import Candidate
+
+
+def write_tokens(path: Path, sentences: Iterable[Sentence], answers: bool, gaps: bool) -> Path:
+    """A token on each line, with its answer after a tab, and an empty line between sentences."""
+    blocks = ("".join("\t".join(pair[: 1 + answers]) + "\n" for pair in s) for s in sentences)
+    write_bytes(path, ("\n" * gaps).join(blocks).encode())
+    return path
+
+
+def write_lexicon(path: Path, lexicon: Lexicon) -> Path:
+    """Each word, its frequency or 0, and whether a word list has it (1) or only the web (0)."""
+    rows = zip(lexicon.words, lexicon.frequencies.tolist(), lexicon.listed.tolist(), strict=True)
+    write_bytes(
+        path, "".join(f"{word}\t{f:.3g}\t{listed:d}\n" for word, f, listed in rows).encode()
+    )
+    return path
+
+
+def read_predictions(path: Path, words: list[str]) -> list[Candidate]:
+    """One on each line, alone or after its word and a tab. Spare empty lines are skipped."""
+    lines = read_lines(path)
+    kept = (
+        (n, line) for n, line in enumerate(lines, 1) if line.strip() or len(lines) == len(words)
+    )
+    rows = [(number, line.split("\t")) for number, line in kept]
+    for (number, cells), word in zip(rows, words, strict=False):
+        if len(cells) > 1 and cells[0] != word:
+            raise HistnormError(f"{path}:{number}: expected the word '{word}', found '{cells[0]}'")
+    if len(rows) != len(words):
+        raise HistnormError(f"{path}: {len(rows)} predictions for {len(words)} tokens")
+    return [Candidate(cells[:2][-1].strip(), float("nan")) for _, cells in rows]

@@ -1,0 +1,146 @@
+"""The schema of experiments.yaml."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict, fields
+from itertools import combinations, product
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    Field,
+    NonNegativeInt,
+    StringConstraints,
+    TypeAdapter,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from histnorm.benchmark.foreign import PLACEHOLDER, system_class
+from histnorm.benchmark.validation import Chunk, Name, OneOrMore, Size, Strict, refuse_unknown
+from histnorm.registry import REPORTS, SYSTEMS
+from histnorm.systems.seq2seq.settings import PARTS
+
+
+def resolve_settings(system: str, values: Mapping[str, Any], command: str = "") -> dict[str, Any]:
+    """All of a system's settings, with the defaults filled in and the values checked."""
+    if command:  # its settings are its own placeholders
+        refuse_unknown(values, PLACEHOLDER.findall(command), f"{system} setting")
+        return {name: _number_or_text(value) for name, value in values.items()}
+    if ":" not in system:
+        refuse_unknown([system], SYSTEMS, "system")
+    kind = system_class(system).Settings
+    refuse_unknown(values, [field.name for field in fields(kind)], f"{system} setting")
+    try:
+        return asdict(TypeAdapter(kind).validate_python(values))
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise ValueError(
+            " ".join([system, *map(str, first["loc"])]) + f": {first['msg']}"
+        ) from error
+
+
+def _number_or_text(value: Any) -> Any:
+    """A command gets a value as it was typed, so only one that prints alike becomes a number."""
+    for kind in (int, float):
+        with suppress(ValueError, TypeError):
+            if str(kind(value)) == str(value):
+                return kind(value)
+    return value
+
+
+class Needs(Strict):
+    """What one run asks of a cluster. 0 leaves it to the estimate."""
+
+    runtime: NonNegativeInt = 0  # minutes
+    mem_mb: NonNegativeInt = 0
+    threads: NonNegativeInt = 0
+    gpu: NonNegativeInt = 0
+
+
+class Block(Strict):
+    """One system's part of an experiment. Each list is an axis of the grid."""
+
+    system: str  # a registered name, module:Class, or any name for a command
+    command: str = ""
+    sources: OneOrMore[Path] = Field(default_factory=list)  # files whose change makes new runs
+    resources: Needs | None = None
+    variant: Annotated[str, StringConstraints(pattern=r"^[\w+ -]*$")] = ""
+    settings: dict[str, Any] = Field(default_factory=dict)
+    sweep: dict[str, OneOrMore[Any]] = Field(default_factory=dict)
+    train_on: OneOrMore[OneOrMore[str]] = Field(default_factory=list)  # none: the one scored
+    sharing: OneOrMore[str] = Field(default_factory=lambda: [""])
+    auxiliary: list[OneOrMore[Name]] = Field(default_factory=lambda: [list[Any]()])
+    decodings: OneOrMore[str] = Field(default_factory=list)
+    sizes: OneOrMore[Size] = Field(default_factory=list)  # in place of the experiment's
+    chunks: OneOrMore[Chunk] = Field(default_factory=list)
+    unlabelled: bool = False
+    modern: bool = True  # whether a system that can use modern text gets it
+    zero_shot: bool = False
+    probe: bool = False
+
+    @field_validator("sharing")
+    @classmethod
+    def _canonical_sharing(cls, names: list[str]) -> list[str]:
+        if names == ["all"]:
+            return [
+                "".join(parts) for n in range(len(PARTS) + 1) for parts in combinations(PARTS, n)
+            ]
+        refuse_unknown("".join(names).upper(), list(PARTS), "part")
+        return ["".join(part for part in PARTS if part in name.upper()) for name in names]
+
+    def swept(self) -> list[dict[str, Any]]:
+        """Each combination of the swept values."""
+        return [dict(zip(self.sweep, row, strict=True)) for row in product(*self.sweep.values())]
+
+    @model_validator(mode="after")
+    def _is_sound(self) -> Self:
+        if self.command and (self.system in SYSTEMS.built_in or "{output}" not in self.command):
+            raise ValueError("a command needs {output}, and a name that no built-in system has")
+        if not all(self.sweep.values()) or self.sweep.keys() & self.settings.keys():
+            raise ValueError("a swept setting needs values, and cannot also be among the settings")
+        if self.zero_shot and self.train_on:
+            raise ValueError("zero_shot chooses its own training data, so train_on cannot be given")
+        if self.command or ":" not in self.system:  # a faulty module stops only its own targets
+            self.check()
+        return self
+
+    def check(self) -> None:
+        for chosen in self.swept():
+            resolve_settings(self.system, self.settings | chosen, self.command)
+        kind = system_class(self.system, self.command)
+        if any(self.sharing):
+            resolve_settings(self.system, {"sharing": self.sharing[0]})
+        refuse_unknown(self.decodings, kind.decodings, f"{self.system} decoding")
+        if any(self.auxiliary) and not kind.uses_auxiliary:
+            raise ValueError(f"{self.system} takes no auxiliary tasks")
+        if self.unlabelled and not kind.uses_unlabelled:
+            raise ValueError(f"{self.system} takes no unlabelled text")
+
+
+class Experiment(Strict):
+    """One target."""
+
+    title: str
+    report: str = "curves"
+    baseline: str = ""  # a label in the report, or a system's name
+    datasets: OneOrMore[str] = Field(default_factory=list)  # none: all that are not synthetic
+    supplementary: bool = False  # whether "all" includes the supplementary datasets
+    by_text: bool = False
+    sizes: OneOrMore[Size]
+    chunks: OneOrMore[Chunk] = Field(default_factory=lambda: [0])
+    seeds: OneOrMore[NonNegativeInt] = Field(default_factory=lambda: [0])
+    systems: list[Block]
+
+    @field_validator("report")
+    @classmethod
+    def _known_report(cls, name: str) -> str:
+        refuse_unknown([name], REPORTS, "report")
+        return name
+
+
+class Experiments(Strict):
+    """The whole file."""
+
+    experiments: dict[Name, Experiment]

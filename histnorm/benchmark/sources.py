@@ -1,0 +1,25 @@
+"""Reading the part of a prepared file that a run names."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow.compute as pc
+
+from histnorm.benchmark.spec import Run, Source
+from histnorm.data.pairs import Sentence, read_table, sentences_of
+
+
+def read_source(results: Path, source: Source | None) -> list[Sentence]:
+    if source is None:
+        return []
+    table = read_table(results / source.file)
+    if source.text:
+        table = table.filter(pc.field("text") == source.text)
+    if source.other_than:
+        table = table.filter(pc.field("text") != source.other_than)
+        table = table.take(np.random.default_rng(0).permutation(len(table)))
+    return sentences_of(table.slice(source.start, source.size or None))
+
+
+def read_training(results: Path, run: Run) -> list[Sentence]:
+    return [s for source in (run.train, *run.more_train) for s in read_source(results, source)]

@@ -1,0 +1,62 @@
+"""Two more axes that any experiment may have: a swept setting, and the dataset trained on."""
+
+import json
+
+import pandas as pd
+
+from histnorm.reports.labels import TRAINED_ON, styles
+from histnorm.reports.page import Page
+from histnorm.reports.plots import add_legend, members_title, panels
+from histnorm.reports.summaries import CELL, MEAN, size_name, steady_averages, summarize
+
+
+def draw_sweeps(page: Page, metrics: pd.DataFrame) -> None:
+    swept = metrics[metrics.sweep != ""]
+    values = swept.sweep.map(json.loads)
+    for setting in dict.fromkeys(name for chosen in values for name in chosen):
+        rows = swept[values.map(lambda chosen, name=setting: name in chosen)]
+        value_of = dict(zip(rows.label, (values[i][setting] for i in rows.index), strict=True))
+        if means := steady_averages(summarize(rows), MEAN):
+            cells = means[0].assign(value=means[0].label.map(value_of))
+            _sweep(page, setting, cells.assign(label=_without(cells.label, setting)))
+
+
+def _without(labels: pd.Series, setting: str) -> pd.Series:
+    bare = labels.str.replace(rf"(?<=\[){setting}=[^;\]]*(; )?|; {setting}=[^;\]]*", "", regex=True)
+    return bare.str.replace(" []", "")
+
+
+def _sweep(page: Page, setting: str, cells: pd.DataFrame) -> None:
+    where = f"Accuracy by {setting}, as means over {members_title(cells.members.iloc[0])}."
+    shown = cells.assign(value=cells.value.astype(str))
+    rivals = shown.assign(system=shown.label, label=shown.value)
+    page.accuracies(f"sweep_{setting}", where, rivals, ["system", "train_size"])
+    numeric = pd.api.types.is_any_real_numeric_dtype(cells.value)
+    sizes = cells.train_size.map(size_name)
+    lines = (cells if numeric else shown).assign(line=cells.label + ", " + sizes + " tokens")
+    (figure, [axes]), looks = panels(), styles(lines.line)
+    for name, line in (lines.sort_values("value") if numeric else lines).groupby(
+        "line", sort=False
+    ):
+        errors = line.interval if line.interval.notna().any() else None
+        axes.errorbar(line.value, line.accuracy, errors, label=name, **looks[str(name)])
+    if numeric:
+        axes.set_xscale("log" if 0 < 8 * cells.value.min() <= cells.value.max() else "linear")
+        axes.set_xticks(cells.value.unique(), [f"{value:g}" for value in cells.value.unique()])
+        axes.minorticks_off()
+    axes.set(xlabel=setting, ylabel="accuracy (%)")
+    add_legend(figure)
+    page.figure(f"sweep_{setting}", f"{where} Bars are 95% intervals.", figure, shown)
+
+
+def draw_transfer(page: Page, metrics: pd.DataFrame) -> None:
+    trained = metrics[metrics.trained_on != ""]
+    if (trained.trained_on == trained.dataset).all():
+        return
+    cells = summarize(trained, by=[*CELL, "trained_on"])
+    origins = zip(cells.label, cells.trained_on, strict=True)
+    cells["system"] = [label.removesuffix(TRAINED_ON + origin) for label, origin in origins]
+    moved = cells.system[cells.trained_on != cells.dataset]
+    cells = cells[cells.system.isin(moved)].sort_values(["system", "train_size", "trained_on"])
+    caption = "Transfer: trained on the row's datasets, and scored on the column's."
+    page.accuracies("transfer", caption, cells, ["system", "train_size", "trained_on"], "dataset")

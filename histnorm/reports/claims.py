@@ -1,0 +1,21 @@
+"""Whether our measurements bear out a claim."""
+
+import pandas as pd
+
+YES, NO, OPEN = "yes", "no", "not settled"
+
+
+def verdict(low: float, high: float, paper: float | None = None, sign: int = 1) -> str:
+    """For the claim that a statistic has this sign, from its interval.
+
+    It is "no" only if the interval rules out the paper's value or, failing one, the sign itself.
+    """
+    low, high = sorted((sign * low, sign * high))
+    if low > 0:
+        return YES
+    claimed = sign * paper if paper is not None and pd.notna(paper) else 0
+    return NO if high < max(claimed, 0) else OPEN
+
+
+def with_interval(value: float, low: float, high: float) -> str:
+    return f"{value:.2f}" if pd.isna(low) else f"{value:.2f} ({low:.2f} to {high:.2f})"

@@ -1,0 +1,170 @@
+"""Tables for a two-column paper. They need the package booktabs, and pdflatex compiles them."""
+
+import re
+import textwrap
+import unicodedata
+from collections.abc import Iterator
+from typing import NamedTuple
+
+# In characters of \footnotesize Times, on an ACL page: 7.7 cm, 16 cm, and a gap between columns.
+COLUMN_WIDTH, PAGE_WIDTH, GAP = 52, 108, 2
+POINTS_PER_CHARACTER = 4.2
+ROWS_PER_PAGE = 50
+LONGEST_UNWRAPPED = 26
+NUMBER = re.compile(r"(\[?[-+]?\d[\d,]*)(\.\d+|)([^\w,].*|)")  # whole part, decimals, what follows
+ESCAPES = {
+    **{character: "\\" + character for character in "&%$#_{}"},
+    **{character: f"${character}$" for character in "<>|"},
+    **{bracket: f"{{{bracket}}}" for bracket in "[]"},  # else an argument of \\ or \midrule
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    '"': r"\texttt{\char34}",
+    "*": "$^*$",
+    "†": r"$^\dagger$",
+    "±": r"$\pm$",
+    "×": r"$\times$",
+    "→": r"$\to$",
+    "−": "$-$",
+    "–": "--",
+    "ß": r"\ss{}",
+}
+ACCENTS = dict(
+    zip("\u0300\u0301\u0302\u0303\u0304\u0308\u030a\u030b\u030c\u0327", "`'^~=\"rHvc", strict=True)
+)
+
+
+class Table(NamedTuple):
+    """The first `keys` columns name a row. `best` has the row and column of each bold cell."""
+
+    name: str
+    caption: str
+    header: list[str]
+    rows: list[list[str]]
+    keys: int = 1
+    best: frozenset[tuple[int, int]] = frozenset()
+
+
+class _Column(NamedTuple):
+    """Its index in the table, and its width in characters."""
+
+    number: int
+    numeric: bool
+    width: int
+    wrapped: bool = False
+
+    @property
+    def alignment(self) -> str:
+        """A number is two columns that meet at its decimal point."""
+        if self.wrapped:
+            return rf"p{{{self.width * POINTS_PER_CHARACTER:.0f}pt}}"
+        return "r@{}l" if self.numeric else "l"
+
+
+def escape(text: str) -> str:
+    """A letter that the standard fonts lack becomes its code point."""
+    return "".join(map(_escaped, text))
+
+
+def _escaped(character: str) -> str:
+    if character in ESCAPES or character.isascii():
+        return ESCAPES.get(character, character if character.isprintable() else " ")
+    base, *marks = list(unicodedata.normalize("NFD", character))
+    if base.isascii() and len(marks) == 1 and marks[0] in ACCENTS:
+        return f"\\{ACCENTS[marks[0]]}{{{base}}}"
+    return rf"{{\scriptsize$\langle${ord(character):04X}$\rangle$}}"
+
+
+def floats(table: Table, prefix: str) -> str:
+    """One float, or several if the table is wider or longer than a page."""
+    blocks: list[str] = []
+    for columns in _column_groups(table):
+        for rows in _row_groups(table, columns):
+            label = f"tab:{prefix}-{table.name}" + f"-{len(blocks) + 1}" * bool(blocks)
+            caption = "Continued." if blocks else table.caption
+            blocks.append(_float(table, columns, rows, caption, label))
+    return "\n".join(["% Needs \\usepackage{booktabs}.", *blocks])
+
+
+def _column(table: Table, number: int) -> _Column:
+    cells = [row[number] for row in table.rows]
+    numbers = [NUMBER.fullmatch(cell) for cell in cells if cell not in ("", "–")]
+    heading = max(map(len, table.header[number].split()), default=0)  # it wraps at spaces
+    if numbers and all(numbers) and max(map(len, cells)) <= LONGEST_UNWRAPPED:
+        width = sum(
+            max(map(len, part)) for part in zip(*(n.groups() for n in numbers if n), strict=True)
+        )
+        return _Column(number, True, max(width, heading))
+    width = max([heading, *map(len, cells)])
+    wrapped = width > LONGEST_UNWRAPPED
+    return _Column(number, False, LONGEST_UNWRAPPED if wrapped else width, wrapped)
+
+
+def _width(columns: list[_Column]) -> int:
+    return sum(column.width + GAP for column in columns) - GAP
+
+
+def _column_groups(table: Table) -> Iterator[list[_Column]]:
+    columns = [_column(table, number) for number in range(len(table.header))]
+    keys, group = columns[: table.keys], list[_Column]()
+    for column in columns[table.keys :]:
+        if group and _width([*keys, *group, column]) > PAGE_WIDTH:
+            yield keys + group
+            group = []
+        group.append(column)
+    yield keys + group
+
+
+def _row_groups(table: Table, columns: list[_Column]) -> Iterator[range]:
+    start = lines = 0
+    for number, row in enumerate(table.rows):
+        height = max(-(-len(row[c.number]) // (c.width - 4)) if c.wrapped else 1 for c in columns)
+        if lines + height > ROWS_PER_PAGE:
+            yield range(start, number)
+            start, lines = number, 0
+        lines += height
+    yield range(start, len(table.rows))
+
+
+def _float(table: Table, columns: list[_Column], rows: range, caption: str, label: str) -> str:
+    environment = "table" if _width(columns) <= COLUMN_WIDTH else "table*"
+    body = [
+        " & ".join(_cell(table.rows[r][c.number], c, (r, c.number) in table.best) for c in columns)
+        for r in rows
+    ]
+    lines = [
+        rf"\begin{{{environment}}}[tp]",
+        r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
+        rf"\begin{{tabular}}{{@{{}}{''.join(column.alignment for column in columns)}@{{}}}}",
+        r"\toprule",
+        " & ".join(_heading(table.header[column.number], column) for column in columns) + r" \\",
+        r"\midrule",
+        *(row + r" \\" for row in body),
+        r"\bottomrule",
+        r"\end{tabular}",
+        rf"\caption{{{escape(caption)}}}",
+        rf"\label{{{label}}}",
+        rf"\end{{{environment}}}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _heading(text: str, column: _Column) -> str:
+    side = "c" if column.numeric else "l"
+    lines = map(escape, textwrap.wrap(text, max(column.width, 1), break_long_words=False))
+    stacked = rf"\shortstack[{side}]{{" + r"\\".join(rf"\strut {line}" for line in lines) + "}"
+    return rf"\multicolumn{{2}}{{c}}{{{stacked}}}" if column.numeric else stacked
+
+
+def _cell(text: str, column: _Column, bold: bool) -> str:
+    if column.wrapped:
+        return rf"\parbox[t]{{\hsize}}{{\raggedright {escape(text)}\strut}}"
+    if not column.numeric:
+        return rf"\textbf{{{escape(text)}}}" if bold else escape(text)
+    if not (found := NUMBER.fullmatch(text)):
+        return f"{escape(text)} & "
+    whole, decimals, rest = found.groups()
+    whole = escape(whole.replace("-", "−"))
+    if bold:
+        whole, decimals = rf"\textbf{{{whole}}}", rf"\textbf{{{decimals}}}"
+    return f"{whole} & {decimals}{escape(rest)}"

@@ -1,0 +1,170 @@
+"""Ways in which a report could show a wrong number without a word."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from histnorm.evaluation.error_analysis import change_scores, error_counts
+from histnorm.reports import latex
+from histnorm.reports.claims import NO, OPEN, YES, verdict
+from histnorm.reports.summaries import MEAN, steady_averages
+from tests.support import command, tsv
+
+
+@pytest.mark.parametrize(
+    ("blocks", "labels"),
+    [
+        (
+            [{"system": "perceptron", "settings": {"epochs": n}} for n in (1, 8)],
+            ["perceptron [epochs=1]", "perceptron [epochs=8]"],
+        ),
+        (
+            [{"system": "seq2seq", "sharing": "E", "auxiliary": ["g2p", "lemmatization"]}],
+            ["E [g2p]", "E [lemmatization]"],
+        ),
+    ],
+)
+def test_runs_that_differ_are_never_averaged(workspace, blocks, labels):
+    workspace.add_experiment("mine", datasets="one", sizes=30, systems=blocks)
+    workspace.execute("mine", "sizes=30")
+    workspace.report("mine", "sizes=30")
+    assert list(workspace.table("mine/tables/accuracy").label) == labels
+    assert list(workspace.table("mine/significance").baseline) == labels[:1]
+    assert command("reference", "mine", "--merge", "--config=sizes=30").code == 0
+    assert list(workspace.table("reference/mine/tables/accuracy").label) == labels
+    assert not list(workspace.folder.glob("results/reference/**/confusions*"))
+
+
+def test_whole_splits_of_different_sizes_have_one_mean(workspace):
+    workspace.write("two.train.tsv", tsv([("vnd", "und")] * 20))
+    workspace.add_experiment(
+        "mine", datasets=["one", "two"], sizes="all", systems=[{"system": "lookup"}]
+    )
+    workspace.execute("mine", "sizes=all")
+    assert "significance is absent" in workspace.report("mine", "sizes=all")
+    cells = workspace.table("mine/tables/accuracy").set_index("dataset").accuracy
+    assert cells["mean"] == pytest.approx((cells["one"] + cells["two"]) / 2)
+    assert set(workspace.table("mine/metrics").train_size) == {20, 150}
+
+
+def test_a_report_is_up_to_date_only_for_its_own_grid_and_split(workspace):
+    workspace.add_dataset(one=workspace.datasets["one"] | {"test": "two.dev.tsv"})
+    workspace.configure(systems="lookup")
+    plan = workspace.execute("quick")
+    workspace.report("quick")
+    workspace.execute("quick", "split=test")
+    workspace.report("quick", "split=test")
+    assert plan.stamp("quick").exists()
+    assert [set(workspace.table(f"{t}/metrics").split) for t in ("quick", "quick-test")] == [
+        {"dev"},
+        {"test"},
+    ]
+    workspace.report("quick", "sizes=30")
+    assert not plan.stamp("quick").exists()
+
+
+def test_a_missing_file_stops_only_the_targets_that_need_it(workspace):
+    workspace.add_dataset(later={"language": "xa", "train": "later.tsv", "dev": "later.tsv"})
+    assert command("cost", "quick").code == 0
+    for target in ("curves", "zero_shot"):
+        assert "later.tsv: No such file" in command("cost", target).err
+
+
+def test_a_prepared_file_that_was_cut_short_is_made_again(workspace):
+    command("prepare", "quick")
+    files = {path: path.read_bytes() for path in workspace.folder.glob("results/data/**/*.parquet")}
+    for path, content in files.items():
+        path.write_bytes(content[:100])
+    assert command("prepare", "quick").code == 0
+    assert files and all(path.read_bytes() == content for path, content in files.items())
+
+
+@pytest.mark.parametrize(
+    ("change", "warning"),
+    [
+        ({}, ""),
+        ({"dev": "one.train.tsv"}, "also in train"),
+        ({"language": "dutch"}, "not a language code"),
+        ({"columns": [2, 1]}, "swapped"),
+    ],
+)
+def test_check_warns(workspace, change, warning):
+    workspace.add_dataset(two=workspace.datasets["two"] | {"train": "one.train.tsv"} | change)
+    said = command("check", "two").out
+    assert said.count("warning") == bool(warning) and warning in said
+
+
+def test_a_mean_keeps_its_members_along_a_curve():
+    cells = [("a", 1, 10), ("b", 1, 50), ("a", 2, 20), ("b", 2, 60), ("b", 3, 70)]
+    summary = pd.DataFrame(cells, columns=["dataset", "train_size", "accuracy"]).assign(label="x")
+    both, furthest = steady_averages(summary, MEAN)
+    assert (list(both.accuracy), list(furthest.accuracy)) == ([30, 40], [50, 60, 70])
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "paper", "sign", "expected"),
+    [
+        (0.1, 0.5, 0.84, 1, YES),
+        (-0.32, 0.85, 0.84, 1, OPEN),
+        (-0.3, 0.5, 0.84, 1, NO),
+        (-0.3, 0.5, None, 1, OPEN),
+        (-2, 3, -0.9, -1, OPEN),
+        (0.5, 3, -0.9, -1, NO),
+        (float("nan"), float("nan"), 1, 1, OPEN),
+    ],
+)
+def test_a_claim_is_refuted_only_by_its_interval(low, high, paper, sign, expected):
+    assert verdict(low, high, paper, sign) == expected
+
+
+def test_each_error_has_one_kind():
+    rows = [
+        ("vnd", "und", "und"),
+        ("baum", "baum", "bäume"),
+        ("seyn", "sein", "seyn"),
+        ("jn", "ihn", "in"),
+        ("gehts", "geht es", "gehts"),
+        ("artzeneyen", "Arzneien", "arzneien"),
+    ]
+    counts = error_counts(*zip(*rows, strict=True))
+    kinds = "wrongly_changed", "wrongly_left", "wrong_change", "split_or_merge", "case"
+    assert [counts[kind] for kind in kinds] == [1] * 5
+    assert [counts[f"{band}_errors"] for band in ("short", "medium", "long")] == [3, 1, 1]
+    assert change_scores(counts) == {"precision": 1 / 4, "recall": 1 / 5}
+
+
+HOSTILE = latex.Table(
+    "t",
+    "50% of #1 & more",
+    ["word_form", "score"],
+    [["\\input{x}ſü", "9.50*† [10.00]"], ["[b]", "-100.25 ±0.1"], ["$", "–"]] * 20,
+    best=frozenset({(0, 1)}),
+)
+
+
+def test_latex_aligns_decimals_escapes_text_and_splits_long_tables():
+    text = latex.floats(HOSTILE, "x")
+    assert r"\textbf{9} & \textbf{.50}$^*$" in text and "$-$100 & .25 $" in text
+    assert r"\input" not in text and text.isascii()
+    assert text.count(r"\toprule") == 2 and r"\label{tab:x-t-2}" in text
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_latex_compiles(tmp_path):
+    start = r"\documentclass[twocolumn]{article}\usepackage{booktabs}\begin{document}"
+    Path(tmp_path, "a.tex").write_text(start + latex.floats(HOSTILE, "x") + r"\end{document}")
+    subprocess.run(["pdflatex", "-halt-on-error", "a.tex"], cwd=tmp_path, check=True)
+
+
+def test_evaluate_shows_the_same_analysis_and_where_two_systems_part(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("gold.tsv").write_text("vnd\tund\nale\tale\nhaue\thave\nvpon\tupon\n")
+    Path("ours.txt").write_text("und\nare\nhaue\nupon\n")
+    Path("theirs.txt").write_text("und\nale\nhaue\nupon\n")
+    shown = command("evaluate", "gold.tsv", "ours.txt", "--against", "theirs.txt").out
+    assert "Changes: precision 66.67%, recall 66.67%." in shown
+    assert "Errors: 1 wrongly changed, 1 wrongly left." in shown
+    assert "ale → are / ale; right is ale" in shown and "case:kept|" in shown
