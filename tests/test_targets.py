@@ -109,10 +109,12 @@ def test_reference_results_merge_by_run_and_redraw_without_runs(workspace, monke
     record = json.loads((workspace.folder / "results/reference/quick/record.json").read_bytes())
     assert [merge["hardware"] for merge in record["merged_on"]] == ["laptop", "server"]
     figure = workspace.folder / "results/reference/quick/figures/learning_curves.png"
-    drawn = figure.read_bytes()
+    drawn, page = figure.read_bytes(), figure.parents[1] / "report.html"
     figure.unlink()
     assert command("reference").code == 0
     assert figure.read_bytes() == drawn
+    assert command("reference", "--config=settings={seq2seq: {dropout: 0.1}}").code == 0
+    assert "4 of the finished runs were made with earlier" in page.read_text("utf-8")
 
 
 def test_a_run_in_the_reference_serves_other_machines_and_targets(workspace):

@@ -15,6 +15,7 @@ from histnorm.reports.baseline import baseline_label, draw_significance, signifi
 from histnorm.reports.collect import collect
 from histnorm.reports.errors import draw_errors
 from histnorm.reports.kind import Tables
+from histnorm.reports.labels import PLACE
 from histnorm.reports.page import Page, write_frame
 from histnorm.reports.plots import THEME
 from histnorm.reports.summaries import WHOLE, size_name, summarize
@@ -97,6 +98,12 @@ def _missing(page: Page, missing: pd.DataFrame, metrics: pd.DataFrame) -> None:
         f"{count:,} runs are missing and {finished:,} are finished. The last table lists the "
         "missing ones."
     )
+    place = [*PLACE, "system", "variant", "sharing", "auxiliary", "decoding"]
+    if outdated := metrics.merge(missing[place]).run_id.nunique():
+        page.notes.append(
+            f"{outdated:,} of the finished runs were made with earlier settings or code, and stand "
+            "in for missing ones."
+        )
     cells = missing.assign(dataset=(missing.dataset + " " + missing.text).str.strip())
     rows = cells.groupby(["system", "variant", "sharing", "auxiliary"], sort=False).agg(
         runs=("run_id", "nunique"),

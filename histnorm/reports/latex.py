@@ -158,7 +158,8 @@ def _heading(text: str, column: _Column) -> str:
 
 def _cell(text: str, column: _Column, bold: bool) -> str:
     if column.wrapped:
-        return rf"\parbox[t]{{\hsize}}{{\raggedright {escape(text)}\strut}}"
+        breakable = escape(text).replace("+", r"+\allowbreak{}")
+        return rf"\parbox[t]{{\hsize}}{{\raggedright {breakable}\strut}}"
     if not column.numeric:
         return rf"\textbf{{{escape(text)}}}" if bold else escape(text)
     if not (found := NUMBER.fullmatch(text)):

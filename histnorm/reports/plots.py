@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from matplotlib.font_manager import findfont, get_font
 from histnorm.reports.labels import BLACK, DASHES, styles
 from histnorm.reports.summaries import WHOLE
 
-COLUMN, PAGE = 3.3, 6.9  # inches
+COLUMN, PAGE, LEGEND_ROW = 3.3, 6.9, 0.15  # inches
 UNCROWDED_LINES = 4
 HATCHES = ("", "////", "....", "xxxx", "\\\\\\\\")  # tell bars apart in grey
 THEME = {
@@ -62,9 +63,12 @@ def add_legend(figure: Figure) -> None:
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
-    longest = max(map(len, entries), default=1)
-    across = max(1, int(figure.get_figwidth() / (0.6 + 0.055 * longest)))
+    lengths = sorted(map(len, entries), reverse=True)  # the longest may each be in another column
+    widths = accumulate(0.45 + 0.052 * length for length in lengths)
+    across = max(1, sum(width <= figure.get_figwidth() for width in widths))
     figure.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=across)
+    rows = math.ceil(len(entries) / across)
+    figure.set_figheight(figure.get_figheight() + LEGEND_ROW * max(0, rows - 2))
 
 
 def positions(sizes: pd.Series) -> pd.Series:
@@ -92,7 +96,8 @@ def draw_curves(axes: Axes, cells: pd.DataFrame, value: str, looks: dict[str, An
     cells = cells.reset_index(drop=True)
     cells["x"] = positions(cells.train_size)
     published = "published" if value == "accuracy" else f"published_{value}"
-    crowded = value in cells and cells.dropna(subset=value).label.nunique() > UNCROWDED_LINES
+    points = cells.dropna(subset=value).label.value_counts() if value in cells else pd.Series()
+    crowded = (points > 1).sum() > UNCROWDED_LINES
     for number, (label, line) in enumerate(cells.groupby("label", sort=False)):
         look = looks[str(label)]
         if value in line and line[value].notna().any():

@@ -84,7 +84,7 @@ def _weights(page: Page, weights: pd.DataFrame, shown: pd.DataFrame) -> None:
             index="symbol", columns="unit", values="change"
         )
         image = axes.imshow(
-            changes, cmap="RdBu_r", vmin=-limit, vmax=limit, aspect="auto", interpolation="nearest"
+            changes, cmap="cividis", vmin=-limit, vmax=limit, aspect="auto", interpolation="nearest"
         )
         axes.set(title=f"{model} − base", xlabel="decoder unit", ylabel="output symbol", yticks=[])
         axes.grid(False)

@@ -47,12 +47,13 @@ def _ranking(page: Page, ranking: pd.DataFrame, suffix: str, where: str) -> None
     axes.errorbar(
         range(len(ranking)), ranking.accuracy, ranking.interval, fmt="none", color="grey", lw=0.6
     )
-    axes.scatter(range(len(ranking)), ranking.accuracy, 12, colours, zorder=3)
+    areas = [12 if colour == BLACK else 45 for colour in colours]
+    axes.scatter(range(len(ranking)), ranking.accuracy, areas, colours, zorder=3)
     axes.set_xticks(range(len(ranking)), ranking.label, rotation=90, size=6)
     axes.set(ylabel="accuracy (%)", xlabel="shared parts", xlim=(-1, len(ranking)))
     caption = (
-        f"The configurations by accuracy (Figure 1); {where}. Orange is the paper's best, on "
-        "English."
+        f"The configurations by accuracy (Figure 1); {where}. The large dots are the single-task "
+        "model, and SEADP, the paper's best on English."
     )
     page.figure(f"ranking{suffix}", caption, figure, ranking)
 
@@ -72,7 +73,7 @@ def _quartiles(page: Page, ranking: pd.DataFrame, suffix: str, where: str) -> No
         else:
             axes.axhline(
                 own.accuracy.mean(),
-                ls="--",
+                ls="--" if parts else ":",
                 color=BLACK if parts else BLUE,
                 label="all shared" if parts else SINGLE_TASK,
             )
