@@ -9,7 +9,8 @@ from histnorm.version import __version__
 if TYPE_CHECKING:
     from histnorm.evaluation.scoring import evaluate
     from histnorm.formats.training_files import read_pairs
-    from histnorm.normalizer.model import Normalizer, Token, load
+    from histnorm.normalizer.model import Normalizer, Token
+    from histnorm.normalizer.recipes import load
     from histnorm.normalizer.training import train
     from histnorm.systems.base import Candidate, System, TrainingData
 
@@ -35,7 +36,7 @@ _MODULES = {
     "Token": "normalizer.model",
     "TrainingData": "systems.base",
     "evaluate": "evaluation.scoring",
-    "load": "normalizer.model",
+    "load": "normalizer.recipes",
     "read_pairs": "formats.training_files",
     "train": "normalizer.training",
 }

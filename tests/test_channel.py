@@ -161,10 +161,10 @@ def test_a_dictionary_is_told_from_running_text(pairs, expected):
     assert Counts(Counter(pairs), {}, {}).is_dictionary == expected
 
 
-def test_caution_triples_the_odds_of_leaving_a_word_alone():
+def test_caution_doubles_the_odds_of_leaving_a_word_alone():
     def odds(caution):
         system = fitted("channel", lexicon=Lexicon.build({"cold": 1e-3}), caution=caution)
         confidences = dict(system.rank_words(["colde"], 30)[0])
         return confidences["colde"] / confidences["cold"]
 
-    assert odds(True) == pytest.approx(3 * odds(False))
+    assert odds(True) == pytest.approx(2 * odds(False))

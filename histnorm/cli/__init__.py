@@ -6,14 +6,20 @@ from typing import Annotated
 
 import typer
 
-from histnorm.cli import evaluate, example, normalize, train
+from histnorm.cli import evaluate, example, models, normalize, train
 from histnorm.cli.suite import check, cost, export, init, prepare, reference, report
 from histnorm.errors import exit_on_bad_input
 from histnorm.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 command: Callable[..., None]
-for command in (train.train, normalize.normalize, evaluate.evaluate, example.example):
+for command in (
+    models.models,
+    train.train,
+    normalize.normalize,
+    evaluate.evaluate,
+    example.example,
+):
     app.command(rich_help_panel="Your own texts")(command)
 for command in (
     init.init,

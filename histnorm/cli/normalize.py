@@ -14,7 +14,7 @@ from histnorm.registry import FORMATS
 
 
 def normalize(
-    model: Path,
+    model: Annotated[Path, Argument(help="A model file, or a name from `histnorm models`.")],
     inputs: Annotated[
         list[Path] | None, Argument(help="Files or folders; - or none for stdin.")
     ] = None,
@@ -45,6 +45,7 @@ def normalize(
     resp: Annotated[
         str, Option(metavar="#ID", help="In TEI, sign each addition with @resp and @cert.")
     ] = "",
+    adapt: Annotated[bool, Option("--adapt", help="First learn from the input itself.")] = False,
     key: Key = "ModernForm",
     encoding: Encoding = "utf-8",
     jobs: Annotated[int, Option(min=0, help="Files at a time. By default, one on each core.")] = 0,
@@ -52,6 +53,7 @@ def normalize(
     """Give texts back with modern spellings."""
     from histnorm.formats.base import FormatOptions
     from histnorm.formats.training_files import read_exceptions
+    from histnorm.normalizer.adapting import adapted_to
     from histnorm.normalizer.batches import write_all
     from histnorm.normalizer.deciding import Policy
     from histnorm.normalizer.documents import (
@@ -69,11 +71,13 @@ def normalize(
             [model, exceptions, *(s for s, _ in files)], [review, *(t for _, t in files)]
         )
         listed = read_exceptions(exceptions, key) if exceptions else {}
-        loaded = histnorm.load(model)
+        loaded = histnorm.load(model, progress=report)
         sheet = ReviewSheet(review, checked_words(loaded)) if review else None
         policy = Policy(0, threshold, (sheet.checked if sheet else {}) | listed)
         options = FormatOptions(column=column, key=key, alternatives=alternatives, resp=resp)
         worker = FileNormalizer(loaded, policy, options, kind, encoding, sheet, to)
+        if adapt:
+            worker = adapted_to(worker, [source for source, _ in files], report)
         faults, finished = list[str](), 0
         if output and files[1:]:
             several = [(source, target) for source, target in files if target]

@@ -19,6 +19,13 @@ def train(
     system: Annotated[str, Option(help=", ".join(SYSTEMS))] = "channel",
     lexicon: Annotated[Path | None, Option(help="Modern words, with or without counts.")] = None,
     unlabelled: Annotated[list[Path] | None, Option(help="Historical text to learn from.")] = None,
+    modern: Annotated[list[Path] | None, Option(help="Modern running text, for context.")] = None,
+    base: Annotated[
+        Path | None, Option(help="A model to start from, or a name from `histnorm models`.")
+    ] = None,
+    capitals: Annotated[
+        bool | None, Option(help="Give words their modern capitals. By default, if the pairs do.")
+    ] = None,
     seed: Annotated[int, Option(min=0)] = 0,
     estimate: Annotated[bool, Option(help="Estimate accuracy from held-out pairs.")] = True,
     keep_pairs: Annotated[
@@ -31,7 +38,9 @@ def train(
     """Learn a model from pairs of original and normalized words."""
     from histnorm.normalizer.documents import reading_text, refuse_overwriting
 
-    refuse_overwriting([*(pairs or []), *(unlabelled or []), lexicon], [output])
+    refuse_overwriting(
+        [*(pairs or []), *(unlabelled or []), *(modern or []), lexicon, base], [output]
+    )
     with progress() as report:
         read = [
             histnorm.read_pairs(p, encoding=encoding, columns=column_names(columns), key=key)
@@ -48,6 +57,9 @@ def train(
             estimate=estimate,
             progress=report,
             keep_pairs=keep_pairs,
+            modern=modern,
+            capitals=capitals,
+            base=base,
         )
         model.save(output)
     typer.echo(

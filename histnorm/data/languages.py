@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from histnorm.data.auxiliary import AUXILIARY_PAIRS
-from histnorm.data.downloads import DataFile, pinned_files
+from histnorm.data.downloads import PINNED, DataFile, pinned_files
 from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import Pair
 from histnorm.data.preprocessing import is_word
@@ -32,6 +32,14 @@ def wordfreq_version(language: str) -> str:
 def builtin_word_lists(language: str) -> list[DataFile]:
     names = (f"pinned:{source}.{language}" for source in LEXICON_SOURCES)
     return [pinned_files()[name] for name in names if name in pinned_files()]
+
+
+def builtin_texts(language: str) -> list[DataFile]:
+    return pinned_group(f"text.{language}/")
+
+
+def pinned_group(prefix: str) -> list[DataFile]:
+    return [file for name, file in pinned_files().items() if name.startswith(PINNED + prefix)]
 
 
 def word_frequencies(language: str, rarest: float = 1e-7) -> dict[str, float]:

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,8 @@ import safetensors.numpy
 
 from histnorm.data.bigrams import Bigrams
 from histnorm.data.pairs import read_table, write_table
+
+NOUN_SHARE = 0.13  # of tokens; names are fewer than this, and names with nouns more
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +25,11 @@ class Usage:
     capitals: np.ndarray  # the share of its uses inside a sentence that have one, or NaN
     bigrams: Bigrams
     latin: np.ndarray  # for `is_latin`, since historical texts quote it
+
+    @cached_property
+    def capitals_mark_names(self) -> bool:
+        """Not in German, where every noun has one."""
+        return bool(self.counts[self.capitals > 0.5].sum() < NOUN_SHARE * self.counts.sum())
 
     def arrays(self) -> dict[str, np.ndarray]:
         bigrams = {f"bigram_{name}": array for name, array in self.bigrams.state().items()}

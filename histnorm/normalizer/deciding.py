@@ -17,6 +17,7 @@ from histnorm.data.tokenizer import SENTENCE_END, Word
 from histnorm.formats.languages import is_other_language
 from histnorm.formats.passages import IDENTITY, MODEL, UNSURE, Decided, Decision, Passage
 from histnorm.formats.rewriting import spaced
+from histnorm.normalizer.capitals import NAME_CONFIDENCE, Capitals
 from histnorm.normalizer.line_ends import rejoined
 from histnorm.normalizer.protection import TOO_LONG, Allows, Guard
 from histnorm.normalizer.vocabulary import Vocabulary
@@ -74,9 +75,11 @@ class Decider:
         policy: Policy,
         spare: int,
         lexicon: Lexicon | None = None,
+        capitals: Capitals | None = None,
     ) -> None:
         self.vocabulary, self.predict, self.policy = vocabulary, predict, policy
-        self.lexicon = lexicon
+        self.lexicon, self.capitals = lexicon, capitals or Capitals(Lexicon())
+        self.sample = Counter[str]()  # of the first batch's words
         self.wanted = 1 + policy.alternatives + spare
         self.tokenizer = vocabulary.tokenizer(policy.exceptions)
         self.exceptions: dict[str, dict[str, str]] = defaultdict(dict)
@@ -188,6 +191,7 @@ class Decider:
     ) -> Iterator[Decided]:
         rankings = iter(self.predict(sentences, self.wanted) if sentences else ())
         self.reasons[MODEL] += sum(map(len, sentences))
+        self.sample = self.sample or Counter(word for sentence in sentences for word in sentence)
         for passage, items in batch:
             decisions = [
                 item if isinstance(item, Decision) else self._choose(passage, item, next(rankings))
@@ -203,6 +207,8 @@ class Decider:
             ranking = [
                 Candidate(word, n / (sum(taught.values()) + 1)) for word, n in taught.items()
             ]
+        if self.capitals.is_name(passage.text, start, form):
+            ranking, reason = [Candidate(form, NAME_CONFIDENCE)], "name"
         if must_keep:
             self.unseen |= must_keep - {"'"}
             ranking = [c for c in ranking if _keeps(c.word, must_keep)]
@@ -218,6 +224,8 @@ class Decider:
             normalized = letters
         elif (normalized := self.written(letters, best)) != letters:
             normalized, reason = spaced(passage.text, end, normalized), MODEL
+        if self.capitals.changes and not guard and confidence and confidence >= threshold:
+            normalized = self.capitals.recased(passage.text, start, letters, normalized)
         if not self.policy.alternatives:
             return Decision(start, end, letters, normalized, confidence, reason)
         others = ((self.written(letters, word), p) for word, p in ranking)

@@ -15,8 +15,10 @@ from histnorm.formats.passages import Decided, Passage
 from histnorm.formats.rewriting import by_segment
 from histnorm.formats.text import paragraphs, rewrite
 from histnorm.formats.words import token_passages
+from histnorm.normalizer.capitals import CapitalRules, Capitals
 from histnorm.normalizer.deciding import SPARE_CANDIDATES, Decider, Policy
 from histnorm.normalizer.repertoire import Repertoire
+from histnorm.normalizer.strangeness import warn_if_strange
 from histnorm.normalizer.vocabulary import Vocabulary
 from histnorm.systems.base import Ranking, Runtime, Sentences, System
 from histnorm.systems.storage import load_system, save_system, stored_pairs
@@ -42,6 +44,18 @@ class Token(_TokenFields):
     reason = ""
 
 
+class Parts(NamedTuple):
+    """What a Normalizer is made of."""
+
+    name: str
+    system: System
+    repertoire: Repertoire
+    estimate: dict[str, float] | None
+    caveat: str
+    pairs: Sequence[Sentence]
+    capitals: CapitalRules
+
+
 class Normalizer:
     """Made by `histnorm.train` or `histnorm.load`. It can be pickled, and shared by threads.
 
@@ -56,17 +70,17 @@ class Normalizer:
         estimate: dict[str, float] | None,
         caveat: str = "",
         pairs: Sequence[Sentence] = (),
+        capitals: CapitalRules | None = None,
     ) -> None:
         self.system, self.estimate = name, estimate
         self._system, self._repertoire, self._caveat = system, repertoire, caveat
-        self._pairs = pairs
+        self._pairs, self._capitals = pairs, Capitals(system.lexicon, capitals)
         self.file: Path | None = None  # that it was loaded from
         self._vocabulary = Vocabulary(repertoire, repertoire.changes_words and name != "identity")
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        parts = self.system, self._system, self._repertoire, self.estimate, self._caveat
-        return Normalizer, (*parts, self._pairs)
+        return Normalizer, tuple(parts_of(self))
 
     def normalize(
         self, text: str, *, threshold: float = 0.0, exceptions: Mapping[str, str] | None = None
@@ -110,8 +124,10 @@ class Normalizer:
     def decide(self, passages: Iterable[Passage], policy: Policy) -> Iterator[Decided]:
         """Each passage with the decisions on its words. This is what formats are served by."""
         spare = 0 if self._system.neural else SPARE_CANDIDATES
-        decider = Decider(self._vocabulary, self._predict, policy, spare, self._system.lexicon)
-        return decider.decide(passages)
+        lexicon, capitals = self._system.lexicon, self._capitals
+        decider = Decider(self._vocabulary, self._predict, policy, spare, lexicon, capitals)
+        yield from decider.decide(passages)
+        warn_if_strange(self._system, decider.sample, self._repertoire.language)
 
     def save(self, path: str | PathLike[str]) -> None:
         notes = {
@@ -119,6 +135,7 @@ class Normalizer:
             "estimate": self.estimate,
             "caveat": self._caveat,
             "keeps_pairs": bool(self._pairs),
+            "capitals": asdict(self._capitals.rules),
         }
         save_system(as_path(path), self.system, self._system, notes, True, self._pairs)
 
@@ -137,13 +154,19 @@ def load(path: str | PathLike[str]) -> Normalizer:
     try:
         repertoire, caveat = Repertoire(**notes["repertoire"]), notes.get("caveat", "")
         pairs = stored_pairs(as_path(path)) if notes.get("keeps_pairs") else ()
-        model = Normalizer(name, system, repertoire, notes["estimate"], caveat, pairs)
+        capitals = CapitalRules(**notes.get("capitals", {}))
+        model = Normalizer(name, system, repertoire, notes["estimate"], caveat, pairs, capitals)
     except (AttributeError, KeyError, TypeError) as error:
         raise HistnormError(f"{path}: damaged, or not a histnorm model") from error
     if caveat:
         logger.warning(f"{path}: {caveat}")
     model.file = as_path(path)
     return model
+
+
+def parts_of(model: Normalizer) -> Parts:
+    further = model.estimate, model._caveat, model._pairs, model._capitals.rules
+    return Parts(model.system, model._system, model._repertoire, *further)
 
 
 def checked_words(model: Normalizer) -> list[str]:

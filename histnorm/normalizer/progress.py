@@ -1,7 +1,10 @@
 """Progress with a total and the time left."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from histnorm.data.downloads import DataFile
 
 Report = Callable[[str], None]
 
@@ -21,3 +24,11 @@ class Meter:
             left = f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
             message += f", about {left} left"
         self.report(message)
+
+
+def fetched(files: Sequence[DataFile], what: str, report: Report) -> list[Path]:
+    meter, paths = Meter(report), []
+    for done, file in enumerate(files):
+        meter.update(f"fetching {what}, {done + 1} of {len(files)}", done / len(files))
+        paths.append(file.fetch())
+    return paths

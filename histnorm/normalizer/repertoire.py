@@ -2,12 +2,14 @@
 
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from histnorm.data.alignment import base_letter
 from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import tokens
+from histnorm.data.spelling import lookup_key
 from histnorm.normalizer.lessons import Lessons
 from histnorm.systems.base import TrainingData
 
@@ -58,6 +60,30 @@ class Repertoire:
             lessons.dotless,
             any(data.unlabelled) or any(source != target for source, target in pairs),
             sorted(lessons.checked),
+        )
+
+    def with_more(self, lessons: Lessons, data: TrainingData) -> "Repertoire":
+        """What the new lessons say of a token replaces what was known of it."""
+        new = Repertoire.of(lessons, data, Lexicon())
+        retaught = {lookup_key(source) for source, _ in tokens(lessons.given)}
+
+        def joined(old: Iterable[str], added: Iterable[str]) -> list[str]:
+            return sorted({*(token for token in old if lookup_key(token) not in retaught), *added})
+
+        shows_apostrophe = any(lessons.apostrophe in target for _, target in tokens(lessons.given))
+        return replace(
+            self,
+            characters=sorted({*self.characters, *new.characters}),
+            scripts=sorted({*self.scripts, *new.scripts}),
+            irregular=sorted({*self.irregular, *new.irregular}),
+            merges=joined(self.merges, new.merges),
+            changed=joined(self.changed, new.changed),
+            answers={token: self.answers[token] for token in joined(self.answers, ())}
+            | new.answers,
+            language=self.language or new.language,
+            apostrophe=new.apostrophe if shows_apostrophe else self.apostrophe,
+            changes_words=self.changes_words or new.changes_words,
+            checked=sorted({*self.checked, *new.checked}),
         )
 
 

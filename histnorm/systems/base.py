@@ -1,7 +1,7 @@
 """The interface between a normalizer and everything else."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, NamedTuple
 
@@ -144,6 +144,10 @@ class System(ABC):
     def migrate(self, state: State, model_format: int, revision: int) -> None:
         """Restore from what an older model format, or an older revision of the system, stored."""
         self.restore(state)
+
+    def strangeness(self, words: Mapping[str, int]) -> float:
+        """The share of these tokens that are unfamiliar, beyond what is usual in a new text."""
+        return 0.0
 
     def probe(self, words: list[str]) -> dict[str, dict[str, np.ndarray]]:
         """Inner values for analysis, by kind and then by the symbol or word they belong to."""

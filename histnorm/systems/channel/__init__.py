@@ -17,13 +17,21 @@ from histnorm.files import checksum
 from histnorm.systems import loglinear
 from histnorm.systems.base import Ranking, Sentences, State, System, TrainingData, distinct
 from histnorm.systems.channel import context, self_training
+from histnorm.systems.channel.blending import Blend
 from histnorm.systems.channel.candidates import PSEUDO_LABEL_WEIGHT, Proposer
 from histnorm.systems.channel.context import CONTENDERS, CONTEXT_WIDTH, Context, Lattice
 from histnorm.systems.channel.counts import Counts
 from histnorm.systems.channel.features import describe
 from histnorm.systems.channel.language import ModernLanguage, modern_language
 from histnorm.systems.channel.quotations import with_latin_kept
-from histnorm.systems.channel.ranker import CAUTION, DICTIONARY_CAUTION, PLAIN, HeldOut, Ranker
+from histnorm.systems.channel.ranker import (
+    CAUTION,
+    DICTIONARY_CAUTION,
+    PLAIN,
+    UNFITTED_CAUTION,
+    HeldOut,
+    Ranker,
+)
 
 PRIORS = Path(__file__).with_name("priors")  # written by benchmarks/tune_channel.py
 FOLDS = 5
@@ -33,6 +41,8 @@ COPIES_PER_ENTRY, MAX_COPIES = 10, 20_000  # of unchanged words, beside a dictio
 COUNTED_WORDS = 50_000  # the commonest unlabelled ones
 WORDS_PER_BATCH = 5000
 REMEMBERED_WORDS = 200_000  # whose rankings are kept between calls
+DICTIONARY = "dictionary"  # the name of a task whose pairs count beside the running text's
+NOTHING = Counts({}, {}, {})
 
 
 @dataclass(frozen=True)
@@ -57,6 +67,8 @@ class Channel(System):
     uses_unlabelled = True
     seconds_per_1000_tokens = 4
     context_width = CONTEXT_WIDTH
+    base: "Channel | None" = None  # see `adaptation`
+    blend: Blend
     ranker: Ranker
     _remembered: dict[str, Ranking]
 
@@ -64,38 +76,45 @@ class Channel(System):
     def fingerprint(cls, language: str) -> str:
         return checksum(_priors_file(language))
 
-    def learn(self, data: TrainingData) -> None:
-        self.count(data)
+    def learn(self, data: TrainingData, earlier: Counts = NOTHING) -> None:
+        self.count(data, earlier)
+        folds = []
         if self.proposer.counts.is_dictionary:
             self.ranker = self.ranker.shifted(DICTIONARY_CAUTION)
         elif data.sentences:
             self.runtime.report("fitting the reranker")
-            self._fit_weights(list(self.folds(data.sentences)))
+            self._fit_weights(folds := list(self.folds(data.sentences)))
         if self.settings.caution:
-            self.ranker = self.ranker.shifted(CAUTION)
+            self.ranker = self.ranker.shifted(CAUTION if folds else UNFITTED_CAUTION)
+        if self.base:
+            words = distinct(word for fold in folds for word in fold.proposals.words)
+            self.blend = self.blend.fitted(folds, self.ranker, self.base.by_word(words, CONTENDERS))
         self._remembered = {}
 
-    def count(self, data: TrainingData) -> None:
-        """Learn all but the weights, which stay at their start."""
-        if not data.sentences and not (self.lexicon.words and any(data.unlabelled)):
+    def count(self, data: TrainingData, earlier: Counts = NOTHING) -> None:
+        """Learn all but the weights, which stay at their start. `earlier` adds to the counts."""
+        if not data.sentences and not ((self.lexicon.words or self.base) and any(data.unlabelled)):
             raise HistnormError("channel needs word pairs, or else a lexicon and unlabelled text")
         self._start_from(json.loads(_priors_file(data.language if data.fair else "").read_bytes()))
-        pairs = Counter(tokens(data.sentences))
-        words = dict(Counter(w for s in data.unlabelled for w in s).most_common(COUNTED_WORDS))
-        counts = Counts(pairs, {}, words)
+        entries = (
+            pair for task in data.auxiliary if task.name == DICTIONARY for pair in task.pairs
+        )
+        pairs = Counter([*tokens(data.sentences), *entries]) + Counter(earlier.pairs)
+        unlabelled = Counter(w for s in data.unlabelled for w in s) + Counter(earlier.unlabelled)
+        counts = Counts(pairs, {}, words := dict(unlabelled.most_common(COUNTED_WORDS)))
         self.context = Context.count([] if counts.is_dictionary else data.sentences, self._modern)
-        copies = self._copies(counts) if counts.is_dictionary else {}
-        self._build(Counts(pairs, copies, words))
-        text = self_training.sample(data.unlabelled, counts.sources) if words else []
+        given = {p: n for p, n in earlier.pseudo_labels.items() if p.source not in counts.sources}
+        given |= self._copies(counts) if counts.is_dictionary else {}
+        self._build(Counts(pairs, given, words))
+        text = self_training.sample(data.unlabelled, counts.sources) if any(data.unlabelled) else []
         for turn in range(self.settings.self_training_rounds if text else 0):
             self.runtime.report(f"self-training, round {turn + 1}")
             labels = self_training.pseudo_labels(text, counts.sources, lambda s: self.rank(s, 1))
-            self._build(Counts(pairs, copies | labels, words))
+            self._build(Counts(pairs, given | labels, words))
 
     def _copies(self, counts: Counts) -> dict[Pair, float]:
         """Pseudo-labels for what a dictionary leaves out: common words that stay as they are."""
-        language = modern_language(self.lexicon, self.settings.frequencies)
-        words = language.commonest(min(COPIES_PER_ENTRY * len(counts.pairs), MAX_COPIES))
+        words = self._language.commonest(min(COPIES_PER_ENTRY * len(counts.pairs), MAX_COPIES))
         return {Pair(word, word): 1.0 for word in words if word not in counts.sources}
 
     def _start_from(self, priors: State) -> None:
@@ -108,11 +127,16 @@ class Channel(System):
     def _modern(self) -> Bigrams:
         return self.lexicon.usage.bigrams if self.lexicon.usage else Bigrams()
 
+    @property
+    def _language(self) -> ModernLanguage:
+        if self.base:
+            return self.base.proposer.language
+        return modern_language(self.lexicon, self.settings.frequencies)
+
     def _build(self, counts: Counts) -> None:
         pairs = list(counts.pairs | counts.pseudo_labels)
         self._alignments = dict(zip(pairs, map(tuple, align(pairs, rounds=2)), strict=True))
-        language = modern_language(self.lexicon, self.settings.frequencies)
-        self.proposer = Proposer.learn(counts, self._alignments, language)
+        self.proposer = Proposer.learn(counts, self._alignments, self._language)
         self._remembered = {}
 
     def folds(self, text: list[Sentence]) -> Iterator[HeldOut]:
@@ -128,7 +152,8 @@ class Channel(System):
                 ]
                 for n in (1, 0)
             )
-            seen = Counts(Counter(tokens(rest)), counts.pseudo_labels, counts.unlabelled)
+            pairs = Counter(counts.pairs) - Counter(tokens(held_out))
+            seen = Counts(pairs, counts.pseudo_labels, counts.unlabelled)
             proposer = Proposer.learn(seen, self._alignments, self.proposer.language)
             words = distinct(source for source, _ in tokens(held_out))
             yield HeldOut(
@@ -146,8 +171,13 @@ class Channel(System):
 
     def rank(self, sentences: Sentences, alternatives: int) -> list[Ranking]:
         words = distinct(word for sentence in sentences for word in sentence)
-        rankings = self.rank_words(words, alternatives)
-        return self.in_context(sentences, dict(zip(words, rankings, strict=True)))
+        # The context of whichever has more say.
+        by_base = self.base and self.blend.weights["base"] > self.blend.weights["own"]
+        judge = self.base if self.base and by_base else self
+        return judge.in_context(sentences, self.by_word(words, alternatives))
+
+    def by_word(self, words: list[str], alternatives: int) -> dict[str, Ranking]:
+        return dict(zip(words, self.rank_words(words, alternatives), strict=True))
 
     def rank_words(self, words: list[str], alternatives: int) -> list[Ranking]:
         if alternatives > CONTENDERS:
@@ -165,8 +195,12 @@ class Channel(System):
         """Like `rank_words`, with further candidates that another system proposes."""
         rankings: dict[str, Ranking] = {}
         for start in range(0, len(words), WORDS_PER_BATCH):
-            proposals = describe(self.proposer, words[start : start + WORDS_PER_BATCH], extra)
-            rankings |= self.ranker.rank(proposals, alternatives)
+            batch = words[start : start + WORDS_PER_BATCH]
+            own = self.ranker.rank(describe(self.proposer, batch, extra), alternatives)
+            if self.base:
+                of_base = self.base.by_word(batch, CONTENDERS)
+                own = self.blend.rank(own, of_base, self.proposer.counts)
+            rankings |= own
         return [rankings[word] for word in words]
 
     def in_context(self, sentences: Sentences, rankings: Mapping[str, Ranking]) -> list[Ranking]:
@@ -176,13 +210,22 @@ class Channel(System):
         by_token = Lattice(sentences, rankings, self.context).rank(self.context_weights)
         return with_latin_kept(sentences, rankings, by_token, self.proposer.language)
 
+    def strangeness(self, words: Mapping[str, int]) -> float:
+        if not self.lexicon.words:
+            return 0.0
+        return min(model.proposer.strangeness(words) for model in (self, self.base or self))
+
     def state(self) -> State:
-        return {
+        state = {
             "counts": self.proposer.counts.state(),
             "context": self.context.state(),
             "ranker": asdict(self.ranker),
             "context_weights": self.context_weights,
         }
+        if self.base:
+            base = self.base.state() | {"proposer": self.base.proposer.state()}
+            state |= {"base": base, "blend": asdict(self.blend)}
+        return state
 
     def tables(self) -> State:
         return {"proposer": self.proposer.state(), "language": self.proposer.language.state()}
@@ -194,8 +237,13 @@ class Channel(System):
         if "proposer" not in state:
             self._build(counts)
             return
-        frequencies = self.settings.frequencies
-        language = ModernLanguage.restored(state["language"], self.lexicon, frequencies)
+        if "base" in state:
+            self.base, self.blend = Channel(self.settings, self.lexicon), Blend(**state["blend"])
+            self.base.restore(state["base"] | {"language": state["language"]})
+            language = self._language
+        else:
+            frequencies = self.settings.frequencies
+            language = ModernLanguage.restored(state["language"], self.lexicon, frequencies)
         self.proposer = Proposer.restored(state["proposer"], counts, language)
         self._remembered = {}
 

@@ -22,8 +22,9 @@ from histnorm.systems.channel.language import CHARACTER_ORDER, ModernLanguage
 MODERN_LETTERS = 48  # the commonest, which the prior may write
 PSEUDO_LABEL_WEIGHT = 0.3  # of a certain one, where a labelled pair has 1
 COMMON_COST = 15.0  # about once in three million words
-# The two shares below, where nothing is counted, and how many observations that is worth.
-USUAL_VALID, USUAL_CHANGED, SHARE_PSEUDO_COUNT = 0.6, 0.15, 10
+# The three shares below, where nothing is counted, and how many observations that is worth.
+USUAL_VALID, USUAL_CHANGED, USUAL_STRANGE, SHARE_PSEUDO_COUNT = 0.6, 0.15, 0.4, 10
+NEW_TEXT_FACTOR = 1.5  # another text has more unseen words than a further page of the same
 UNSEEN_TARGETS = 1000  # a pseudo-count of tokens, for the words that training lacks
 LEXICON_SEARCH = Search(weight=0.6, width=24, margin=9.0, keep=10)
 TARGET_SEARCH = Search(weight=0.6, width=8, margin=8.0, keep=3)
@@ -107,6 +108,25 @@ class Proposer:
         valid = self._are_common([source for source, _ in pairs])
         changed = np.dot(valid, [source != target for source, target in pairs])
         return (changed + USUAL_CHANGED * SHARE_PSEUDO_COUNT) / (valid.sum() + SHARE_PSEUDO_COUNT)
+
+    def strangeness(self, words: Mapping[str, int]) -> float:
+        """The share of these tokens that are neither seen nor modern, beyond what a new text of
+        the training corpus would have."""
+        seen, total = self.counts.historical, sum(words.values())
+        unseen = {w: n for w, n in words.items() if w not in seen and w not in self.counts.sources}
+        return self._uncommon(unseen) / max(1, total) - NEW_TEXT_FACTOR * self._usually_strange
+
+    @cached_property
+    def _usually_strange(self) -> float:
+        """Good-Turing: the words that were seen once stand for those that never were."""
+        seen = self.counts.historical
+        once = {word: 1 for word, count in seen.items() if count == 1}
+        return (self._uncommon(once) + USUAL_STRANGE * SHARE_PSEUDO_COUNT) / (
+            sum(seen.values()) + SHARE_PSEUDO_COUNT
+        )
+
+    def _uncommon(self, words: Mapping[str, int]) -> float:
+        return float(np.dot(~self._are_common(list(map(plain, words))), list(words.values())))
 
     def _are_common(self, words: list[str]) -> np.ndarray:
         return total_costs(self.language.words, encode(words)) < COMMON_COST

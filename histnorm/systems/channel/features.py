@@ -131,7 +131,7 @@ def _entries(candidates: list[str], language: ModernLanguage) -> Features:
         "text_surplus": np.log((count + 0.5) / (frequency * language.text_tokens + 0.5)) * counted,
         "full_form": lemma > 0,
         "lemma": np.log1p(lemma / RAREST_LEMMA) * counted,
-        "name": capitals * language.capitals_mark_names,
+        "name": capitals * bool(usage and usage.capitals_mark_names),
     }
 
 

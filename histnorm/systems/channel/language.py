@@ -17,7 +17,6 @@ UNCOUNTED_FREQUENCY = 3e-8  # added to each word's, so that a listed word has on
 LIST_TOKENS = 2_000_000  # how much running text the word lists' frequencies are worth
 FORM_SHARE = 0.001  # of its lemma's frequency, added to a form's
 MOST_FROM_LEMMA = 1e-6
-NOUN_SHARE = 0.13  # of tokens; names are fewer than this, and names with nouns more
 UNIFORM_WORDS = 100_000  # without frequencies, a short list is taken for part of so many words
 
 
@@ -34,13 +33,6 @@ class ModernLanguage:
     @cached_property
     def text_tokens(self) -> int:
         return int(self.lexicon.usage.counts.sum()) if self.lexicon.usage else 0
-
-    @cached_property
-    def capitals_mark_names(self) -> bool:
-        """Not in German, where every noun has one."""
-        if not (usage := self.lexicon.usage):
-            return False
-        return usage.counts[usage.capitals > 0.5].sum() < NOUN_SHARE * self.text_tokens
 
     def commonest(self, count: int) -> list[str]:
         return _commonest(self.lexicon, _probabilities(self.lexicon, self.use_frequencies), count)

@@ -27,8 +27,9 @@ from histnorm.systems.loglinear import (
 
 # How many held-out words the start weights are worth.
 WORD_PSEUDO_COUNT, DOUBT_PSEUDO_COUNT = 1000.0, 1000.0
-# Added to the weights after fitting. A word wrongly changed costs three wrongly left alone.
-CAUTION = {"unchanged": math.log(3)}
+# Added to the weights after fitting. A word wrongly changed costs two wrongly left alone, and
+# three if no labelled text has shown how often words change.
+CAUTION, UNFITTED_CAUTION = {"unchanged": math.log(2)}, {"unchanged": math.log(3)}
 # A dictionary's entries hold, and a modern word that it does not list is likely to be right.
 DICTIONARY_CAUTION = {"seen_pair": 10.0, "unchanged_word": 2.0}
 # The plain noisy channel, where a known word always wins by lookup.

@@ -1,0 +1,85 @@
+"""A user's lexicon: the built-in word lists and modern text, and their own."""
+
+import hashlib
+import logging
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from histnorm.data import languages, modern
+from histnorm.data.downloads import DataFile, UnreachableError, cache_folder
+from histnorm.data.lexicon import Lexicon
+from histnorm.errors import HistnormError
+from histnorm.files import Source, short_hash
+from histnorm.normalizer.progress import Report, fetched
+
+logger = logging.getLogger("histnorm")
+
+
+@dataclass(frozen=True)
+class LexiconSources:
+    """Built-in files, and the user's own word list and paragraphs of modern text."""
+
+    language: str
+    lists: Sequence[DataFile]
+    texts: Sequence[DataFile]
+    own_list: Path | None = None
+    own_text: Sequence[str] = ()
+
+    @classmethod
+    def built_in(cls, language: str) -> "LexiconSources":
+        lists, texts = languages.builtin_word_lists(language), languages.builtin_texts(language)
+        return cls(language, lists, texts)
+
+    def lexicon(self, report: Report) -> Lexicon:
+        """Modern text is counted once, and the result kept in the cache."""
+        with ExitStack() as stack:
+            own = [stack.enter_context(Source(self.own_list))] if self.own_list else []
+            if not (self.texts or self.own_text):
+                return self._words(own, report)
+            path = cache_folder() / "lexicons" / f"{self._key(own)}.parquet"
+            with suppress(HistnormError):  # a damaged one is made again
+                return Lexicon.read(path)
+            words, texts = self._words(own, report), fetched(self.texts, "modern text", report)
+        report("counting modern text, which is done only once")
+        paragraphs = chain(modern.read_paragraphs(texts), self.own_text)
+        lexicon = modern.with_usage(words, self.language, paragraphs)
+        with suppress(OSError):
+            lexicon.write(path)
+        return lexicon
+
+    def best_lexicon(self, report: Report) -> tuple[Lexicon, str]:
+        """What can be had from here, and what a user of the model must know if that is not all."""
+        try:
+            return self.lexicon(report), ""
+        except UnreachableError as error:
+            fault = error
+        try:
+            lexicon, lacking = replace(self, texts=()).lexicon(report), "modern text"
+        except UnreachableError:
+            lexicon, lacking = replace(self, texts=(), lists=()).lexicon(report), "word lists"
+        caveat = (
+            f"trained without the {lacking} for '{self.language}', so it is less accurate; "
+            "train it again where downloads work"
+        )
+        logger.warning(f"{fault}. The model is {caveat}")
+        return lexicon, caveat
+
+    def _words(self, own: list[Source], report: Report) -> Lexicon:
+        lists: list[Any] = [*fetched(self.lists, "word lists", report), *own]
+        report("reading the lexicon")
+        return languages.build_lexicon(self.language, lists)
+
+    def _key(self, own: list[Source]) -> str:
+        contents = [*(source.read() for source in own), "\n".join(self.own_text).encode()]
+        versions = [
+            modern.REVISION,
+            modern.forms_version(),
+            languages.wordfreq_version(self.language),
+        ]
+        files = [file.sha256 for file in (*self.lists, *self.texts)]
+        digests = [hashlib.sha256(content).hexdigest() for content in contents]
+        return short_hash([self.language, versions, files, digests])

@@ -1,0 +1,134 @@
+"""Starting from a model, modern text of one's own, and capitals."""
+
+import io
+import pickle
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+import histnorm
+from histnorm import HistnormError
+from histnorm.cli import app
+from histnorm.data import modern
+from histnorm.data.pairs import Pair, sources, tokens
+from tests.training import DEV, LEXICON, TRAIN
+
+RUNNING = "\n\n".join(map(" ".join, sources(DEV)))
+OTHER_HAND = str.maketrans("tn", "þñ")
+
+
+@pytest.fixture(scope="module")
+def base(tmp_path_factory):
+    words = tmp_path_factory.mktemp("base") / "words.tsv"
+    rows = zip(LEXICON.words, LEXICON.frequencies, strict=True)
+    words.write_text("".join(f"{word}\t{f * 1e8:.0f}\n" for word, f in rows) + "colour\t9000\n")
+    colours = [[Pair(word, "color")] for word in ("coloure", "culler", "colour") * 3]
+    return histnorm.train(TRAIN[:150] + colours, lexicon=words, estimate=False)
+
+
+def accuracy(model, text):
+    words = [word for sentence in sources(text) for word in sentence]
+    return sum(map(str.__eq__, model.normalize_words(words), (t for _, t in tokens(text)))) / len(
+        words
+    )
+
+
+def in_other_hand(text):
+    return [[Pair(source.translate(OTHER_HAND), target) for source, target in s] for s in text]
+
+
+def test_the_users_pairs_and_conventions_win(base, tmp_path):
+    text, before = "culler colour haue the", "color color have the"
+    assert base.normalize(text) == before
+    model = histnorm.train([("colour", "colour"), ("haue", "hath")], base=base)
+    assert model.normalize(text) == "colour colour hath the" and base.normalize(text) == before
+    model.save(tmp_path / "model")
+    for copy in (histnorm.load(tmp_path / "model"), pickle.loads(pickle.dumps(model))):
+        assert copy.tokens(RUNNING[:500], alternatives=9) == model.tokens(
+            RUNNING[:500], alternatives=9
+        )
+    further = histnorm.train([("the", "thee")], base=tmp_path / "model")
+    assert further.normalize(text) == "colour colour hath thee"
+
+
+def test_a_few_pairs_and_a_base_beat_either_alone(base):
+    pairs, text = in_other_hand(TRAIN[200:210]), in_other_hand(DEV[:40])
+    alone, both = (histnorm.train(pairs, estimate=False, base=b) for b in (None, base))
+    assert accuracy(both, text) > max(accuracy(base, text), accuracy(alone, text)) + 0.05
+
+
+def test_adapting_learns_another_hand_from_the_input(base, tmp_path, monkeypatch):
+    text = [[Pair(source.replace("c", "k"), target) for source, target in s] for s in DEV]
+    running = "\n\n".join(map(" ".join, sources(text)))
+    base.save(tmp_path / "base")
+    monkeypatch.setattr(sys, "stdin", io.StringIO())
+    result = CliRunner().invoke(app, ["normalize", str(tmp_path / "base"), "--adapt"], running)
+    right = sum(map(str.__eq__, result.stdout.split(), (target for _, target in tokens(text))))
+    assert right / len(tokens(text)) > accuracy(base, text)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"lexicon": "words.txt"}, "brings its own"),
+        ({"pairs": []}, "needs word pairs"),
+        ({"base": "absent"}, "absent: No such file"),
+        ({"base": None, "modern": "a.txt", "system": "rules"}, "cannot use modern text"),
+        ({"capitals": "yes"}, "true or false"),
+    ],
+)
+def test_what_cannot_be_combined_is_refused(base, arguments, message):
+    with pytest.raises(HistnormError, match=message):
+        histnorm.train(**{"pairs": [("a", "b")], "base": base} | arguments)
+
+
+def test_only_a_channel_can_be_a_base():
+    with pytest.raises(HistnormError, match="this is lookup"):
+        histnorm.train([("a", "b")], base=histnorm.train([("a", "c")], system="lookup"))
+
+
+def test_one_line_says_that_the_input_is_strange(base, caplog):
+    base.normalize(RUNNING)
+    assert "another language" not in caplog.text
+    base.normalize("Nel mezzo del cammin di nostra vita mi ritrovai per una selva oscura. " * 4)
+    assert caplog.text.count("another language") == 1
+
+
+MODERN = "Da wie ist das Kraut und die Wurzel gut, und der Saft ist in Wien bei Maria.\n" * 12
+OLD, NEW = "da ist Das kraut Und die wurzel Gut", "da ist das Kraut und die Wurzel gut"
+
+
+@pytest.fixture
+def trained(tmp_path, monkeypatch):
+    def train(old, new, **options):
+        pairs = [list(zip(old.split(), new.split(), strict=True))] * 6
+        return histnorm.train(pairs, modern=tmp_path / "modern.txt", estimate=False, **options)
+
+    (tmp_path / "modern.txt").write_text(MODERN)
+    monkeypatch.setenv("HISTNORM_CACHE", str(tmp_path / "cache"))
+    return train
+
+
+def test_modern_text_is_counted_once_and_again_if_that_was_damaged(trained, tmp_path, monkeypatch):
+    counted, count = [], modern.with_usage
+    monkeypatch.setattr(modern, "with_usage", lambda *given: counted.append(1) or count(*given))
+    assert [trained("vnd", "und").normalize("vvurzel") for _ in range(2)] == ["wurzel"] * 2
+    assert len(counted) == 1
+    next(tmp_path.glob("cache/lexicons/*")).write_text("damaged")
+    assert trained("vnd", "und").normalize("vvurzel") == "wurzel" and len(counted) == 2
+
+
+def test_pairs_that_modernize_capitals_turn_that_on(trained, tmp_path):
+    text = "Und der saft ist Bei maria, Der wurzelsaft ist GUT. Die Maria Gut ist\nIn wien"
+    modern = "Und der Saft ist bei Maria, der Wurzelsaft ist GUT. Die Maria Gut ist\nIn Wien"
+    trained(OLD, NEW).save(tmp_path / "model")
+    assert histnorm.load(tmp_path / "model").normalize(text) == modern
+    assert trained(OLD, OLD, capitals=True).normalize(text) == modern
+    for model in (trained(OLD, NEW, capitals=False), trained(OLD, OLD), trained(OLD, OLD.lower())):
+        assert model.normalize(text) == text
+
+
+def test_a_name_is_told_from_its_namesake_by_its_capital(trained):
+    model = trained("ja wien ist gut", "ja wie ist gut")
+    assert model.normalize("ja wien ist in Wien") == "ja wie ist in Wien"
