@@ -1,4 +1,4 @@
-"""How time and memory grow with the data, as whole processes on one thread."""
+"""How time and memory grow with the data, as whole processes on one thread, by CPU time."""
 
 import argparse
 import json
@@ -6,22 +6,34 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from itertools import cycle, islice
 from pathlib import Path
+from typing import NamedTuple
+from xml.sax.saxutils import escape
 
-from benchmarks.speed import ONE_THREAD, read_pairs
+from benchmarks.speed import ONE_THREAD, RELEASE, read_pairs
 from histnorm.benchmark.config import load_options
 from histnorm.benchmark.plan import Plan
 from histnorm.benchmark.spec import Spec
 from histnorm.files import write_bytes
 
+WORDS_IN_LINE, LINES_IN_PARAGRAPH = 10, 10
+SAMPLE, MILLION = 100_000, 1_000_000  # tokens
 
-def measure(label: str, stdin: str, *arguments: object) -> None:
-    started = time.perf_counter()
+
+class Cost(NamedTuple):
+    """CPU seconds, and megabytes at the peak."""
+
+    seconds: float
+    memory: float
+
+
+def measure(label: str, *arguments: object, stdin: str = "", code: Path = Path()) -> Cost:
+    """`code` is the folder with the package to run."""
     process = subprocess.Popen(
         [sys.executable, "-m", *map(str, arguments)],
         env=ONE_THREAD,
+        cwd=code,
         stdin=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
     )
@@ -31,11 +43,9 @@ def measure(label: str, stdin: str, *arguments: object) -> None:
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{label}: failed")
-    print(
-        f"{label:46}{time.perf_counter() - started:7.1f} s{usage.ru_maxrss / 1024:7.0f} MB",
-        end="",
-        flush=True,
-    )
+    cost = Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    print(f"{label:56}{cost.seconds:7.1f} s{cost.memory:7.0f} MB", flush=True)
+    return cost
 
 
 def run(
@@ -61,62 +71,88 @@ def run(
     label = f"{system}{' SEADP, one epoch' * one_epoch}, {dataset}, {size:,} tokens"
     measure(
         label,
-        job.to_json(),
         "histnorm.benchmark.execute",
         "-",
         "--results",
         scratch,
         "--device",
         "cpu",
+        stdin=job.to_json(),
     )
     record = json.loads((scratch / job.run.folder / "record.json").read_bytes())
     print(f"   of which training {record['seconds']:.1f} s")
 
 
-def normalize_text(results: Path, scratch: Path) -> None:
-    """Anselm's 234,000 training tokens, repeated to make up the million."""
+def document(words: list[str], suffix: str) -> bytes:
+    lines = [words[at : at + WORDS_IN_LINE] for at in range(0, len(words), WORDS_IN_LINE)]
+    if suffix == ".csv":
+        rows = (f"{number},{word}\n" for number, word in enumerate(words))
+        return ("id,word\n" + "".join(rows)).encode()
+    if suffix == ".conllu":
+        rest = "\t_" * 8 + "\n"
+        sentences = ("".join(f"{n}\t{w}{rest}" for n, w in enumerate(line, 1)) for line in lines)
+        return "\n".join([*sentences, ""]).encode()
+    paragraphs = [
+        "\n".join(map(" ".join, lines[at : at + LINES_IN_PARAGRAPH]))
+        for at in range(0, len(lines), LINES_IN_PARAGRAPH)
+    ]
+    if suffix == ".txt":
+        return "\n\n".join(paragraphs).encode()
+    body = "".join(f"<p>{escape(paragraph)}</p>\n" for paragraph in paragraphs)
+    return (
+        f'<TEI xmlns="http://www.tei-c.org/ns/1.0"><text><body>{body}</body></text></TEI>'.encode()
+    )
+
+
+def released_code(scratch: Path) -> Path:
+    (folder := scratch / "released").mkdir()
+    archive = subprocess.check_output(["git", "archive", RELEASE, "histnorm"])
+    subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
+    return folder
+
+
+def normalize_files(results: Path, scratch: Path) -> None:
+    """Anselm's text with a model of its first 1,000 pairs."""
     catalog = Plan(load_options([f"results={results}"])).catalog
     pairs = read_pairs(catalog, catalog.splits["de_a", "train"])
     write_bytes(scratch / "pairs.tsv", "".join(f"{s}\t{t}\n" for s, t in pairs[:1000]).encode())
-    model = scratch / "model"
-    measure(
-        "histnorm train, de_a, 1,000 pairs",
-        "",
-        "histnorm",
-        "train",
-        scratch / "pairs.tsv",
-        "-o",
-        model,
-        "--language",
-        "de",
-    )
-    for size in (100_000, 1_000_000):
-        print()
-        text = " ".join(source for source, _ in islice(cycle(pairs), size))
-        measure(
-            f"histnorm normalize, {size:,} tokens",
-            text,
-            "histnorm",
-            "normalize",
-            model,
-            "-o",
-            scratch / "out",
-        )
-    print()
+    words, old = [source for source, _ in pairs], released_code(scratch)
+
+    def normalize(label: str, words: list[str], suffix: str, code: Path = Path()) -> Cost:
+        write_bytes(path := scratch / f"in{suffix}", document(words, suffix))
+        label += f", {len(words):,} tokens, {path.stat().st_size / 2**20:.1f} MB"
+        command = "normalize", scratch / f"model{code.name}", path, "-o", scratch / f"out{suffix}"
+        return measure(label, "histnorm", *command, code=code)
+
+    million = list(islice(cycle(words), MILLION))
+    for release, code in {"1.0.0": old, "now": Path()}.items():
+        command = "train", scratch / "pairs.tsv", "-o", scratch / f"model{code.name}"
+        measure(f"{release}: train, 1,000 pairs", "histnorm", *command, "--language=de", code=code)
+        normalize(f"{release}: all of Anselm, repeated", million, ".txt", code)
+    normalize("the model alone", words[:1], ".txt")
+    for suffix in (".txt", ".csv", ".conllu", ".xml"):
+        once, tenfold = (normalize(suffix, words[:SAMPLE] * times, suffix) for times in (1, 10))
+        seconds, memory = (large / small for small, large in zip(once, tenfold, strict=True))
+        print(f"   {seconds:.1f} times as long, {memory:.2f} times the memory")
+
+
+def benchmark_runs(results: Path, scratch: Path) -> None:
+    for system in ("channel", "seq2seq"):
+        run(results, scratch, system, "de_r", 1000)
+    for size in (5000, 50_000):
+        run(results, scratch, "channel", "hu", size)
+        run(results, scratch, "seq2seq", "hu", size, one_epoch=True)
 
 
 def main() -> None:
+    parts = {"files": normalize_files, "runs": benchmark_runs}  # the first fills numba's cache
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--results", type=Path, default=Path("results"))
-    results = parser.parse_args().results
+    parser.add_argument("--only", choices=parts)
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        normalize_text(results, scratch)  # first, so that numba's cache is filled
-        for system in ("channel", "seq2seq"):
-            run(results, scratch, system, "de_r", 1000)
-        for size in (5000, 50_000):
-            run(results, scratch, "channel", "hu", size)
-            run(results, scratch, "seq2seq", "hu", size, one_epoch=True)
+        for name in [options.only] if options.only else parts:
+            parts[name](options.results, Path(folder))
 
 
 if __name__ == "__main__":
