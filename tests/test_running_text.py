@@ -60,7 +60,11 @@ def test_what_was_taught_holds_in_running_text(pairs, text, expected):
     [
         ("XV. M.D.LXX. iiij XIVe", "numeral"),
         ("Dr. Hr. St. Bd. fol. z. B. J. H. w^t", "abbreviation"),
-        ("https://example.org/vnd/theil.html www.example.org/thun jar@example.org", "address"),
+        (
+            "https://example.org/vnd/theil.html www.example.org/thun jar@example.org C:\\vnd\\das",
+            "address",
+        ),
+        ("[sic] (sic!)", "editor's remark"),
         ("1648 4to 12mo", "number"),
         ("Kr●uter Wur…el Bl•tter vn[...]", "damaged"),
         ("λόγος Москва", "other script"),
@@ -77,3 +81,4 @@ def test_old_words_made_of_numeral_letters_are_words():
 
 def test_half_a_word_is_not_made_a_whole_one(eager):
     assert eager.normalize("Kraut- das -kraut") == "Kraut- zdasz -kraut"
+    assert eager.normalize("D Er das\nO Kraut") == "D Er zdasz\nO Zkrautz"

@@ -62,6 +62,18 @@ def test_no_row_of_a_lexicon_vanishes_without_a_word(caplog):
     assert "w.tsv:5: left out of the lexicon" in caplog.text
 
 
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ("und\tNaN\ntun\t1.200\nder\t80\n", {"und": 0, "tun": 1200, "der": 80}),
+        ("und\t2.500\ntun\t1.250\n", {"und": 2.5, "tun": 1.25}),
+    ],
+)
+def test_a_lexicons_counts_are_read_as_the_whole_list_suggests(rows, expected):
+    counts = read_word_list(source("w.tsv", rows))
+    assert {word: count / COUNT_SCALE for word, count in counts.items()} == expected
+
+
 def test_a_workbook_keeps_its_other_sheets_and_its_formatting(german, caplog):
     book = openpyxl.load_workbook(io.BytesIO(workbook([["word", "n"], ["vnd", "=LEN(A2)"]])))
     book.active["A2"].font = Font(italic=True)

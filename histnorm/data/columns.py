@@ -94,6 +94,8 @@ def text_layout(sheet: Sheet, wanted: str = "") -> Layout:
     if wanted:
         return Layout(header, first_line, _given(sheet, header, [wanted]))
     worded = _word_columns(body)
+    if body and not any(c.isalpha() for row in body for cell in row.cells for c in cell):
+        logger.warning(f"{sheet.name}:{body[0].line}: no column holds words")
     if header and (named := _columns_in_role(header, SOURCE)):
         named = [column for column in named if column in worded] or named
         chosen = _best(sheet, header, named, "column")
@@ -127,6 +129,10 @@ def find_header(rows: Sequence[Row]) -> Row | None:
         if len(exact) > 1 or (widest and _reads_as_header(row, names, rows[index + 1 :])):
             return row
     return None
+
+
+def has_known_name(row: Row) -> bool:
+    return any(_name(cell).role for cell in row.cells)
 
 
 def _reads_as_header(row: Row, names: list[Name], below: Sequence[Row]) -> bool:

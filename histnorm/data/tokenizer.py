@@ -60,12 +60,12 @@ TAG = (
     r"|<(?:[ibupl]|br|em|hi|lb|pb|su[bp]|div|note|span)>"
 )
 ADDRESS = regex.compile(
-    r"(?i:[a-z]{2,10}://|www\.|(?:mailto|doi|urn):)[^\s<>\"]++"
+    r"(?i:[a-z]{2,10}://|www\.|(?:mailto|doi|urn):|\b[a-z]:\\)[^\s<>\"]++"
     r"|[\w.+-]{1,64}@[\w-]++(?:\.[\w-]++)++"
     r"|(?:[A-Za-z0-9-]{1,63}\.){1,4}(?:com|org|net|edu|gov|info|[a-z]{2})/[\w~][^\s<>\"]*+"
     rf"|&#?[A-Za-z0-9]{{2,10}};|{TAG}"
 )
-ADDRESS_HINT = re.compile(r"[@<]|://|(?i:www\.|doi:|urn:)|\.[a-z]{2,4}/|&#?\w+;")
+ADDRESS_HINT = re.compile(r"[@<]|:[/\\]|(?i:www\.|doi:|urn:)|\.[a-z]{2,4}/|&#?\w+;")
 UNREADABLE = "…?*_.·"  # between letters, these stand for lost ones
 MARKS = rf"(?:(?!{TAG}){any_of(OPENING + CLOSING + GAP_MARKS + APOSTROPHES + UNREADABLE + '^')})*+"
 JOINT = rf"{MARKS}(?:(?:{BREAK.pattern}){MARKS})?"

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from histnorm.data.columns import find_header
+from histnorm.data.columns import find_header, has_known_name
 from histnorm.data.preprocessing import fold, is_word
 from histnorm.data.sheets import Sheet
 from histnorm.data.spelling import system_form
@@ -15,6 +15,7 @@ from histnorm.files import Source
 COUNT_SCALE = 1e6  # counts are whole numbers, also where a list has frequencies
 DECIMAL = re.compile(r"\d+(\.\d+)?")
 GROUPED = re.compile(r"[1-9]\d{0,2}(?:(?:[,'’\s]\d{3})+(\.\d+)?|(?:\.\d{3}){2,})")
+WHOLE = re.compile(r"\d+|[1-9]\d{0,2}\.\d{3}")
 NUMBER = re.compile(r"\d*[.,]?\d+(?:[eE][-+]?\d{1,2})?")
 logger = logging.getLogger("histnorm")
 
@@ -48,12 +49,18 @@ def _own_list(sheet: Sheet) -> Counter[str]:
     """The word is the first cell that is no number, and its count the nearest number."""
     counts, left_out = Counter[str](), []
     header = find_header(sheet.top)
-    first_line = header.line + 1 if header and header.filled > 1 else 1
+    first_line = header.line + 1 if header and header.filled > 1 and has_known_name(header) else 1
+    top = (cell.strip() for row in sheet.top for cell in row.cells)
+    counts_in_top = [cell for cell in top if NUMBER.fullmatch(cell)]
+    # 1.200 among whole numbers is not a fraction.
+    points_group = any(map(str.isdecimal, counts_in_top)) and all(
+        map(WHOLE.fullmatch, counts_in_top)
+    )
     for row in sheet.rows():
         if not row.filled or row.line < first_line:
             continue
         cells = [cell.strip() for cell in row.cells if cell.strip()]
-        numbers = [_number(cell) for cell in cells]
+        numbers = [_number(cell.replace(".", "") if points_group else cell) for cell in cells]
         at = numbers.index(None) if None in numbers else 0
         # Some lists give a count for only a few words, or mark a stem as Hunspell does.
         word, _, rest = system_form(cells[at]).partition("/")[0].partition(" ")

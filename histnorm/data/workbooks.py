@@ -28,7 +28,10 @@ class Workbook:
             filled = [sheet for sheet in shown if any("".join(c) for _, c in _rows(sheet))]
             self.sheet = (filled or shown)[0]
         if len(filled) > 1:
-            logger.warning(f"{self.name}: of its sheets, only '{self.sheet.title}' is read")
+            logger.warning(
+                f"{self.name}: of its sheets, only '{self.sheet.title}' is read; "
+                "to choose another, save the workbook while that one is shown"
+            )
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         with self.reading():

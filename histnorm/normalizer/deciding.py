@@ -138,6 +138,7 @@ class Decider:
         guard = reading.guard
         among_spaces = (
             text[start - 1 : start] in " \n"
+            and not text[start - 2 : start - 1].isupper()
             and text[end : end + 1] in " ,"
             and text[end + 1 : end + 2] not in ".\r\n\u2028 "
         )

@@ -28,6 +28,9 @@ BEFORE_LOWER_CASE = regex.compile(r"\s*\. ?\p{Ll}")
 SENTENCE_START = regex.compile(r"(?<=(?:\A|[.!?:\r\n\u2028])[\W]*)")
 HYPHEN_AFTER = regex.compile(rf"{HYPHEN}(?!{HYPHEN})(\p{{L}})?")
 HYPHEN_BEFORE = regex.compile(rf"(?<=\s{HYPHEN})\p{{Ll}}")
+# "D Ie" is one word. A vowel may be a word itself, as in "O Lord".
+AFTER_DROP_CAPITAL = regex.compile(r"(?m)(?<=^[ \t]*(?![AEIOY])\p{Lu}\s+)\p{Lu}")
+EDITORS_REMARK = regex.compile(r"(?i)(?<=[\[(])sic!?[\])]")
 VARIANT_LETTERS = str.maketrans("jyvwk", "iiuuc")
 
 
@@ -103,6 +106,10 @@ class Protection:
             return DAMAGED
         if CATCHWORD_AHEAD.match(text, start):
             return Guard("catchword")
+        if EDITORS_REMARK.match(text, start):
+            return Guard("editor's remark")
+        if AFTER_DROP_CAPITAL.match(text, start) and not self.is_taught(letters):
+            return PIECE
         if not letters[-1].isalpha() and lookup_key(letters) in self._irregular:
             return None
         before, after = text[max(0, start - 1) : start], text[end : end + 1]
