@@ -5,7 +5,7 @@ from lxml import etree
 
 import histnorm
 from histnorm import HistnormError
-from tests.documents import alto, block, equiv, hocr, page, region, through
+from tests.documents import alto, block, equiv, hocr, page, region, taught, through
 
 CAPITAL = '<OtherTag ID="d" LABEL="DropCapitalZone"/><OtherTag ID="m" LABEL="MarginTextZone"/>'
 
@@ -86,6 +86,13 @@ def test_words_marked_as_latin_stay(german):
     regions = marked + region("vnd", attributes='primaryLanguage="Latin"')
     assert reading(german, page(regions)) == "vnd und\n\nvnd\n"
     assert reading(german, alto(block("vnd", attributes='LANG="la"'))) == "vnd\n"
+
+
+def test_a_model_without_a_language_takes_the_files_main_one():
+    regions = region("vnd vnd", attributes='primaryLanguage="German"')
+    regions += region("vnd", attributes='primaryLanguage="Latin"')
+    assert reading(taught("vnd>und"), page(regions)) == "und und\n\nvnd\n"
+    assert reading(taught("vnd>und"), '<doc lang="de">\nvnd\n</doc>\n', "a.vrt") == "und\n"
 
 
 def test_alto_keeps_its_content_and_gets_alternatives(german):

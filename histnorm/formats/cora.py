@@ -82,7 +82,7 @@ class Cora(Format):
 def _additions(decided: Iterable[Decided]) -> Iterator[Edit]:
     for segment, decision in (found for passage in decided for found in by_segment(*passage)):
         mod: Node = segment.place
-        if segment.keep or not decision.is_a_reading or is_punctuation(decision.normalized):
+        if segment.keep or not decision.is_a_reading:
             continue
         if decision.checked:
             yield mod.with_attribute("checked", '"y"')

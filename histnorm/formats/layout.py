@@ -1,6 +1,7 @@
 """The text of a scanned page, from its regions and lines. PAGE XML and ALTO share this."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import attrgetter
@@ -46,8 +47,11 @@ def role_of(*labels: str) -> str:
 def page_passages(regions: Iterable[Iterable[Line]]) -> Iterator[Passage]:
     """A passage is a region. A broken word goes on in the next, past whatever stands aside."""
     filled = [[line for line in region if line.text] for region in regions]
-    _join_drop_capitals([line for region in filled for line in region])
-    return windows(_segments(filled))
+    _join_drop_capitals(lines := [line for region in filled for line in region])
+    languages = Counter[str]()
+    for segment in (segment for line in lines for segment in line.segments):
+        languages[segment.language] += len(segment.text)
+    return windows(_segments(filled), max(languages, key=languages.__getitem__, default=""))
 
 
 def _segments(regions: list[list[Line]]) -> Iterator[Segment | None]:

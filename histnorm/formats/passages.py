@@ -14,6 +14,7 @@ WINDOW = 100_000  # characters; a longer passage is handed over in pieces that o
 MARGIN = 3_000  # characters on either side of such a piece: more than any system's context
 MODEL, UNSURE, IDENTITY = "model", "below threshold", "identity"
 CHECKED = "checked"  # the reason of a word that a person decided
+NO_WORD = "no word"  # of a format's own token that has only marks
 NORMALIZED, EDITED, FRAGMENT = "already normalized", "editor's markup", "fragment"
 READ_ONLY = (NORMALIZED, EDITED)  # where a reader gives one of these reasons, nothing is written
 OTHER_LANGUAGE = "mis"  # ISO 639's code for a language that has none
@@ -109,8 +110,13 @@ class Decision(NamedTuple):
     @property
     def is_a_reading(self) -> bool:
         """Whether a format that gives every token a normalization should give this one."""
-        passed_over = (*READ_ONLY, FRAGMENT, IDENTITY, "other language", "catchword", "damaged")
-        return self.changed or self.reason not in passed_over
+        passed_over = (*READ_ONLY, FRAGMENT, IDENTITY, NO_WORD)
+        return self.changed or self.reason not in (
+            *passed_over,
+            "other language",
+            "catchword",
+            "damaged",
+        )
 
 
 Decided = tuple[Passage, list[Decision]]

@@ -9,7 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from histnorm.data.spelling import system_form
 from histnorm.data.tokenizer import BREAK
-from histnorm.formats.passages import Decided, Decision, Passage, Segment
+from histnorm.formats.passages import NO_WORD, Decided, Decision, Passage, Segment
 
 SPACE = re.compile(r"\s+")
 
@@ -77,7 +77,7 @@ def by_segment(passage: Passage, decisions: list[Decision]) -> Iterator[tuple[Se
         if len(own) == 1 and own[0].original == segment.text:
             yield segment, own[0]
             continue
-        nothing = Decision(start, end, segment.text, segment.text, 1.0, "no word")
+        nothing = Decision(start, end, segment.text, segment.text, 1.0, NO_WORD)
         weakest = min(own, key=lambda d: (d.confidence, not d.by_model, d.checked), default=nothing)
         others = []
         for word, confidence in weakest.alternatives:

@@ -17,6 +17,7 @@ from histnorm.formats.sniffing import Root
 
 TAG = re.compile(r"\s*<(?P<closes>/?)(?P<name>[?!]|[^\W\d][\w.:-]*)[^\t]*?(?P<empty>/?)>\s*")
 LANGUAGE = re.compile(r"\s(?:xml:)?lang(?:uage)?=[\"']([^\"']*)")
+MAIN_LANGUAGE = re.compile(rf"<(?:corpus|doc|text)\b[^<>]*?{LANGUAGE.pattern}")
 QUOTES = {"&quot;": '"', "&apos;": "'"}
 PASSAGES = frozenset("corpus div doc head p text".split())
 
@@ -42,7 +43,9 @@ class Vertical(Format):
         )
 
     def passages(self) -> Iterator[Passage]:
-        return windows(self._segments(self._column(self.options.column or "1")))
+        main = MAIN_LANGUAGE.search(self.source.head())
+        column = self._column(self.options.column or "1")
+        return windows(self._segments(column), tag_of(main[1]) if main else "")
 
     def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
         def lines() -> Iterator[str]:

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from histnorm.data.spelling import GAP, INVISIBLE, JOIN
-from histnorm.formats.passages import NORMALIZED, Decided, Decision, Passage
+from histnorm.formats.passages import NO_WORD, NORMALIZED, Decided, Decision, Passage
 from histnorm.formats.rewriting import by_segment
 
 PUNCTUATION = "punctuation"
@@ -99,7 +99,7 @@ def _with_own_tokens(passage: Passage, decisions: list[Decision]) -> list[Decisi
     if not any(segment.token for segment in passage.segments):
         return decisions
     tokens = [
-        decision._replace(reason=PUNCTUATION) if decision.reason == "no word" else decision
+        decision._replace(reason=PUNCTUATION) if decision.reason == NO_WORD else decision
         for segment, decision in by_segment(passage, decisions)
         if segment.token and segment.text
     ]
