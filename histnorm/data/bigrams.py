@@ -69,7 +69,8 @@ class Bigrams:
             total = max(1.0, self._find(_keys(view, ANY, ANY))[0])
             a_counts, b_counts = self._find(_keys(view, a, ANY)), self._find(_keys(view, ANY, b))
             expected = a_counts[left] * b_counts[right] / total
-            observed = self._find(_keys(view, a[left], b[right])) * (expected > 0)
+            observed, possible = np.zeros(len(left)), np.flatnonzero(expected)
+            observed[possible] = self._find(_keys(view, a[left[possible]], b[right[possible]]))
             scores[name] = np.log((observed + PSEUDO_COUNT) / (expected + PSEUDO_COUNT))
         return scores
 
@@ -95,12 +96,13 @@ class Bigrams:
     def _find(self, keys: np.ndarray) -> np.ndarray:
         """The counts, or 0. Buckets are several times as fast as a binary search."""
         (shift, starts), found = self._buckets, np.zeros(len(keys))
-        place, end, asked = starts[keys >> shift], starts[(keys >> shift) + 1], np.arange(len(keys))
-        while (going := place < end).any():
-            place, end, asked = place[going], end[going], asked[going]
-            hit = self.keys[place] == keys[asked]
-            found[asked[hit]] = self.counts[place[hit]]
-            place += 1
+        place, asked = starts.take(keys >> shift), np.arange(len(keys))
+        while len(asked) and len(self.keys):
+            there = self.keys.take(place, mode="clip")
+            hit = np.flatnonzero(there == keys)
+            found[asked[hit]] = self.counts.take(place[hit], mode="clip")
+            going = np.flatnonzero((there < keys) & (place < len(self.keys)))
+            place, asked, keys = place[going] + 1, asked[going], keys[going]
         return found
 
 

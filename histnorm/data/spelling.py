@@ -46,6 +46,7 @@ def without_ligatures(word: str) -> str:
     return word.translate(_LETTERS)
 
 
+@lru_cache(REMEMBERED_WORDS)
 def plain_letters(word: str) -> str:
     """ſchoͤn → schon."""
     return "".join(map(base_letter, word))

@@ -1,9 +1,11 @@
 """One order of deciding for every word: the user's exception, then protection, then the system."""
 
+import gc
 import logging
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
@@ -57,12 +59,7 @@ class Reading(NamedTuple):
     depends_on_place: bool
 
 
-class Question(NamedTuple):
-    """A word that waits for the system's candidates."""
-
-    word: Word
-    reading: Reading
-    guard: Guard | None
+Question = tuple[Word, Reading, Guard | None]  # a word that waits for the system's candidates
 
 
 class Decider:
@@ -93,14 +90,13 @@ class Decider:
         self.written = remembered(vocabulary.written)
 
     def decide(self, passages: Iterable[Passage]) -> Iterator[Decided]:
-        batch, sentences, size = [], list[list[str]](), 0
-        for passage in passages:
-            batch.append((passage, items := self._sort(passage, sentences)))
-            if (size := size + len(items) + len(passage.segments)) >= BATCH:
-                yield from self._answer(batch, sentences)
-                batch, sentences, size = [], [], 0
-        yield from self._answer(batch, sentences)
-        self._warn()
+        remaining = iter(passages)
+        while True:
+            with _without_garbage_collection():
+                decided = self._next_batch(remaining)
+            if not decided:
+                return self._warn()
+            yield from decided
 
     def sentences(self, passages: Iterable[Passage]) -> list[list[str]]:
         """What the system would be asked, with each word once."""
@@ -108,6 +104,14 @@ class Decider:
         for passage in passages:
             self._sort(Passage(passage.segments[passage.own.start : passage.own.stop]), found)
         return found
+
+    def _next_batch(self, passages: Iterator[Passage]) -> list[Decided]:
+        batch, sentences, size = [], list[list[str]](), 0
+        for passage in passages:
+            batch.append((passage, items := self._sort(passage, sentences)))
+            if (size := size + len(items) + len(passage.segments)) >= BATCH:
+                break
+        return list(self._answer(batch, sentences))
 
     def _sort(self, passage: Passage, sentences: list[list[str]]) -> list[Decision | Question]:
         """Decide what needs no system, and add the rest to `sentences`."""
@@ -128,7 +132,7 @@ class Decider:
                 reason = guard.reason if mark or self.vocabulary.changes_words else IDENTITY
                 items.append(Decision(*word, letters, float(guard is not TOO_LONG), reason))
             else:
-                items.append(Question(word, reading, guard))
+                items.append((word, reading, guard))
                 sentence.append(reading.form)
         sentences += [sentence] if sentence else []
         return items
@@ -252,6 +256,18 @@ class Decider:
         ):
             if self.reasons[reason] > self.reasons[MODEL]:
                 logger.warning(f"most words were left unchanged, as they {cause}")
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """A batch's short-lived tuples would make the collector walk the lexicon again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _keeps(candidate: str, unseen: frozenset[str]) -> bool:

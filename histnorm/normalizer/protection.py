@@ -31,6 +31,7 @@ HYPHEN_BEFORE = regex.compile(rf"(?<=\s{HYPHEN})\p{{Ll}}")
 # "D Ie" is one word. A vowel may be a word itself, as in "O Lord".
 AFTER_DROP_CAPITAL = regex.compile(r"(?m)(?<=^[ \t]*(?![AEIOY])\p{Lu}\s+)\p{Lu}")
 EDITORS_REMARK = regex.compile(r"(?i)(?<=[\[(])sic!?[\])]")
+SHORT_WORD = regex.compile("[mdlc]i.?")  # di and mix are numerals only in capitals
 VARIANT_LETTERS = str.maketrans("jyvwk", "iiuuc")
 
 
@@ -161,7 +162,7 @@ class Protection:
         if f"{key}." in self._changed:
             return None
         roman = shapes.ROMAN.fullmatch(key)
-        if roman and (word.text.isupper() or not regex.fullmatch("[mdlc]i.?", key)):
+        if roman and (word.text.isupper() or not SHORT_WORD.fullmatch(key)):
             return NUMERAL
         if shapes.is_one_letter(key) or key in shapes.ABBREVIATIONS:
             return ABBREVIATION

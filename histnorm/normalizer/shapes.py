@@ -15,6 +15,7 @@ ROMAN_ORDINAL = regex.compile(
     r"(?:er?|re|[èe]?me|th|st|nd|rd|te[nrs]?|[oa])"
 )
 LIKE_A_WORD = regex.compile(r"(?i)[mdlc]+i[vxj]?|.|vij?")  # di, mix, vi
+ONE_LETTER = regex.compile(r"\p{LC}\p{M}*")
 CONSONANTS = regex.compile(r"(?i)[bcdfghklmnpqrstxzſꝛ]{2,}")
 CUT_SHORT = regex.compile(r"\w+(?:[bdgkt]|ch|ff|ſſ)l")  # Königl., ordentl.
 TITLES = frozenset("dr hr mr mrs ms messrs mme mlle mgr sr sra st ste".split())
@@ -35,4 +36,4 @@ def is_abbreviation(word: str) -> bool:
 
 def is_one_letter(word: str) -> bool:
     """Of an alphabet with capitals. In other scripts, one sign is often a whole word."""
-    return bool(regex.fullmatch(r"\p{LC}\p{M}*", word))
+    return bool(ONE_LETTER.fullmatch(word))

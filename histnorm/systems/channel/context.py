@@ -9,7 +9,9 @@ of unrelated words it is near 0, so that their order does not count as evidence.
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import takewhile
+from operator import itemgetter
 
 import numpy as np
 
@@ -36,6 +38,8 @@ RUNNING_WINDOW = 12  # edges on each side that tell running text from a list
 RUNNING_LOG_ODDS = 2.0  # before their evidence
 CHANGE_WINDOW = 20  # tokens on each side that tell how much the text at hand needs changing
 CONTEXT_WIDTH = MESSAGE_ROUNDS + max(RUNNING_WINDOW, CHANGE_WINDOW, hands.WINDOW)
+# These run for every node, and call no Python code.
+_candidate, _confidence = partial(tuple.__new__, Candidate), itemgetter(1)
 
 
 @dataclass(frozen=True)
@@ -144,12 +148,15 @@ class Lattice:
     def rank(self, weights: Weights) -> list[Ranking]:
         """The contenders share out their confidence anew."""
         mass = np.add.reduceat(self.confidence, self.first[:-1])
-        confidences = (mass[self.token] * self.posterior(weights)).tolist()
+        confidences = mass[self.token] * self.posterior(weights)
+        words = np.array([target for _, target in self.pairs], object)[self.pair]
+        nodes = list(map(_candidate, zip(words.tolist(), confidences.tolist(), strict=True)))
         rankings, first = list(self.rankings), self.first.tolist()
         for token in np.flatnonzero(self.sizes > 1).tolist():
-            shares, ranking = confidences[first[token] : first[token + 1]], rankings[token]
-            moved = [Candidate(c[0], share) for c, share in zip(ranking, shares, strict=False)]
-            rankings[token] = sorted(moved + ranking[len(shares) :], key=_less_confident)
+            ranking = nodes[first[token] : first[token + 1]]
+            ranking += rankings[token][len(ranking) :]
+            ranking.sort(key=_confidence, reverse=True)
+            rankings[token] = ranking
         return rankings
 
     def cases(self, pairs: list[Pair], weights: Weights) -> Choices:
@@ -182,10 +189,6 @@ def window_sums(values: np.ndarray, sentence: np.ndarray, width: int) -> np.ndar
 def _contenders(ranking: Ranking) -> Ranking:
     floor = CONTENDER_FLOOR * ranking[0].confidence
     return list(takewhile(lambda candidate: candidate.confidence >= floor, ranking[:CONTENDERS]))
-
-
-def _less_confident(candidate: Candidate) -> float:
-    return -candidate.confidence
 
 
 def _among(weights: Weights, features: Features) -> Weights:
