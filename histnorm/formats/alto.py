@@ -3,36 +3,31 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from itertools import pairwise
 from xml.sax.saxutils import escape
 
 from histnorm.data.spelling import HYPHENS
-from histnorm.errors import HistnormError
-from histnorm.files import Source
-from histnorm.formats.base import Format, FormatOptions
 from histnorm.formats.layout import Box, Line, page_passages, role_of
-from histnorm.formats.markup import Markup, Node
+from histnorm.formats.markup import Node, TreeFormat
 from histnorm.formats.passages import Decided, Passage, Segment
 from histnorm.formats.rewriting import Edit, edited, edits_in
 
 PURPOSE = "normalized"
 
 
-class Alto(Format):
+class Alto(TreeFormat):
     """A segment's place is its `String`, which may hold a word or a whole line."""
 
     name = "alto"
     suffixes = (".xml", ".alto")
     roots = ("alto",)
+    title, required = "ALTO", "Layout"
 
-    def __init__(self, source: Source, options: FormatOptions) -> None:
-        super().__init__(source, options)
-        self.markup = Markup(source)
-        self.root = self.markup.tree()
-        if not self.root.child("Layout"):
-            raise HistnormError(f"{source.name}:1: not ALTO; it has no <Layout> element")
+    @cached_property
+    def labels(self) -> dict[str, str]:
         tags = (tag for group in self.root.all("Tags") for tag in group.children)
-        self.labels = {tag.get("ID"): tag.get("LABEL") for tag in tags}
+        return {tag.get("ID"): tag.get("LABEL") for tag in tags}
 
     def passages(self) -> Iterator[Passage]:
         return page_passages(map(self._line, block.all("TextLine")) for block in self._blocks())

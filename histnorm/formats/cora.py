@@ -8,9 +8,7 @@ from histnorm.data.pairs import Pair
 from histnorm.data.preprocessing import is_punctuation
 from histnorm.data.tokenizer import SENTENCE_END
 from histnorm.errors import HistnormError
-from histnorm.files import Source
-from histnorm.formats.base import Format, FormatOptions
-from histnorm.formats.markup import Markup, Node
+from histnorm.formats.markup import Node, TreeFormat
 from histnorm.formats.passages import NORMALIZED, OTHER_LANGUAGE, Decided, Passage, Segment, windows
 from histnorm.formats.rewriting import Edit, by_segment
 from histnorm.formats.sniffing import Root
@@ -20,19 +18,13 @@ FOREIGN = {"lat": "la", "fm": OTHER_LANGUAGE}  # by the name of a shift tag
 NO_VALUE = ("", "--")
 
 
-class Cora(Format):
+class Cora(TreeFormat):
     """The text is one passage. A segment's place is its `mod`."""
 
     name = "cora"
     suffixes = (".xml",)
     roots = ("text",)
-
-    def __init__(self, source: Source, options: FormatOptions) -> None:
-        super().__init__(source, options)
-        self.markup = Markup(source)
-        self.root = self.markup.tree()
-        if not self.root.child("token"):
-            raise HistnormError(f"{source.name}:1: not CorA-XML; it has no <token> element")
+    title, required = "CorA-XML", "token"
 
     @classmethod
     def recognizes(cls, head: str, root: Root | None) -> bool:

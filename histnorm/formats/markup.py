@@ -8,11 +8,12 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from histnorm.data.spelling import GAP
 from histnorm.errors import HistnormError
 from histnorm.files import CHUNK_BYTES, Source
+from histnorm.formats.base import Format, FormatOptions
 from histnorm.formats.rewriting import Edit
 from histnorm.formats.sniffing import ASIDE, QUOTED
 
@@ -184,6 +185,22 @@ class Markup(Editable):
     def source_of(self, part: Node | Event) -> str:
         first, last = (part.opening, part.closing) if isinstance(part, Node) else (part, part)
         return self.text[first.start : last.end]
+
+
+class TreeFormat(Format):
+    """An XML format that is read as a whole tree. Its root must have the child `required`."""
+
+    title: ClassVar[str]
+    required: ClassVar[str]
+
+    def __init__(self, source: Source, options: FormatOptions) -> None:
+        super().__init__(source, options)
+        self.markup = Markup(source)
+        self.root = self.markup.tree()
+        if not self.root.child(self.required):
+            raise HistnormError(
+                f"{source.name}:1: not {self.title}; it has no <{self.required}> element"
+            )
 
 
 def _checked(source: Source) -> Any:

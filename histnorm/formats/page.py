@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
 from xml.sax.saxutils import escape, quoteattr
@@ -11,11 +12,9 @@ from rapidfuzz.distance import Levenshtein
 
 from histnorm.data.spelling import GAP
 from histnorm.errors import HistnormError
-from histnorm.files import Source
-from histnorm.formats.base import Format, FormatOptions
 from histnorm.formats.languages import tag_of
 from histnorm.formats.layout import Box, Line, page_passages, role_of
-from histnorm.formats.markup import Markup, Node
+from histnorm.formats.markup import Node, TreeFormat
 from histnorm.formats.passages import Decided, Passage, Segment
 from histnorm.formats.rewriting import Edit, divide, edited, edits_in
 
@@ -24,7 +23,7 @@ FIRST_WITH_SEVERAL_TEXTS = "2016"  # Transkribus writes the schema of 2013
 FIRST_WITH_COMMENTS = "2013"
 
 
-class Page(Format):
+class Page(TreeFormat):
     """The lines are read. Their changes are carried over to the words and regions that repeat them.
 
     A segment's place is its line, and its offset in that line's text.
@@ -33,15 +32,13 @@ class Page(Format):
     name = "page"
     suffixes = (".xml",)
     roots = ("PcGts",)
+    title, required = "PAGE XML", "Page"
 
-    def __init__(self, source: Source, options: FormatOptions) -> None:
-        super().__init__(source, options)
-        self.markup = Markup(source)
-        self.root = self.markup.tree()
-        if not self.root.child("Page"):
-            raise HistnormError(f"{source.name}:1: not PAGE XML; it has no <Page> element")
+    @cached_property
+    def year(self) -> str:
+        """Of the schema."""
         version = re.search(r"pagecontent/(\d{4})", self.root.opening.attributes)
-        self.year = version[1] if version else FIRST_WITH_SEVERAL_TEXTS
+        return version[1] if version else FIRST_WITH_SEVERAL_TEXTS
 
     def passages(self) -> Iterator[Passage]:
         return page_passages(map(_line, _lines(region)) for region in self._regions())
