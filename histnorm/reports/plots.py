@@ -15,7 +15,7 @@ from matplotlib.font_manager import findfont, get_font
 from histnorm.reports.labels import BLACK, DASHES, styles
 from histnorm.reports.summaries import WHOLE
 
-COLUMN, PAGE, LEGEND_ROW = 3.3, 6.9, 0.15  # inches
+COLUMN, PAGE, LEGEND_ROW = 3.03, 6.29, 0.15  # inches; an ACL page has 7.7 and 16 cm
 UNCROWDED_LINES = 4
 HATCHES = ("", "////", "....", "xxxx", "\\\\\\\\")  # tell bars apart in grey
 THEME = {
