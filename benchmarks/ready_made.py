@@ -78,9 +78,12 @@ def transfer(names: list[str], split: str) -> None:
 def freemnorm(names: list[str], split: str) -> None:
     lines = (line for f in pinned_group("freemnorm.dev") for line in read_lines(f.fetch()))
     rows = [cells for line in lines if len(cells := line.split("\t")) == 2]
-    model, right = histnorm.load("fr-1650"), [row[1] for row in rows]
-    print("unchanged", symmetrized_accuracy([row[0] for row in rows], right))
-    print("fr-1650", symmetrized_accuracy([model.normalize(row[0]) for row in rows], right))
+    originals, right = ([row[side] for row in rows] for side in (0, 1))
+    print("unchanged", symmetrized_accuracy(originals, right))
+    trained = histnorm.train(text_of("fr-1650", "train"), language="fr", estimate=False)
+    for name, model in {"fr-1650": histnorm.load("fr-1650"), "trained": trained}.items():
+        found = model.normalize("\n\n".join(originals)).split("\n\n")
+        print(name, symmetrized_accuracy(found, right))
 
 
 def symmetrized_accuracy(found: list[str], right: list[str]) -> float:
@@ -94,8 +97,9 @@ def symmetrized_accuracy(found: list[str], right: list[str]) -> float:
 
 
 def _tokenized(text: str) -> list[str]:
-    """Cut before punctuation, and after an apostrophe or quotation mark."""
-    return re.sub(r"""(?=[,.;?!:)("…-])|(?<=['"’])""", " ", text).split()
+    """Cut before punctuation, where a run of one mark counts once, and after an apostrophe."""
+    apart = re.sub(r"""([,.;?!:)("…-])\1*""", r" \1", text)
+    return re.sub(r"""(?<=['"’])""", " ", apart).split()
 
 
 def main() -> None:

@@ -132,3 +132,9 @@ def test_pairs_that_modernize_capitals_turn_that_on(trained, tmp_path):
 def test_a_name_is_told_from_its_namesake_by_its_capital(trained):
     model = trained("ja wien ist gut", "ja wie ist gut")
     assert model.normalize("ja wien ist in Wien") == "ja wie ist in Wien"
+
+
+def test_apostrophes_get_one_shape_only_if_the_pairs_give_them_one():
+    for target, expected in (("l’une", "l’une d’un"), ("l'une", "l'une d’un")):
+        model = histnorm.train([("l'vne", target), ("d’vn", "d’un")] * 10, system="lookup")
+        assert model.normalize("l'vne d’vn") == expected

@@ -13,13 +13,13 @@ from histnorm.benchmark.plan import Plan
 from histnorm.data import modern
 from histnorm.data.corpora import read_earlyprint, read_orthcorr
 from histnorm.data.lexicon import Lexicon
-from histnorm.data.pairs import Pair, tokens
+from histnorm.data.pairs import Pair, sources, tokens
 from histnorm.fst.automata import encode, starts_of, trie
 from histnorm.fst.compounds import word_parts
 from histnorm.systems.base import TrainingData
 from histnorm.systems.storage import load_system, save_system
 from tests.support import ROOT
-from tests.training import LEXICON, TRAIN, fitted
+from tests.training import LEXICON, TRAIN, best, fitted
 
 TEXT = (
     "We sell the house, and then we sail the ship.\nThe ship will sail to London.\n"
@@ -96,6 +96,12 @@ def test_a_run_of_latin_stays_and_the_words_around_it_do_not(counted):
     in_a_run, alone = system.predict([sentence]), system.predict([[word] for word in sentence])
     assert [ranking[0].word for ranking in in_a_run] == expected
     assert min(r[0].confidence for r in in_a_run[3:10]) > 0.99 > 0.7 > min(r[0][1] for r in alone)
+
+
+def test_words_that_the_pairs_always_change_are_not_latin(counted):
+    taught = [Pair("herba", "herb"), Pair("calida", "called"), Pair("sicca", "sick")]
+    system = fitted("channel", TrainingData(TRAIN[:30] + [taught] * 3), counted(LEXICON))
+    assert best(system, sources([taught * 2])) == ["herb", "called", "sick"] * 2
 
 
 def test_compounds_and_stems_are_found():

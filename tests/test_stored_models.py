@@ -16,8 +16,9 @@ MODELS = sorted(Path(__file__).with_name("stored").glob("*/models/*.histnorm"))
 REFITTED = {("1.0.0", "channel"), ("1.0.0", "hybrid")}
 
 
-def test_each_system_of_the_first_release_is_pinned():
+def test_each_system_is_pinned_in_each_format():
     assert sum(path.parts[-3] == "1.0.0" for path in MODELS) == 8
+    assert sum(path.parts[-3] == "format-2" for path in MODELS) == 10
 
 
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parts[-3]}-{path.stem}")

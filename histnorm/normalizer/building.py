@@ -33,6 +33,7 @@ def built(recipe: "Recipe", report: Report) -> Normalizer:
     lexicon = LexiconSources.built_in(language).lexicon(report)
     report("reading the pairs")
     lessons = Lessons(_without_slips(text, lexicon) if recipe.automatic_labels else text, language)
+    lessons.unifies_apostrophes = False  # punctuation stays as the user has it
     data = TrainingData(lessons.sentences, language)
     if recipe.dictionary:
         taught = {*recipe.kept, *(source for source, _ in tokens(lessons.sentences))}

@@ -19,6 +19,7 @@ from histnorm.normalizer.shapes import LONGEST_ABBREVIATION, is_abbreviation
 from histnorm.systems.base import trainable
 
 LONGEST_PHRASE = 4  # words; a longer pair is a sentence, and is aligned
+LEAST_EXAMPLES = 10  # of a convention
 DOTLESS_LANGUAGES = ("tr", "az")
 logger = logging.getLogger("histnorm")
 
@@ -39,6 +40,7 @@ class Lessons:
             not language and bool({*"ıİ"} & {*targets})
         )
         self.apostrophe = max("'’ʼ", key=targets.__getitem__)
+        self.unifies_apostrophes = _unify_apostrophes(given, self.apostrophe)
         self.changed = _changed(given)
         outvoted = _outvoted(given)
         form = cache(lambda word: system_form(word, self.dotless))
@@ -112,6 +114,14 @@ def _gaps(token: str) -> list[str]:
     """What stands before, between and after the words."""
     edges = [0, *(edge for word in PLAIN.words(token) for edge in word[:2]), len(token)]
     return [token[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+
+
+def _unify_apostrophes(sentences: Sequence[Sentence], usual: str) -> bool:
+    others = set(APOSTROPHES) - {usual}
+    outcomes = Counter(
+        usual in target for source, target in tokens(sentences) if not others.isdisjoint(source)
+    )
+    return outcomes[True] >= max(LEAST_EXAMPLES, 2 * outcomes[False])
 
 
 def _changed(sentences: Sequence[Sentence]) -> set[str]:

@@ -35,6 +35,7 @@ class Repertoire:
     dotless: bool = False  # whether I is the capital of ı
     changes_words: bool = True  # false if the pairs taught nothing but to leave words alone
     checked: list[str] = field(default_factory=list)  # on a review sheet, so not to be asked again
+    unifies_apostrophes: bool = False  # whether those after a letter all get that shape
 
     @classmethod
     def of(cls, lessons: Lessons, data: TrainingData, lexicon: Lexicon) -> "Repertoire":
@@ -60,6 +61,7 @@ class Repertoire:
             lessons.dotless,
             any(data.unlabelled) or any(source != target for source, target in pairs),
             sorted(lessons.checked),
+            lessons.unifies_apostrophes,
         )
 
     def with_more(self, lessons: Lessons, data: TrainingData) -> "Repertoire":
@@ -84,6 +86,7 @@ class Repertoire:
             apostrophe=new.apostrophe if shows_apostrophe else self.apostrophe,
             changes_words=self.changes_words or new.changes_words,
             checked=sorted({*self.checked, *new.checked}),
+            unifies_apostrophes=self.unifies_apostrophes or new.unifies_apostrophes,
         )
 
 

@@ -12,6 +12,7 @@ from histnorm.normalizer.casing import BRACKET
 from histnorm.normalizer.protection import Protection
 from histnorm.normalizer.repertoire import Repertoire
 
+AFTER_LETTER = re.compile(rf"(?<=\w)[{APOSTROPHES}]")
 JOINT = re.compile(r"(?<=\w)[ -]+(?=\w)")
 
 
@@ -57,6 +58,8 @@ class Vocabulary:
 
     def written(self, word: str, candidate: str) -> str:
         """A system's candidate with the word's case and marks."""
+        if self.repertoire.unifies_apostrophes:
+            word = AFTER_LETTER.sub(self.repertoire.apostrophe, word)
         if candidate == self.form(word):
             return self._tidied(word) if self.changes_words else word
         return self._dressed(word, candidate, self.knows(word)) if candidate.strip() else word

@@ -208,7 +208,7 @@ class Channel(System):
         if not self.context_weights:
             return [rankings[word] for sentence in sentences for word in sentence]
         by_token = Lattice(sentences, rankings, self.context).rank(self.context_weights)
-        return with_latin_kept(sentences, rankings, by_token, self.proposer.language)
+        return with_latin_kept(sentences, rankings, by_token, self.proposer)
 
     def strangeness(self, words: Mapping[str, int]) -> float:
         if not self.lexicon.words:

@@ -1,0 +1,42 @@
+"""Write models in today's format, with their answers, for test_stored_models.py to hold to.
+
+python -m tests.pin_models FOLDER    # once for each new format or revision; never over an old one
+"""
+
+import shutil
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import histnorm
+from histnorm.data.pairs import Pair, sources
+from histnorm.systems.storage import stored_pairs
+from tests.test_stored_models import answers
+
+FIRST = Path(__file__).with_name("stored") / "1.0.0" / "models"
+
+
+def models(scratch):
+    found = {path.stem: histnorm.load(path) for path in FIRST.glob("*.histnorm")}
+    pairs, text = stored_pairs(FIRST / "channel.histnorm"), histnorm.read_pairs(FIRST / "words.tsv")
+    running = "\n\n".join(map(" ".join, sources(text)))
+    (scratch / "modern.txt").write_text("".join(f"{' '.join(t for _, t in s)}.\n" for s in pairs))
+    # Three times the pairs are enough for it to tell hands apart.
+    found["channel"] = histnorm.train(pairs * 3, modern=scratch / "modern.txt", estimate=False)
+    taught = [[Pair(source, source) for source, _ in pairs[0]]]
+    found["based"] = histnorm.train(taught, base=found["channel"], unlabelled=running)
+    found["smt"] = histnorm.train(pairs, system="smt", estimate=False)
+    return found, text
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1]) / "models"
+    folder.mkdir(parents=True)
+    shutil.copy(FIRST / "words.tsv", folder)
+    with TemporaryDirectory() as scratch:
+        found, text = models(Path(scratch))
+    for name, model in found.items():
+        model.save(folder / f"{name}.histnorm")
+        rows = zip((word for s in sources(text) for word in s), answers(model, text), strict=True)
+        lines = (f"{word}\t{answer}\t{confidence:.6f}\n" for word, (answer, confidence) in rows)
+        (folder / f"{name}.tsv").write_text("".join(lines), "utf-8")
