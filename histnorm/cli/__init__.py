@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from histnorm.cli import evaluate, example, models, normalize, train
+from histnorm.cli import evaluate, example, models, normalize, review, train
 from histnorm.cli.suite import check, cost, export, init, prepare, reference, report
 from histnorm.errors import exit_on_bad_input
 from histnorm.version import __version__
@@ -17,6 +17,7 @@ for command in (
     models.models,
     train.train,
     normalize.normalize,
+    review.review,
     evaluate.evaluate,
     example.example,
 ):

@@ -146,6 +146,10 @@ def named_files(
         for path, name in files.items():
             if named.setdefault(name, path) != path:
                 raise HistnormError(f"{path} and {named[name]} would both become {name}")
+    return with_suffix(named, suffix)
+
+
+def with_suffix(named: dict[Path, Path], suffix: str) -> dict[Path, Path]:
     if not suffix:
         return named
     stems = Counter(name.with_suffix("") for name in named)

@@ -1,0 +1,112 @@
+"""The page's server. It listens on loopback only, and serves no file but the page's own three."""
+
+import secrets
+import socket
+import threading
+import webbrowser
+from collections.abc import Awaitable, Callable
+from importlib.resources import files
+
+import uvicorn
+from pydantic import ValidationError
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from histnorm.errors import HistnormError
+from histnorm.review.commands import COMMANDS
+from histnorm.review.desk import Desk
+
+LOOPBACK = "127.0.0.1"
+MAX_REQUEST_BYTES = 1 << 20
+PAGE_FILES = {
+    "": ("index.html", "text/html"),
+    "page.css": ("page.css", "text/css"),
+    "page.js": ("page.js", "text/javascript"),
+}
+HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
+    "connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'none'",
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def application(desk: Desk, token: str) -> Starlette:
+    async def page_file(request: Request, name: str) -> Response:
+        if name not in PAGE_FILES:
+            return PlainTextResponse("Not found", 404)
+        file, media_type = PAGE_FILES[name]
+        return Response(
+            files(__package__).joinpath("page", file).read_bytes(), media_type=media_type
+        )
+
+    async def command(request: Request, name: str) -> Response:
+        if name not in COMMANDS:
+            return JSONResponse({"error": "there is no such command"}, 404)
+        length = request.headers.get("content-length", "")
+        if not length.isdecimal() or int(length) > MAX_REQUEST_BYTES:
+            return JSONResponse({"error": "the request is too long"}, 413)
+        try:
+            asked = COMMANDS[name].model_validate_json(await request.body())
+            return JSONResponse(await run_in_threadpool(asked.run, desk))
+        except ValidationError as error:
+            return JSONResponse({"error": error.errors()[0]["msg"]}, 400)
+        except (HistnormError, OSError) as error:
+            return JSONResponse({"error": str(error)}, 409)
+
+    def guarded(method: str, answer: Callable[[Request, str], Awaitable[Response]]) -> Route:
+        async def endpoint(request: Request) -> Response:
+            if _is_own(request, token):
+                response = await answer(request, request.path_params["name"])
+            else:
+                response = PlainTextResponse("Open the address that histnorm review printed.", 403)
+            response.headers.update(HEADERS)
+            return response
+
+        return Route("/{token}/{name:path}", endpoint, methods=[method])
+
+    return Starlette(routes=[guarded("GET", page_file), guarded("POST", command)])
+
+
+def _is_own(request: Request, token: str) -> bool:
+    """Any port will do in Host, so that the page can be reached through a tunnel."""
+    host = request.headers.get("host", "")
+    return (
+        host.rsplit(":", 1)[0] in (LOOPBACK, "localhost")
+        and request.headers.get("origin", f"http://{host}") == f"http://{host}"
+        and secrets.compare_digest(request.path_params["token"].encode(), token.encode())
+    )
+
+
+def listen(port: int) -> socket.socket:
+    """0 takes any free port."""
+    try:
+        listener = socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        raise HistnormError(f"port {port} cannot be used; choose another, or none") from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer waits 40 ms
+    return listener
+
+
+def serve(desk: Desk, listener: socket.socket, open_browser: bool) -> None:
+    """Until Ctrl-C."""
+    token = secrets.token_urlsafe(24)
+    url = f"http://{LOOPBACK}:{listener.getsockname()[1]}/{token}/"
+    print(url, flush=True)
+    if open_browser:
+        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+    desk.keep_up()
+    config = uvicorn.Config(
+        application(desk, token),
+        log_level="warning",
+        lifespan="off",
+        ws="none",
+        proxy_headers=False,
+        timeout_graceful_shutdown=2,
+    )
+    uvicorn.Server(config).run([listener])
