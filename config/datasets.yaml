@@ -137,7 +137,7 @@ datasets:
     train: pinned:freemnorm.train/*
     dev: pinned:freemnorm.dev/*
     test: pinned:freemnorm.test/*
-    train_tokens: 213005
+    train_tokens: 212982
     sentences: true
     supplementary: true
   en_plays:

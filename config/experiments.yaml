@@ -127,6 +127,8 @@ experiments:
       - system: perceptron
       - system: smt
       - system: channel
+      - {system: channel, sizes: all, chunks: 0}
+      - {system: smt, sizes: all, chunks: 0}
       - {system: tagger, chunks: 0}
       - {system: seq2seq, chunks: 0}
       - {system: hybrid, chunks: 0, auxiliary: [autoencoding]}
