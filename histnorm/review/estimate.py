@@ -4,14 +4,19 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, logit
 
 from histnorm.review.verdicts import Trial
 
+# Chosen on `python -m benchmarks.review_replay --split train`. A model is too sure of a new text.
+PRIOR_MEANS = np.array([0.0, 0.7])  # of the intercept and the slope
+PRIOR_PRECISION = np.diag(np.array([0.3, 0.1]) ** -2)
+QUEUE_WEIGHT = 0.2  # beside a spot check: the queue's words are not typical of the rest
+HALF_LIFE = 300  # in answers, since the model that gave the older suggestions has changed
+
 LIMIT = 0.005  # no confidence is taken to be nearer to 0 or 1
-PRIOR_SPREADS = np.array([0.6, 0.25])
-HALF_LIFE = 150
-NEWTON_STEPS = 12
-Z = 1.645
+NORMAL_95TH_PERCENTILE = 1.645
 
 
 class Estimate(NamedTuple):
@@ -24,7 +29,39 @@ class Estimate(NamedTuple):
 
 
 def estimate(confidences: np.ndarray, trials: Sequence[Trial]) -> Estimate | None:
+    """A Bayesian logistic regression, logit P(right) = intercept + slope * logit(confidence).
+
+    The interval is the delta method's, on the logit of the mean.
+    """
     if not len(confidences):
         return None
-    mean = float(confidences.mean())
-    return Estimate(mean, mean, mean, len(trials))
+    weights, precision = _posterior(trials)
+    features = _features(confidences)
+    right = expit(features @ weights)
+    mean = right.mean()
+    gradient = right * (1 - right) @ features / (len(right) * mean * (1 - mean))
+    spread = NORMAL_95TH_PERCENTILE * np.sqrt(gradient @ np.linalg.solve(precision, gradient))
+    low, high = expit(logit(mean) + np.array([-spread, spread])).tolist()
+    return Estimate(float(mean), low, high, len(trials))
+
+
+def _posterior(trials: Sequence[Trial]) -> tuple[np.ndarray, np.ndarray]:
+    """Laplace's approximation: the mode of the weights, and their precision there."""
+    features = _features(np.array([trial.confidence for trial in trials]))
+    agreed = np.array([trial.agreed for trial in trials])
+    counts = np.array([1 if trial.at_random else QUEUE_WEIGHT for trial in trials], float)
+    counts *= 0.5 ** (np.arange(len(trials))[::-1] / HALF_LIFE)
+
+    def loss(weights: np.ndarray) -> float:
+        odds, shift = features @ weights, weights - PRIOR_MEANS
+        return (
+            counts @ (np.logaddexp(0, odds) - agreed * odds) + shift @ PRIOR_PRECISION @ shift / 2
+        )
+
+    mode = minimize(loss, PRIOR_MEANS).x
+    right = expit(features @ mode)
+    return mode, PRIOR_PRECISION + features.T * (counts * right * (1 - right)) @ features
+
+
+def _features(confidences: np.ndarray) -> np.ndarray:
+    return np.column_stack([np.ones(len(confidences)), logit(confidences.clip(LIMIT, 1 - LIMIT))])

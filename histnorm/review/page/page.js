@@ -112,7 +112,7 @@ function draw(fresh) {
   $("#checked").replaceChildren(`${share}% of ${counted(words, "word")} checked `, small(checked ? `${number(in_place)} in their own place` : ""));
   $("#estimate").replaceChildren(
     ...(!estimate ? [] : estimate.trials < FEWEST_TRIALS
-      ? [`The rest: perhaps ${percent(estimate.accuracy)} right `, small("the model’s own guess, hardly tested")]
+      ? [`The rest: perhaps ${percent(estimate.accuracy)} right `, small("from the model’s confidence, hardly tested")]
       : [`The rest: about ${percent(estimate.accuracy)} right `, small(`${percent(estimate.low)} to ${percent(estimate.high)}`)]),
     conflicts ? make("span", { className: "conflict" }, ` ${counted(conflicts, "conflict")}`) : "",
     unplaced ? make("span", { className: "conflict" }, ` ${counted(unplaced, "decision")} without a place`) : "",
