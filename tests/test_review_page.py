@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import re
 import shutil
 import signal
 import subprocess
@@ -124,7 +125,8 @@ def test_an_editor_s_work_from_opening_to_export(browser, review):
     tab.click("zu")
     tab.press("m")
     tab.answer("zusammen")
-    assert tab.read("#text").startswith("Vnd <b>der</b> eine käse ist frei, und der Käse")
+    # The second vnd is unchecked, and a refit may have reached it.
+    assert re.match("Vnd <b>der</b> eine käse ist frei, [uv]nd der Käse", tab.read("#text"))
     assert not tab.page.locator("#text b, #text img").count()
 
     tab.press("d", *"zusam", "Enter")

@@ -31,6 +31,7 @@ from histnorm.systems.channel.ranker import (
     UNFITTED_CAUTION,
     HeldOut,
     Ranker,
+    short_text_caution,
 )
 
 PRIORS = Path(__file__).with_name("priors")  # written by benchmarks/tune_channel.py
@@ -102,6 +103,8 @@ class Channel(System):
         pairs = Counter([*tokens(data.sentences), *entries]) + Counter(earlier.pairs)
         unlabelled = Counter(w for s in data.unlabelled for w in s) + Counter(earlier.unlabelled)
         counts = Counts(pairs, {}, words := dict(unlabelled.most_common(COUNTED_WORDS)))
+        if not pairs and self.settings.caution:
+            self.ranker = self.ranker.shifted(short_text_caution(unlabelled.total()))
         self.context = Context.count([] if counts.is_dictionary else data.sentences, self._modern)
         given = {p: n for p, n in earlier.pseudo_labels.items() if p.source not in counts.sources}
         given |= self._copies(counts) if counts.is_dictionary else {}
@@ -110,6 +113,7 @@ class Channel(System):
         for turn in range(self.settings.self_training_rounds if text else 0):
             self.runtime.report(f"self-training, round {turn + 1}")
             labels = self_training.pseudo_labels(text, counts.sources, lambda s: self.rank(s, 1))
+            labels = self_training.corroborated(labels, pairs, self.lexicon)
             self._build(Counts(pairs, given | labels, words))
 
     def _copies(self, counts: Counts) -> dict[Pair, float]:

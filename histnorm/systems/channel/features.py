@@ -174,9 +174,12 @@ def _circumstances(proposals: Proposals, proposer: Proposer) -> Features:
 def _interactions(features: Features) -> Features:
     length, in_lexicon, cost = features["length"], features["in_lexicon"], features["lexicon"]
     unchanged, known = features["unchanged"], features["source_count"] > 0
+    is_long = length > 3  # three letters and the end; shorter words meet modern ones by chance
     return {
         "unchanged_word": unchanged & in_lexicon & ~known,
         "unchanged_known": unchanged & known,
+        "unchanged_in_use": features["text_count"] * (unchanged & features["full_form"] & is_long),
+        "known_distance": features["base_distance"] * known,
         "known_channel": features["channel"] * known,
         "channel_root": np.sqrt(features["channel"]),
         "joint_rate": features["joint"] / length,

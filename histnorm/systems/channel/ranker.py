@@ -28,8 +28,11 @@ from histnorm.systems.loglinear import (
 # How many held-out words the start weights are worth.
 WORD_PSEUDO_COUNT, DOUBT_PSEUDO_COUNT = 1000.0, 1000.0
 # Added to the weights after fitting. A word wrongly changed costs two wrongly left alone, and
-# three if no labelled text has shown how often words change.
-CAUTION, UNFITTED_CAUTION = {"unchanged": math.log(2)}, {"unchanged": math.log(3)}
+# three if no labelled text has shown how often words change. Among a known word's readings, each
+# further letter that is made up costs too: an invented inflection is worse than a missing one.
+CAUTION = {"unchanged": math.log(2), "known_distance": -math.log(1.4)}
+UNFITTED_CAUTION = {"unchanged": math.log(3)}
+SHORT_TEXT_TOKENS = 300  # of unlabelled text, at which `short_text_caution` is halved
 # A dictionary's entries hold, and a modern word that it does not list is likely to be right.
 DICTIONARY_CAUTION = {"seen_pair": 10.0, "unchanged_word": 2.0}
 # The plain noisy channel, where a known word always wins by lookup.
@@ -115,6 +118,12 @@ class Ranker:
         options = np.stack((np.zeros_like(features), features), 1).reshape(-1, features.shape[1])
         outcomes = np.stack((found, total - found), 1) / np.sqrt(total)[:, None]
         return Choices(options, np.arange(0, len(options) + 1, 2), outcomes.ravel())
+
+
+def short_text_caution(tokens: int) -> Weights:
+    """A long text shows which modern words stand for others, by having them far too often. A short
+    one cannot, so the odds of "unchanged" grow with the word's count in modern text."""
+    return {"unchanged_in_use": SHORT_TEXT_TOKENS / (SHORT_TEXT_TOKENS + tokens)}
 
 
 def _doubt_features(proposals: Proposals, scores: np.ndarray) -> Features:

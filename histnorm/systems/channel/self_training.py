@@ -1,9 +1,12 @@
 """Pseudo-labels for unlabelled text: each word's posterior in context, averaged over its tokens."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterable
 from itertools import groupby
 
+from rapidfuzz.distance import Levenshtein
+
+from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import Pair
 from histnorm.systems.base import Ranking, Sentences
 
@@ -38,3 +41,26 @@ def pseudo_labels(
     counts = Counter(words)
     means = {pair: round(total / counts[pair.source], 3) for pair, total in sums.items()}
     return {pair: mean for pair, mean in means.items() if mean > LEAST_POSTERIOR}
+
+
+def corroborated(
+    labels: dict[Pair, float], pairs: Iterable[Pair], lexicon: Lexicon
+) -> dict[Pair, float]:
+    """A modern word's label counts only if each of its edits is also made in another word.
+    Otherwise a guess such as popish → polish would teach the edit that it needs, and grow certain."""
+    edits = {pair: _edits(*pair) for pair in (*labels, *pairs)}
+    in_words = {(edit, pair.source) for pair, own in edits.items() for edit in own}
+    words = Counter(edit for edit, _ in in_words)
+    modern = lexicon.find(source for source, _ in labels) >= 0
+    return {
+        pair: posterior
+        for (pair, posterior), is_modern in zip(labels.items(), modern, strict=True)
+        if not is_modern or all(words[edit] > 1 for edit in edits[pair])
+    }
+
+
+def _edits(source: str, target: str) -> set[tuple[str, str]]:
+    return {
+        ("" if kind == "insert" else source[at], "" if kind == "delete" else target[to])
+        for kind, at, to in Levenshtein.editops(source, target)
+    }
