@@ -14,6 +14,7 @@ from histnorm.systems import channel
 from histnorm.systems.base import Candidate, TrainingData
 from histnorm.systems.channel.context import Context, Lattice
 from histnorm.systems.channel.counts import Counts
+from histnorm.systems.channel.self_training import corroborated
 from tests.training import DEV, TRAIN, accuracy, best, fitted
 
 
@@ -98,6 +99,23 @@ def test_self_training_needs_no_labels():
         "channel", TrainingData([], unlabelled=sources(TRAIN)), self_training_rounds=0
     )
     assert accuracy(system) > max(0.93, accuracy(untrained))
+
+
+def test_a_guess_about_a_modern_word_cannot_vouch_for_itself():
+    lexicon = Lexicon.build(dict.fromkeys(["popish", "wee"], 1e-6))
+    guesses = ["popish polish", "wee we", "keepe keep", "vs us"]
+    labels = {Pair(*guess.split()): 0.5 for guess in guesses}
+    assert list(corroborated(labels, [], lexicon)) == list(labels)[1:]
+    assert corroborated(labels, [Pair("pamp", "lamp")], lexicon) == labels
+
+
+def test_of_a_known_words_readings_the_one_with_more_new_letters_needs_more_evidence():
+    def odds(caution):
+        data = TrainingData([*TRAIN[:30], [Pair("vil", "viel"), Pair("vil", "viele")]])
+        confidences = dict(fitted("channel", data, caution=caution).rank_words(["vil"], 30)[0])
+        return confidences["viel"] / confidences["viele"]
+
+    assert odds(True) == pytest.approx(1.4 * odds(False))
 
 
 def test_confident_predictions_are_right():

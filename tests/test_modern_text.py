@@ -89,6 +89,19 @@ def test_modern_text_chooses_between_words_that_training_never_had(counted, tmp_
     assert load_system(tmp_path / "model")[1].predict(sentences, 3) == system.predict(sentences, 3)
 
 
+def test_a_short_unlabelled_text_leaves_words_in_modern_use_alone(counted):
+    def odds(repeats, caution):
+        data = TrainingData([], unlabelled=[["ship"] * repeats])
+        system = fitted(
+            "channel", data, counted(Lexicon()), caution=caution, self_training_rounds=0
+        )
+        confidences = dict(system.rank_with(["ship"], {"ship": ["ships"]}, 30)[0])
+        return confidences["ship"] / confidences["ships"]
+
+    short, long = (odds(repeats, True) / odds(repeats, False) for repeats in (10, 100_000))
+    assert short > 100 and long == pytest.approx(3, rel=0.05)
+
+
 def test_a_run_of_latin_stays_and_the_words_around_it_do_not(counted):
     system = fitted("channel", TrainingData(TRAIN[:30]), counted(LEXICON))
     sentence = "vnder the herba haec calida eſt et ſicca vnde dolorem tollit vpon a".split()

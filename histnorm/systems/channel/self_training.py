@@ -47,7 +47,9 @@ def corroborated(
     labels: dict[Pair, float], pairs: Iterable[Pair], lexicon: Lexicon
 ) -> dict[Pair, float]:
     """A modern word's label counts only if each of its edits is also made in another word.
-    Otherwise a guess such as popish → polish would teach the edit that it needs, and grow certain."""
+
+    Otherwise popish → polish would teach the very edit that it needs, and grow certain.
+    """
     edits = {pair: _edits(*pair) for pair in (*labels, *pairs)}
     in_words = {(edit, pair.source) for pair, own in edits.items() for edit in own}
     words = Counter(edit for edit, _ in in_words)
