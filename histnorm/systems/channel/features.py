@@ -24,6 +24,7 @@ RARE_COST, VERY_RARE_COST = 11.0, 13.0  # about 17 and 2 in a million words
 # A word's probability mixes the training targets', the lexicon's and the character model's.
 UNSEEN_TOKENS, LEXICON_SHARE, CHARACTER_SHARE = 2000, 0.5, 0.02
 NO_COMPOUND_COST, LONGEST_ENDING, RAREST_LEMMA = 36.0, 8, 1e-8
+OFTEN_SEEN = 10  # tokens of a word in training, whose targets then speak for themselves
 # The features of the unchanged word, which all its candidates get as well.
 OF_THE_SOURCE = (
     "lexicon",
@@ -174,12 +175,13 @@ def _circumstances(proposals: Proposals, proposer: Proposer) -> Features:
 def _interactions(features: Features) -> Features:
     length, in_lexicon, cost = features["length"], features["in_lexicon"], features["lexicon"]
     unchanged, known = features["unchanged"], features["source_count"] > 0
+    is_seldom = features["source_count"] < np.log1p(OFTEN_SEEN)
     is_long = length > 3  # three letters and the end; shorter words meet modern ones by chance
     return {
         "unchanged_word": unchanged & in_lexicon & ~known,
         "unchanged_known": unchanged & known,
         "unchanged_in_use": features["text_count"] * (unchanged & features["full_form"] & is_long),
-        "known_distance": features["base_distance"] * known,
+        "seldom_seen_distance": features["base_distance"] * (known & is_seldom),
         "known_channel": features["channel"] * known,
         "channel_root": np.sqrt(features["channel"]),
         "joint_rate": features["joint"] / length,

@@ -28,9 +28,9 @@ from histnorm.systems.loglinear import (
 # How many held-out words the start weights are worth.
 WORD_PSEUDO_COUNT, DOUBT_PSEUDO_COUNT = 1000.0, 1000.0
 # Added to the weights after fitting. A word wrongly changed costs two wrongly left alone, and
-# three if no labelled text has shown how often words change. Among a known word's readings, each
-# further letter that is made up costs too: an invented inflection is worse than a missing one.
-CAUTION = {"unchanged": math.log(2), "known_distance": -math.log(1.4)}
+# three if no labelled text has shown how often words change. Among the readings of a word that was
+# seldom seen, each changed letter costs too: an invented inflection is worse than a missing one.
+CAUTION = {"unchanged": math.log(2), "seldom_seen_distance": -math.log(1.4)}
 UNFITTED_CAUTION = {"unchanged": math.log(3)}
 SHORT_TEXT_TOKENS = 300  # of unlabelled text, at which `short_text_caution` is halved
 # A dictionary's entries hold, and a modern word that it does not list is likely to be right.
