@@ -11,7 +11,9 @@ import histnorm
 from histnorm import HistnormError
 from histnorm.cli import app
 from histnorm.data import modern
+from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import Pair, sources, tokens
+from histnorm.normalizer.capitals import Capitals
 from tests.training import DEV, LEXICON, TRAIN
 
 RUNNING = "\n\n".join(map(" ".join, sources(DEV)))
@@ -127,6 +129,13 @@ def test_pairs_that_modernize_capitals_turn_that_on(trained, tmp_path):
     assert trained(OLD, OLD, capitals=True).normalize(text) == modern
     for model in (trained(OLD, NEW, capitals=False), trained(OLD, OLD), trained(OLD, OLD.lower())):
         assert model.normalize(text) == text
+
+
+def test_a_rare_adjective_gains_no_capital_from_the_noun_made_of_it(monkeypatch):
+    forms = {word: word for word in ("betagt", "Betagte", "Sedisvakanz")}
+    monkeypatch.setattr(modern, "_full_forms", lambda language: forms if language == "de" else {})
+    capitals = Capitals(modern.with_usage(Lexicon(), "de", [MODERN]))
+    assert [capitals.verdict(word) for word in ("betagte", "sedisvakanz")] == [0, 1]
 
 
 def test_a_name_is_told_from_its_namesake_by_its_capital(trained):

@@ -22,6 +22,7 @@ NAME_CONFIDENCE = ALWAYS  # no more is known of a name than that it is usually o
 LEAST_USES = 10
 LEXICON_PSEUDO_COUNT = 3.0  # how many of the pairs' targets the lexicon's share is worth
 SHORTEST_HEAD, SHORTEST_MODIFIER = 4, 3  # letters, in a compound noun
+ENDING_LENGTHS = (1, 2)
 # The pairs turn a change on if they make it this often, and in this share of the cases.
 LEAST_EXAMPLES, LEAST_AGREEMENT = 10, 2 / 3
 PAUSES = (",", "/")
@@ -138,6 +139,9 @@ class Capitals:
             return self._counted_share(word)
         if not np.isnan(share := self._counted_share(word)):
             return share
+        stems = self.lexicon.find(word[:-n] for n in ENDING_LENGTHS)
+        if (usage.capitals[stems[stems >= 0]] <= NEVER).any():
+            return np.nan  # perhaps an adjective, which the dictionary has as a noun: Hochbetagte
         heads = range(SHORTEST_MODIFIER, len(word) - SHORTEST_HEAD + 1)
         for at, index in enumerate(self.lexicon.find([word, *(word[n:] for n in heads)]).tolist()):
             known = index >= 0 and (at == 0 or usage.counts[index] >= LEAST_USES)
