@@ -136,6 +136,11 @@ experiments:
       - {system: channel, variant: self-training, unlabelled: true, sizes: [0, 100, 1000]}
       - {system: channel, variant: no frequencies, settings: {frequencies: false}, sizes: [100, 1000]}
       - {system: channel, variant: no modern text, modern: false, sizes: [100, 1000]}
+      - system: channel # the published systems' resources
+        variant: no frequencies or text
+        settings: {frequencies: false}
+        modern: false
+        sizes: [100, 1000]
       - {system: channel, variant: no reranker, settings: {reranker: false}, sizes: [100, 1000]}
       - {system: channel, variant: no caution, settings: {caution: false}, sizes: [100, 1000]}
       - {system: channel, variant: no context, settings: {context: false}, sizes: [100, 1000]}
