@@ -63,6 +63,9 @@ def corroborated(
 
 def _edits(source: str, target: str) -> set[tuple[str, str]]:
     return {
-        ("" if kind == "insert" else source[at], "" if kind == "delete" else target[to])
-        for kind, at, to in Levenshtein.editops(source, target)
+        (
+            "" if edit.tag == "insert" else source[edit.src_pos],
+            "" if edit.tag == "delete" else target[edit.dest_pos],
+        )
+        for edit in Levenshtein.editops(source, target)
     }
