@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import math
 import subprocess
 import sys
 from pathlib import Path
@@ -45,6 +46,7 @@ def command(*arguments, stdin=b""):
     with (
         mock.patch.object(sys, "argv", ["histnorm", *map(str, arguments)]),
         mock.patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin))),
+        mock.patch("histnorm.cli.terminal.SECONDS_BETWEEN_LINES", math.inf),  # for slow machines
         contextlib.redirect_stdout(out),
         contextlib.redirect_stderr(err),
     ):

@@ -143,6 +143,7 @@ def test_the_workflow_prepares_modern_text_and_names_runs_by_it(workspace, monke
     assert [key for key in before if before[key].id == after[key].id] == [
         ("rules", ""),
         ("channel", "no modern text"),
+        ("channel", "no frequencies or text"),
     ]
     workspace.write("modern.txt", TEXT * 2)
     assert runs()[1]["channel", ""].id != after["channel", ""].id

@@ -162,6 +162,16 @@ def test_a_refit_carries_a_lesson_to_other_words_and_leaves_verdicts_alone(edito
     assert "Knfang" in dict(anna.session.suggestions.candidates(anna.span("Xnfang").first))
 
 
+@pytest.mark.parametrize("answer", ["oder", "vnd", "unt"])
+def test_an_answer_for_one_place_does_not_overturn_a_sure_word_until_it_recurs(editor, answer):
+    anna = editor("der weg vnd der haus. " * 12)
+    for answered, expected in [(1, 1), (2, 2), (3, 12)]:
+        anna.decide("vnd", answer, nth=answered - 1)
+        anna.relearn()
+        assert anna.export().split().count(answer) == expected
+    assert anna.export("pairs").read_text(encoding="utf-8").count(f"vnd\t{answer}") == 3
+
+
 def test_a_verdict_follows_its_word_through_an_edit_and_is_kept_when_the_word_goes(editor):
     anna = editor()
     anna.decide("vnd", "UND!")

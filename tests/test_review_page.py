@@ -2,7 +2,6 @@
 
 import http.client
 import json
-import re
 import shutil
 import signal
 import subprocess
@@ -125,8 +124,7 @@ def test_an_editor_s_work_from_opening_to_export(browser, review):
     tab.click("zu")
     tab.press("m")
     tab.answer("zusammen")
-    # The second vnd is unchecked, and a refit may have reached it.
-    assert re.match("Vnd <b>der</b> eine käse ist frei, [uv]nd der Käse", tab.read("#text"))
+    assert tab.read("#text").startswith("Vnd <b>der</b> eine käse ist frei, und der Käse")
     assert not tab.page.locator("#text b, #text img").count()
 
     tab.press("d", *"zusam", "Enter")

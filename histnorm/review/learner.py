@@ -19,6 +19,7 @@ from histnorm.normalizer.progress import Report
 from histnorm.normalizer.recipes import load
 from histnorm.normalizer.training import train
 from histnorm.review.inputs import Inputs
+from histnorm.review.outliers import outliers
 from histnorm.review.rulings import Rulings
 from histnorm.review.text import CANDIDATES, Suggestions, Text
 from histnorm.review.verdicts import Verdict
@@ -52,7 +53,8 @@ class Learner:
         return self._text, self._first
 
     def relearn(self, verdicts: list[Verdict]) -> Suggestions:
-        return self.learn(Rulings(self._text, verdicts).sentences())
+        rulings = Rulings(self._text, verdicts)
+        return self.learn(rulings.sentences(without=outliers(rulings, self._first)))
 
     def learn(self, sentences: list[Sentence]) -> Suggestions:
         if not sentences:

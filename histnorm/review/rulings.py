@@ -96,11 +96,11 @@ class Rulings:
         words = np.flatnonzero(self.disputed & (self.rulers != NONE))
         return sorted(words[np.unique(self.rulers[words], return_index=True)[1]].tolist())
 
-    def sentences(self) -> list[Sentence]:
+    def sentences(self, without: Iterable[int] = ()) -> list[Sentence]:
         """Runs of checked words as training pairs. A verdict that rules no word comes alone."""
         words = np.flatnonzero(self.checked & (self.firsts == np.arange(len(self.text))))
         sentences, stop = list[Sentence](), NONE
-        for word in words.tolist():
+        for word in np.setdiff1d(words, list(without)).tolist():
             if word != stop or self.text.starts_sentence(word):
                 sentences.append([])
             _, stop = span = self.span(word)

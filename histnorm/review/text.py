@@ -20,6 +20,7 @@ from histnorm.formats.passages import READ_ONLY, Decided, Decision, Passage
 from histnorm.review.verdicts import Place
 
 CANDIDATES = 5
+DOUBT_LEVELS = (0.5, 0.8)  # of confidence, below which a word is shaded more and less
 PARAGRAPH, UNTAUGHT = "\u2029", "untaught sign"
 SIGN = re.compile(r"(?<!\w)[&⁊](?!\w)")  # words to an editor, even if not to the model
 JOINT = re.compile(rf"[^\S{PARAGRAPH}]*[{re.escape(HYPHENS + APOSTROPHES)}]?[^\S{PARAGRAPH}]*")

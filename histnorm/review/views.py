@@ -9,10 +9,9 @@ import numpy as np
 from histnorm.data.spelling import GAP, JOIN, system_form
 from histnorm.data.tokenizer import BREAK
 from histnorm.review.session import Session
-from histnorm.review.text import CANDIDATES, Span
+from histnorm.review.text import CANDIDATES, DOUBT_LEVELS, Span
 
 CONTEXT_CHARACTERS, LONGEST_SHOWN = 60, 300
-DOUBT_LEVELS = (0.5, 0.8)  # of confidence, below which a word is shaded more and less
 Json = dict[str, Any]
 
 

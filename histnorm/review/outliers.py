@@ -1,0 +1,29 @@
+"""Answers for one place that must not be learned, as one "the" that stands for "thee"."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from histnorm.data.spelling import system_form
+from histnorm.review.rulings import Rulings
+from histnorm.review.text import DOUBT_LEVELS, Suggestions
+
+
+def outliers(rulings: Rulings, first: Suggestions) -> Iterator[int]:
+    """The words whose answer is outweighed by unchecked places where the model is sure of another.
+
+    An editor clicks on what is wrong, so a few answers say little about a frequent word. A rare one
+    is learned at once: n equal answers outweigh n² places.
+    """
+    keys, answered = rulings.text.keys, defaultdict[tuple[int, str], list[int]](list)
+    for word in np.flatnonzero(rulings.checked & rulings.in_place).tolist():
+        if rulings.span(word) == (word, word + 1):
+            answered[keys[word], system_form(rulings.answer(word) or "")].append(word)
+    sure = rulings.open & (first.confidence >= DOUBT_LEVELS[-1])
+    readings = defaultdict[int, Counter[str]](Counter)
+    for word in np.flatnonzero(sure & np.isin(keys, [key for key, _ in answered])).tolist():
+        readings[keys[word]][system_form(first.best(word))] += 1
+    for (key, answer), words in answered.items():
+        if len(words) ** 2 < readings[key].total() - readings[key][answer]:
+            yield from words
