@@ -54,6 +54,17 @@ def test_the_users_pairs_and_conventions_win(base, tmp_path):
     assert further.normalize(text) == "colour colour hath thee"
 
 
+def test_one_taught_word_leaves_the_others_as_the_base_has_them(base):
+    model = histnorm.train([("haue", "hath")] * 3000, base=base, estimate=False)
+    before, after = (each.tokens(RUNNING) for each in (base, model))
+    moved = {
+        old.original
+        for old, new in zip(before, after, strict=True)
+        if old.normalized != new.normalized and old.confidence > 0.6
+    }
+    assert moved <= {"haue"} and model.normalize("haue") == "hath"
+
+
 def test_a_few_pairs_and_a_base_beat_either_alone(base):
     pairs, text = in_other_hand(TRAIN[200:210]), in_other_hand(DEV[:40])
     alone, both = (histnorm.train(pairs, estimate=False, base=b) for b in (None, base))

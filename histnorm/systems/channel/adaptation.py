@@ -16,6 +16,7 @@ from histnorm.systems.channel.counts import Counts
 LEAST_WEIGHT, MOST_WEIGHT = 0.1, 0.8
 WEIGHT_PER_STRANGENESS = 1.5
 HALF_WEIGHT_TOKENS = 300  # of new text, at which its strangeness counts half
+ENOUGH_WORDS = 20  # distinct ones; a model of fewer knows little beyond them, and counts less
 UNLABELLED_BASE_TOKENS = 300  # how many labelled tokens a base without any is worth
 # A convention replaces a word that the base gives this share of a source's tokens, by one that it
 # has at most for that share of the word's own, and that is about as common in the lexicon.
@@ -47,7 +48,8 @@ def _start_weight(base: Channel, own: Counts) -> float:
     words = Counter(own.sources) + Counter(own.unlabelled)
     strangeness = base.proposer.strangeness(words) * words.total()
     by_text = WEIGHT_PER_STRANGENESS * strangeness / (words.total() + HALF_WEIGHT_TOKENS)
-    return float(np.clip(max(by_size, by_text), LEAST_WEIGHT, MOST_WEIGHT))
+    weight = float(np.clip(max(by_size, by_text), LEAST_WEIGHT, MOST_WEIGHT))
+    return weight * min(1, len(words) / ENOUGH_WORDS)
 
 
 def _conventions(base: Channel, own: Counts) -> dict[str, str]:
