@@ -58,12 +58,17 @@ class View(Command):
 
 
 class Verdicts(Command):
-    """A word's number means nothing once the source has changed, so such a request is refused."""
+    """A word's number means nothing once the source has changed, so such a request is refused.
+
+    The view to show `then` comes in the same answer, which saves a request and a frame.
+    """
+
+    then: View = View()
 
     def answer(self, session: Session) -> Json:
         if self.version != session.text.version:
             raise HistnormError("the source file has changed, so this was not saved; look again")
-        return {"act": self.record(session)}
+        return {"act": self.record(session)} | self.then.answer(session)
 
     @abstractmethod
     def record(self, session: Session) -> str: ...

@@ -16,6 +16,7 @@ QUEUE_WEIGHT = 0.2  # beside a spot check: the queue's words are not typical of 
 HALF_LIFE = 300  # in answers, since the model that gave the older suggestions has changed
 
 LIMIT = 0.005  # no confidence is taken to be nearer to 0 or 1
+BINS = 1000  # of confidence, so that a long text costs little more than a short one
 NORMAL_95TH_PERCENTILE = 1.645
 
 
@@ -36,10 +37,11 @@ def estimate(confidences: np.ndarray, trials: Sequence[Trial]) -> Estimate | Non
     if not len(confidences):
         return None
     weights, precision = _posterior(trials)
-    features = _features(confidences)
+    shares = np.bincount(np.rint(confidences * BINS).astype(int)) / len(confidences)
+    features = _features(np.arange(len(shares)) / BINS)
     right = expit(features @ weights)
-    mean = right.mean()
-    gradient = right * (1 - right) @ features / (len(right) * mean * (1 - mean))
+    mean = shares @ right
+    gradient = shares * right * (1 - right) @ features / (mean * (1 - mean))
     spread = NORMAL_95TH_PERCENTILE * np.sqrt(gradient @ np.linalg.solve(precision, gradient))
     low, high = expit(logit(mean) + np.array([-spread, spread])).tolist()
     return Estimate(float(mean), low, high, len(trials))
@@ -52,13 +54,13 @@ def _posterior(trials: Sequence[Trial]) -> tuple[np.ndarray, np.ndarray]:
     counts = np.array([1 if trial.at_random else QUEUE_WEIGHT for trial in trials], float)
     counts *= 0.5 ** (np.arange(len(trials))[::-1] / HALF_LIFE)
 
-    def loss(weights: np.ndarray) -> float:
+    def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
         odds, shift = features @ weights, weights - PRIOR_MEANS
-        return (
-            counts @ (np.logaddexp(0, odds) - agreed * odds) + shift @ PRIOR_PRECISION @ shift / 2
-        )
+        pull = PRIOR_PRECISION @ shift
+        loss = counts @ (np.logaddexp(0, odds) - agreed * odds) + shift @ pull / 2
+        return loss, counts * (expit(odds) - agreed) @ features + pull
 
-    mode = minimize(loss, PRIOR_MEANS).x
+    mode = minimize(loss_and_gradient, PRIOR_MEANS, jac=True, method="L-BFGS-B").x
     right = expit(features @ mode)
     return mode, PRIOR_PRECISION + features.T * (counts * right * (1 - right)) @ features
 

@@ -17,9 +17,9 @@ def outliers(rulings: Rulings, first: Suggestions) -> Iterator[int]:
     is learned at once: n equal answers outweigh n² places.
     """
     keys, answered = rulings.text.keys, defaultdict[tuple[int, str], list[int]](list)
-    for word in np.flatnonzero(rulings.checked & rulings.in_place).tolist():
-        if rulings.span(word) == (word, word + 1):
-            answered[keys[word], system_form(rulings.answer(word) or "")].append(word)
+    placed = np.flatnonzero(rulings.checked & rulings.in_place)
+    for word in placed[rulings.stand_alone(placed)].tolist():
+        answered[keys[word], system_form(rulings.answer(word) or "")].append(word)
     sure = rulings.open & (first.confidence >= DOUBT_LEVELS[-1])
     readings = defaultdict[int, Counter[str]](Counter)
     for word in np.flatnonzero(sure & np.isin(keys, [key for key, _ in answered])).tolist():

@@ -23,8 +23,10 @@ def page(session: Session, word: int) -> Json:
     first, stop = starts[number : number + 2]
     paragraphs: list[list[Line]] = [[[]]]
     for part in _parts(session, first, stop):
-        if not (isinstance(part, str) and LINE_BREAK.fullmatch(part)):
-            paragraphs[-1][-1].append(readable(part) if isinstance(part, str) else part)
+        if part == " " or not isinstance(part, str):  # nearly all
+            paragraphs[-1][-1].append(part)
+        elif not LINE_BREAK.fullmatch(part):
+            paragraphs[-1][-1].append(readable(part))
         elif PARAGRAPH_BREAK.search(part):
             paragraphs.append([[]])
         else:

@@ -66,6 +66,12 @@ class Rulings:
             stop += 1
         return Span(first, stop)
 
+    def stand_alone(self, words: np.ndarray) -> np.ndarray:
+        """Which of them are in no merge."""
+        is_last = words == len(self.text) - 1
+        next_is_apart = is_last | (self.firsts.take(words + 1, mode="clip") != words)
+        return (self.firsts[words] == words) & next_is_apart
+
     def answer(self, word: int) -> str | None:
         verdict = self.verdict(word)
         return verdict.answer_for(self.text.original(*self.span(word))) if verdict else None

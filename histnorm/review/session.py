@@ -56,22 +56,21 @@ class Session:
         passed = np.zeros(len(self.text.key_list), bool)
         passed[keys[list(skipped)]] = True
         items = [Item(w, CONFLICT) for w in self.rulings.conflicts() if not passed[keys[w]]]
-        words = np.flatnonzero(self.rulings.open & ~self.rulings.disputed & ~passed[keys])
-        if len(words) and len(self._trials()) % SPOT_CHECK_EVERY == SPOT_CHECK_EVERY - 1:
-            items.append(Item(int(words[self._lots[words].argmin()]), SPOT_CHECK))
-        doubt = 1 - self.suggestions.confidence[words]
-        errors = np.bincount(keys[words], doubt + 1e-9)
-        best = np.argsort(-errors, kind="stable")[:length]
-        for key in best[errors[best] > 0]:
-            items.append(Item(self._typical(words[keys[words] == key]), DOUBT))
+        waiting = self.rulings.open & ~self.rulings.disputed & ~passed[keys]
+        if len(self._trials()) % SPOT_CHECK_EVERY == SPOT_CHECK_EVERY - 1 and waiting.any():
+            items.append(Item(int(np.where(waiting, self._lots, 1).argmin()), SPOT_CHECK))
+        errors = np.bincount(keys, (1 + 1e-9 - self.suggestions.confidence) * waiting)
+        for _ in range(length):
+            if errors[key := int(errors.argmax())] > 0:
+                errors[key], words = 0, self.text.with_key(key)
+                items.append(Item(self._typical(words[waiting[words]]), DOUBT))
         return items[:length]
 
     def places(self, span: Span) -> np.ndarray:
         """The first word of each place that a verdict for all places, made here, would reach."""
         if span.stop - span.first == 1:
-            firsts = np.flatnonzero(self.text.keys == self.text.keys[span.first])
-            free = self.rulings.firsts[firsts] == firsts
-            firsts = firsts[free & (np.append(self.rulings.firsts, -1)[firsts + 1] != firsts)]
+            firsts = self.text.with_key(self.text.keys[span.first])
+            firsts = firsts[self.rulings.stand_alone(firsts)]
         else:
             firsts, _ = self.text.phrases(system_form(self.text.original(*span)))
             if span.first not in firsts:

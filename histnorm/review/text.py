@@ -78,6 +78,8 @@ class Text:
         self.key_numbers, self.key_list = keys, list(keys)
         columns = np.array(rows, np.int64).reshape(-1, 5).T.copy()
         self.starts, self.ends, self._spelling, self.keys, self._fixed = columns
+        self._in_key_order = np.argsort(self.keys, kind="stable")
+        self._key_starts = np.append(0, np.bincount(self.keys).cumsum())
         self.locked = np.array([guard in READ_ONLY for _, guard in keys], bool)[self.keys]
         self.version = _checksum(repr((self.documents, columns[:2].tobytes())))
         characters = np.frombuffer(self.content.encode("utf-32-le"), np.uint32)
@@ -95,6 +97,10 @@ class Text:
         for word in range(first + 1, stop):
             words += re.sub(r"\s+", " ", self.gap_before(word)) + self.original(word)
         return words
+
+    def with_key(self, key: int) -> np.ndarray:
+        """Its words, in text order."""
+        return self._in_key_order[self._key_starts[key] : self._key_starts[key + 1]]
 
     def guard(self, word: int) -> str:
         return self.key_list[self.keys[word]][1]
@@ -141,9 +147,10 @@ class Text:
     def phrases(self, form: str) -> tuple[np.ndarray, int]:
         """Where several unprotected words spell `form`: each first word, and how many they are."""
         keys = [self.key_numbers.get((word.text, ""), -1) for word in PLAIN.words(form)]
-        if len(keys) < 2:
-            return np.zeros(0, int), 1
-        firsts = np.flatnonzero(self.keys[: max(0, len(self) - len(keys) + 1)] == keys[0])
+        if len(keys) < 2 or -1 in keys:
+            return np.zeros(0, int), max(1, len(keys))
+        firsts = self.with_key(keys[0])
+        firsts = firsts[firsts + len(keys) <= len(self)]
         for step, key in enumerate(keys):
             firsts = firsts[self.keys[firsts + step] == key]
         spans = (Span(first, first + len(keys)) for first in firsts.tolist())

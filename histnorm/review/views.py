@@ -42,7 +42,7 @@ def card(session: Session, span: Span) -> Json:
         notes |= {answer: notes.get(answer, "") for answer in (merged, "-".join(suggested))}
     choices = list(dict.fromkeys([*notes, *ranked]))[:CANDIDATES]
     places = session.places(span)
-    same = np.flatnonzero(text.keys == text.keys[first]) if stop - first == 1 else places
+    same = text.with_key(text.keys[first]) if stop - first == 1 else places
     at, length = int(same.searchsorted(first)), stop - first
     return word_view(session, span) | {
         "candidates": [

@@ -69,9 +69,13 @@ function act(action) {
 }
 
 // With no word or page, the next in the queue.
-async function go(where = {}, { why, forAll } = {}) {
+async function go(where = {}, options = {}) {
+  show(await ask("view", { skipped, ...where }), options);
+}
+
+function show(fresh, { why, forAll } = {}) {
   turn++;
-  draw(await ask("view", { skipped, ...where }));
+  draw(fresh);
   card = { ...view.card, why: why ?? view.card.why };
   drawCard(forAll ?? (card.why === "doubt" || (card.why === "conflict" && !card.in_place)));
   drawText();
@@ -210,11 +214,13 @@ function remember() {
   sessionStorage.setItem(location.pathname, JSON.stringify(acts.slice(-1000)));
 }
 
-async function record(command, fields, message) {
-  const { act } = await ask(command, fields);
-  acts.push({ act, version: view.version, first: card.first, why: card.why, forAll: $("#all").checked });
+async function record(command, fields, message, next) {
+  const fresh = await ask(command, { ...fields, then: { version: view.version, skipped, ...next } });
+  acts.push({ act: fresh.act, version: view.version, first: card.first, why: card.why, forAll: $("#all").checked });
   remember();
   say(message);
+  show(fresh);
+  await list();
 }
 
 async function decide(normalized) {
@@ -222,9 +228,7 @@ async function decide(normalized) {
   const { first, stop, why, seen } = card, for_all = $("#all").checked;
   const where = for_all ? counted(card.places, "place") : "this place";
   const fields = { first, stop, why, seen, for_all, normalized: normalized === card.original ? null : normalized };
-  await record("decide", fields, `Saved: ${card.original} → ${normalized}, ${where}.`);
-  await go(why ? {} : { first });
-  await list();
+  await record("decide", fields, `Saved: ${card.original} → ${normalized}, ${where}.`, why ? {} : { first });
 }
 
 async function confirmPage() {
@@ -235,9 +239,7 @@ async function confirmPage() {
     markRead();
     return say(`Relearned while you read: ${changes.join(", ")}. Confirm again if these are right.`, true);
   }
-  await record("confirm", { answers }, `Saved: page ${view.page.number} is checked.`);
-  await go({ first: view.page.next ?? card.first });
-  await list();
+  await record("confirm", { answers }, `Saved: page ${view.page.number} is checked.`, { first: view.page.next ?? card.first });
 }
 
 async function undo(id = acts.at(-1)?.act) {
