@@ -1,5 +1,6 @@
 """Ways in which a report could show a wrong number without a word."""
 
+import json
 import shutil
 import subprocess
 from pathlib import Path
@@ -10,6 +11,7 @@ import pytest
 from histnorm.evaluation.error_analysis import change_scores, error_counts
 from histnorm.reports import latex
 from histnorm.reports.claims import NO, OPEN, YES, verdict
+from histnorm.reports.labels import with_labels
 from histnorm.reports.summaries import MEAN, steady_averages
 from tests.support import command, tsv
 
@@ -168,3 +170,16 @@ def test_evaluate_shows_the_same_analysis_and_where_two_systems_part(tmp_path, m
     assert "Changes: precision 66.67%, recall 66.67%." in shown
     assert "Errors: 1 wrongly changed, 1 wrongly left." in shown
     assert "ale → are / ale; right is ale" in shown and "case:kept|" in shown
+
+
+@pytest.mark.parametrize(("size", "labels"), [(2500, 2), (5000, 1)])
+def test_a_run_of_the_shorter_stopping_rule_joins_a_curve_only_where_the_rules_agree(size, labels):
+    old = {"patience": 5, "batch_size": 30}
+    blank = ["text", "variant", "sharing", "auxiliary", "decoding", "trained_on", "resources"]
+    runs = pd.DataFrame(
+        {
+            "train_size": [100, size],
+            "settings": [json.dumps(old | {"patience_updates": 750}), json.dumps(old)],
+        }
+    ).assign(system="seq2seq", dataset="one", split="dev", chunk=0, seed=0)
+    assert with_labels(runs.assign(**dict.fromkeys(blank, "")), "curves").label.nunique() == labels
