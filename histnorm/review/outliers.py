@@ -1,6 +1,6 @@
 """Answers for one place that must not be learned, as one "the" that stands for "thee"."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -21,9 +21,8 @@ def outliers(rulings: Rulings, first: Suggestions) -> Iterator[int]:
     for word in placed[rulings.stand_alone(placed)].tolist():
         answered[keys[word], system_form(rulings.answer(word) or "")].append(word)
     sure = rulings.open & (first.confidence >= DOUBT_LEVELS[-1])
-    readings = defaultdict[int, Counter[str]](Counter)
-    for word in np.flatnonzero(sure & np.isin(keys, [key for key, _ in answered])).tolist():
-        readings[keys[word]][system_form(first.best(word))] += 1
     for (key, answer), words in answered.items():
-        if len(words) ** 2 < readings[key].total() - readings[key][answer]:
+        places = rulings.text.with_key(key)
+        against = sum(system_form(first.best(word)) != answer for word in places[sure[places]])
+        if len(words) ** 2 < against:
             yield from words

@@ -148,7 +148,7 @@ class Text:
         """Where several unprotected words spell `form`: each first word, and how many they are."""
         keys = [self.key_numbers.get((word.text, ""), -1) for word in PLAIN.words(form)]
         if len(keys) < 2 or -1 in keys:
-            return np.zeros(0, int), max(1, len(keys))
+            return np.zeros(0, int), 1
         firsts = self.with_key(keys[0])
         firsts = firsts[firsts + len(keys) <= len(self)]
         for step, key in enumerate(keys):
