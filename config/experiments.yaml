@@ -44,14 +44,13 @@ experiments:
     sizes: [1000]
     systems:
       - system: identity
-      - system: seq2seq
+      - {system: seq2seq, seeds: [0, 1, 2]}
       - system: seq2seq
         sharing: SEADP
         auxiliary: [autoencoding, lemmatization]
         decodings: [beam, autoencoding, lemmatization] # also through the task's own branch
-      - system: seq2seq
-        sharing: SEADP
-        auxiliary: [g2p, [autoencoding, g2p, lemmatization]]
+      - {system: seq2seq, sharing: SEADP, auxiliary: [g2p]}
+      - {system: seq2seq, sharing: SEADP, auxiliary: *all_tasks, seeds: [0, 1, 2]}
 
   curves:
     title: "How much training data? (2019, experiment 3)"

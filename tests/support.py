@@ -106,6 +106,7 @@ class Workspace:
             "[de_a]": "[one]",
             "per_task: 1000": "per_task: 8",
             "100, 1000]": "30]",
+            "seeds: [0, 1, 2]": "seeds: 0",
         }.items():
             experiments = experiments.replace(old, new)
         self.write("config/experiments.yaml", experiments)

@@ -23,7 +23,7 @@ def test_the_full_grid(tmp_path, monkeypatch):
     neural = {t: {i for i in ids(plan, t) if "/seq2seq" in i} for t in plan.options.targets}
     sizes = {
         "sharing": 64,
-        "auxiliary": 45,
+        "auxiliary": 9 * (5 + 2 * 2),  # two systems have two more seeds
         "curves": 77 * 4,
         "zero_shot": 7,
         "anselm": 44 * 4,

@@ -11,8 +11,10 @@ import pytest
 from histnorm.evaluation.error_analysis import change_scores, error_counts
 from histnorm.reports import latex
 from histnorm.reports.claims import NO, OPEN, YES, verdict
-from histnorm.reports.labels import with_labels
-from histnorm.reports.summaries import MEAN, steady_averages
+from histnorm.reports.kinds import auxiliary, curves
+from histnorm.reports.labels import ALL_TASKS, SINGLE_TASK, with_labels
+from histnorm.reports.page import Page
+from histnorm.reports.summaries import MEAN, steady_averages, summarize
 from tests.support import command, tsv
 
 
@@ -104,6 +106,28 @@ def test_a_mean_keeps_its_members_along_a_curve():
     summary = pd.DataFrame(cells, columns=["dataset", "train_size", "accuracy"]).assign(label="x")
     both, furthest = steady_averages(summary, MEAN)
     assert (list(both.accuracy), list(furthest.accuracy)) == ([30, 40], [50, 60, 70])
+
+
+def measured(rows):
+    runs = pd.DataFrame(rows, columns=["dataset", "label", "train_size", "seed", "accuracy"])
+    runs = runs.assign(text="", chunk=0, tokens=100, cer=0, lcs=0, seconds=0)
+    return pd.concat(runs.assign(subset=name) for name in ("all", "identity", "non_identity"))
+
+
+def test_the_fading_gain_is_that_of_one_model_at_both_ends(tmp_path):
+    cells = [(SINGLE_TASK, 1, 0.5), (SINGLE_TASK, 2, 0.5), ("SEADP", 1, 0.7), ("SEADP", 2, 0.6)]
+    rows = [("a", label, size, 0, share) for label, size, share in [*cells, ("E", 1, 1.0)]]
+    curves._claims(page := Page(tmp_path, "", [], {}), measured(rows))
+    assert page.claims[0]["ours"] == "40.0 → 20.0: 20.00"
+
+
+def test_the_interval_over_seeds_takes_only_seeds_that_all_datasets_have(tmp_path):
+    gains = {("a", 0): 1, ("b", 0): 3, ("a", 1): 2, ("b", 1): 4, ("a", 2): 40}
+    rows = [(name, SINGLE_TASK, 9, seed, 0.5) for name, seed in gains]
+    rows += [(name, ALL_TASKS, 9, seed, 0.5 + gain / 100) for (name, seed), gain in gains.items()]
+    metrics, page = measured(rows), Page(tmp_path, "", [], {})
+    auxiliary._seed_claim(page, metrics, summarize(metrics).assign(published=float("nan")))
+    assert page.claims[0]["ours"] == "2.50 (-3.85 to 8.85)"  # t is 12.71 for two seeds
 
 
 @pytest.mark.parametrize(

@@ -75,6 +75,7 @@ class Block(Strict):
     decodings: OneOrMore[str] = Field(default_factory=list)
     sizes: OneOrMore[Size] = Field(default_factory=list)  # in place of the experiment's
     chunks: OneOrMore[Chunk] = Field(default_factory=list)
+    seeds: OneOrMore[NonNegativeInt] = Field(default_factory=list)
     unlabelled: bool = False
     modern: bool = True  # whether a system that can use modern text gets it
     zero_shot: bool = False

@@ -175,7 +175,7 @@ class Grid:
         """Each with whether it is on whole splits. Resources are those of the scored dataset."""
         catalog, kind = self.catalog, system_class(block.system, block.command)
         language = catalog.datasets[dataset].language
-        seeds = (self.options.seeds or self.experiment.seeds) if kind.seeded else [0]
+        seeds = (self.options.seeds or block.seeds or self.experiment.seeds) if kind.seeded else [0]
         base = Run(dataset, language, block.system, kind.revision, settings, block.variant)
         files = dict.fromkeys([*own_files(block.system, block.command), *block.sources])
         code = short_hash(list(map(checksum, files))) if files else ""

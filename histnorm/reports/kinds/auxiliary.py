@@ -56,6 +56,7 @@ def draw(page: Page, tables: Tables) -> None:
             gains,
         )
         _task_claims(page, models)
+        _seed_claim(page, metrics[metrics.train_size == size], models)
         _branch_correlations(page, tables.get("branches", pd.DataFrame()), gains, suffix)
         _identity_correlations(page, identity, gains, suffix)
 
@@ -93,6 +94,22 @@ def _task_claims(page: Page, models: pd.DataFrame) -> None:
             theirs = (paper.autoencoding - paper[rival]).mean(skipna=False)
             found = with_interval(lead, low, high), theirs, verdict(low, high, theirs)
             page.claim("Autoencoding helps most", f"points above {rival}, {scope}", *found)
+
+
+def _seed_claim(page: Page, metrics: pd.DataFrame, models: pd.DataFrame) -> None:
+    """How much the gain from all tasks, as a mean over datasets, varies with the seed."""
+    runs = summarize(metrics, by=["dataset", "seed", "label"])
+    ours = runs.pivot_table("accuracy", ["dataset", "seed"], "label")
+    if not {SINGLE_TASK, ALL_TASKS} <= set(ours):
+        return
+    gains = (ours[ALL_TASKS] - ours[SINGLE_TASK]).dropna().unstack().dropna(axis=1)
+    if gains.shape[1] > 1:
+        paper = models.pivot_table("published", "dataset", "label", dropna=False).loc[gains.index]
+        theirs = (paper[ALL_TASKS] - paper[SINGLE_TASK]).mean(skipna=False)
+        gain, low, high = mean_interval(gains.mean())
+        statistic = f"points gained by all tasks; the interval is over {gains.shape[1]} seeds"
+        found = with_interval(gain, low, high), theirs, verdict(low, high, theirs)
+        page.claim("Multi-task learning helps", statistic, *found)
 
 
 def _branch_correlations(

@@ -13,6 +13,7 @@ from histnorm.reports.summaries import (
     MICRO,
     average,
     mean_interval,
+    size_name,
     steady_averages,
     summarize,
     with_averages,
@@ -51,9 +52,7 @@ def draw(page: Page, tables: Tables) -> None:
     _error_reduction(page, summary[summary.label.isin(compared.label)])
     _subsets(page, compared)
     if papers:
-        networks = metrics[metrics.system == "seq2seq"]
-        _size_claim(page, summarize(networks))
-        _identity_claim(page, networks)
+        _claims(page, metrics[metrics.system == "seq2seq"])
 
 
 def _error_reduction(page: Page, summary: pd.DataFrame) -> None:
@@ -91,14 +90,24 @@ def _subsets(page: Page, metrics: pd.DataFrame) -> None:
         page.figure("subsets" + "_furthest" * number, caption, figure, subsets)
 
 
+def _claims(page: Page, networks: pd.DataFrame) -> None:
+    """Of the multi-task model with the most cells. A mean of several would change its members."""
+    cells = summarize(networks).label.value_counts().drop(SINGLE_TASK, errors="ignore")
+    if len(cells):
+        model = str(cells.idxmax())
+        both = networks[networks.label.isin([SINGLE_TASK, model])]
+        _size_claim(page, summarize(both), model)
+        _identity_claim(page, both, model)
+
+
 def _gains(summary: pd.DataFrame, value: str) -> pd.DataFrame:
-    """[dataset, size]: the multi-task models' mean `value` against the single-task one."""
+    """[dataset, size]: the multi-task model's `value` against the single-task one."""
     rows = with_error_reduction(summary, SINGLE_TASK)
     rows["points"] = rows.accuracy - rows.accuracy_baseline
     return rows.pivot_table(value, "dataset", "train_size")
 
 
-def _size_claim(page: Page, summary: pd.DataFrame) -> None:
+def _size_claim(page: Page, summary: pd.DataFrame, model: str) -> None:
     """Over the datasets that reach the largest size, so that both ends have the same members."""
     if (gains := _gains(summary, "error_reduction")).shape[1] < 2:
         return
@@ -106,18 +115,21 @@ def _size_claim(page: Page, summary: pd.DataFrame) -> None:
     if (ends := gains[[small, large]].dropna()).empty:
         return
     fall, low, high = mean_interval(ends[small] - ends[large])
-    statistic = f"fall in error reduction, smallest to largest size, mean of {' '.join(ends.index)}"
+    statistic = (
+        f"fall in {model}'s error reduction from {size_name(small)} to {size_name(large)} tokens, "
+        f"mean of {' '.join(ends.index)}"
+    )
     ours = f"{ends[small].mean():.1f} → {ends[large].mean():.1f}: {with_interval(fall, low, high)}"
     page.claim("The gain fades with size", statistic, ours, "falls (Figure 5)", verdict(low, high))
 
 
-def _identity_claim(page: Page, metrics: pd.DataFrame) -> None:
+def _identity_claim(page: Page, metrics: pd.DataFrame, model: str) -> None:
     same, other = (_gains(summarize(metrics, s), "points").mean(axis=1) for s in SUBSETS[2:])
     if (same - other).notna().any():
         lead, low, high = mean_interval(same - other)
         page.claim(
             "The gain comes from identity mappings",
-            "points gained on identity / other tokens, and the difference; mean over all",
+            f"points that {model} gains on identity / other tokens, and the difference; all sizes",
             f"{same.mean():.1f} / {other.mean():.1f}: {with_interval(lead, low, high)}",
             "mostly identity (Figure 8)",
             verdict(low, high),
