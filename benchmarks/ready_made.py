@@ -19,12 +19,13 @@ from histnorm.data.word_alignment import align_tokens
 from histnorm.files import read_lines
 from histnorm.normalizer.building import corpus
 from histnorm.normalizer.recipes import recipes
+from histnorm.runtime import silent
 
 TAUGHT_PAIRS, SCORED_TOKENS = 100, 6000
 
 
 def text_of(name: str, split: str) -> list[Sentence]:
-    return corpus(recipes()[name], split, lambda step: None)
+    return corpus(recipes()[name], split, silent)
 
 
 def scores(model: histnorm.Normalizer, text: list[Sentence]) -> dict[str, float]:

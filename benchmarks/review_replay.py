@@ -23,6 +23,7 @@ from histnorm.benchmark.spec import Source
 from histnorm.data.pairs import Pair, Sentence, tokens, window
 from histnorm.data.spelling import system_form
 from histnorm.formats.rewriting import divide
+from histnorm.normalizer.model import decide
 from histnorm.reports.plots import THEME, panels
 from histnorm.review.inputs import Inputs
 from histnorm.review.learner import POLICY, Learner
@@ -76,7 +77,7 @@ class Replay:
                 sentences, language=self.language, unlabelled=self.running, estimate=False
             )
             with self.learner.inputs.opened(text.documents[0].name) as document:
-                suggestions = Suggestions(text, model.decide(document.passages(), POLICY))
+                suggestions = Suggestions(text, decide(model, document.passages(), POLICY))
         else:
             suggestions = self.learner.learn(sentences)
         rest = range(count, len(text))

@@ -1,4 +1,4 @@
-"""Historical spelling normalization. The public API is exactly `__all__`."""
+"""Historical spelling normalization. docs/python.md says what is public."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+Report = Callable[[str], None]
 
-def _silent(message: str) -> None:
+
+def silent(message: str) -> None:
     """Tell nobody."""
 
 
@@ -16,7 +18,7 @@ class Runtime:
     seed: int = 0
     device: str = "cpu"
     checkpoint: Path | None = None
-    report: Callable[[str], None] = _silent
+    report: Report = silent
 
     def __reduce__(self) -> tuple[type, tuple[int, str, Path | None]]:
         """Whom to tell belongs to this process, and often cannot be pickled."""

@@ -2,7 +2,9 @@
 
 import io
 import pickle
+import re
 import sys
+from functools import partial
 
 import pytest
 from typer.testing import CliRunner
@@ -63,6 +65,15 @@ def test_one_taught_word_leaves_the_others_as_the_base_has_them(base):
         if old.normalized != new.normalized and old.confidence > 0.6
     }
     assert moved <= {"haue"} and model.normalize("haue") == "hath"
+
+
+def test_pairs_and_text_in_other_shapes_teach_a_base_the_same(base):
+    shaped = partial(re.sub, r"(?<=o)r|s(?=\w)", lambda found: {"r": "ꝛ", "s": "ſ"}[found[0]])
+    pairs, text = in_other_hand(DEV[:5]), RUNNING[:2000]
+    plain = histnorm.train(pairs, base=base, unlabelled=text, estimate=False)
+    pairs = [[Pair(shaped(source), target) for source, target in s] for s in pairs]
+    model = histnorm.train(pairs, base=base, unlabelled=shaped(text), estimate=False)
+    assert shaped(text) != text and model.normalize(shaped(text)) == plain.normalize(text)
 
 
 def test_a_few_pairs_and_a_base_beat_either_alone(base):

@@ -13,6 +13,7 @@ from histnorm.formats.exports import OUTPUTS, export
 from histnorm.formats.opening import open_document
 from histnorm.formats.passages import CHECKED
 from histnorm.normalizer.deciding import Policy
+from histnorm.normalizer.model import decide
 from tests.documents import choice, pairs_in, source, taught, tei, through
 from tests.support import command
 
@@ -122,7 +123,7 @@ def test_what_the_editor_checked_is_marked(german, name, content, to, mark):
     document = open_document(source(name, content), FormatOptions(marks_checked=True))
     decided = (
         (passage, [d._replace(reason=CHECKED, confidence=1) if d.changed else d for d in decisions])
-        for passage, decisions in german.decide(document.passages(), Policy())
+        for passage, decisions in decide(german, document.passages(), Policy())
     )
     assert b"".join(export(document, decided, to)).decode().count(mark) == 1
 

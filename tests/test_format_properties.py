@@ -18,6 +18,7 @@ import histnorm
 from histnorm.formats.base import FormatOptions
 from histnorm.formats.opening import open_document
 from histnorm.normalizer.deciding import Policy
+from histnorm.normalizer.model import decide
 from histnorm.registry import FORMATS
 from tests import documents as d
 from tests.support import PAIRS
@@ -179,7 +180,7 @@ def content_of(kind, paragraphs):
 def decisions(model, kind, paragraphs):
     source = d.source(kind.name, kind.build(paragraphs))
     passages = open_document(source, FormatOptions(), kind.format).passages()
-    return [decision[2:6] for _, found in model.decide(passages, Policy()) for decision in found]
+    return [decision[2:6] for _, found in decide(model, passages, Policy()) for decision in found]
 
 
 def test_every_format_is_tried():

@@ -2,7 +2,9 @@
 
 import pytest
 
+import histnorm
 from histnorm import Candidate
+from histnorm.normalizer.lessons import Lessons
 from tests.documents import GERMAN, taught
 
 
@@ -53,6 +55,37 @@ def test_what_was_taught_holds_in_running_text(pairs, text, expected):
     exceptions = dict(pair.split(">") for pair in pairs.split("|"))
     if text.isascii() and "XV" not in text:
         assert taught("a>b").normalize(text, exceptions=exceptions) == expected
+
+
+@pytest.mark.parametrize(
+    ("pairs", "text", "expected"),
+    [
+        ("sayd>said|my selfe>myself", "ſayd my ſelfe SAYD ſAYD", "said myself SAID SAID"),
+        ("worde>word|so>so|ꝛc.>etc.", "woꝛde woꝛꝺe ſo ꝛc. ꝛd", "word word so etc. ꝛd"),
+        ("ſe>se|sa>za|sob>zob", "ſe sa ſa", "se za sa"),
+    ],
+)
+def test_a_shape_that_was_never_taught_is_read_as_its_letter(pairs, text, expected):
+    pairs = [pair.split(">") for pair in pairs.split("|")] * 5
+    assert histnorm.train(pairs, estimate=False).normalize(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("pairs", "learned"),
+    [
+        ("ſayd>said|woꝛde>word|ſo>so", "sayd worde so"),
+        ("ſe>se|sa>za|woꝛde>word", "ſe sa worde"),  # two letters, as in Slovene
+        ("ſayd>ſaid|ſo>ſo", "ſayd ſo"),
+    ],
+)
+def test_a_recipe_or_base_learns_a_new_shape_only_if_the_pairs_set_it_apart(pairs, learned):
+    lessons = Lessons([pair.split(">") for pair in pairs.split("|")], "", known="")
+    assert [source for source, _ in lessons.sentences[0]] == learned.split()
+
+
+def test_an_exception_holds_for_each_shape_of_its_letters():
+    exceptions = {"sonne": "son", "it selfe": "itself"}
+    assert taught("a>b").normalize("ſonne it ſelfe", exceptions=exceptions) == "son itself"
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 """The marks that occur in and around words, and the form in which a system sees a user's word."""
 
+import re
 import unicodedata
+from collections.abc import Container
 from functools import lru_cache
 
 from histnorm.data.alignment import base_letter
@@ -20,6 +22,9 @@ LIGATURES = {
     **dict(zip("ﬀﬁﬂﬃﬄﬅﬆĳĲ", "ff fi fl ffi ffl ſt st ij IJ".split(), strict=True)),
     **{armenian: unicodedata.normalize("NFKC", armenian) for armenian in "ﬓﬔﬕﬖﬗ"},
 }
+# Other shapes of a letter. At a word's start, r rotunda stands for "et".
+SHAPES = dict(zip("ſꝛꝺꝼᵹꞃꞅꞇıȷɑɡ", "srdfgrstijag", strict=True))
+SHAPE = re.compile(rf"(?!\bꝛ)[{''.join(SHAPES)}]")
 REMEMBERED_WORDS = 100_000
 # In markup, a line's end may be the source's or only layout. It never ends a paragraph.
 LAYOUT = str.maketrans({"\n": LINE_END, "\r": LINE_END, "\t": " "})
@@ -40,6 +45,12 @@ def system_form(word: str, dotless: bool = False) -> str:
 def lookup_key(word: str) -> str:
     """The same for all ways of typing a token."""
     return system_form(word).translate(_LOOSE)
+
+
+def with_plain_shapes(word: str, known: Container[str]) -> str:
+    """ſoꝛt → sort. A shape that is `known` stays: in some alphabets it is a letter of its own."""
+    word = word if "ſ" in known else word.replace("ﬅ", "ſt")
+    return SHAPE.sub(lambda shape: shape[0] if shape[0] in known else SHAPES[shape[0]], word)
 
 
 def without_ligatures(word: str) -> str:

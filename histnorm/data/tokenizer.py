@@ -6,7 +6,7 @@ then judged by itself. Last, what was taught as one token, such as `to-day` or `
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -113,13 +113,21 @@ class Taught(NamedTuple):
 
 
 class Tokenizer:
-    """Finds words, and the `taught` tokens. Without `elisions`, l'ame stays in one piece."""
+    """Finds words, and the `taught` tokens. Without `elisions`, l'ame stays in one piece.
 
-    def __init__(self, taught: Iterable[str] = (), elisions: bool = True) -> None:
-        self._elisions = elisions
+    `key_of` is the same for all ways of writing a taught token.
+    """
+
+    def __init__(
+        self,
+        taught: Iterable[str] = (),
+        elisions: bool = True,
+        key_of: Callable[[str], str] = lookup_key,
+    ) -> None:
+        self._elisions, self._key_of = elisions, key_of
         self._by_first_word: dict[str, list[Taught]] = defaultdict(list)
         signs = []
-        for key in sorted({lookup_key(token) for token in taught}, key=lambda k: (-len(k), k)):
+        for key in sorted(set(map(key_of, taught)), key=lambda k: (-len(k), k)):
             if not (words := _words_of_taught(key)):
                 signs += [regex.escape(key)] if key else []
             elif words[0].text.strip("'") != key:
@@ -193,8 +201,8 @@ class Tokenizer:
         for index, word in enumerate(words):
             if word.start < taken:
                 continue
-            for token in self._by_first_word.get(lookup_key(word.text).strip("'"), ()):
-                whole = _matched(text, words[index : index + token.length], token)
+            for token in self._by_first_word.get(self._key_of(word.text).strip("'"), ()):
+                whole = _matched(text, words[index : index + token.length], token, self._key_of)
                 if whole and whole.start >= taken and whole.end <= end:
                     word = whole
                     break
@@ -258,7 +266,9 @@ def _with_apostrophes(text: str, word: Word, low: int, high: int) -> Word:
     return word if letters is word.text else Word(start, end, letters)
 
 
-def _matched(text: str, words: list[Word], token: Taught) -> Word | None:
+def _matched(
+    text: str, words: list[Word], token: Taught, key_of: Callable[[str], str]
+) -> Word | None:
     """The words as one, if they spell the taught token. A line may end between them."""
     core = words[0].text
     for previous, word in pairwise(words):
@@ -267,11 +277,11 @@ def _matched(text: str, words: list[Word], token: Taught) -> Word | None:
         core += (" " if gap.isspace() else gap) + word.text
     # Either side may have taken an apostrophe at its edge for a quotation mark.
     wanted = token.before + token.core + token.after
-    if (at := wanted.find(key := lookup_key(core))) < 0 or key.strip("'") != token.core.strip("'"):
+    if (at := wanted.find(key := key_of(core))) < 0 or key.strip("'") != token.core.strip("'"):
         return None
     start, end = words[0].start - at, words[-1].end + len(wanted) - at - len(key)
     whole = text[max(0, start) : words[0].start] + core + text[words[-1].end : end]
-    return Word(start, end, whole) if lookup_key(whole) == wanted else None
+    return Word(start, end, whole) if key_of(whole) == wanted else None
 
 
 @lru_cache(REMEMBERED_WORDS)

@@ -15,7 +15,7 @@ from histnorm.normalizer.documents import STDIN, FileNormalizer
 from histnorm.normalizer.fitting import Fitting, running_text
 from histnorm.normalizer.lessons import Lessons
 from histnorm.normalizer.model import parts_of
-from histnorm.normalizer.progress import Report
+from histnorm.runtime import Report
 from histnorm.systems.base import TrainingData
 
 MOST_FILES, MOST_CHARACTERS = 200, 2_000_000  # that are read; the files share the characters

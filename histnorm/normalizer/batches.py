@@ -18,7 +18,8 @@ from histnorm.data.downloads import cache_folder
 from histnorm.errors import HistnormError
 from histnorm.files import checksum, short_hash
 from histnorm.normalizer.documents import FileNormalizer
-from histnorm.normalizer.progress import Meter, Report
+from histnorm.normalizer.progress import Meter
+from histnorm.runtime import Report
 
 JOURNAL_FORMAT = 1
 MOST_WARNINGS = 10  # of a whole folder

@@ -1,5 +1,6 @@
 """Building a ready-made model from its recipe."""
 
+import re
 from collections import Counter
 from itertools import compress
 from typing import TYPE_CHECKING
@@ -17,7 +18,8 @@ from histnorm.normalizer.fitting import Fitting
 from histnorm.normalizer.lessons import Lessons
 from histnorm.normalizer.lexicons import LexiconSources
 from histnorm.normalizer.model import Normalizer
-from histnorm.normalizer.progress import Report, fetched
+from histnorm.normalizer.progress import fetched
+from histnorm.runtime import Report
 from histnorm.systems.base import Task, TrainingData
 from histnorm.systems.channel import DICTIONARY
 
@@ -26,13 +28,15 @@ if TYPE_CHECKING:
 
 # A change that is made so seldom, to a word that modern text has so often, is taken for a slip.
 SELDOM, IN_USE = 2, 10
+MOSTLY = 0.9
 
 
 def built(recipe: "Recipe", report: Report) -> Normalizer:
     text, language = corpus(recipe, "train", report), recipe.language
     lexicon = LexiconSources.built_in(language).lexicon(report)
     report("reading the pairs")
-    lessons = Lessons(_without_slips(text, lexicon) if recipe.automatic_labels else text, language)
+    text = _without_slips(text, lexicon) if recipe.automatic_labels else text
+    lessons = Lessons(text, language, known="" if _always_has_long_s(text) else "ſ")
     lessons.unifies_apostrophes = False  # punctuation stays as the user has it
     data = TrainingData(lessons.sentences, language)
     if recipe.dictionary:
@@ -58,6 +62,12 @@ def corpus(recipe: "Recipe", split: str, report: Report) -> list[Sentence]:
             split_into_words(table) if recipe.format == "sentences" else table
         ).sentences()
     return [[Pair(p[0], p[0]) if p[0].lower() in kept else p for p in s] for s in sentences]
+
+
+def _always_has_long_s(text: list[Sentence]) -> bool:
+    """Then a transcription with s in its place would be strange, unless the two are made one."""
+    words = " ".join(source for source, _ in tokens(text))
+    return words.count("ſ") > MOSTLY * len(re.findall(r"[sſ]\w", words))
 
 
 def _without_slips(text: list[Sentence], lexicon: Lexicon) -> list[Sentence]:

@@ -14,7 +14,7 @@ from histnorm.data.alignment import base_letter
 from histnorm.data.arguments import require, require_count, require_share, strings
 from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import MAX_TOKEN_LENGTH
-from histnorm.data.spelling import REMEMBERED_WORDS, lookup_key, plain_letters
+from histnorm.data.spelling import REMEMBERED_WORDS, plain_letters
 from histnorm.data.tokenizer import SENTENCE_END, Word
 from histnorm.formats.languages import is_other_language
 from histnorm.formats.passages import IDENTITY, MODEL, UNSURE, Decided, Decision, Passage
@@ -81,7 +81,7 @@ class Decider:
         self.tokenizer = vocabulary.tokenizer(policy.exceptions)
         self.exceptions: dict[str, dict[str, str]] = defaultdict(dict)
         for source, target in policy.exceptions.items():
-            self.exceptions[lookup_key(source)][unicodedata.normalize("NFC", source)] = target
+            self.exceptions[vocabulary.key(source)][unicodedata.normalize("NFC", source)] = target
         self.answers = vocabulary.repertoire.answers if vocabulary.changes_words else {}
         self.unseen, self.reasons = set[str](), Counter[str]()
         self.reason, self.too_long = MODEL if vocabulary.changes_words else IDENTITY, ""
@@ -167,10 +167,11 @@ class Decider:
 
     def _inside(self, token: str) -> list[Word]:
         """The words in one of a format's own tokens."""
-        if token and (lookup_key(token) in self.exceptions or self.vocabulary.knows(token)):
+        key = self.vocabulary.key
+        if token and (key(token) in self.exceptions or self.vocabulary.knows(token)):
             return [Word(0, len(token), token)]
         words = self.tokenizer.words(token)
-        if any(lookup_key(word.text) in self.exceptions for word in words):
+        if any(key(word.text) in self.exceptions for word in words):
             return words
         return self.vocabulary.as_one(token, words)
 

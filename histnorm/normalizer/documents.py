@@ -19,8 +19,9 @@ from histnorm.formats.opening import open_document, readable_suffixes
 from histnorm.formats.passages import Decided, Passage
 from histnorm.formats.sniffing import BINARY_SUFFIXES, BY_SUFFIX
 from histnorm.normalizer.deciding import Policy
-from histnorm.normalizer.model import Normalizer
-from histnorm.normalizer.progress import Meter, Report
+from histnorm.normalizer.model import Normalizer, decide, file_of
+from histnorm.normalizer.progress import Meter
+from histnorm.runtime import Report, silent
 from histnorm.version import __version__
 
 STDIN = Path("-")
@@ -61,13 +62,13 @@ class FileNormalizer:
         document = open_document(source, options, self.kind)
         wanted = max(options.alternatives, self.review.alternatives if self.review else 0)
         passages = _reported(document, on_progress) if on_progress else document.passages()
-        decided = self.model.decide(passages, replace(self.policy, alternatives=wanted))
+        decided = decide(self.model, passages, replace(self.policy, alternatives=wanted))
         return export(document, self.review.record(decided) if self.review else decided, self.to)
 
     def write(self, path: Path, target: Path | None, report: Report | None = None) -> None:
         """One file, wholly or not at all. None is standard output."""
         with open_source(path, self.encoding) as source:
-            meter, size = Meter(report or (lambda message: None)), source.size / 1e6
+            meter, size = Meter(report or silent), source.size / 1e6
 
             def on_progress(share: float) -> None:
                 meter.update(f"{source.name}: {share * size:,.1f} of {size:,.1f} MB", share)
@@ -77,10 +78,10 @@ class FileNormalizer:
 
     def signature(self) -> str:
         """Stands for all that decides an output besides the input, or is "" if nothing can."""
-        if self.review or not self.model.file:
+        if self.review or not (file := file_of(self.model)):
             return ""
         asked = [asdict(self.policy), asdict(self.options), self.kind, self.encoding, self.to]
-        return short_hash([__version__, checksum(self.model.file), asked])
+        return short_hash([__version__, checksum(file), asked])
 
 
 def open_source(path: Path, encoding: str) -> Source:

@@ -12,10 +12,11 @@ from histnorm.normalizer.capitals import CapitalRules
 from histnorm.normalizer.deciding import Decider, Policy
 from histnorm.normalizer.lessons import Lessons
 from histnorm.normalizer.model import Normalizer, Parts
-from histnorm.normalizer.progress import Meter, Report
+from histnorm.normalizer.progress import Meter
 from histnorm.normalizer.repertoire import Repertoire
 from histnorm.normalizer.vocabulary import Vocabulary
 from histnorm.registry import SYSTEMS
+from histnorm.runtime import Report
 from histnorm.systems.base import Runtime, System, TrainingData
 from histnorm.systems.baselines import Identity, Lookup
 
@@ -43,7 +44,7 @@ class Fitting:
             return system
 
         system, scores = self._fitted(learn, 1 if SYSTEMS[name].neural else FOLDS)
-        rules = CapitalRules.learn(self.lessons.given, lexicon, self.capitals)
+        rules = CapitalRules.learn(self.lessons.plain, lexicon, self.capitals)
         repertoire = Repertoire.of(self.lessons, self.data, lexicon)
         kept = self.lessons.given if self.keep_pairs else ()
         return Normalizer(name, system, repertoire, scores, caveat, kept, rules)
@@ -55,7 +56,7 @@ class Fitting:
         if not isinstance(channel := base.system, Channel):
             raise HistnormError(f"only a channel model can learn further, and this is {base.name}")
         system, scores = self._fitted(lambda data, runtime: adapted(channel, data, runtime), FOLDS)
-        rules = CapitalRules.learn(self.lessons.given, system.lexicon, self.capitals, base.capitals)
+        rules = CapitalRules.learn(self.lessons.plain, system.lexicon, self.capitals, base.capitals)
         repertoire = base.repertoire.with_more(self.lessons, self.data)
         kept = [*base.pairs, *self.lessons.given] if self.keep_pairs else ()
         return Normalizer(base.name, system, repertoire, scores, base.caveat, kept, rules)
@@ -80,7 +81,7 @@ class Fitting:
 
 def running_text(passages: Iterable[Passage], repertoire: Repertoire) -> list[list[str]]:
     """The sentences as a system will get them: cut alike, and without what is protected."""
-    decider = Decider(Vocabulary(repertoire, False), Identity().predict, Policy(), 0)
+    decider = Decider(Vocabulary(repertoire, True), Identity().predict, Policy(), 0)
     return decider.sentences(passages)
 
 

@@ -10,7 +10,15 @@ from typing import Any
 from histnorm.data.arguments import listed
 from histnorm.data.pairs import MAX_TOKEN_LENGTH, CheckedPair, Pair, Sentence, tokens
 from histnorm.data.preprocessing import is_punctuation
-from histnorm.data.spelling import APOSTROPHES, HYPHENS, lookup_key, plain_letters, system_form
+from histnorm.data.spelling import (
+    APOSTROPHES,
+    HYPHENS,
+    SHAPES,
+    lookup_key,
+    plain_letters,
+    system_form,
+    with_plain_shapes,
+)
 from histnorm.data.tokenizer import BREAK, PLAIN
 from histnorm.data.word_alignment import align_words
 from histnorm.errors import HistnormError
@@ -25,24 +33,28 @@ logger = logging.getLogger("histnorm")
 
 
 class Lessons:
-    """`given` are cut, and `sentences` also folded for the system. The rest is what they said.
+    """`given` are cut, `plain` are also in plain letters, and `sentences` folded for the system.
 
+    `shapes` count as letters of their own: the `known`, and those that the pairs set apart.
     `changed` has each token that was changed more often than not: by its lookup key, in capitals
     if it stood so, and with the full stop if one followed. These overrule protection.
     """
 
-    def __init__(self, pairs: Any, language: str) -> None:
+    def __init__(self, pairs: Any, language: str, known: Iterable[str] = SHAPES) -> None:
         cut, uncut = cache(_as_tokens), list(_sentences(pairs))
         self.checked = {system_form(p.source) for p in tokens(uncut) if isinstance(p, CheckedPair)}
-        self.given = given = [[part for pair in s for part in cut(pair)] for s in uncut]
-        targets = Counter("".join(target for _, target in tokens(given)))
+        self.given = [[part for pair in s for part in cut(pair)] for s in uncut]
+        self.shapes = {*known, *_own_letters(set(tokens(self.given)))}
+        in_plain = cache(lambda pair: Pair(*(with_plain_shapes(w, self.shapes) for w in pair)))
+        self.plain = plain = [list(map(in_plain, sentence)) for sentence in self.given]
+        targets = Counter("".join(target for _, target in tokens(plain)))
         self.dotless = language in DOTLESS_LANGUAGES or (
             not language and bool({*"ıİ"} & {*targets})
         )
         self.apostrophe = max("'’ʼ", key=targets.__getitem__)
-        self.unifies_apostrophes = _unify_apostrophes(given, self.apostrophe)
-        self.changed = _changed(given)
-        outvoted = _outvoted(given)
+        self.unifies_apostrophes = _unify_apostrophes(plain, self.apostrophe)
+        self.changed = {with_plain_shapes(key, self.shapes) for key in _changed(self.given)}
+        outvoted = _outvoted(plain)
         form = cache(lambda word: system_form(word, self.dotless))
 
         def counts(pair: Pair) -> bool:
@@ -54,7 +66,7 @@ class Lessons:
                 and (" " in key or key not in outvoted)
             )
 
-        kept = [[Pair(*map(form, pair)) for pair in s if counts(pair)] for s in given]
+        kept = [[Pair(*map(form, pair)) for pair in s if counts(pair)] for s in plain]
         if too_long := sum(not trainable(pair) for pair in tokens(kept)):
             logger.warning(
                 f"not trained on, as longer than {MAX_TOKEN_LENGTH} characters: {too_long} pairs"
@@ -114,6 +126,15 @@ def _gaps(token: str) -> list[str]:
     """What stands before, between and after the words."""
     edges = [0, *(edge for word in PLAIN.words(token) for edge in word[:2]), len(token)]
     return [token[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+
+
+def _own_letters(pairs: set[Pair]) -> Iterator[str]:
+    """Shapes that the pairs keep, or set apart from their letter: Slovene ſ is s, and s is z."""
+    for shape, letter in SHAPES.items():
+        for written in (shape, letter):
+            targets = [target for source, target in pairs if written in source]
+            if 2 * sum(letter in target.lower() for target in targets) < len(targets):
+                yield shape
 
 
 def _unify_apostrophes(sentences: Sequence[Sentence], usual: str) -> bool:

@@ -14,7 +14,8 @@ from histnorm.data.downloads import DataFile, UnreachableError, cache_folder
 from histnorm.data.lexicon import Lexicon
 from histnorm.errors import HistnormError
 from histnorm.files import Source, short_hash
-from histnorm.normalizer.progress import Report, fetched
+from histnorm.normalizer.progress import fetched
+from histnorm.runtime import Report
 
 logger = logging.getLogger("histnorm")
 

@@ -75,7 +75,7 @@ class Normalizer:
         self.system, self.estimate = name, estimate
         self._system, self._repertoire, self._caveat = system, repertoire, caveat
         self._pairs, self._capitals = pairs, Capitals(system.lexicon, capitals)
-        self.file: Path | None = None  # that it was loaded from
+        self._file: Path | None = None  # that it was loaded from
         self._vocabulary = Vocabulary(repertoire, repertoire.changes_words and name != "identity")
         self._lock = threading.Lock()
 
@@ -86,7 +86,7 @@ class Normalizer:
         self, text: str, *, threshold: float = 0.0, exceptions: Mapping[str, str] | None = None
     ) -> str:
         """The text with modern spellings, and its whitespace and punctuation as they were."""
-        return "".join(rewrite(self.decide(_passages(text), _policy(0, threshold, exceptions))))
+        return "".join(rewrite(decide(self, _passages(text), _policy(0, threshold, exceptions))))
 
     def tokens(
         self,
@@ -98,7 +98,7 @@ class Normalizer:
     ) -> list[Token]:
         """The text's words, with character offsets and the next best `alternatives`."""
         found, policy = [], _policy(alternatives, threshold, exceptions)
-        for passage, decisions in self.decide(_passages(text), policy):
+        for passage, decisions in decide(self, _passages(text), policy):
             for d in decisions:
                 start, end = (passage.segments[0].place + at for at in (d.start, d.end))
                 token = Token(
@@ -118,16 +118,8 @@ class Normalizer:
         """One normalization for each token of a text that is already tokenized."""
         require(not isinstance(words, str), "words", "a list; for a string, use normalize", words)
         passages = token_passages(strings(words, "words"))
-        decided = self.decide(passages, _policy(0, threshold, exceptions))
+        decided = decide(self, passages, _policy(0, threshold, exceptions))
         return [decision.normalized for passage in decided for _, decision in by_segment(*passage)]
-
-    def decide(self, passages: Iterable[Passage], policy: Policy) -> Iterator[Decided]:
-        """Each passage with the decisions on its words. This is what formats are served by."""
-        spare = 0 if self._system.neural else SPARE_CANDIDATES
-        lexicon, capitals = self._system.lexicon, self._capitals
-        decider = Decider(self._vocabulary, self._predict, policy, spare, lexicon, capitals)
-        yield from decider.decide(passages)
-        warn_if_strange(self._system, decider.sample, self._repertoire.language)
 
     def save(self, path: str | PathLike[str]) -> None:
         notes = {
@@ -160,8 +152,23 @@ def load(path: str | PathLike[str]) -> Normalizer:
         raise HistnormError(f"{path}: damaged, or not a histnorm model") from error
     if caveat:
         logger.warning(f"{path}: {caveat}")
-    model.file = as_path(path)
+    model._file = as_path(path)
     return model
+
+
+def decide(model: Normalizer, passages: Iterable[Passage], policy: Policy) -> Iterator[Decided]:
+    """Each passage with the decisions on its words. Like what follows, it is not public."""
+    system = model._system
+    spare = 0 if system.neural else SPARE_CANDIDATES
+    decider = Decider(
+        model._vocabulary, model._predict, policy, spare, system.lexicon, model._capitals
+    )
+    yield from decider.decide(passages)
+    warn_if_strange(system, decider.sample, model._repertoire.language)
+
+
+def file_of(model: Normalizer) -> Path | None:
+    return model._file
 
 
 def parts_of(model: Normalizer) -> Parts:

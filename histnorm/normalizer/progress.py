@@ -1,12 +1,11 @@
 """Progress with a total and the time left."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from histnorm.data.downloads import DataFile
-
-Report = Callable[[str], None]
+from histnorm.runtime import Report
 
 
 class Meter:

@@ -1,12 +1,13 @@
 """What is no spelling, or not a whole word, and so must not go to a system blindly."""
 
+from collections.abc import Callable
 from enum import Enum, auto
 from typing import NamedTuple
 
 import regex
 
 from histnorm.data.pairs import MAX_TOKEN_LENGTH
-from histnorm.data.spelling import APOSTROPHES, GAP_MARKS, lookup_key, plain_letters
+from histnorm.data.spelling import APOSTROPHES, GAP_MARKS, plain_letters
 from histnorm.data.tokenizer import (
     ADDRESS,
     CATCHWORD_AHEAD,
@@ -69,17 +70,18 @@ PIECE = Guard("fragment", Allows.PLAIN_LETTERS)
 class Protection:
     """The rules, and the training pairs that overrule them."""
 
-    def __init__(self, repertoire: Repertoire) -> None:
+    def __init__(self, repertoire: Repertoire, key_of: Callable[[str], str]) -> None:
+        self._key_of = key_of
         self._scripts, self._characters = set(repertoire.scripts), set(repertoire.characters)
-        self._irregular = {lookup_key(token) for token in repertoire.irregular}
+        self._irregular = set(map(key_of, repertoire.irregular))
         self._changed = set(repertoire.changed)
 
     def is_taught(self, word: str) -> bool:
-        return lookup_key(word) in self._changed
+        return self._key_of(word) in self._changed
 
     def by_shape(self, word: str) -> Guard | None:
         """What holds wherever the token stands."""
-        key, letters = lookup_key(word), any(map(str.isalpha, word))
+        key, letters = self._key_of(word), any(map(str.isalpha, word))
         if key in self._irregular and (letters or key in self._changed):
             return None
         if ADDRESS.fullmatch(word):
@@ -111,7 +113,7 @@ class Protection:
             return Guard("editor's remark")
         if AFTER_DROP_CAPITAL.match(text, start) and not self.is_taught(letters):
             return PIECE
-        if not letters[-1].isalpha() and lookup_key(letters) in self._irregular:
+        if not letters[-1].isalpha() and self._key_of(letters) in self._irregular:
             return None
         before, after = text[max(0, start - 1) : start], text[end : end + 1]
         if FULL_STOP.match(text, end) and (guard := self._before_full_stop(text, word)):
@@ -142,7 +144,7 @@ class Protection:
         return None if self.is_taught(core) else OPEN_END
 
     def _bare(self, word: str) -> Guard | None:
-        key = lookup_key(word)
+        key = self._key_of(word)
         if shapes.is_one_letter(word):
             return None if key in self._changed else OPEN_START
         if shapes.ROMAN.fullmatch(word) and word.isupper():
@@ -158,7 +160,7 @@ class Protection:
 
     def _before_full_stop(self, text: str, word: Word) -> Guard | None:
         """A sure sign is overruled only by pairs that had the full stop too."""
-        key = lookup_key(word.text)
+        key = self._key_of(word.text)
         if f"{key}." in self._changed:
             return None
         roman = shapes.ROMAN.fullmatch(key)

@@ -16,7 +16,7 @@ from histnorm.data.downloads import UnreachableError, cache_folder
 from histnorm.errors import HistnormError
 from histnorm.normalizer import model
 from histnorm.normalizer.model import Normalizer
-from histnorm.normalizer.progress import Report
+from histnorm.runtime import Report, silent
 
 NAME = re.compile(r"(?P<name>(?P<language>[a-z]{2,3})-\d{3,4})(?:@(?P<version>\d+))?")
 logger = logging.getLogger("histnorm")
@@ -120,7 +120,7 @@ def load(path: str | PathLike[str], *, progress: Callable[[str], None] | None = 
         return model.load(file)
     recipe = recipe_named(named["name"])
     if (version := int(named["version"] or recipe.version)) == recipe.version:
-        return recipe.model(progress or (lambda step: None))
+        return recipe.model(progress or silent)
     if not (older := _cached(recipe.name, version)).is_file():
         raise HistnormError(
             f"{file}: this release builds only version {recipe.version}; build it with the "

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import chain
 
 from histnorm.data.alignment import base_letter
 from histnorm.data.lexicon import Lexicon
@@ -40,8 +41,8 @@ class Repertoire:
     @classmethod
     def of(cls, lessons: Lessons, data: TrainingData, lexicon: Lexicon) -> "Repertoire":
         pairs = tokens(data.sentences)
-        own = Counter("".join(source + target for source, target in pairs))
-        own += Counter("".join(word for sentence in data.unlabelled for word in sentence))
+        words = chain.from_iterable([*pairs, *data.unlabelled])
+        own = Counter("".join(word.removeprefix("ꝛ") for word in words))  # there it is no r
         modern = Counter("".join(lexicon.words))
         scripts: Counter[str] = Counter()
         for character, count in own.items():
@@ -59,7 +60,9 @@ class Repertoire:
             data.language,
             lessons.apostrophe,
             lessons.dotless,
-            any(data.unlabelled) or any(source != target for source, target in pairs),
+            any(data.unlabelled)
+            or bool(lessons.changed)
+            or any(p.source != p.target for p in pairs),
             sorted(lessons.checked),
             lessons.unifies_apostrophes,
         )
@@ -67,12 +70,12 @@ class Repertoire:
     def with_more(self, lessons: Lessons, data: TrainingData) -> "Repertoire":
         """What the new lessons say of a token replaces what was known of it."""
         new = Repertoire.of(lessons, data, Lexicon())
-        retaught = {lookup_key(source) for source, _ in tokens(lessons.given)}
+        retaught = {lookup_key(source) for source, _ in tokens(lessons.plain)}
 
         def joined(old: Iterable[str], added: Iterable[str]) -> list[str]:
             return sorted({*(token for token in old if lookup_key(token) not in retaught), *added})
 
-        shows_apostrophe = any(lessons.apostrophe in target for _, target in tokens(lessons.given))
+        shows_apostrophe = any(lessons.apostrophe in target for _, target in tokens(lessons.plain))
         return replace(
             self,
             characters=sorted({*self.characters, *new.characters}),

@@ -17,7 +17,7 @@ ROMAN_ORDINAL = regex.compile(
 LIKE_A_WORD = regex.compile(r"(?i)[mdlc]+i[vxj]?|.|vij?")  # di, mix, vi
 ONE_LETTER = regex.compile(r"\p{LC}\p{M}*")
 CONSONANTS = regex.compile(r"(?i)[bcdfghklmnpqrstxzſꝛ]{2,}")
-CUT_SHORT = regex.compile(r"\w+(?:[bdgkt]|ch|ff|ſſ)l")  # Königl., ordentl.
+CUT_SHORT = regex.compile(r"\w+(?:[bdgkt]|ch|ff|ss|ſſ)l")  # Königl., ordentl.
 TITLES = frozenset("dr hr mr mrs ms messrs mme mlle mgr sr sra st ste".split())
 # Common in scholars' Latin and in the languages of Europe. Those without a vowel need no entry.
 ABBREVIATIONS = TITLES | frozenset(

@@ -8,7 +8,8 @@ from histnorm.data import languages
 from histnorm.data.arguments import as_path, listed, require, require_count
 from histnorm.data.lexicon import Lexicon
 from histnorm.data.modern import paragraphs_of
-from histnorm.data.spelling import system_form
+from histnorm.data.pairs import tokens
+from histnorm.data.spelling import SHAPES, system_form, with_plain_shapes
 from histnorm.errors import HistnormError
 from histnorm.formats.text import paragraphs
 from histnorm.normalizer import recipes
@@ -19,7 +20,8 @@ from histnorm.normalizer.lexicons import LexiconSources
 from histnorm.normalizer.model import Normalizer, Parts, parts_of
 from histnorm.normalizer.repertoire import Repertoire
 from histnorm.registry import SYSTEMS
-from histnorm.systems.base import Runtime, Task, TrainingData
+from histnorm.runtime import silent
+from histnorm.systems.base import Task, TrainingData
 
 File = str | PathLike[str]
 
@@ -52,7 +54,7 @@ def train(
     require(progress is None or callable(progress), "progress", "a function", progress)
     require(capitals is None or isinstance(capitals, bool), "capitals", "true or false", capitals)
     require_count(seed, "the seed")
-    kind, report, language = SYSTEMS[system], progress or Runtime().report, language.lower()
+    kind, report, language = SYSTEMS[system], progress or silent, language.lower()
     texts = [modern] if isinstance(modern, str | PathLike) else listed(modern or (), "modern")
     if unlabelled and not kind.uses_unlabelled:
         raise HistnormError(f"{system} cannot learn from unlabelled text; use channel")
@@ -66,7 +68,7 @@ def train(
             base if isinstance(base, Normalizer) else recipes.load(base, progress=report)
         )
         language = _language_of(start, language)
-    lessons = Lessons(pairs, language)
+    lessons = Lessons(pairs, language, start.repertoire.characters if start else SHAPES)
     running = _running_text(unlabelled, lessons, start) if unlabelled else []
     if not lessons.sentences and not (running and (language or lexicon or texts or start)):
         raise HistnormError(
@@ -95,7 +97,11 @@ def _language_of(base: Parts, asked: str) -> str:
 
 
 def _running_text(text: str, lessons: Lessons, base: Parts | None) -> list[list[str]]:
-    letters = TrainingData(lessons.sentences, unlabelled=[[system_form(text, lessons.dotless)]])
+    # Text alone teaches no shape but ſ, which may be a letter of its own, and none to a base.
+    taught = "".join(source for source, _ in tokens(lessons.sentences))
+    shapes = lessons.shapes if base else {"ſ", *taught}
+    plain = with_plain_shapes(system_form(text, lessons.dotless), shapes)
+    letters = TrainingData(lessons.sentences, unlabelled=[[plain]])
     if base:
         return running_text(paragraphs([text]), base.repertoire.with_more(lessons, letters))
     return running_text(paragraphs([text]), Repertoire.of(lessons, letters, Lexicon()))

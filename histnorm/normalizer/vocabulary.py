@@ -3,9 +3,18 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from functools import lru_cache, partial
 from itertools import pairwise
 
-from histnorm.data.spelling import APOSTROPHES, lookup_key, system_form, without_ligatures
+from histnorm.data.spelling import (
+    APOSTROPHES,
+    REMEMBERED_WORDS,
+    SHAPES,
+    lookup_key,
+    system_form,
+    with_plain_shapes,
+    without_ligatures,
+)
 from histnorm.data.tokenizer import Tokenizer, Word
 from histnorm.normalizer import casing
 from histnorm.normalizer.casing import BRACKET
@@ -21,23 +30,26 @@ class Vocabulary:
 
     def __init__(self, repertoire: Repertoire, changes_words: bool) -> None:
         self.repertoire, self.changes_words = repertoire, changes_words
-        self.protection = Protection(repertoire)
-        self._forms = {lookup_key(form): form for form in repertoire.irregular}
         self._characters = set(repertoire.characters)
+        shapes = self._characters if changes_words else SHAPES  # the others are read as plain
+        self._plain = partial(with_plain_shapes, known=shapes)
+        self.key = lru_cache(REMEMBERED_WORDS)(lambda word: lookup_key(self._plain(word)))
+        self.protection = Protection(repertoire, self.key)
+        self._forms = {lookup_key(form): form for form in repertoire.irregular}
         # Only pairs can show what becomes of an apostrophe. A lexicon cannot.
         if not any("'" in key.strip("'") for key in self._forms):
             self._characters.discard("'")
         self._joints = {joint for key in self._forms for joint in JOINT.findall(key)}
         self._taught = [*repertoire.merges, *(f for f in repertoire.irregular if " " not in f)]
-        self._tokenizer = Tokenizer(self._taught)
+        self._tokenizer = Tokenizer(self._taught, key_of=self.key)
 
     def tokenizer(self, exceptions: Iterable[str]) -> Tokenizer:
         further = [word for word in exceptions if not word.isalpha() or "ʼ" in word]
-        return Tokenizer([*self._taught, *further]) if further else self._tokenizer
+        return Tokenizer(self._taught + further, key_of=self.key) if further else self._tokenizer
 
     def knows(self, token: str) -> bool:
         """Whether training had this token, if it is more than a plain word."""
-        return lookup_key(token) in self._forms
+        return self.key(token) in self._forms
 
     def as_one(self, token: str, words: list[Word]) -> list[Word]:
         """Two words in a format's own token stay together if the pairs have such tokens too."""
@@ -48,9 +60,9 @@ class Vocabulary:
 
     def form(self, word: str) -> str:
         """As it was taught, or else without brackets and the apostrophes at its edges."""
-        if taught := self._forms.get(lookup_key(word)):
+        if taught := self._forms.get(self.key(word)):
             return taught
-        bare = BRACKET.sub("", word).strip(APOSTROPHES)
+        bare = self._plain(BRACKET.sub("", word).strip(APOSTROPHES))
         return self._forms.get(lookup_key(bare)) or system_form(bare, self.repertoire.dotless)
 
     def unseen(self, form: str) -> frozenset[str]:
@@ -60,15 +72,15 @@ class Vocabulary:
         """A system's candidate with the word's case and marks."""
         if self.repertoire.unifies_apostrophes:
             word = AFTER_LETTER.sub(self.repertoire.apostrophe, word)
-        if candidate == self.form(word):
+        if candidate == self.form(word) and self._plain(word) == word:
             return self._tidied(word) if self.changes_words else word
         return self._dressed(word, candidate, self.knows(word)) if candidate.strip() else word
 
     def excepted(self, word: str, exceptions: Mapping[str, Mapping[str, str]]) -> str | None:
-        """`exceptions` are grouped by lookup key. One in lower case holds for any case."""
+        """`exceptions` are grouped by `key`. One in lower case holds for any case."""
         word = unicodedata.normalize("NFC", standing := word)
         for token in dict.fromkeys((word, BRACKET.sub("", word).strip(APOSTROPHES))):
-            listed = exceptions.get(lookup_key(token), {})
+            listed = exceptions.get(self.key(token), {})
             if token == word and word in listed:
                 return standing if listed[word] == word else listed[word]
             capitals = [c.isupper() for c in without_ligatures(token)]

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Self
 
 from histnorm.errors import HistnormError
-from histnorm.normalizer.progress import Report
 from histnorm.review.inputs import Inputs
 from histnorm.review.learner import Learner, LearnerProcess
 from histnorm.review.session import Session
 from histnorm.review.store import Store
+from histnorm.runtime import Report
 
 SECONDS_BETWEEN_LOOKS = 0.5
 MAX_REST_SECONDS = 30

@@ -14,8 +14,7 @@ from histnorm.data.pairs import Sentence
 from histnorm.errors import HistnormError
 from histnorm.formats.passages import Decided
 from histnorm.normalizer.deciding import Policy
-from histnorm.normalizer.model import Normalizer
-from histnorm.normalizer.progress import Report
+from histnorm.normalizer.model import Normalizer, decide
 from histnorm.normalizer.recipes import load
 from histnorm.normalizer.training import train
 from histnorm.review.inputs import Inputs
@@ -23,6 +22,7 @@ from histnorm.review.outliers import outliers
 from histnorm.review.rulings import Rulings
 from histnorm.review.text import CANDIDATES, Suggestions, Text
 from histnorm.review.verdicts import Verdict
+from histnorm.runtime import Report, silent
 
 POLICY = Policy(alternatives=CANDIDATES - 1)
 NICENESS = 15
@@ -32,7 +32,7 @@ WORDS_BETWEEN_REPORTS = 10_000
 class Learner:
     """Each refit starts from the first model, so a verdict that is undone leaves no trace."""
 
-    def __init__(self, base: Normalizer, inputs: Inputs, report: Report = lambda _: None) -> None:
+    def __init__(self, base: Normalizer, inputs: Inputs, report: Report = silent) -> None:
         self.base = self.model = base
         self.inputs, self.report = inputs, report
 
@@ -41,7 +41,7 @@ class Learner:
         for name in self.inputs.files:
             with self.inputs.opened(name) as document:
                 documents[name] = []
-                for passage, decisions in self.base.decide(document.passages(), POLICY):
+                for passage, decisions in decide(self.base, document.passages(), POLICY):
                     documents[name].append((passage, decisions))
                     if (words := words + len(decisions)) % WORDS_BETWEEN_REPORTS < len(decisions):
                         self.report(f"reading {name}: {words:,} words so far")
@@ -61,7 +61,7 @@ class Learner:
             self.model = self.base
             return self._first
         self.model = train(sentences, base=self.base, estimate=False)
-        return Suggestions(self._text, self.model.decide(self._passages, POLICY), self._first)
+        return Suggestions(self._text, decide(self.model, self._passages, POLICY), self._first)
 
     def save(self, path: Path) -> None:
         self.model.save(path)
