@@ -121,6 +121,20 @@ def test_the_fading_gain_is_that_of_one_model_at_both_ends(tmp_path):
     assert page.claims[0]["ours"] == "40.0 → 20.0: 20.00"
 
 
+def test_one_long_curve_does_not_hide_what_all_datasets_show(tmp_path):
+    curves_of = {"a": (0.7, 0.6, 0.45), "b": (0.72, 0.61), "c": (0.7, 0.61)}
+    rows = [
+        (dataset, label, size, 0, share)
+        for dataset, curve in curves_of.items()
+        for size, multi_task in enumerate(curve, 1)
+        for label, share in ((SINGLE_TASK, 0.5), ("SEADP", multi_task))
+    ]
+    curves._claims(page := Page(tmp_path, "", [], {}), measured(rows))
+    everywhere, furthest = page.claims[:2]
+    assert (everywhere["ours"], everywhere["holds"]) == ("41.3 → 21.3: 20.00 (15.03 to 24.97)", YES)
+    assert (furthest["ours"], furthest["holds"]) == ("40.0 → -10.0: 50.00", OPEN)
+
+
 def test_the_interval_over_seeds_takes_only_seeds_that_all_datasets_have(tmp_path):
     gains = {("a", 0): 1, ("b", 0): 3, ("a", 1): 2, ("b", 1): 4, ("a", 2): 40}
     rows = [(name, SINGLE_TASK, 9, seed, 0.5) for name, seed in gains]

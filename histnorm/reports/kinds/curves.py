@@ -108,19 +108,21 @@ def _gains(summary: pd.DataFrame, value: str) -> pd.DataFrame:
 
 
 def _size_claim(page: Page, summary: pd.DataFrame, model: str) -> None:
-    """Over the datasets that reach the largest size, so that both ends have the same members."""
+    """As far as all datasets reach, and as far as any does. Both ends have the same members."""
     if (gains := _gains(summary, "error_reduction")).shape[1] < 2:
         return
-    small, large = gains.columns.min(), gains.columns.max()
-    if (ends := gains[[small, large]].dropna()).empty:
-        return
-    fall, low, high = mean_interval(ends[small] - ends[large])
-    statistic = (
-        f"fall in {model}'s error reduction from {size_name(small)} to {size_name(large)} tokens, "
-        f"mean of {' '.join(ends.index)}"
-    )
-    ours = f"{ends[small].mean():.1f} → {ends[large].mean():.1f}: {with_interval(fall, low, high)}"
-    page.claim("The gain fades with size", statistic, ours, "falls (Figure 5)", verdict(low, high))
+    small, shared = gains.columns.min(), gains.dropna(axis="columns").columns
+    for large in sorted({*shared[-1:], gains.columns.max()} - {small}):
+        if len(ends := gains[[small, large]].dropna()):
+            fall = mean_interval(ends[small] - ends[large])
+            page.claim(
+                "The gain fades with size",
+                f"fall in {model}'s error reduction from {size_name(small)} to {size_name(large)} "
+                f"tokens, mean of {' '.join(ends.index)}",
+                f"{ends[small].mean():.1f} → {ends[large].mean():.1f}: {with_interval(*fall)}",
+                "falls (Figure 5)",
+                verdict(*fall[1:]),
+            )
 
 
 def _identity_claim(page: Page, metrics: pd.DataFrame, model: str) -> None:
