@@ -12,9 +12,11 @@ experiments:
       - system: lookup
       - system: channel
       - system: seq2seq
+        settings: &impatient {patience_updates: 0} # a first look should not take long
       - system: seq2seq
         sharing: SEADP
         auxiliary: [autoencoding]
+        settings: *impatient
 
   quick:
     title: A first learning curve
