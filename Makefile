@@ -11,7 +11,7 @@ install: .venv/installed
 	touch $@
 
 run: install
-	@echo "Training on a synthetic corpus. This takes about two minutes."
+	@echo "Training on a synthetic corpus. This takes a few minutes."
 	$(BIN)/snakemake --cores all demo --quiet all
 
 lint: install
