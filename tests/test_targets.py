@@ -134,3 +134,20 @@ def test_a_run_in_the_reference_serves_other_machines_and_targets(workspace):
     assert workspace.table("reference/curves/metrics").run_id.nunique() == 4
     tested = workspace.table("reference/curves/significance")
     assert len(tested) == 3 and tested.equals(workspace.table("curves/significance"))
+
+
+def test_a_remade_baseline_takes_its_old_significance_tests_along(workspace):
+    def tested_after_merge(*overrides):
+        options = [f"--config={override}" for override in overrides]
+        assert command("reference", "quick", "--merge", *options).code == 0
+        shutil.rmtree("results/runs")
+        return set(workspace.table("reference/quick/significance").label)
+
+    workspace.execute("quick", "sizes=30")
+    assert tested_after_merge("sizes=30") == {"identity", "lookup", "SEADP"}
+    changed = "sizes=30", "settings={seq2seq: {dropout: 0.1}}"
+    plan = workspace.execute("quick", *changed)
+    for spec in plan.specs_of("quick"):
+        if spec.run.auxiliary:
+            shutil.rmtree(plan.results / spec.run.folder)
+    assert tested_after_merge(*changed) == {"identity", "lookup"}

@@ -40,13 +40,12 @@ def merge(plan: Plan, target: str, folder: Path) -> None:
     """Add the finished runs, and those that it shares with the other targets in the reference."""
     new = collect(plan.grid(target), plan.results, measurements(folder.parent))
     tables = _stored(folder)
+    if "significance" in tables:
+        tables["significance"] = _tests_that_still_hold(tables, new["metrics"])
     for name, keys in KEPT.items():
         if len(rows := new.get(name, pd.DataFrame())):
             old = tables.get(name, rows.iloc[:0])
-            replaced = pd.MultiIndex.from_frame(old[keys]).isin(
-                pd.MultiIndex.from_frame(rows[keys])
-            )
-            tables[name] = pd.concat([old[~replaced], rows], ignore_index=True)
+            tables[name] = pd.concat([old[~_among(old, rows, keys)], rows], ignore_index=True)
     _draw(plan, target, tables, folder)
     _record_machine(folder / "record.json")
 
@@ -76,6 +75,19 @@ def lacking(plan: Plan, target: str, reference: Path) -> list[Spec]:
     kept, cells = measurements(reference), plan.grid(target).cells.values()
     wanted = {run.id for run, evaluation in cells if key_of(run, evaluation) not in kept}
     return [spec for spec in plan.specs_of(target) if spec.run.id in wanted]
+
+
+def _tests_that_still_hold(stored: Tables, metrics: pd.DataFrame) -> pd.DataFrame:
+    """A test goes when a new run replaces either side, even if it cannot be made again."""
+    tests, cell = stored["significance"], KEPT["significance"]
+    new = metrics[~metrics.run_id.isin(stored["metrics"].run_id)]
+    remade = new[_among(new, stored["metrics"], [*cell, "chunk", "seed"])]
+    baselines = tests.assign(label=tests.baseline)
+    return tests[~_among(tests, remade, cell) & ~_among(baselines, remade, cell)]
+
+
+def _among(rows: pd.DataFrame, others: pd.DataFrame, keys: list[str]) -> np.ndarray:
+    return pd.MultiIndex.from_frame(rows[keys]).isin(pd.MultiIndex.from_frame(others[keys]))
 
 
 def _stored(folder: Path) -> Tables:
