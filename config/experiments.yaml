@@ -62,7 +62,7 @@ experiments:
       - system: lookup
       - system: seq2seq
       - system: seq2seq
-        sharing: [SEADP, EATDP, EDP] # the paper's best, and the best two in `sharing`
+        sharing: [SEADP, SEDP, SEATDP] # the best three in `sharing`; the first is the paper's too
         auxiliary: *all_tasks
 
   zero_shot:

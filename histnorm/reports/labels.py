@@ -39,8 +39,8 @@ STYLES = {
     "cSMTiser+LM": (BLACK, ""),
     "NMT-1": (BLUE, ""),
     "NMT-2": (INDIGO, ""),
-    "EATDP": (INDIGO, "^"),
-    "EDP": (PINK, "v"),
+    "SEATDP": (INDIGO, "^"),
+    "SEDP": (PINK, "v"),
 }
 SPARE_COLOURS, SPARE_MARKERS = (GREEN, SKY, WINE, INDIGO, PINK, SAND), "^>hpX<d*"
 # Published curves have no markers, so in grey their dashes must tell them apart.
