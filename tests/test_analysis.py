@@ -5,7 +5,7 @@ import pytest
 from histnorm.evaluation.metrics import calibration, error_reduction, score
 from histnorm.evaluation.significance import compare, holm
 from histnorm.reports import published
-from histnorm.reports.plots import legible
+from histnorm.reports.plots import legible, name_points, panels
 from histnorm.reports.summaries import (
     MICRO,
     average,
@@ -98,3 +98,14 @@ def test_a_system_run_on_few_datasets_does_not_shrink_the_others_average():
     cells = [(label, dataset, 100) for label, datasets in runs.items() for dataset in datasets]
     kept = complete(pd.DataFrame(cells, columns=["label", "dataset", "train_size"]))
     assert kept.groupby("label").dataset.sum().to_dict() == {"single-task": "ab", "SEADP": "ab"}
+
+
+def test_names_of_close_points_do_not_cover_each_other():
+    figure, [axes] = panels()
+    x, y = [0, 0.49, 0.5, 0.51, 1], [0, 0.5, 0.5, 0.5, 1]
+    axes.scatter(x, y)
+    name_points(axes, ["hu", "de_r", "pt", "sv", "sl_g"], x, y)
+    figure.draw_without_rendering()
+    boxes = [text.get_window_extent() for text in axes.texts]
+    assert [box.count_overlaps(boxes) for box in boxes] == [1] * 5
+    assert boxes[1].x1 < boxes[3].x0  # on their own points' sides

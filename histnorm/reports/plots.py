@@ -1,7 +1,7 @@
 """The kinds of plot that several reports use, sized for a two-column paper."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import accumulate
 from typing import Any
 
@@ -11,6 +11,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont, get_font
+from matplotlib.transforms import Bbox
 
 from histnorm.reports.labels import BLACK, DASHES, styles
 from histnorm.reports.summaries import WHOLE
@@ -18,6 +19,14 @@ from histnorm.reports.summaries import WHOLE
 COLUMN, PAGE, LEGEND_ROW = 3.03, 6.29, 0.15  # inches; an ACL page has 7.7 and 16 cm
 UNCROWDED_LINES = 4
 HATCHES = ("", "////", "....", "xxxx", "\\\\\\\\")  # tell bars apart in grey
+NAME_PLACES = (  # offset in points and alignment, the best first
+    ((3, 2), "left", "bottom"),
+    ((-3, 2), "right", "bottom"),
+    ((3, -2), "left", "top"),
+    ((-3, -2), "right", "top"),
+    ((0, 4), "center", "bottom"),
+    ((0, -4), "center", "top"),
+)
 THEME = {
     **sns.axes_style("ticks"),
     "font.family": "DejaVu Sans",
@@ -56,6 +65,29 @@ def legible(text: str) -> str:
     """Rare historical letters that the font lacks become code points, not identical boxes."""
     font = get_font(findfont(THEME["font.family"]))
     return "".join(c if font.get_char_index(ord(c)) else f"<U+{ord(c):04X}>" for c in text)
+
+
+def name_points(axes: Axes, names: Iterable[str], x: Iterable[float], y: Iterable[float]) -> None:
+    """Each name goes where it is clearest of other names and points."""
+    points = list(zip(x, y, strict=True))
+    axes.autoscale_view()
+    marks = [Bbox([centre, centre]) for centre in axes.transData.transform(points)]
+    written: list[Bbox] = []
+    for name, point, mark in zip(names, points, marks, strict=True):
+        others = [box for box in marks if box is not mark] + written
+        options = [
+            axes.annotate(name, point, offset, textcoords="offset points", size=6, ha=ha, va=va)
+            for offset, ha, va in NAME_PLACES
+        ]
+        options.sort(key=lambda text: _crowding(text.get_window_extent(), others))
+        written.append(options[0].get_window_extent())
+        for text in options[1:]:
+            text.remove()
+
+
+def _crowding(box: Bbox, others: list[Bbox]) -> list[int]:
+    """How many it covers, then how many are within a few pixels."""
+    return [box.padded(pixels).count_overlaps(others) for pixels in (0, 2, 4, 6)]
 
 
 def add_legend(figure: Figure) -> None:

@@ -9,7 +9,7 @@ from histnorm.reports.claims import verdict, with_interval
 from histnorm.reports.kind import Report, Tables
 from histnorm.reports.labels import ALL_TASKS, BLACK, SINGLE_TASK, styles
 from histnorm.reports.page import Page
-from histnorm.reports.plots import add_legend, grouped_bars, panels
+from histnorm.reports.plots import add_legend, grouped_bars, name_points, panels
 from histnorm.reports.summaries import (
     MEAN,
     complete,
@@ -173,14 +173,7 @@ def _scatter(page: Page, name: str, what: str, caption: str, points: pd.DataFram
                 paper.x, paper.published_error_reduction, "_", color=BLACK, ms=6, label="published"
             )
             theirs = correlation(paper.x.to_numpy(), paper.published_error_reduction.to_numpy())[0]
-        for row in own.itertuples():
-            axes.annotate(
-                row.dataset,
-                (row.x, row.error_reduction),
-                (3, 3),
-                textcoords="offset points",
-                size=6,
-            )
+        name_points(axes, own.dataset, own.x, own.error_reduction)
         text = with_interval(r, low, high)
         axes.set(title=f"r = {text}", xlabel=axis, ylabel="error reduction (%)")
         holds = verdict(low, high, theirs, -1 if axis == MEASURES["cer"] else 1)
