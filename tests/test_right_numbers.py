@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 from histnorm.evaluation.error_analysis import change_scores, error_counts
-from histnorm.reports import latex
+from histnorm.reports import latex, published
 from histnorm.reports.claims import NO, OPEN, YES, verdict
-from histnorm.reports.kinds import auxiliary, curves
+from histnorm.reports.kinds import anselm, auxiliary, curves
 from histnorm.reports.labels import ALL_TASKS, SINGLE_TASK, with_labels
 from histnorm.reports.page import Page
 from histnorm.reports.summaries import MEAN, steady_averages, summarize
@@ -142,6 +142,19 @@ def test_the_interval_over_seeds_takes_only_seeds_that_all_datasets_have(tmp_pat
     metrics, page = measured(rows), Page(tmp_path, "", [], {})
     auxiliary._seed_claim(page, metrics, summarize(metrics).assign(published=float("nan")))
     assert page.claims[0]["ours"] == "2.50 (-3.85 to 8.85)"  # t is 12.71 for two seeds
+
+
+@pytest.mark.parametrize(
+    ("left_out", "split", "papers_gain"),
+    [("B", "dev", "2.26"), ("H", "dev", "–"), ("B", "test", "–")],
+)
+def test_the_2017_means_stand_beside_ours_only_for_the_same_tokens(
+    tmp_path, left_out, split, papers_gain
+):
+    paper, page = published.anselm(), Page(tmp_path, "", [], {})
+    texts = paper[~paper.text.isin([MEAN, "B", left_out])]
+    anselm._table1(page, texts.assign(accuracy=80, train_size=0, runs=1, interval=0), paper, split)
+    assert page.claims[0]["paper"] == papers_gain
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def draw(page: Page, tables: Tables) -> None:
         counted.groupby("text").label.transform("nunique") == counted.label.nunique()
     ]
     if len(everywhere):
-        _table1(page, everywhere, paper)
+        _table1(page, everywhere, paper, split)
     else:
         page.absent(
             "Table 1", f"no text but {TUNING_TEXT}, which the paper tuned on, has all systems"
@@ -70,18 +70,18 @@ def _named_texts(table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _table1(page: Page, texts: pd.DataFrame, paper: pd.DataFrame) -> None:
+def _table1(page: Page, texts: pd.DataFrame, paper: pd.DataFrame, split: str) -> None:
     means = average(texts, MEAN, "text")
-    all_texts = paper[paper.text == MEAN].assign(text="the paper's 43 texts")
-    ours = means.assign(text=f"mean of {len(means.members.iloc[0].split())} texts")
+    printed = paper.loc[paper.text == MEAN, ["text", "label", "published"]]
+    if set(texts.text) == set(paper.text) - {MEAN, TUNING_TEXT}:
+        # The printed means are of the same texts, and cover the rows that Table 4 lacks here.
+        means = published.beside(means.drop(columns="published"), printed, ["text", "label"], split)
+        others = []
+    else:
+        others = [printed.assign(text="the paper's 43 texts")]
+    ours = means.assign(text=f"mean of {texts.text.nunique()} texts")
     caption = f"Table 1, over the texts that have all systems: {means.members.iloc[0]}."
-    page.accuracies(
-        "table1",
-        caption,
-        pd.concat([ours, all_texts[["text", "label", "published"]]]),
-        ["label"],
-        "text",
-    )
+    page.accuracies("table1", caption, pd.concat([ours, *others]), ["label"], "text")
     figure, [axes] = panels(height=2.4)
     axes.plot(means.accuracy, means.label, "o", color=BLACK, label="ours")
     axes.plot(
