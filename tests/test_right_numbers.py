@@ -10,7 +10,7 @@ import pytest
 
 from histnorm.evaluation.error_analysis import change_scores, error_counts
 from histnorm.reports import latex, published
-from histnorm.reports.claims import NO, OPEN, YES, verdict
+from histnorm.reports.claims import NO, OPEN, YES, verdict, with_interval
 from histnorm.reports.kinds import anselm, auxiliary, curves
 from histnorm.reports.labels import ALL_TASKS, SINGLE_TASK, with_labels
 from histnorm.reports.page import Page
@@ -171,6 +171,10 @@ def test_the_2017_means_stand_beside_ours_only_for_the_same_tokens(
 )
 def test_a_claim_is_refuted_only_by_its_interval(low, high, paper, sign, expected):
     assert verdict(low, high, paper, sign) == expected
+
+
+def test_a_gain_that_rounds_to_zero_has_no_sign():
+    assert with_interval(-0.001, -0.02, 0.02) == "0.00 (-0.02 to 0.02)"
 
 
 def test_each_error_has_one_kind():

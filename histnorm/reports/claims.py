@@ -18,4 +18,4 @@ def verdict(low: float, high: float, paper: float | None = None, sign: int = 1) 
 
 
 def with_interval(value: float, low: float, high: float) -> str:
-    return f"{value:.2f}" if pd.isna(low) else f"{value:.2f} ({low:.2f} to {high:.2f})"
+    return f"{value:z.2f}" if pd.isna(low) else f"{value:z.2f} ({low:z.2f} to {high:z.2f})"
