@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 
+import pandas as pd
 import pytest
 
 from tests.support import command
@@ -115,6 +116,28 @@ def test_reference_results_merge_by_run_and_redraw_without_runs(workspace, monke
     assert figure.read_bytes() == drawn
     assert command("reference", "--config=settings={seq2seq: {dropout: 0.1}}").code == 0
     assert "4 of the finished runs were made with earlier" in page.read_text("utf-8")
+
+
+def test_the_reference_draws_figure_4_without_weights_and_from_those_of_1_0_0(workspace):
+    workspace.execute("anselm", "sizes=all")
+    workspace.report("anselm", "sizes=all")
+    assert command("reference", "anselm", "--merge", "--config=sizes=all").code == 0
+    folder = workspace.folder / "results/reference/anselm"
+    weights = workspace.table("anselm/weight_changes")
+    for path in folder.rglob("*.parquet"):
+        assert not {"base", "attention", "MTL"} <= set(pd.read_parquet(path)), path
+    kept = workspace.table("reference/anselm/weight_differences")
+    shown = weights[weights.text == "N4"]
+    assert len(shown) < len(weights) and list(kept.MTL_change) == list(shown.MTL - shown.base)
+
+    drawn = [folder / "figures/weight_changes.png", folder / "tables/weight_correlation.tex"]
+    before = [path.read_bytes() for path in drawn]
+    for path in folder.glob("weight_*.parquet"):
+        path.unlink()
+    weights.to_parquet(folder / "weight_changes.parquet")
+    assert command("reference", "anselm", "--config=sizes=all").code == 0
+    assert [path.read_bytes() for path in drawn] == before
+    assert workspace.table("reference/anselm/weight_changes").equals(weights)
 
 
 def test_a_run_in_the_reference_serves_other_machines_and_targets(workspace):

@@ -22,6 +22,8 @@ MODELS = {
     "MTL": ("MTL G", "MTL B+F"),
 }
 SAMPLE_COLUMNS = ("base G", "base B", "base B+F", "base B+F+A", "MTL B+F")
+TEXT = ["dataset", "text", "split"]
+FIGURE_4_TEXT = "N4"  # as in the paper
 LONG_WORD = 7
 WORDS_IN_MAP = 24
 Probe = dict[str, dict[str, np.ndarray]]
@@ -52,10 +54,35 @@ def probe_tables(runs: pd.DataFrame, cells: list[Cell], results: Path) -> Tables
             "saliency_example": _saliency_example(probes),
             "samples": _samples(outputs),
         }
-        place = own.iloc[0][["dataset", "text", "split"]].to_dict()
+        place = own.iloc[0][TEXT].to_dict()
         for name, table in found.items():
             rows[name] += [place | row for row in table]
-    return {name: pd.DataFrame(table) for name, table in rows.items()}
+    tables = {name: pd.DataFrame(table) for name, table in rows.items()}
+    return tables | weight_summaries(tables["weight_changes"]) if tables else {}
+
+
+def weight_summaries(weights: pd.DataFrame) -> Tables:
+    """All that the report draws from the output layers, so that the reference needs no weights."""
+    correlations = pd.DataFrame(
+        dict(zip(TEXT, text, strict=True))
+        | {"r": _change_correlation(own), "r_with_units_mismatched": _change_correlation(own, 1)}
+        for text, own in weights.groupby(TEXT, sort=False)
+    )
+    differences = weights.drop(columns=list(MODELS)).assign(
+        attention_change=weights.attention - weights.base, MTL_change=weights.MTL - weights.base
+    )
+    return {"weight_correlation": correlations, "weight_differences": differences}
+
+
+def of_one_text(table: pd.DataFrame, preferred: str) -> pd.DataFrame:
+    return table[table.text == (preferred if preferred in set(table.text) else table.text.iloc[0])]
+
+
+def _change_correlation(weights: pd.DataFrame, shift: int = 0) -> float:
+    """With a shift, the multi-task weights belong to other units, so only the base is in common."""
+    return np.corrcoef(
+        weights.attention - weights.base, np.roll(weights.MTL, shift) - weights.base
+    )[0, 1]
 
 
 def _read_probe(path: Path) -> Probe:

@@ -22,17 +22,18 @@ from histnorm.reports.build import write_report
 from histnorm.reports.collect import EVALUATION, Earlier, Measurement, collect, describe_all, key_of
 from histnorm.reports.kind import Tables
 from histnorm.reports.labels import with_labels
+from histnorm.reports.probes import FIGURE_4_TEXT, TEXT, of_one_text, weight_summaries
 from histnorm.version import __version__
 
-# What identifies the rows that a newer measurement replaces. Other tables quote the corpus.
+# What identifies the rows that a newer measurement replaces. Others hold corpus text or weights.
 KEPT = {
     **dict.fromkeys(("metrics", "branches", "outcomes"), EVALUATION),
     "significance": ["dataset", "text", "split", "train_size", "label"],
-    **{
-        n: ["dataset", "text", "split"]
-        for n in ("agreement", "weight_changes", "saliency", "character_map")
-    },
+    **dict.fromkeys(("agreement", "saliency", "character_map"), TEXT),
+    **dict.fromkeys(("weight_correlation", "weight_differences"), TEXT),
 }
+# 1.0.0 kept whole output layers. Such a table is left as it is, and no merge adds to it.
+WEIGHTS = "weight_changes"
 _key = itemgetter(*EVALUATION)
 
 
@@ -91,11 +92,11 @@ def _among(rows: pd.DataFrame, others: pd.DataFrame, keys: list[str]) -> np.ndar
 
 
 def _stored(folder: Path) -> Tables:
-    paths = {name: folder / f"{name}.parquet" for name in KEPT}
+    paths = {name: folder / f"{name}.parquet" for name in (*KEPT, WEIGHTS)}
     tables = {name: read_table(path).to_pandas() for name, path in paths.items() if path.exists()}
     for name in {"metrics", "branches", "significance"} & tables.keys():
         tables[name] = _with_later_columns(tables[name])
-    return tables
+    return weight_summaries(tables[WEIGHTS]) | tables if WEIGHTS in tables else tables
 
 
 def _with_later_columns(table: pd.DataFrame) -> pd.DataFrame:
@@ -121,6 +122,8 @@ def _draw(plan: Plan, target: str, tables: Tables, folder: Path) -> None:
         tables["significance"] = tables["significance"][tables["significance"].baseline == baseline]
     if "outcomes" in tables:
         tables["outcomes"] = tables["outcomes"][tables["outcomes"].run_id.isin(metrics.run_id)]
+    if "weight_differences" in tables:
+        tables["weight_differences"] = of_one_text(tables["weight_differences"], FIGURE_4_TEXT)
     tables["missing"] = wanted[~wanted.run_id.isin(metrics.run_id)]
     write_report(plan, target, tables, folder)
 

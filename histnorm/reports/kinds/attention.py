@@ -9,7 +9,7 @@ from histnorm.reports.kind import Tables
 from histnorm.reports.labels import BLUE
 from histnorm.reports.page import Page
 from histnorm.reports.plots import legible, panels
-from histnorm.reports.probes import LONG_WORD, SAMPLE_COLUMNS
+from histnorm.reports.probes import FIGURE_4_TEXT, LONG_WORD, SAMPLE_COLUMNS, of_one_text
 from histnorm.reports.summaries import mean_interval
 
 CLAIM = "Multi-task learning learns what attention does"
@@ -33,9 +33,7 @@ def draw(page: Page, tables: Tables, tuning_text: str) -> None:
                 what, "the runs gave no example, or it was not kept because it quotes the corpus"
             )
             return table
-        return table[
-            table.text == (preferred if preferred in set(table.text) else table.text.iloc[0])
-        ]
+        return of_one_text(table, preferred)
 
     if len(rows := example("samples", "Table 2")):
         caption = (
@@ -48,7 +46,9 @@ def draw(page: Page, tables: Tables, tuning_text: str) -> None:
     ):
         if len(rows := example(name, f"Figure {number}")):
             _map(page, name, f"Figure {number}: t-SNE of the {what}, on {rows.text.iloc[0]}.", rows)
-    _weights(page, counted("weight_changes"), example("weight_changes", "Figure 4", "N4"))
+    shown = example("weight_differences", "Figure 4", FIGURE_4_TEXT)
+    _weight_maps(page, shown, tables["weight_correlation"])
+    _weight_correlations(page, counted("weight_correlation"))
     _agreement(page, counted("agreement"))
     if len(rows := example("saliency_example", "Figure 5")):
         _saliency_maps(page, rows)
@@ -69,44 +69,28 @@ def _map(page: Page, name: str, caption: str, points: pd.DataFrame) -> None:
     page.figure(name, caption, figure, points)
 
 
-def _change_correlation(weights: pd.DataFrame, shift: int = 0) -> float:
-    """With a shift, the multi-task weights belong to other units, so only the base is in common."""
-    return np.corrcoef(
-        weights.attention - weights.base, np.roll(weights.MTL, shift) - weights.base
-    )[0, 1]
-
-
-def _weights(page: Page, weights: pd.DataFrame, shown: pd.DataFrame) -> None:
+def _weight_maps(page: Page, shown: pd.DataFrame, correlations: pd.DataFrame) -> None:
     figure, grid = panels(2, across=1, height=1.7, wide=True)
-    limit = np.percentile(np.abs(shown.attention - shown.base), 99)
+    limit = np.percentile(np.abs(shown.attention_change), 99)
     for axes, model in zip(grid, ("attention", "MTL"), strict=True):
-        changes = shown.assign(change=shown[model] - shown.base).pivot(
-            index="symbol", columns="unit", values="change"
-        )
+        changes = shown.pivot(index="symbol", columns="unit", values=f"{model}_change")
         image = axes.imshow(
             changes, cmap="cividis", vmin=-limit, vmax=limit, aspect="auto", interpolation="nearest"
         )
         axes.set(title=f"{model} − base", xlabel="decoder unit", ylabel="output symbol", yticks=[])
         axes.grid(False)
     figure.colorbar(image, ax=grid, shrink=0.7)
-    caption = (
-        f"Figure 4: changes in the output layer on {shown.text.iloc[0]}; r = "
-        f"{_change_correlation(shown):.3f}."
-    )
+    own = shown.head(1).merge(correlations).iloc[0]
+    caption = f"Figure 4: changes in the output layer on {own.text}; r = {own.r:.3f}."
     page.figure("weight_changes", caption, figure, shown)
-    by_text = pd.DataFrame(
-        {
-            "text": text,
-            "r": _change_correlation(own),
-            "r_with_units_mismatched": _change_correlation(own, 1),
-        }
-        for text, own in weights.groupby("text", sort=False)
-    )
+
+
+def _weight_correlations(page: Page, by_text: pd.DataFrame) -> None:
     caption = (
         "Correlation of the weight changes. Both subtract the base model, so they correlate even "
         "with units mismatched."
     )
-    page.table("weight_correlation", caption, by_text)
+    page.table("weight_correlation", caption, by_text.drop(columns=["dataset", "split"]))
     for name, value in (("mean r", by_text.r.mean()), ("standard deviation of r", by_text.r.std())):
         page.claim(
             CLAIM, f"weight changes: {name}", value, published.statistic(f"weight changes: {name}")
@@ -134,6 +118,9 @@ def _agreement(page: Page, agreement: pd.DataFrame) -> None:
         rows,
     )
     pairs = ["kappa, attention and MTL", "kappa, base and attention", "kappa, base and MTL"]
+    if means[pairs].isna().any():
+        page.absent("The comparison of kappas", "two models are right on all tokens, or on none")
+        return
     lead, low, high = mean_interval(agreement[pairs[0]] - agreement[means[pairs[1:]].idxmax()])
     paper = published.statistic(pairs[0]) - max(map(published.statistic, pairs[1:]))
     statistic = "kappa of attention and MTL, above the higher of each with base"
