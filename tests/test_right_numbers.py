@@ -227,14 +227,13 @@ def test_evaluate_shows_the_same_analysis_and_where_two_systems_part(tmp_path, m
     assert "ale → are / ale; right is ale" in shown and "case:kept|" in shown
 
 
-@pytest.mark.parametrize(("size", "labels"), [(2500, 2), (5000, 1)])
-def test_a_run_of_the_shorter_stopping_rule_joins_a_curve_only_where_the_rules_agree(size, labels):
+def test_runs_of_two_stopping_rules_never_share_a_curve():
     old = {"patience": 5, "batch_size": 30}
     blank = ["text", "variant", "sharing", "auxiliary", "decoding", "trained_on", "resources"]
     runs = pd.DataFrame(
         {
-            "train_size": [100, size],
+            "train_size": [100, 5000],
             "settings": [json.dumps(old | {"patience_updates": 750}), json.dumps(old)],
         }
     ).assign(system="seq2seq", dataset="one", split="dev", chunk=0, seed=0)
-    assert with_labels(runs.assign(**dict.fromkeys(blank, "")), "curves").label.nunique() == labels
+    assert with_labels(runs.assign(**dict.fromkeys(blank, "")), "curves").label.nunique() == 2

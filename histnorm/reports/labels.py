@@ -1,7 +1,6 @@
 """What a system is called in a report, and how it is drawn in all of them."""
 
 import json
-import math
 from collections.abc import Iterable
 from itertools import cycle
 from typing import Any
@@ -9,8 +8,6 @@ from typing import Any
 import pandas as pd
 
 from histnorm.benchmark.spec import EXTERNAL
-from histnorm.nn.schedule import Schedule
-from histnorm.systems.seq2seq import training_size
 
 SINGLE_TASK, ALL_TASKS = "single-task", "all tasks"
 DECODINGS_2017 = {"greedy": "G", "beam": "B", "filtered": "B+F"}
@@ -78,9 +75,6 @@ def _differences(runs: pd.DataFrame) -> pd.Series:
     parts = []
     if runs.variant.iloc[0] != EXTERNAL:  # whose settings are each file's checksum
         settings = {text: json.loads(text) for text in runs.settings.unique()}
-        if _stop_as_today(runs[~runs.settings.str.contains("patience_updates")]):
-            today = {"patience_updates": Schedule.patience_updates}
-            settings = {text: today | values for text, values in settings.items()}
         for key in dict.fromkeys(key for values in settings.values() for key in values):
             # A setting that a run's release did not have yet counts as off.
             shown = {text: values.get(key) or 0 for text, values in settings.items()}
@@ -98,15 +92,6 @@ def _differences(runs: pd.DataFrame) -> pd.Series:
             cell.append(column)
     joined = [f" [{'; '.join(row)}]" for row in zip(*parts, strict=True)] if parts else ""
     return pd.Series(joined, runs.index, dtype=str)
-
-
-def _stop_as_today(runs: pd.DataFrame) -> bool:
-    """Of runs from before the patience in updates. With long epochs, it makes no difference."""
-    return (runs.system == "seq2seq").all() and all(
-        given.get("patience", 0) * math.ceil(training_size(size) / given.get("batch_size", 1))
-        >= Schedule.patience_updates
-        for size, given in zip(runs.train_size, map(json.loads, runs.settings), strict=True)
-    )
 
 
 def _label(report: str, run: Any, all_tasks: bool, several_decodings: bool) -> str:
