@@ -14,6 +14,7 @@ dependencies:
   - matplotlib-base >=3.9
   - openpyxl >=3.1
   - pandas >=2.2
+  - platformdirs >=2.5
   - pooch >=1.8
   - pydantic >=2.9
   - pyyaml >=6
@@ -22,7 +23,8 @@ dependencies:
   - scikit-learn >=1.5
   - scipy >=1.13
   - seaborn-base >=0.13
-  - typer >=0.15
+  - typer >=0.18
+  - urllib3 >=2.6.3
   - pip
   - pip:
       # Their versions are part of the prepared files' names.

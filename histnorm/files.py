@@ -5,11 +5,14 @@ import hashlib
 import io
 import json
 import os
+import platform
 import shutil
 import tempfile
-import threading
+import uuid
+import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path, PurePath
 from typing import IO, Any, Self
 
@@ -18,22 +21,87 @@ from histnorm.errors import HistnormError
 CHUNK_BYTES = 1 << 18
 MAX_LINE_LENGTH = 20_000_000  # characters; several times the longest novel
 BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+# A scratch file's name goes on with its process's id, and is short whatever its target's is.
+SCRATCH_PREFIX = f".histnorm-{zlib.crc32(platform.node().encode()):08x}-"
+_scratch_files: set[Path] = set()  # that this process is writing
 
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that becomes `path` if the block succeeds."""
+    """Yield a scratch path that becomes `path`, with its permissions, if the block succeeds."""
     if path.exists() and not path.is_file():  # a device or pipe must not be replaced
         yield path
         return
-    path = Path(os.path.realpath(path))  # nor a link
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{path.name}.{os.getpid()}-{threading.get_native_id()}.partial")
+    target = Path(os.path.realpath(path))  # nor a link
+    target.parent.mkdir(parents=True, exist_ok=True)
+    _remove_abandoned_scratch(target.parent)
+    scratch = target.with_name(f"{SCRATCH_PREFIX}{os.getpid()}-{uuid.uuid4().hex[:12]}.partial")
+    _scratch_files.add(scratch)
     try:
+        scratch.touch(0o600 if target.exists() else 0o666)
         yield scratch
-        scratch.replace(path)
+        if target.exists():
+            _copy_permissions(target, scratch)
+        scratch.replace(target)
+    except OSError as error:
+        if error.filename == str(scratch):
+            error.filename = str(path)
+        raise
     finally:
-        scratch.unlink(missing_ok=True)
+        with suppress(OSError):
+            scratch.unlink()
+        _scratch_files.discard(scratch)
+
+
+def remove_own_scratch() -> None:
+    """For a process that is about to end without unwinding."""
+    for scratch in list(_scratch_files):
+        with suppress(OSError):
+            scratch.unlink()
+
+
+@cache
+def _remove_abandoned_scratch(folder: Path) -> None:
+    """That of this machine's processes which were killed outright."""
+    if os.name != "posix":  # elsewhere, signal 0 is no mere question
+        return
+    for scratch in folder.glob(f"{SCRATCH_PREFIX}*.partial"):
+        with suppress(OSError, ValueError):
+            try:
+                os.kill(int(scratch.name.split("-")[2]), 0)
+            except ProcessLookupError:
+                scratch.unlink()
+
+
+def _copy_permissions(old: Path, new: Path) -> None:
+    status = old.stat()
+    if hasattr(os, "chown"):
+        with suppress(OSError):  # a user may give a file to a group of theirs, and root to anyone
+            os.chown(new, -1, status.st_gid)
+            os.chown(new, status.st_uid, -1)
+    with suppress(OSError):  # some file systems have no permissions
+        shutil.copystat(old, new)  # with access control lists, but also with the old times
+        os.utime(new)
+
+
+@contextmanager
+def spooled(chunks: Iterable[bytes], target: Path | None = None) -> Iterator[IO[bytes]]:
+    """All the chunks in a file without a name, so that a kill while they are made leaves nothing.
+
+    It lies on the target's disk if it can, which has room for it.
+    """
+    folders = target.absolute().parents if target else ()
+    nearest = next((folder for folder in folders if os.path.isdir(folder)), None)
+    usable = nearest and os.access(nearest, os.W_OK) and not nearest.is_relative_to("/dev")
+    with tempfile.TemporaryFile(dir=nearest if usable else None) as file:
+        file.writelines(chunks)
+        file.seek(0)
+        yield file
+
+
+def copy_to(path: Path, content: IO[bytes]) -> None:
+    with atomic(path) as scratch, scratch.open("wb") as file:
+        shutil.copyfileobj(content, file)
 
 
 def write_bytes(path: Path, content: bytes) -> None:
@@ -42,8 +110,8 @@ def write_bytes(path: Path, content: bytes) -> None:
 
 
 def write_chunks(path: Path, chunks: Iterable[bytes]) -> None:
-    with atomic(path) as scratch, scratch.open("wb") as file:
-        file.writelines(chunks)
+    with spooled(chunks, path) as content:
+        copy_to(path, content)
 
 
 def write_json(path: Path, value: Any) -> None:
@@ -72,7 +140,9 @@ class Source:
     def __init__(
         self, file: Path | IO[bytes], encoding: str = "", name: str = "", by_mark: bool = True
     ) -> None:
-        self.name, self.encoding, self.by_mark = name or str(file), encoding, by_mark
+        self.name = name or str(file)
+        self.encoding = encoding
+        self.by_mark = by_mark
         self.suffix = PurePath(self.name).suffix.lower()
         self.position = 0  # bytes read in the latest pass
         try:
@@ -102,7 +172,9 @@ class Source:
 
     def chunks(self) -> Iterator[str]:
         """The text without its byte order mark."""
-        decoder, at, line = self._decoder("strict"), 0, 1
+        decoder = self._decoder("strict")
+        at = 0
+        line = 1
         while True:
             content = self.read(at, CHUNK_BYTES)
             try:
@@ -120,7 +192,8 @@ class Source:
 
     def lines(self) -> Iterator[str]:
         """With their ends: LF, CRLF or CR. Other separators may stand inside a field."""
-        rest, count = "", 0
+        rest = ""
+        count = 0
         for chunk in self.chunks():
             *whole, rest = io.StringIO(rest + chunk, newline="").readlines() or [""]
             if len(whole[0] if whole else rest) > MAX_LINE_LENGTH:
@@ -154,12 +227,23 @@ class Source:
         )
 
 
+def cache_folder() -> Path:
+    from platformdirs import user_cache_dir
+
+    return Path(os.environ.get("HISTNORM_CACHE") or user_cache_dir("histnorm")).expanduser()
+
+
 def checksum(path: Path) -> str:
     try:
         with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+            return checksum_of(file)
     except OSError as error:
         raise HistnormError(f"{path}: {error.strerror}") from error
+
+
+def checksum_of(file: Any) -> str:
+    """Of an open file, from where it stands."""
+    return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def short_hash(value: Any) -> str:

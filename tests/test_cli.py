@@ -54,7 +54,7 @@ def test_stdin_files_and_folders(model_file):
     }.items():
         write(name, text)
     result = command("normalize", model_file, "in", "-o", "out")
-    assert result.code == 1 and result.err.startswith("error: in/c.xml:1: not well-formed")
+    assert result.code == 1 and "error: in/c.xml:1: not well-formed" in result.err
     assert {p.name: p.read_text() for p in Path("out").rglob("*.*")} == {
         "a.txt": "und",
         "b.tsv": "bey\tbei\n",

@@ -35,7 +35,7 @@ def test_bad_files_are_listed_at_the_end(jobs):
 
 
 def test_other_processes_do_the_work_and_survive_any_fault(monkeypatch):
-    def write(self, path, target):
+    def write(self, path, target, origin):
         raise MemoryError(os.getpid())
 
     if "torch" in sys.modules:
@@ -51,9 +51,8 @@ def test_a_second_run_does_only_what_is_left():
 
     assert run() == ""
     Path("out/sub/0.txt").unlink()
-    Path("out/sub/1.txt").write_text("cut sh")
     Path("in/sub/2.txt").write_text("thun")
-    assert "3 written, 3 finished earlier" in run()
+    assert "2 written, 4 finished earlier" in run()
     assert [outputs()[f"sub/{number}.txt"] for number in range(3)] == ["und 0", "und 1", "tun"]
     Path("own.tsv").write_text("vnd\tvnd")
     assert run("--exceptions", "own.tsv") == "" and outputs()["sub/3.txt"] == "vnd 3"
@@ -73,4 +72,26 @@ def test_warnings_name_their_file_and_are_few():
         Path(f"in/{number:02}.txt").write_text("vnþ")
     lines = command("normalize", "model", "in", "-o", "out", "--jobs", 1).err.splitlines()
     assert lines[0].startswith("warning: in/00.txt: the model has never seen")
-    assert lines[10:] == ["warning: and 2 more warnings"]
+    assert lines[10:] == ["warning: and 2 more warnings of this kind"]
+
+
+def test_a_rare_warning_is_not_crowded_out():
+    for number in range(12):
+        Path(f"in/{number:02}.txt").write_text("vnþ")
+    Path("in/z.csv").write_text("original,text\nscan,vnd das\n")
+    lines = command("normalize", "model", "in", "-o", "out", "--jobs", 1).err.splitlines()
+    assert lines[-1].startswith("warning: in/z.csv:1: reading the column")
+
+
+def test_links_are_followed_and_what_is_passed_over_is_named():
+    Path("elsewhere").mkdir()
+    Path("elsewhere/b.txt").write_text("thun")
+    Path("in/linked").symlink_to("../elsewhere")
+    Path("in/circle").symlink_to(".")
+    Path("in/broken.txt").symlink_to("nowhere")
+    Path("in/LETTER1").write_text("vnd")
+    for number in range(30):
+        Path(f"in/{number}.jpg").touch()
+    said = command("normalize", "model", "in", "-o", "out", "--jobs", 1).err
+    assert outputs()["linked/b.txt"] == "tun" and len(outputs()) == 7
+    assert all(name in said for name in ("circle", "broken.txt", "LETTER1", "21 .jpg"))

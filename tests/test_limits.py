@@ -6,13 +6,14 @@ import io
 import os
 import threading
 import zipfile
+from types import SimpleNamespace
 
 import pytest
 
 import histnorm
 from histnorm import HistnormError, files
-from histnorm.data import archives, downloads
-from histnorm.data.downloads import DataFile, UnreachableError
+from histnorm.data import archives
+from histnorm.data.downloads import DataFile, RateLimitError, UnreachableError
 from histnorm.formats.base import FormatOptions
 from histnorm.normalizer import progress
 from histnorm.normalizer.deciding import Policy
@@ -85,7 +86,8 @@ def flaky(monkeypatch, tmp_path):
             self.end_headers()
             self.wfile.write(b"words")
 
-    monkeypatch.setattr(downloads, "time", type("Clock", (), {"sleep": pauses.append}))
+    clock = SimpleNamespace(sleep=pauses.append)
+    monkeypatch.setattr("urllib3.util.retry.time", clock)
     monkeypatch.setenv("HISTNORM_CACHE", str(tmp_path))
     with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
@@ -99,7 +101,15 @@ def test_a_download_backs_off_and_honours_retry_after(flaky):
     statuses += [404, 503, 503, 429, 200]
     with pytest.raises(UnreachableError, match="HTTP 404"):
         file.fetch()
-    assert file.fetch().read_bytes() == b"words" and pauses == [0.5, 1, 7]
+    assert file.fetch().read_bytes() == b"words" and pauses == [1, 7]
+
+
+def test_a_limit_on_downloads_is_not_taken_for_a_lack_of_internet(flaky, tmp_path):
+    statuses, _, file = flaky
+    statuses += [429] * 6
+    with pytest.raises(RateLimitError, match=r"wait a while and repeat.*Finished files are kept"):
+        file.fetch()
+    assert not statuses and not list(tmp_path.iterdir())
 
 
 def test_the_cache_can_be_shared_and_mends_itself(flaky):

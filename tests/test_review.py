@@ -7,6 +7,7 @@ from pathlib import Path
 from threading import Lock
 from types import SimpleNamespace
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -21,7 +22,7 @@ from histnorm.review.learner import Learner
 from histnorm.review.merging import merge
 from histnorm.review.rulings import Rulings
 from histnorm.review.session import CONFLICT, DOUBT, SPOT_CHECK, Session
-from histnorm.review.sheet import ReviewSheet
+from histnorm.review.sheet import checked_rows
 from histnorm.review.store import Store
 from histnorm.review.text import Span
 from histnorm.review.verdicts import Log, new_verdict
@@ -56,7 +57,7 @@ class Editor:
         desk = SimpleNamespace(
             session=self.session, inputs=self.inputs, model=None, lock=Lock(), read_changes=list
         )
-        (path,) = exporting.export(desk, [part], to)
+        (path,) = exporting.export(desk, [part], to).written
         return path.read_text(encoding="utf-8") if part == "documents" else path
 
     def close(self):
@@ -267,10 +268,10 @@ def test_merged_projects_show_their_conflicts_and_a_resolution_travels_back(edit
 def test_the_sheet_has_only_open_words_and_comes_back_into_the_project(editor):
     anna = editor()
     anna.decide("qwark", "quark", for_all=True)
-    offered = {pair.source for pair in histnorm.read_pairs(anna.export("sheet"))[0]}
+    offered = {row[0] for row in openpyxl.load_workbook(anna.export("sheet")).active.values}
     assert "thun" in offered and "qwark" not in offered
     Path("s.csv").write_text("original;normalized;checked\nthun;machen;x\nbey;falsch;\n")
-    assert ReviewSheet(Path("s.csv")).checked == {"thun": "machen"}
+    assert checked_rows(Path("s.csv")) == {"thun": "machen"}
     assert [merge(anna.session.store, Path("s.csv")) for _ in range(2)] == [1, 0]
     anna.close()
     assert " machen bei " in editor().export()
@@ -311,7 +312,8 @@ def test_an_export_is_refused_if_it_would_misplace_or_overwrite(editor):
     Path("a.txt").write_text("Der " + TEXT, encoding="utf-8")
     with pytest.raises(HistnormError, match="has just changed"):
         anna.export()
-    assert not list(Path("anna/export/documents").iterdir())
+    assert not Path("anna/export/documents").exists()
+    Path("anna/export/documents").mkdir(parents=True)
     anna.inputs.files["a.txt"] = Path("a.txt").rename("anna/export/documents/a.txt")
     with pytest.raises(HistnormError, match="also reads"):
         anna.export()

@@ -5,6 +5,7 @@ import openpyxl
 import pytest
 
 import histnorm
+from histnorm.formats.spreadsheets import write_rows
 from tests.support import PAIRS, command, tsv
 
 HEADER = "original\tnormalized\tcount\tconfidence\talternatives\tcontext"
@@ -21,7 +22,7 @@ def rows(name):
         header, *body = openpyxl.load_workbook(name).active.values
     else:
         header, *body = csv.reader(Path(name).read_text(encoding="utf-8-sig").splitlines())
-    return {row[0]: dict(zip(header, row, strict=True)) for row in body}
+    return {row[header.index("original")]: dict(zip(header, row, strict=True)) for row in body}
 
 
 def fill(name, **changes):
@@ -47,10 +48,17 @@ def test_only_ticked_and_corrected_rows_train(model_file, name):
     assert pairs(name) == {("vnd", "und"), ("qwark", "quarck")}
 
 
-def test_a_sheet_without_ticks_or_without_the_column_trains_whole(model_file):
-    command("normalize", model_file, "a.txt", "--review", "new.csv")
-    assert len(pairs("new.csv")) == 4
-    assert "every row is believed" in command("train", "new.csv", "-o", "model").err
+@pytest.mark.parametrize("remark", ["", "wrong", "todo", "?", "no", False])
+def test_a_guess_without_a_tick_is_not_the_editor_s(model_file, remark):
+    command("normalize", model_file, "a.txt", "--review", "sheet.csv")
+    fill("sheet.csv", vnd={"checked": remark})
+    assert not pairs("sheet.csv")
+    assert "neither ticked nor corrected" in command("train", "sheet.csv", "-o", "model").err
+    fill("sheet.csv", haus={"normalized": "Haus"})
+    assert pairs("sheet.csv") == {("haus", "Haus")}
+
+
+def test_a_sheet_of_1_0_0_trains_whole():
     Path("old.tsv").write_text(f"{HEADER}\nvnd\tund\t3\t0.9\tvnd\tder vnd die\n")
     assert pairs("old.tsv") == {("vnd", "und")}
 
@@ -62,8 +70,40 @@ def test_a_sheet_written_again_keeps_and_applies_what_was_checked(model_file, na
     for _ in range(2):
         result = command("normalize", model_file, "a.txt", "--review", name)
         assert result.out.startswith("Quarck und quarck") and not result.err
-        ticks = {word: row["checked"] or "" for word, row in rows(name).items()}
-        assert ticks == {"vnd": "", "zwerk": "", "qwark": "x", "haus": "x"}
+        assert pairs(name) == {("qwark", "quarck"), ("haus", "haus")} and len(rows(name)) == 4
+
+
+@pytest.mark.parametrize("name", ["sheet.csv", "sheet.xlsx"])
+def test_a_sheet_with_the_editor_s_own_columns_only_gains_rows(model_file, name):
+    table = [
+        ["note", "normalized", "original", "suggested"],
+        ["ask Ben", "quarck", "qwark", "qwark"],
+    ]
+    Path(name).write_bytes(b"".join(write_rows(table, Path(name).suffix)))
+    assert "3 more words" in command("normalize", model_file, "a.txt", "--review", name).err
+    assert pairs(name) == {("qwark", "quarck")}
+    assert rows(name)["qwark"]["note"] == "ask Ben" and rows(name)["vnd"]["normalized"] == "und"
+
+
+def test_a_workbook_saved_while_its_notes_were_shown_loses_nothing(model_file):
+    command("normalize", model_file, "a.txt", "--review", "sheet.xlsx")
+    fill("sheet.xlsx", qwark={"normalized": "quarck"})
+    book = openpyxl.load_workbook("sheet.xlsx")
+    book.create_sheet("Notes")["A1"] = "ask Ben"
+    book.active = 1
+    book.save("sheet.xlsx")
+    Path("a.txt").write_text("qwark bey")
+    assert command("normalize", model_file, "a.txt", "--review", "sheet.xlsx").out == "quarck bei"
+    words, notes = (list(sheet.values) for sheet in openpyxl.load_workbook("sheet.xlsx"))
+    assert len(words) == 6 and words[-1][:2] == ("bey", "bei") and notes == [("ask Ben",)]
+
+
+@pytest.mark.parametrize("content", [tsv(PAIRS), f"{HEADER}\nvnd\toder\t3\t0.9\tvnd\tder vnd\n"])
+def test_a_table_that_cannot_tell_guesses_from_answers_is_not_written_over(model_file, content):
+    Path("own.tsv").write_text(content, encoding="utf-8")
+    result = command("normalize", model_file, "a.txt", "--review", "own.tsv")
+    assert result.code and "own.tsv: not written over" in result.err and not result.out
+    assert Path("own.tsv").read_text(encoding="utf-8") == content
 
 
 def test_a_model_that_learned_from_a_sheet_does_not_offer_its_words_again(model_file):

@@ -16,6 +16,10 @@ from histnorm.data.pairs import tokens
 from histnorm.errors import HistnormError
 from histnorm.systems.base import Candidate
 
+# Its input closes when this process ends, however that ends. It then kills its process group,
+# which holds the command and all that the command has started.
+GUARD = "read line; kill -s KILL 0"
+
 
 def run_command(
     run: Run, evaluations: list[Evaluation], results: Path, work: Path, log: TextIO | None
@@ -70,7 +74,15 @@ def run_command(
 def _call(line: str, name: str, log: TextIO | None) -> None:
     stream = log or sys.stderr
     print(line, file=stream, flush=True)
-    ended = subprocess.run(line, shell=True, stdin=subprocess.DEVNULL, stdout=log or 2, stderr=log)
+    with subprocess.Popen(GUARD, shell=True, stdin=subprocess.PIPE, process_group=0) as guard:
+        ended = subprocess.run(
+            line,
+            shell=True,
+            stdin=subprocess.DEVNULL,
+            stdout=log or 2,
+            stderr=log,
+            process_group=guard.pid,
+        )
     if ended.returncode:
         raise HistnormError(f"{name} ended with status {ended.returncode}{_see(log)}")
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from histnorm.benchmark.config import Dataset
+from histnorm.data.annotations import refuse_annotations
 from histnorm.data.corpora import READERS
 from histnorm.data.demo import synthetic_sentences
 from histnorm.data.downloads import DataFile
@@ -95,6 +96,8 @@ def _tables(dataset: Dataset, paths: list[Path]) -> list[PairTable]:
     for path in paths:
         with Source(path, dataset.encoding, by_mark=False) as source:
             tables.append(read_pair_table(Sheet(source), dataset.columns, dataset.drop_malformed))
+        if not dataset.columns:
+            refuse_annotations(tables[-1])
     pairs = [pair for table in tables for pair in table.pairs]
     if holds_sentences(pairs) if dataset.sentences is None else dataset.sentences:
         return [split_into_words(table) for table in tables]

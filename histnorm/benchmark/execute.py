@@ -10,6 +10,7 @@ from histnorm.benchmark.spec import MOST_TOGETHER, Spec
 from histnorm.benchmark.workers import Workers
 from histnorm.errors import HistnormError, exit_on_bad_input
 from histnorm.files import read_bytes
+from histnorm.processes import clean_up_when_terminated
 
 THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS")
 
@@ -18,6 +19,7 @@ def main() -> None:
     arguments = _parser().parse_args()
     # These are read when numpy and torch load, which is why the runner is imported late.
     os.environ.update(dict.fromkeys(THREAD_LIMITS, str(max(1, arguments.threads))))
+    clean_up_when_terminated()
     with exit_on_bad_input():
         if arguments.specs == [Path("-")]:
             from histnorm.benchmark.runner import execute

@@ -1,14 +1,16 @@
 """Work to be done elsewhere: specs for another machine, and exact tokens for another tool."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from histnorm.benchmark.catalog import Catalog
-from histnorm.benchmark.exchange import write_lexicon, write_tokens
+from histnorm.benchmark.exchange import lexicon_lines, token_lines
 from histnorm.benchmark.plan import Plan
 from histnorm.benchmark.sources import read_source
 from histnorm.benchmark.spec import Source, Spec
 from histnorm.data.lexicon import Lexicon
 from histnorm.files import write_bytes
+from histnorm.outputs import Outputs
 
 
 def export_specs(plan: Plan, specs: list[Spec], folder: Path) -> None:
@@ -21,7 +23,16 @@ def export_specs(plan: Plan, specs: list[Spec], folder: Path) -> None:
         write_bytes(folder / f"{spec.run.id}.json", spec.to_json().encode())
 
 
-def export_data(plan: Plan, target: str, folder: Path) -> None:
+def export_data(plan: Plan, target: str, folder: Path) -> list[Path]:
+    """Returns the files that were kept, as somebody else's."""
+    kept = []
+    for name, content in _data_files(plan, target):
+        if not Outputs().write(folder / name, [content]):
+            kept.append(folder / name)
+    return kept
+
+
+def _data_files(plan: Plan, target: str) -> Iterator[tuple[str, bytes]]:
     files: dict[str, list[Source]] = {}
     cells = plan.grid(target).cells.values()
     for run, evaluation in cells:
@@ -32,18 +43,19 @@ def export_data(plan: Plan, target: str, folder: Path) -> None:
             origin = name if run.group == evaluation.dataset else run.group
             files[f"{origin}-{run.size}-{run.chunk}.train.tsv"] = [run.train, *run.more_train]
     for dataset in dict.fromkeys(evaluation.dataset for _, evaluation in cells):
-        files |= _export_resources(plan.catalog, dataset, folder)
+        files |= _resources(plan.catalog, dataset)
+        lexicon = plan.catalog.lexicons[dataset]
+        if lexicon:
+            yield f"{dataset}.lexicon.tsv", lexicon_lines(Lexicon.read(plan.catalog.ready(lexicon)))
     for name, parts in files.items():
         for part in parts:
             plan.catalog.ready(part.file)
         sentences = [sentence for part in parts for sentence in read_source(plan.results, part)]
-        write_tokens(folder / name, sentences, answers=name.endswith(".tsv"), gaps=True)
+        yield name, token_lines(sentences, answers=name.endswith(".tsv"), gaps=True)
 
 
-def _export_resources(catalog: Catalog, dataset: str, folder: Path) -> dict[str, list[Source]]:
-    """All that any built-in system may have. Returns those that are prepared tokens."""
-    if lexicon := catalog.lexicons[dataset]:
-        write_lexicon(folder / f"{dataset}.lexicon.tsv", Lexicon.read(catalog.ready(lexicon)))
+def _resources(catalog: Catalog, dataset: str) -> dict[str, list[Source]]:
+    """The prepared tokens that any built-in system may have."""
     files = {f"{dataset}.{task}.tsv": catalog.auxiliary[dataset, task] for task in catalog.tasks}
     files[f"{dataset}.unlabelled.txt"] = catalog.splits[dataset, "train"]
     files[f"{dataset}.modern.txt"] = catalog.modern_texts[dataset]

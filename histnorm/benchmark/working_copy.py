@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from histnorm.files import write_bytes
+from histnorm.outputs import Outputs
 
 # An example's own environment lies a level deeper, and is left out.
 TEMPLATE = "Snakefile config/**/* envs/* examples/*/* profiles/*/* slurm/* workflow/**/*".split()
@@ -16,5 +16,5 @@ def copy_workflow(folder: Path) -> list[Path]:
     files = {folder / path.relative_to(root): path for path in paths if path.is_file()}
     kept = [copy for copy in files if copy.exists() or copy.is_symlink()]
     for copy in files.keys() - kept:
-        write_bytes(copy, files[copy].read_bytes())
+        Outputs().write(copy, [files[copy].read_bytes()])
     return kept

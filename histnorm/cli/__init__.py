@@ -9,6 +9,7 @@ import typer
 from histnorm.cli import evaluate, example, models, normalize, review, train
 from histnorm.cli.suite import check, cost, export, init, prepare, reference, report
 from histnorm.errors import exit_on_bad_input
+from histnorm.processes import clean_up_when_terminated
 from histnorm.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -54,5 +55,6 @@ def _options(
 def main() -> None:
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(encoding="utf-8")
+    clean_up_when_terminated()
     with exit_on_bad_input():
         app(prog_name="histnorm")

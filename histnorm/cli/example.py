@@ -4,8 +4,8 @@ from pathlib import Path
 
 import typer
 
-from histnorm.errors import HistnormError
-from histnorm.files import write_bytes
+from histnorm.cli.terminal import tell_of_kept
+from histnorm.outputs import Outputs, refuse_overwriting
 
 
 def example(folder: Path) -> None:
@@ -20,8 +20,12 @@ def example(folder: Path) -> None:
     files["text.txt"] = (
         "It is a goode thinge to haue loue, and to giue vnto euery citie her dew libertie.\n"
     )
-    if taken := [folder / name for name in files if (folder / name).exists()]:
-        raise HistnormError(f"{taken[0]}: already there; choose another folder")
+    refuse_overwriting([], [folder / name for name in files])
+    written = []
     for name, text in files.items():
-        write_bytes(folder / name, text.encode())
-    typer.echo(f"Wrote synthetic Early Modern English to {folder}: {', '.join(files)}", err=True)
+        if Outputs().write(folder / name, [text.encode()]):
+            written.append(name)
+    tell_of_kept([folder / name for name in files if name not in written])
+    if written:
+        names = ", ".join(written)
+        typer.echo(f"Wrote synthetic Early Modern English to {folder}: {names}", err=True)

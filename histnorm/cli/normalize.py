@@ -7,10 +7,12 @@ import typer
 from typer import Argument, Option
 
 import histnorm
-from histnorm.cli.options import Encoding, Key
-from histnorm.cli.terminal import progress
-from histnorm.files import write_chunks
+from histnorm.cli.options import Encoding, Key, names_folder
+from histnorm.cli.terminal import progress, tell_of_kept
+from histnorm.outputs import STDIN, Outputs, refuse_overwriting
 from histnorm.registry import FORMATS
+
+STDOUT_NAMES = ("", "-", "/dev/stdout")
 
 
 def normalize(
@@ -18,7 +20,9 @@ def normalize(
     inputs: Annotated[
         list[Path] | None, Argument(help="Files or folders; - or none for stdin.")
     ] = None,
-    output: Annotated[Path | None, Option("--output", "-o", help="By default, stdout.")] = None,
+    output: Annotated[
+        str, Option("--output", "-o", metavar="PATH", help="A file or folder/. By default, stdout.")
+    ] = "",
     kind: Annotated[
         str, Option("--format", help=f"{', '.join(FORMATS)}. By default, told from the file.")
     ] = "",
@@ -54,42 +58,39 @@ def normalize(
     from histnorm.formats.base import FormatOptions
     from histnorm.formats.training_files import read_exceptions
     from histnorm.normalizer.adapting import adapted_to
-    from histnorm.normalizer.batches import write_all
+    from histnorm.normalizer.batches import Tally, write_all
     from histnorm.normalizer.deciding import Policy
-    from histnorm.normalizer.documents import (
-        STDIN,
-        FileNormalizer,
-        destinations,
-        refuse_overwriting,
-    )
+    from histnorm.normalizer.documents import FileNormalizer
+    from histnorm.normalizer.folders import destinations
     from histnorm.normalizer.model import checked_words
-    from histnorm.review.sheet import ReviewSheet
+    from histnorm.review.sheet import ReviewSheet, earlier_answers
 
+    named = None if output in STDOUT_NAMES else Path(output)
     with progress() as report:
-        files = destinations(inputs or [STDIN], None if output == STDIN else output, to)
-        refuse_overwriting(
-            [model, exceptions, *(s for s, _ in files)], [review, *(t for _, t in files)]
-        )
+        files = destinations(inputs or [STDIN], named, to, names_folder(output))
+        sources = [source for source, _ in files]
+        refuse_overwriting([model, exceptions, *sources], [review, *(t for _, t in files)])
         listed = read_exceptions(exceptions, key) if exceptions else {}
+        answers = earlier_answers(review) if review else {}
         loaded = histnorm.load(model, progress=report)
-        sheet = ReviewSheet(review, checked_words(loaded)) if review else None
-        policy = Policy(0, threshold, (sheet.checked if sheet else {}) | listed)
+        sheet = ReviewSheet([*checked_words(loaded), *answers]) if review else None
+        policy = Policy(0, threshold, answers | listed)
         options = FormatOptions(column=column, key=key, alternatives=alternatives, resp=resp)
-        worker = FileNormalizer(loaded, policy, options, kind, encoding, sheet, to)
+        worker = FileNormalizer(loaded, policy, options, kind, encoding, sheet, to, Outputs(named))
         if adapt:
-            worker = adapted_to(worker, [source for source, _ in files], report)
-        faults, finished = list[str](), 0
-        if output and files[1:]:
-            several = [(source, target) for source, target in files if target]
-            faults, finished = write_all(worker, several, output, report, jobs)
+            worker = adapted_to(worker, sources, report)
+        several = [(source, target) for source, target in files if target]
+        if len(several) > 1:
+            tally = write_all(worker, several, report, jobs)
         else:
-            worker.write(*files[0], report)
-    if review and sheet and len(faults) < len(files):
-        write_chunks(review, sheet.render())
-    for fault in faults:
+            tally = Tally()
+            if not worker.write(*files[0], report):
+                tally.kept = [target for _, target in several]
+        if review and sheet and len(tally.faults) < len(files):
+            sheet.save(review)
+    tell_of_kept(tally.kept)
+    for fault in tally.faults:
         typer.echo(f"error: {fault}", err=True)
-    if faults or finished:
-        written = len(files) - len(faults) - finished
-        counts = f"{written:,} written, {finished:,} finished earlier, {len(faults):,} failed"
-        typer.echo(f"Of {len(files):,} files: {counts}.", err=True)
-    raise typer.Exit(bool(faults))
+    if len(files) > 1 and tally.written < len(files):
+        typer.echo(f"Of {len(files):,} files: {tally}.", err=True)
+    raise typer.Exit(bool(tally.faults))

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import os
 from typing import Annotated
 
 from typer import Option
@@ -13,3 +14,8 @@ Columns = Annotated[
 
 def column_names(option: str) -> list[str]:
     return [name.strip() for name in option.split(",") if name.strip()]
+
+
+def names_folder(option: str) -> bool:
+    """Whether a path is written as a folder's, like modern/. A Path forgets that."""
+    return option.endswith(("/", "/.", os.sep))

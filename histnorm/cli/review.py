@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from histnorm.cli.options import Encoding, Key
-from histnorm.cli.terminal import progress
+from histnorm.cli.terminal import progress, tell_of_kept
 from histnorm.errors import HistnormError
 
 
@@ -54,7 +54,10 @@ def review(
             desk = stack.enter_context(Desk(store, model, sources, editor, report))
         typer.echo(desk.summary(), err=True)
         if not listener:
-            print(*exporting.export_all(desk, to), sep="\n")
+            written, kept = exporting.export_all(desk, to)
+            for path in written:
+                print(path)
+            tell_of_kept(kept)
             return
         typer.echo("Review at this address, and end with Ctrl-C:", err=True)
         with suppress(KeyboardInterrupt):

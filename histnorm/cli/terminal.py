@@ -3,11 +3,14 @@
 import logging
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 from rich.console import Console
 from rich.text import Text
+
+from histnorm.outputs import kept_notices
 
 SECONDS_BETWEEN_LINES = 5
 
@@ -15,6 +18,11 @@ SECONDS_BETWEEN_LINES = 5
 class _Warnings(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         print(f"warning: {record.getMessage()}", file=sys.stderr)
+
+
+def tell_of_kept(kept: Sequence[Path]) -> None:
+    for notice in kept_notices(kept):
+        print(f"warning: {notice}", file=sys.stderr)
 
 
 @contextmanager

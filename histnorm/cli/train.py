@@ -7,13 +7,17 @@ import typer
 from typer import Argument, Option
 
 import histnorm
-from histnorm.cli.options import Columns, Encoding, Key, column_names
+from histnorm.cli.options import Columns, Encoding, Key, column_names, names_folder
 from histnorm.cli.terminal import progress
+from histnorm.errors import HistnormError
+from histnorm.outputs import Outputs, refuse_overwriting
 from histnorm.registry import SYSTEMS
 
 
 def train(
-    output: Annotated[Path, Option("--output", "-o", help="The model file to write.")],
+    output: Annotated[
+        str, Option("--output", "-o", metavar="PATH", help="The model file to write.")
+    ],
     pairs: Annotated[list[Path] | None, Argument(help="TSV, CSV, xlsx, TEI or CoNLL-U.")] = None,
     language: Annotated[str, Option(help="A code such as de. Brings a modern lexicon.")] = "",
     system: Annotated[str, Option(help=", ".join(SYSTEMS))] = "channel",
@@ -36,10 +40,13 @@ def train(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Learn a model from pairs of original and normalized words."""
-    from histnorm.normalizer.documents import reading_text, refuse_overwriting
+    from histnorm.normalizer.documents import reading_text
 
+    if names_folder(output):
+        raise HistnormError(f"{output}: a folder, but a model is one file; give its name too")
+    target = Path(output)
     refuse_overwriting(
-        [*(pairs or []), *(unlabelled or []), *(modern or []), lexicon, base], [output]
+        [*(pairs or []), *(unlabelled or []), *(modern or []), lexicon, base], [target]
     )
     with progress() as report:
         read = [
@@ -61,7 +68,7 @@ def train(
             capitals=capitals,
             base=base,
         )
-        model.save(output)
+        Outputs(named=target).save(target, model.save)
     typer.echo(
         f"Trained {system} on {sum(len(s) for file in read for s in file):,} pairs: {output}",
         err=True,

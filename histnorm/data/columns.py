@@ -11,9 +11,9 @@ from rapidfuzz.distance import Levenshtein
 
 from histnorm.data.sheets import Row, Sheet
 from histnorm.data.spelling import plain_letters
+from histnorm.data.workbooks import ROWS_ABOVE_HEADER
 from histnorm.errors import HistnormError
 
-ROWS_ABOVE_HEADER = 10
 ALIKE = 0.5  # two spellings of one word share at least this much, on average
 SOURCE, TARGET, OTHER = "source", "target", "other"
 # A header's first matching line gives its role, so "Early Modern" is a source and "Modern form" a
@@ -38,7 +38,9 @@ NAMES = [
         (
             OTHER,
             "id n no nr number count freq frequency author autor title titel note notes comment "
-            "page line date year lemma pos tag context confidence alternatives predicted file type",
+            "page line date year lemma pos tag context confidence alternatives predicted file "
+            "type ids lemmas lemmata lemme lema lexeme headword stem tags upos xpos postag wortart "
+            "msd morph feats ner gloss translation",
         ),
     )
 ]
@@ -84,6 +86,8 @@ def pair_layout(sheet: Sheet, wanted: Sequence[str] = ()) -> Layout:
         columns = _named_pair(sheet, header, full)
     else:
         columns = _unnamed_pair(sheet, full)
+    if header and not wanted:
+        _refuse_annotation(sheet, header, columns)
     return Layout(header, header.line + 1 if header else full[0].line, columns)
 
 
@@ -133,6 +137,20 @@ def find_header(rows: Sequence[Row]) -> Row | None:
 
 def has_known_name(row: Row) -> bool:
     return any(_name(cell).role for cell in row.cells)
+
+
+def names_normalization(cell: str) -> bool:
+    name = _name(cell)
+    return name.role == TARGET and name.exact
+
+
+def _refuse_annotation(sheet: Sheet, header: Row, columns: list[int]) -> None:
+    for cell in map(header.cell, columns):
+        if _name(cell).role == OTHER and cell.casefold() != "predicted":
+            raise HistnormError(
+                f"{sheet.name}:{header.line}: the column '{cell}' is not one of spellings; "
+                "call the right two 'original' and 'normalized', or choose with the columns option"
+            )
 
 
 def _reads_as_header(row: Row, names: list[Name], below: Sequence[Row]) -> bool:
@@ -270,14 +288,14 @@ def _word_columns(rows: Sequence[Row]) -> list[int]:
 
 def _is_pair(row: Row, likeness: float) -> bool:
     words = [cell for cell in row.cells if any(map(str.isalpha, cell))]
-    return len(words) == 2 and _likeness(*words) >= likeness
+    return len(words) == 2 and likeness_of(*words) >= likeness
 
 
 def _column_likeness(rows: Sequence[Row], left: int, right: int) -> float:
-    return fmean(_likeness(row.cell(left), row.cell(right)) for row in rows)
+    return fmean(likeness_of(row.cell(left), row.cell(right)) for row in rows)
 
 
-def _likeness(left: str, right: str) -> float:
+def likeness_of(left: str, right: str) -> float:
     return Levenshtein.normalized_similarity(
         *(plain_letters(cell[:200].strip().lower()) for cell in (left, right))
     )

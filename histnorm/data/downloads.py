@@ -1,30 +1,32 @@
 """Finding a data file: on disk, in a mirror, or by a checksummed download."""
 
+import logging
 import os
-import time
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from itertools import count
 from pathlib import Path
-from typing import Any
 from urllib.parse import unquote
 
 from histnorm.errors import HistnormError
-from histnorm.files import CHUNK_BYTES, atomic, checksum, read_lines, short_hash
+from histnorm.files import CHUNK_BYTES, cache_folder, checksum, read_lines, short_hash, write_chunks
 
 HOST = "https://raw.githubusercontent.com/"
 PINNED = "pinned:"
 TIMEOUT_SECONDS = 30
-PASSING_FAULTS = (408, 429, 500, 502, 503, 504)
-ATTEMPTS = 6
-ATTEMPTS_WITHOUT_ANSWER = 4  # fewer, so that a machine without internet is soon told
-FIRST_PAUSE_SECONDS = 0.5  # doubles with each attempt
-LONGEST_PAUSE_SECONDS = 120  # a server that asks for more counts as unreachable
+TOO_MANY_REQUESTS = 429
+PASSING_FAULTS = (408, TOO_MANY_REQUESTS, 500, 502, 503, 504)
+RETRIES = 5
+RETRIES_WITHOUT_ANSWER = 3  # fewer, so that a machine without internet is soon told
+BACKOFF_SECONDS = 0.5  # doubles with each attempt
+LONGEST_PAUSE_SECONDS = 10  # if a server asks for more, the user is soon told to wait
 
 
 class UnreachableError(HistnormError):
     """The file may be fine, but cannot be had from here."""
+
+
+class RateLimitError(HistnormError):
+    """The file can be had later, so nothing should make do without it."""
 
 
 @dataclass(frozen=True)
@@ -67,68 +69,81 @@ class DataFile:
 
     def _download(self, url: str) -> Path:
         """From the cache, where a file that is damaged or cannot be read is replaced."""
+        import pooch
+        import requests
+
         name = f"{short_hash(self.location)}-{self.location.split('?')[0].rsplit('/', 1)[-1]}"
         path = cache_folder() / name
-        if self._is_whole(path):
-            return path
+        pooch.get_logger().setLevel(logging.WARNING)
+        # pooch repeats a transfer that broke off or arrived damaged.
+        downloads = pooch.Pooch(
+            path.parent, "", {name: self.sha256 or None}, {name: url}, retry_if_failed=1
+        )
         try:
-            with atomic(path) as scratch:
-                _retrieve(url, scratch)
-                if self.sha256 and not self._is_whole(scratch):
-                    raise HistnormError(
-                        f"{url}: wrong checksum; the download is damaged or has changed"
-                    )
+            if path.exists() and not (os.access(path, os.R_OK) and path.stat().st_size):
+                path.unlink()
+            downloads.fetch(name, downloader=_transfer)
+        except requests.RequestException as error:
+            raise _no_answer(url, error) from error
+        except ValueError as error:
+            raise HistnormError(
+                f"{url}: wrong checksum; the download is damaged or has changed"
+            ) from error
         except OSError as error:
             raise HistnormError(
-                f"{path}: cannot write to the download cache ({error.strerror}); "
-                "set HISTNORM_CACHE to another folder"
+                f"{path}: cannot write to the download cache ({error.strerror or 'no permission'})"
+                "; set HISTNORM_CACHE to another folder"
             ) from error
         return path
 
-    def _is_whole(self, path: Path) -> bool:
-        if not (path.is_file() and os.access(path, os.R_OK)):
-            return False
-        return checksum(path) == self.sha256 if self.sha256 else path.stat().st_size > 0
 
-
-def cache_folder() -> Path:
-    from pooch import os_cache
-
-    return Path(os.environ.get("HISTNORM_CACHE") or os_cache("histnorm")).expanduser()
-
-
-def _retrieve(url: str, path: Path) -> None:
+def _transfer(url: str, scratch: str, _: object) -> None:
+    """A downloader for pooch, with urllib3's retries."""
     import requests
-
-    for attempt in count(1):
-        try:
-            with requests.get(url, stream=True, timeout=TIMEOUT_SECONDS) as response:
-                response.raise_for_status()
-                with path.open("wb") as file:
-                    file.writelines(response.iter_content(CHUNK_BYTES))
-            return
-        except requests.RequestException as error:
-            if (pause := _pause(error.response, attempt)) is None:
-                status = getattr(error.response, "status_code", None)
-                cause = f"HTTP {status}" if status else type(error).__name__
-                raise UnreachableError(
-                    f"{url}: download failed ({cause}); without internet, set HISTNORM_MIRROR"
-                ) from error
-        time.sleep(pause)
-
-
-def _pause(response: Any, attempt: int) -> float | None:
-    """Seconds to wait before the next attempt, or None to give up."""
     from urllib3 import Retry
-    from urllib3.exceptions import InvalidHeader
 
-    pause = FIRST_PAUSE_SECONDS * 2 ** (attempt - 1)
-    if response is None:
-        return pause if attempt < ATTEMPTS_WITHOUT_ANSWER else None
-    with suppress(InvalidHeader):
-        pause = max(pause, Retry().parse_retry_after(response.headers.get("Retry-After", "0")))
-    passing = response.status_code in PASSING_FAULTS
-    return pause if passing and attempt < ATTEMPTS and pause <= LONGEST_PAUSE_SECONDS else None
+    retry = Retry(
+        total=RETRIES,
+        connect=RETRIES_WITHOUT_ANSWER,
+        read=RETRIES_WITHOUT_ANSWER,
+        other=RETRIES_WITHOUT_ANSWER,
+        status_forcelist=PASSING_FAULTS,
+        backoff_factor=BACKOFF_SECONDS,
+        retry_after_max=LONGEST_PAUSE_SECONDS,
+        raise_on_status=False,
+    )
+    # pooch's scratch file is private and would survive a kill. Ours is neither.
+    Path(scratch).unlink()
+    with requests.Session() as session:
+        for scheme in ("http://", "https://"):
+            session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=retry))
+        try:
+            response = session.get(url, stream=True, timeout=TIMEOUT_SECONDS)
+        except requests.RequestException as error:
+            raise _no_answer(url, error) from error
+        with response:
+            if not response.ok:
+                raise _refusal(url, response.status_code)
+            write_chunks(Path(scratch), response.iter_content(CHUNK_BYTES))
+
+
+def _refusal(url: str, status: int) -> HistnormError:
+    if status == TOO_MANY_REQUESTS:
+        return RateLimitError(
+            f"{url}: the server limits downloads (HTTP 429); wait a while and repeat the command. "
+            "Finished files are kept"
+        )
+    if status in PASSING_FAULTS:
+        advice = "try again later. Finished files are kept"
+    else:
+        advice = "HISTNORM_MIRROR can name a copy of the data"
+    return UnreachableError(f"{url}: download failed (HTTP {status}); {advice}")
+
+
+def _no_answer(url: str, error: Exception) -> UnreachableError:
+    return UnreachableError(
+        f"{url}: download failed ({type(error).__name__}); without internet, set HISTNORM_MIRROR"
+    )
 
 
 @cache

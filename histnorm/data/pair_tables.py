@@ -1,19 +1,29 @@
 """Word pairs from the rows of a sheet."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from histnorm.data.columns import pair_layout
+from histnorm.data.columns import names_normalization, pair_layout
 from histnorm.data.pairs import CheckedPair, Pair
 from histnorm.data.sheets import Row, Sheet
 from histnorm.data.word_alignment import MAX_SENTENCE_WORDS, align_words
 from histnorm.errors import HistnormError
 
 FORMULA_START = re.compile(r"[=+\-@\t\r]")
-CHECKED, SUGGESTED = "checked", "suggested"  # a review sheet's columns
-NO_TICK = {*"- ? 0 ☐ n no non nein nee nej nem ne não false falsch faux falso falskt".split(), ""}
+# A spreadsheet runs neither a signed number, nor dashes or other signs that stand alone.
+NUMBER = r"[+-]\s*[.,]?\d[\d.,]*(?:[eE][+-]?\d+)?\s*%?"
+NOT_RUN = re.compile(rf"{NUMBER}|[+\-@][\W_]*")
+FORMULA = re.compile(r"(?:[\t\r]\s*)?[=+\-@]")
+CHECKED, SUGGESTED, CONFIDENCE = "checked", "suggested", "confidence"  # a review sheet's columns
+# Marks, words for yes, and what spreadsheets write for a ticked box in their languages.
+TICKS = frozenset(
+    "x xx × х + v 1 1.0 1,0 ✓ ✔ ☑ ☒ ✅ √ 👍 ok okay done checked correct right "
+    "y yes j ja já oui si sí sì sim igen da ano tak да "
+    "true wahr vrai verdadero verdadeiro vero waar sant sand igaz pravda prawda tosi истина".split()
+)
 
 
 @dataclass
@@ -24,7 +34,7 @@ class PairTable:
     rows: list[tuple[int, Pair | None]] = field(default_factory=list)
     dropped: Counter[str] = field(default_factory=Counter)
     passed_over: list[tuple[int, str]] = field(default_factory=list)  # line and original
-    unticked: bool = False  # a review sheet on which no row is marked as checked
+    named: bool = False  # whether a header says which column holds the normalizations
 
     @classmethod
     def of(cls, name: str, sentences: Iterable[Sequence[Pair]]) -> "PairTable":
@@ -50,8 +60,15 @@ class PairTable:
 
 
 def as_text_cell(text: str) -> str:
-    """Keep a spreadsheet from running the text as a formula. `read_pair_table` undoes it."""
-    return f"'{text}" if FORMULA_START.match(text) else text
+    """Keep a spreadsheet from running the text as a formula."""
+    is_run = FORMULA.match(text) and not NOT_RUN.fullmatch(text.strip())
+    return f"'{text}" if is_run else text
+
+
+def from_text_cell(cell: str) -> str:
+    """Undoes `as_text_cell`, also for sheets of 1.1.0 and before, which guarded every sign."""
+    cell = " ".join(re.split(r"\r?\n", cell))
+    return cell[1:] if cell.startswith("'") and FORMULA_START.match(cell[1:]) else cell
 
 
 def read_pair_table(
@@ -62,6 +79,7 @@ def read_pair_table(
     if not sheet.top:
         raise HistnormError(f"{sheet.name}: the file is empty")
     header, first_line, (source, target) = pair_layout(sheet, columns)
+    table.named = bool(header and names_normalization(header.cell(target)))
     above = (row for row in sheet.top if row.line < first_line)
     table.passed_over = [(row.line, row.cell(source)) for row in above]
     body = [row for row in sheet.rows() if row.line >= first_line]
@@ -74,13 +92,14 @@ def read_pair_table(
                 raise HistnormError(f"{sheet.name}:{row.line}: {fault}")
             table.dropped["wrong number of columns"] += 1
         elif row.cell(source) and row.cell(target):
-            table.rows.append((row.line, Pair(_word(row.cell(source)), _word(row.cell(target)))))
+            pair = Pair(from_text_cell(row.cell(source)), from_text_cell(row.cell(target)))
+            table.rows.append((row.line, pair))
         else:
             table.dropped["empty field"] += 1
             table.passed_over.append((row.line, row.cell(source)))
     if not table.pairs:
         raise HistnormError(f"{sheet.name}: no row has both an original and a normalized word")
-    if header and review_column(header, CHECKED) is not None:
+    if header and is_review_header(header):
         _keep_checked(table, header, {row.line: row for row in body})
     return table
 
@@ -90,23 +109,38 @@ def review_column(header: Row, name: str) -> int | None:
     return names.index(name) if name in names else None
 
 
+def is_review_header(header: Row) -> bool:
+    """A sheet of 1.0.0 has neither column. It cannot tell, so all its rows are pairs."""
+    return any(review_column(header, name) is not None for name in (CHECKED, SUGGESTED))
+
+
 def _keep_checked(table: PairTable, header: Row, rows: dict[int, Row]) -> None:
-    """A corrected row counts as ticked. A sheet without any tick is believed whole, since its
-    unchecked rows may have been deleted."""
-    tick, suggestion = (review_column(header, name) for name in (CHECKED, SUGGESTED))
-    ticked = {n for n, row in rows.items() if row.cell(tick or 0).casefold() not in NO_TICK}
-    table.unticked = not ticked
-    listed, table.rows = table.rows, []
+    """Only the rows that are ticked or corrected are the editor's. The rest are guesses."""
+    columns = {name: review_column(header, name) for name in (CHECKED, SUGGESTED, CONFIDENCE)}
+    listed = table.rows
+    table.rows = []
     for line, pair in listed:
-        suggested = "" if suggestion is None else rows[line].cell(suggestion)
-        corrected = pair and suggested and _word(suggested).lower() != pair.target.lower()
-        if pair and (corrected or line in ticked):
+        cells = {name: rows[line].cell(at) for name, at in columns.items() if at is not None}
+        if not pair:
+            table.rows.append((line, None))
+        elif _is_tick(cells.get(CHECKED, "")) or _is_corrected(pair, cells):
             table.rows.append((line, CheckedPair(*pair)))
-        elif pair and ticked:
-            table.dropped["not marked as checked"] += 1
-            table.passed_over.append((line, pair.source))
         else:
-            table.rows.append((line, pair))
+            remark = f" (only a mark such as x under '{CHECKED}' is a tick)"
+            table.dropped["neither ticked nor corrected" + remark * bool(cells.get(CHECKED))] += 1
+            table.passed_over.append((line, pair.source))
+
+
+def _is_tick(cell: str) -> bool:
+    return cell.casefold().strip(".!()[]\ufe0f") in TICKS  # the last makes a mark an emoji
+
+
+def _is_corrected(pair: Pair, cells: dict[str, str]) -> bool:
+    """`cells` are by their column's name. A row that the model did not offer was typed in."""
+    if not cells.get(SUGGESTED):
+        return SUGGESTED in cells and not any(cells.values())
+    suggested = unicodedata.normalize("NFC", from_text_cell(cells[SUGGESTED]))
+    return suggested != unicodedata.normalize("NFC", pair.target)
 
 
 def holds_sentences(pairs: Sequence[Pair]) -> bool:
@@ -115,7 +149,7 @@ def holds_sentences(pairs: Sequence[Pair]) -> bool:
 
 def split_into_words(table: PairTable) -> PairTable:
     """Turn a table of sentence pairs into one of word pairs."""
-    words = PairTable(table.name, [], table.dropped.copy())
+    words = PairTable(table.name, dropped=table.dropped.copy())
     for line, pair in table.rows:
         if pair and max(len(side.split()) for side in pair) > MAX_SENTENCE_WORDS:
             raise HistnormError(
@@ -128,11 +162,6 @@ def split_into_words(table: PairTable) -> PairTable:
                 words.dropped["no counterpart in the other sentence"] += 1
         words.rows.append((line, None))
     return words
-
-
-def _word(cell: str) -> str:
-    cell = " ".join(re.split(r"\r?\n", cell))
-    return cell[1:] if cell[0] == "'" and FORMULA_START.match(cell[1:]) else cell
 
 
 def _fault(row: Row, last_needed: int, usual_width: int) -> str:

@@ -41,7 +41,7 @@ class Sheet:
 
     def __init__(self, source: Source, paired: bool = True) -> None:
         self.source, self.name = source, source.name
-        self.workbook = Workbook(source) if is_zip(source) else None
+        self.workbook = Workbook(source, paired) if is_zip(source) else None
         self.delimiter, self.quoted = "", False
         if not self.workbook:
             csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))

@@ -4,18 +4,23 @@ import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
+from itertools import islice
 from typing import Any
 
 from histnorm.data.archives import open_archive, reading
 from histnorm.files import Source
 
+ROWS_ABOVE_HEADER = 10
 logger = logging.getLogger("histnorm")
 
 
 class Workbook:
-    """The sheet that was shown when the workbook was saved, or else the first that has cells."""
+    """The sheet that was shown when the workbook was saved, or else the first that has cells.
 
-    def __init__(self, source: Source) -> None:
+    If `paired`, a review sheet goes before one that has no pairs, such as the editor's notes.
+    """
+
+    def __init__(self, source: Source, paired: bool = False) -> None:
         import openpyxl
 
         self.name = source.name
@@ -27,10 +32,14 @@ class Workbook:
             )
             filled = [sheet for sheet in shown if any("".join(c) for _, c in _rows(sheet))]
             self.sheet = (filled or shown)[0]
+            advice = "to choose another, save the workbook while that one is shown"
+            reviews = [s for s in filled if paired and _has_header(s, "original", "suggested")]
+            if reviews and not _has_header(self.sheet, "original", "normalized"):
+                self.sheet = reviews[0]
+                advice = "it is the review sheet"
         if len(filled) > 1:
             logger.warning(
-                f"{self.name}: of its sheets, only '{self.sheet.title}' is read; "
-                "to choose another, save the workbook while that one is shown"
+                f"{self.name}: of its sheets, only '{self.sheet.title}' is read; {advice}"
             )
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
@@ -39,6 +48,11 @@ class Workbook:
 
     def reading(self) -> AbstractContextManager[None]:
         return reading(self.name, "an xlsx workbook")
+
+
+def _has_header(sheet: Any, *names: str) -> bool:
+    top = islice(_rows(sheet), 2 * ROWS_ABOVE_HEADER + 1)  # each may have a blank one below
+    return any({cell.strip().casefold() for cell in cells} >= {*names} for _, cells in top)
 
 
 def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:

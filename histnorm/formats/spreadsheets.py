@@ -5,7 +5,7 @@ import csv
 import io
 import posixpath
 import re
-import tempfile
+import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import IO, Any
@@ -14,6 +14,7 @@ from xml.sax.saxutils import escape
 
 from histnorm.data.archives import with_members
 from histnorm.data.pair_tables import as_text_cell
+from histnorm.data.sheets import Sheet
 from histnorm.data.workbooks import Workbook
 from histnorm.errors import HistnormError
 from histnorm.files import CHUNK_BYTES
@@ -23,6 +24,9 @@ NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 ROW = re.compile(rb"<((?:\w+:)?)row\b([^>]*?)(?:/>|>(.*?)</\1row>)", re.DOTALL)
 CELL = re.compile(rb"<((?:\w+:)?)c\b([^>]*?)(?:/>|>(.*?)</\1c>)", re.DOTALL)
 DIMENSION = re.compile(rb'(<(?:\w+:)?dimension ref="(?:[A-Z]+\d+:)?)([A-Z]+)(\d+)"')
+SHEET_DATA_END = re.compile(rb"</((?:\w+:)?)sheetData>")
+STATED_SIZE = re.compile(rb"<(?:\w+:)?dimension\b[^>]*/>")
+PROPERTIES = "docProps/core.xml"
 Added = tuple[int, Sequence[str]]  # a row's number and its new cells
 
 
@@ -34,9 +38,30 @@ def write_rows(
         yield from _new_workbook(rows, widths)
         return
     yield codecs.BOM_UTF8  # Excel takes a file for UTF-8 only if it has the mark
+    yield from _lines(rows, "," if suffix == ".csv" else "\t")
+
+
+def with_new_rows(sheet: Sheet, rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
+    """The file with these rows at its end. All that it has stays as it is."""
+    if sheet.workbook:
+        with sheet.workbook.reading():
+            member = _sheet_member(sheet.workbook)
+            xml = sheet.workbook.archive.read(member)
+        yield from with_members(sheet.workbook.archive, {member: _extended(xml, rows)})
+        return
+    text = "".join(sheet.source.chunks())
+    line_end = "\r\n" if "\r\n" in text else "\n"
+    yield codecs.BOM_UTF8
+    yield (text if text.endswith(("\r", "\n")) else text + line_end).encode()
+    yield from _lines(rows, sheet.delimiter, line_end)
+
+
+def _lines(
+    rows: Iterable[Sequence[Any]], delimiter: str, line_end: str = "\r\n"
+) -> Iterator[bytes]:
     for row in rows:
         cells = [as_text_cell(cell) if isinstance(cell, str) else cell for cell in row]
-        yield (joined(cells, "," if suffix == ".csv" else "\t") + "\r\n").encode()
+        yield (joined(cells, delimiter) + line_end).encode()
 
 
 def joined(cells: Sequence[Any], delimiter: str) -> str:
@@ -110,11 +135,7 @@ def _edited(
         written = {column: cell[0] for column, cell in cells.items()}
         for column, text in enumerate(texts, width + 1):
             reference = f"{get_column_letter(column)}{number}"
-            content = escape(_fit_for_cell(text, f"{name}:{number}"))
-            written[column] = (
-                f'<{p}c r="{reference}" s="{style or 0}" t="inlineStr"><{p}is>'
-                f'<{p}t xml:space="preserve">{content}</{p}t></{p}is></{p}c>'
-            ).encode()
+            written[column] = _cell_xml(text, reference, style, p, f"{name}:{number}")
         wanted, texts = next(added, (0, ()))
         attributes = re.sub(rb'\sspans="[^"]*"', b"", row[2])
         inner = b"".join(written[column] for column in sorted(written))
@@ -161,30 +182,59 @@ def _fit_for_cell(text: str, place: str) -> str:
     return NOT_IN_XML.sub("\ufffd", text)
 
 
-def _new_workbook(rows: Iterable[Sequence[Any]], widths: Sequence[int]) -> Iterator[bytes]:
-    import openpyxl
-    from openpyxl.cell import WriteOnlyCell
+def _cell_xml(value: Any, reference: str, style: str, p: str, place: str) -> bytes:
+    """`p` is the prefix of the sheet's elements. A string is text, whatever it looks like."""
+    if not isinstance(value, str):
+        return f'<{p}c r="{reference}"><{p}v>{value}</{p}v></{p}c>'.encode()
+    content = escape(_fit_for_cell(value, place))
+    text = f'<{p}is><{p}t xml:space="preserve">{content}</{p}t></{p}is>' if value else ""
+    kind = ' t="inlineStr"' if value else ""
+    return f'<{p}c r="{reference}" s="{style or 0}"{kind}>{text}</{p}c>'.encode()
+
+
+def _extended(xml: bytes, rows: Iterable[Sequence[Any]], style: str = "") -> Iterator[bytes]:
+    """A sheet's XML with further rows."""
     from openpyxl.utils import get_column_letter
 
-    book = openpyxl.Workbook(write_only=True)
-    sheet = book.create_sheet()
+    end = SHEET_DATA_END.search(xml)
+    if not end:
+        raise HistnormError("the end of the rows cannot be found in the sheet's XML")
+    prefix = end[1].decode()
+    last = 0
+    for old in ROW.finditer(xml, 0, end.start()):
+        last = int(_attribute(old[2], b"r") or last + 1)
+    yield STATED_SIZE.sub(b"", xml[: end.start()], 1)  # it is optional, and would now be wrong
+    for line, row in enumerate(rows, last + 1):
+        if line > MAX_ROWS:
+            raise HistnormError(f"more rows than xlsx's limit of {MAX_ROWS:,}; write .csv")
+        cells = b"".join(
+            _cell_xml(value, f"{get_column_letter(column)}{line}", style, prefix, f"row {line}")
+            for column, value in enumerate(row, 1)
+            if value is not None
+        )
+        yield b'<%srow r="%d">%s</%srow>' % (end[1], line, cells, end[1])
+    yield xml[end.start() :]
+
+
+def _new_workbook(rows: Iterable[Sequence[Any]], widths: Sequence[int]) -> Iterator[bytes]:
+    """openpyxl makes only the frame: it would keep the rows in a file that a kill leaves behind."""
+    import openpyxl
+    from openpyxl.utils import get_column_letter
+
+    book = openpyxl.Workbook()
+    sheet = book.active
     sheet.freeze_panes = "A2" if widths else None
     for column, width in enumerate(widths, 1):
         sheet.column_dimensions[get_column_letter(column)].width = width
-
-    def text_cell(text: str, line: int) -> Any:
-        """Text, even if it looks like a formula, a date or a number."""
-        cell = WriteOnlyCell(sheet, _fit_for_cell(text, f"row {line}"))
-        cell.data_type, cell.number_format = "s", "@"
-        return cell
-
-    with tempfile.TemporaryFile() as file:
-        try:
-            for line, row in enumerate(rows, 1):
-                if line > MAX_ROWS:
-                    raise HistnormError(f"more rows than xlsx's limit of {MAX_ROWS:,}; write .csv")
-                sheet.append([text_cell(c, line) if isinstance(c, str) else c for c in row])
-        finally:
-            book.save(file)  # only this removes openpyxl's scratch file
-        file.seek(0)
-        yield from iter(partial(file.read, CHUNK_BYTES), b"")
+    sheet["A1"].number_format = "@"  # so that what is typed over a cell is text too
+    text_style = str(sheet["A1"].style_id)
+    frame = io.BytesIO()
+    book.save(frame)
+    with zipfile.ZipFile(frame) as archive:
+        member = sheet.path.lstrip("/")
+        xml = ROW.sub(b"", archive.read(member))
+        # Without the time of writing, the same rows give the same file.
+        about = re.sub(rb"<dcterms:(\w+)\b.*?</dcterms:\1>", b"", archive.read(PROPERTIES))
+        yield from with_members(
+            archive, {member: _extended(xml, rows, text_style), PROPERTIES: [about]}
+        )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
+from histnorm.data.annotations import refuse_annotations
 from histnorm.data.arguments import as_path
 from histnorm.data.pair_tables import PairTable, holds_sentences, split_into_words
 from histnorm.data.pairs import Sentence
@@ -28,6 +29,8 @@ def read_pairs(
     if not (isinstance(encoding, str) and isinstance(key, str)):
         raise HistnormError("the encoding and the key are strings")
     table = read_table_of_pairs(as_path(path), encoding, pair_options(columns, key))
+    if not columns:
+        refuse_annotations(table)
     if holds_sentences(table.pairs):
         table = split_into_words(table)
     warn_of_dropped(table)
@@ -64,7 +67,5 @@ def pair_options(columns: Sequence[str | int] | None, key: str) -> FormatOptions
 
 
 def warn_of_dropped(table: PairTable) -> None:
-    if table.unticked:
-        logger.warning(f"{table.name}: no row is marked as checked, so every row is believed")
     for reason, count in table.dropped.items():
         logger.warning(f"{table.name}: left out {count:,} pairs: {reason}")

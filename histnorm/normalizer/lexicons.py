@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from histnorm.data import languages, modern
-from histnorm.data.downloads import DataFile, UnreachableError, cache_folder
+from histnorm.data.downloads import DataFile, UnreachableError
 from histnorm.data.lexicon import Lexicon
 from histnorm.errors import HistnormError
-from histnorm.files import Source, short_hash
+from histnorm.files import Source, cache_folder, short_hash
 from histnorm.normalizer.progress import fetched
 from histnorm.runtime import Report
 

@@ -12,8 +12,9 @@ from tomllib import loads
 from typing import Any
 
 from histnorm.data.arguments import as_path, require
-from histnorm.data.downloads import UnreachableError, cache_folder
+from histnorm.data.downloads import UnreachableError
 from histnorm.errors import HistnormError
+from histnorm.files import cache_folder
 from histnorm.normalizer import model
 from histnorm.normalizer.model import Normalizer
 from histnorm.runtime import Report, silent

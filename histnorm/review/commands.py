@@ -7,6 +7,7 @@ from pydantic import BaseModel, NonNegativeInt
 
 from histnorm.errors import HistnormError
 from histnorm.formats.exports import OUTPUTS
+from histnorm.outputs import kept_notices
 from histnorm.review import exporting, finding, pages, views
 from histnorm.review.desk import Desk
 from histnorm.review.session import Session
@@ -127,8 +128,13 @@ class Export(Command):
     to: str = ""
 
     def run(self, desk: Desk) -> Json:
-        paths = exporting.export(desk, self.parts, self.to) if self.parts else []
-        return {"formats": list(OUTPUTS), "paths": [str(path.resolve()) for path in paths]}
+        written, kept = exporting.export(desk, self.parts, self.to) if self.parts else ([], [])
+        return {
+            "formats": list(OUTPUTS),
+            "paths": [str(path.resolve()) for path in written],
+            "kept": len(kept),
+            "notices": kept_notices(kept),
+        }
 
 
 def _status(desk: Desk) -> Json:

@@ -4,15 +4,16 @@ import logging
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from histnorm.errors import HistnormError
-from histnorm.files import write_chunks
 from histnorm.formats import exports
 from histnorm.formats.base import Format
 from histnorm.formats.passages import CHECKED, Decided, Decision
 from histnorm.formats.rewriting import spaced
 from histnorm.formats.spreadsheets import write_rows
-from histnorm.normalizer.documents import refuse_overwriting, with_suffix
+from histnorm.normalizer.folders import with_suffix
+from histnorm.outputs import Outputs, refuse_overwriting
 from histnorm.review.desk import Desk
 from histnorm.review.inputs import Inputs
 from histnorm.review.session import Session
@@ -25,7 +26,14 @@ PARTS = ("documents", *FILES)
 logger = logging.getLogger("histnorm")
 
 
-def export_all(desk: Desk, to: str) -> list[Path]:
+class Exported(NamedTuple):
+    """`kept` are the files that a person has changed, and that stay as they are."""
+
+    written: list[Path]
+    kept: list[Path]
+
+
+def export_all(desk: Desk, to: str) -> Exported:
     """After learning from all verdicts. A model that cannot learn is left out."""
     try:
         desk.relearn()
@@ -34,7 +42,7 @@ def export_all(desk: Desk, to: str) -> list[Path]:
     return export(desk, [part for part in PARTS if part != "model" or not desk.is_behind], to)
 
 
-def export(desk: Desk, parts: Collection[str], to: str = "") -> list[Path]:
+def export(desk: Desk, parts: Collection[str], to: str = "") -> Exported:
     """The documents are as the page shows them. `to` names an output, or "" their own format."""
     session, inputs, folder = desk.session, desk.inputs, desk.session.store.folder / FOLDER
     suffix = exports.output_named(to).suffixes[0] if to else ""
@@ -44,24 +52,31 @@ def export(desk: Desk, parts: Collection[str], to: str = "") -> list[Path]:
     files = {part: folder / name for part, name in FILES.items() if part in parts}
     refuse_overwriting([*inputs.files.values(), desk.model], [*documents, *files.values()])
     desk.read_changes()
+    outputs = Outputs()
+    is_written: dict[Path, bool] = {}
     with desk.lock:
         marking = replace(inputs, options=replace(inputs.options, marks_checked=True))
         for path, name in documents.items():
             with marking.opened(name) as source:
                 decided = _decided(session, session.text.by_name[name], source)
-                write_chunks(path, exports.export(source, decided, to))
+                is_written[path] = outputs.write(path, exports.export(source, decided, to))
         if "pairs" in files:
             rows = (row for sentence in session.rulings.sentences() for row in [*sentence, ()])
-            write_chunks(files["pairs"], write_rows([("original", "normalized"), *rows], ".tsv"))
+            table = write_rows([("original", "normalized"), *rows], ".tsv")
+            is_written[files["pairs"]] = outputs.write(files["pairs"], table)
         if "sheet" in files:
-            write_chunks(files["sheet"], _sheet(session, inputs, files["sheet"]).render())
+            sheet = _sheet(session, inputs).render(files["sheet"].suffix)
+            is_written[files["sheet"]] = outputs.write(files["sheet"], sheet)
     if "model" in files:
-        desk.save_model(files["model"])
-    return [*documents, *files.values()]
+        is_written[files["model"]] = outputs.save(files["model"], desk.save_model)
+    return Exported(
+        written=[path for path in is_written if is_written[path]],
+        kept=[path for path in is_written if not is_written[path]],
+    )
 
 
-def _sheet(session: Session, inputs: Inputs, path: Path) -> ReviewSheet:
-    sheet = ReviewSheet(path)
+def _sheet(session: Session, inputs: Inputs) -> ReviewSheet:
+    sheet = ReviewSheet()
     for document in session.text.documents:
         with inputs.opened(document.name) as source:
             for _ in sheet.record(_decided(session, document, source)):

@@ -9,7 +9,7 @@ from histnorm.errors import HistnormError
 from histnorm.files import Source
 from histnorm.formats.base import Format, FormatOptions
 from histnorm.formats.opening import open_document
-from histnorm.normalizer.documents import named_files
+from histnorm.normalizer.folders import named_files
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,8 @@
 """The model's side of a review, and the process in which it works without holding up the page."""
 
 import logging
-import multiprocessing
 import os
-import signal
-import threading
 from collections.abc import Callable
-from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +13,7 @@ from histnorm.normalizer.deciding import Policy
 from histnorm.normalizer.model import Normalizer, decide
 from histnorm.normalizer.recipes import load
 from histnorm.normalizer.training import train
+from histnorm.processes import Worker
 from histnorm.review.inputs import Inputs
 from histnorm.review.outliers import outliers
 from histnorm.review.rulings import Rulings
@@ -68,23 +65,14 @@ class Learner:
 
 
 class LearnerProcess:
-    """A `Learner` at low priority. It ends with this process, however that ends."""
+    """A `Learner` at low priority, in a worker process."""
 
     def __init__(self, model: Path, inputs: Inputs) -> None:
-        context = multiprocessing.get_context("spawn")
-        self._pipe, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(theirs, model, inputs), daemon=True)
-        self._process.start()
-        theirs.close()
+        self._worker = Worker(_Service(model, inputs).answer)
 
-    def call(
-        self, method: Callable[..., Any], *arguments: Any, report: Report | None = None
-    ) -> Any:
+    def call(self, method: Callable[..., Any], *arguments: Any, report: Report = silent) -> Any:
         try:
-            self._pipe.send((method, arguments))
-            while isinstance(result := self._pipe.recv(), str):
-                if report:
-                    report(result)
+            result = self._worker.call((method, arguments), report)
         except (EOFError, OSError) as error:
             raise HistnormError("the model's process has ended; start the review again") from error
         if isinstance(result, HistnormError):
@@ -92,32 +80,27 @@ class LearnerProcess:
         return result
 
     def close(self) -> None:
-        self._process.kill()
-        self._process.join()
+        self._worker.close()
 
 
-def _serve(pipe: Connection, model: Path, inputs: Inputs) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    logging.basicConfig(format="warning: %(message)s")
-    learner = None
-    while True:
+class _Service:
+    """The worker's side. It loads the model when it is first called."""
+
+    def __init__(self, model: Path, inputs: Inputs) -> None:
+        self.model = model
+        self.inputs = inputs
+        self.learner: Learner | None = None
+
+    def answer(self, call: tuple[Callable[..., Any], tuple[Any, ...]], report: Report) -> Any:
+        method, arguments = call
+        logging.basicConfig(format="warning: %(message)s")
         try:
-            method, arguments = pipe.recv()
-        except EOFError:
-            return
-        try:
-            learner = learner or Learner(load(model, progress=pipe.send), inputs, pipe.send)
-            result = method(learner, *arguments)
+            if not self.learner:
+                self.learner = Learner(load(self.model, progress=report), self.inputs, report)
+            return method(self.learner, *arguments)
         except (HistnormError, OSError) as error:
-            result = HistnormError(str(error))
-        pipe.send(result)
-        logging.disable()  # each refit would repeat the warnings of the first reading
-        if hasattr(os, "setpriority"):
-            os.setpriority(os.PRIO_PROCESS, 0, max(NICENESS, os.nice(0)))
-
-
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+            return HistnormError(str(error))
+        finally:
+            logging.disable()  # each refit would repeat the warnings of the first reading
+            if hasattr(os, "setpriority"):
+                os.setpriority(os.PRIO_PROCESS, 0, max(NICENESS, os.nice(0)))

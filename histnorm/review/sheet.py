@@ -1,5 +1,6 @@
 """A sheet of distinct words for a person to check, and to give back as training pairs."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -7,25 +8,30 @@ from pathlib import Path
 from typing import Any
 
 from histnorm.data.columns import find_header
-from histnorm.data.pair_tables import CHECKED, SUGGESTED, read_pair_table, review_column
-from histnorm.data.sheets import Sheet
+from histnorm.data.pair_tables import (
+    CHECKED,
+    CONFIDENCE,
+    SUGGESTED,
+    from_text_cell,
+    is_review_header,
+    read_pair_table,
+    review_column,
+)
+from histnorm.data.sheets import Row, Sheet
 from histnorm.data.spelling import system_form
 from histnorm.errors import HistnormError
-from histnorm.files import Source
+from histnorm.files import Source, write_chunks
 from histnorm.formats.passages import Decided
-from histnorm.formats.spreadsheets import write_rows
+from histnorm.formats.spreadsheets import with_new_rows, write_rows
+from histnorm.outputs import Outputs, refuse_read_only
 
-HEADER: tuple[str, ...] = (
-    "original",
-    "normalized",
-    "count",
-    "confidence",
-    "alternatives",
-    "context",
-)
-HEADER += (CHECKED, SUGGESTED)  # last, since programs may count on the places of the others
+ORIGINAL = "original"
+NORMALIZED = "normalized"
+# Programs may count on the places of the columns, so new ones go last.
+HEADER = (ORIGINAL, NORMALIZED, "count", CONFIDENCE, "alternatives", "context", CHECKED, SUGGESTED)
 WIDTHS = (20, 20, 8, 11, 30, 48, 9, 20)
 NEIGHBOURS = 3
+logger = logging.getLogger("histnorm")
 
 
 @dataclass
@@ -40,20 +46,13 @@ class Entry:
 
 
 class ReviewSheet:
-    """Collects the model's decisions while files are normalized.
-
-    It offers no word that is `decided`, or that is `checked` on the sheet that it replaces. Those
-    rows are kept, at the end.
-    """
+    """Collects the model's decisions while files are normalized. It offers no `decided` word."""
 
     alternatives = 3
 
-    def __init__(self, path: Path, decided: Iterable[str] = ()) -> None:
-        self.suffix, self.entries = path.suffix.lower(), dict[str, Entry]()
-        if self.suffix not in (".xlsx", ".csv", ".tsv"):
-            raise HistnormError(f"{path}: a review sheet is .xlsx, .csv or .tsv")
-        self.checked = checked_rows(path) if path.is_file() else {}
-        self.decided = {*decided, *map(system_form, self.checked)}
+    def __init__(self, decided: Iterable[str] = ()) -> None:
+        self.entries: dict[str, Entry] = {}
+        self.decided = set(map(system_form, decided))
 
     def record(self, decided: Iterable[Decided]) -> Iterator[Decided]:
         """Pass the decisions on, and note those that the model made."""
@@ -73,22 +72,78 @@ class ReviewSheet:
                 self.entries[word].doubt += 1 - decision.confidence
             yield passage, decisions
 
-    def render(self) -> Iterator[bytes]:
+    def render(self, suffix: str) -> Iterator[bytes]:
+        return write_rows([HEADER, *self._rows()], suffix, WIDTHS)
+
+    def save(self, path: Path) -> None:
+        """A sheet that a person has worked on only gains rows, so nothing on it can be lost."""
+        outputs = Outputs()
+        if outputs.may_replace(path) and outputs.write(path, self.render(path.suffix.lower())):
+            return
+        with Source(path) as source:
+            sheet = Sheet(source)
+            rows = self._rows_lacking_on(sheet)
+            content = list(with_new_rows(sheet, rows)) if rows else []
+        if rows:
+            write_chunks(path, content)  # not through `outputs`, for it is still the editor's
+            logger.warning(f"{path}: kept as it was, with {len(rows):,} more words at its end")
+
+    def _rows(self) -> Iterator[list[Any]]:
         """Most expected errors first: words that are frequent and doubtful."""
-        rows: list[list[Any]] = [list(HEADER)]
         for entry in sorted(self.entries.values(), key=lambda e: (-e.doubt, -e.outputs.total())):
-            best, count = entry.outputs.most_common(1)[0][0], entry.outputs.total()
+            best = entry.outputs.most_common(1)[0][0]
+            count = entry.outputs.total()
             others = ", ".join(word for word in entry.alternatives if word != best)
-            confidence = round(1 - entry.doubt / count, 3)
-            rows.append([entry.original, best, count, confidence, others, entry.context, "", best])
-        rows += ([*pair, "", "", "", "", "x", ""] for pair in self.checked.items())
-        return write_rows(rows, self.suffix, WIDTHS)
+            confidence = round(float(1 - entry.doubt / count), 3)
+            yield [entry.original, best, count, confidence, others, entry.context, "", best]
+
+    def _rows_lacking_on(self, sheet: Sheet) -> list[list[Any]]:
+        """In the order that its columns now have."""
+        header = _header_to_extend(sheet)
+        names = [cell.strip().casefold() for cell in header.cells]
+        below = (row for row in sheet.rows() if row.line > header.line)
+        listed = {system_form(from_text_cell(row.cell(names.index(ORIGINAL)))) for row in below}
+        by_name = (dict(zip(HEADER, row, strict=True)) for row in self._rows())
+        return [
+            [cells.get(name, "") for name in names]
+            for cells in by_name
+            if cells[ORIGINAL] not in listed
+        ]
+
+
+def earlier_answers(path: Path) -> dict[str, str]:
+    """Those on the sheet that is to be written. Whatever else stands there is refused."""
+    if path.suffix.lower() not in (".xlsx", ".csv", ".tsv"):
+        raise HistnormError(f"{path}: a review sheet is .xlsx, .csv or .tsv")
+    refuse_read_only(path)
+    if Outputs().may_replace(path):
+        return {}
+    with Source(path) as source:
+        sheet = Sheet(source)
+        _header_to_extend(sheet)
+        return _answers(sheet)
 
 
 def checked_rows(path: Path) -> dict[str, str]:
-    """The rows that are ticked or corrected. A file without the column has none."""
+    """The rows that are ticked or corrected. A file that is no review sheet has none."""
     with Source(path) as source:
-        header = find_header((sheet := Sheet(source)).top)
-        if not header or header is sheet.top[-1] or review_column(header, CHECKED) is None:
-            return {}
-        return dict(read_pair_table(sheet).checked)
+        return _answers(Sheet(source))
+
+
+def _answers(sheet: Sheet) -> dict[str, str]:
+    header = find_header(sheet.top)
+    if not header or header is sheet.top[-1] or not is_review_header(header):
+        return {}
+    return dict(read_pair_table(sheet).checked)
+
+
+def _header_to_extend(sheet: Sheet) -> Row:
+    """Without these columns, a new row could not be told from the editor's own."""
+    header = find_header(sheet.top)
+    needed = (ORIGINAL, NORMALIZED, SUGGESTED)
+    if not header or any(review_column(header, name) is None for name in needed):
+        raise HistnormError(
+            f"{sheet.name}: not written over, as it is no review sheet with the columns "
+            f"{', '.join(needed)}; give --review another name"
+        )
+    return header

@@ -326,9 +326,13 @@ for (const name of ["search", "history"]) {
 $("#export form").onsubmit = act(async ({ target }) => {
   const form = new FormData(target);
   say("Exporting…");
-  const { paths } = await ask("export", { parts: form.getAll("part"), to: form.get("to") });
-  $("#written").replaceChildren(...paths.slice(0, 20).map((path) => make("li", {}, path)));
-  say(`Wrote ${counted(paths.length, "file")}.`);
+  const { paths, kept, notices } = await ask("export", { parts: form.getAll("part"), to: form.get("to") });
+  $("#written").replaceChildren(
+    ...notices.map((notice) => make("li", {}, make("strong", {}, notice))),
+    ...paths.slice(0, 20).map((path) => make("li", {}, path)),
+  );
+  const aboutKept = kept ? ` Kept ${counted(kept, "file")} that may hold your own changes.` : "";
+  say(`Wrote ${counted(paths.length, "file")}.${aboutKept}`);
 });
 
 await act(async () => {
