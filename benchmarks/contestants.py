@@ -41,7 +41,8 @@ def ours(data: dict[str, Any]) -> Jobs:
     from histnorm.systems.seq2seq.search import Search
 
     def trainer(network: Any, tasks: Any) -> Callable[[], None]:
-        optimizer, epochs = Adam(network.model.parameters(), 0.001, 5), count()
+        optimizer = Adam(network.model.parameters(), 0.001, 5)
+        epochs = count()
 
         def epoch() -> None:
             for batch in network.epoch(tasks, next(epochs)):
@@ -67,12 +68,14 @@ def plain(data: dict[str, Any]) -> Jobs:
     random = np.random.default_rng(0)
 
     def trainer(network: Any, tasks: Any) -> Callable[[], None]:
-        model, optimizer = network.model, torch.optim.Adam(network.model.parameters())
+        model = network.model
+        optimizer = torch.optim.Adam(network.model.parameters())
 
         def epoch() -> None:
             for batch in balanced_batches(tasks[0], tasks[1:], network.settings, 0, 0):
                 optimizer.zero_grad()
-                words, layout = sum(map(len, batch)), model.dropout_layout()
+                words = sum(map(len, batch))
+                layout = model.dropout_layout()
                 noise = draw_noise(random, words, layout, network.device)
                 reference.loss(model, batch, model.masks(words, noise)).backward()
                 torch.nn.utils.clip_grad_norm_(model.parameters(), 5)
@@ -90,7 +93,8 @@ def floor(data: dict[str, Any]) -> Jobs:
     from histnorm.nn.adam import Adam
 
     network, tasks = _networks(data)["train"]
-    optimizer, calls = Adam(network.model.parameters(), 0.001, 5), []
+    optimizer = Adam(network.model.parameters(), 0.001, 5)
+    calls = []
     kept = {"mm", "addmm", "addmm_", "bmm", "baddbmm", "_fused_adam_"}
     operands: dict[Any, Any] = {}  # one for each shape, so that the floor stays in the cache
 

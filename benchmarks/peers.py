@@ -61,7 +61,8 @@ def yoyodyne(data: dict[str, Any]) -> Jobs:
     folder = Path(tempfile.mkdtemp())
     for name, pairs in (("train", data["train"]), ("words", [(w, w) for w in data["words"]])):
         (folder / name).write_text("".join(f"{s}\t{t}\n" for s, t in pairs), encoding="utf-8")
-    train, words = str(folder / "train"), str(folder / "words")
+    train = str(folder / "train")
+    words = str(folder / "words")
     module = yoyodyne_data.DataModule(
         model_dir=str(folder), train=train, val=train, predict=words, batch_size=BATCH
     )

@@ -23,8 +23,11 @@ from histnorm.registry import AUXILIARY_TASKS
 from histnorm.systems.base import distinct
 
 RELEASE = "a5986c9"  # 1.0.0
-JOBS, PEERS = ["train", "train SEADP", "greedy", "beam 5"], ["Yoyodyne", "Joey NMT"]
-DATASET, TRAINING_TOKENS, DECODED_WORDS = "de_r", 900, 512
+JOBS = ["train", "train SEADP", "greedy", "beam 5"]
+PEERS = ["Yoyodyne", "Joey NMT"]
+DATASET = "de_r"
+TRAINING_TOKENS = 900
+DECODED_WORDS = 512
 WARM_UP_EPOCHS = 8  # an untrained model does not know when to stop decoding
 ONE_THREAD = os.environ | dict.fromkeys(THREAD_LIMITS, "1") | {"WANDB_MODE": "disabled"}
 
@@ -64,7 +67,8 @@ class Contestant:
             text=True,
             cwd=folder,
         )
-        self.process, self.facts = process, json.loads(process.stdout.readline())
+        self.process = process
+        self.facts = json.loads(process.stdout.readline())
 
     def seconds(self, job: str) -> float:
         print(job, file=self.process.stdin, flush=True)

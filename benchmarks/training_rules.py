@@ -26,7 +26,8 @@ from histnorm.systems.base import TrainingData
 from histnorm.systems.seq2seq import Seq2Seq
 from histnorm.systems.seq2seq.settings import Seq2SeqSettings
 
-CHUNK, SEEDS = 3, 3
+CHUNK = 3
+SEEDS = 3
 PATIENCES = (0, 300, 450, 600, 750)
 UPDATES_FOR_PRECISION = 900  # the same for all, so that stopping adds no noise
 
@@ -77,7 +78,8 @@ def main() -> None:
     parser.add_argument("--datasets", nargs="+", default=[])
     parser.add_argument("--results", type=Path, default=Path("results"))
     arguments = parser.parse_args()
-    catalog, rows = Catalog(arguments.results), []
+    catalog = Catalog(arguments.results)
+    rows = []
     datasets = arguments.datasets or real_datasets(catalog, supplementary=False)
     for dataset, size in product(datasets, arguments.sizes):
         for row in studies[arguments.study](trial(training_split(catalog, dataset), size, CHUNK)):

@@ -11,13 +11,25 @@ from tests.support import ROOT
 
 # A process of its own, because Triton reads the switch when it is imported.
 CHECK = """
-from histnorm.nn import kernels, recurrence
-from tests import test_seq2seq_model as tests
+from histnorm.nn import fast_path, kernels, loop
+from histnorm.nn.adam import Adam
+from histnorm.nn.recurrence import use_steps
+from tests.networks import assert_equal_to_the_reference, network
 
-recurrence.steps_on = lambda device: kernels
-tests.TASKS[:] = [[("frauwe" * 3, "au"), ("a", "b")]]  # more rows than a kernel takes at a time
-for attention, padded in (("current", True), ("previous", False)):
-    tests.test_loss_and_gradients_equal_the_reference("SEADP", attention, padded)
+tasks = [[("frauwe" * 3, "au"), ("a", "b")]]  # more rows than a kernel takes at a time
+with use_steps(kernels):
+    assert_equal_to_the_reference(tasks, "SEADP", "current", padded=True)
+    assert_equal_to_the_reference(tasks, "SEADP", "previous", padded=False)
+
+# In float32 they round differently from PyTorch's, which must not pass for a disagreement.
+tasks = [[("vnd", "und"), ("a", "ab")]]
+built = network(tasks)
+optimizer = Adam(built.model.float().parameters(), 0.001, 5)
+update = loop.make_update(built.model, optimizer)
+fast_path.why_no_triton = lambda: ""
+fast = fast_path.FastUpdate(update, optimizer.tensors(), print, use_steps(kernels))
+fast(built.batch(tasks))
+assert fast.way.triton
 """
 
 

@@ -7,53 +7,23 @@ import torch
 from histnorm.data.lexicon import Prefixes
 from histnorm.nn import products
 from histnorm.nn.adam import Adam
-from histnorm.nn.dropout import draw_noise
+from histnorm.nn.packing import END, UNKNOWN
 from histnorm.systems.base import Runtime
-from histnorm.systems.seq2seq.batch import Batch
 from histnorm.systems.seq2seq.network import Network
 from histnorm.systems.seq2seq.search import Search, search
 from histnorm.systems.seq2seq.settings import PARTS, Seq2SeqSettings
-from histnorm.systems.seq2seq.vocabulary import symbols_of
 from tests import reference
+from tests.networks import ATTENTIONS, TASKS, assert_equal_to_the_reference, dropped, network
 
-TASKS = [
-    [("vnd", "und"), ("a", "aber"), ("frauwe", "frau"), ("jn", "ihn"), ("czeychen", "z")],
-    [("zahn", ("t͡s", "aː", "n")), ("ei", ("aɪ̯",))],
-    [("häuser", "haus"), ("x", "xyz"), ("ging", "gehen")],
-]
 WORDS = ["vnd", "a", "frauwefrauwe", "jn", "czeychen", "q?"]
 SHARINGS = ["".join(parts) for n in range(7) for parts in combinations(PARTS, n)]
-ATTENTIONS = ["current", "previous", "none"]
-
-
-def network(tasks=TASKS, device="cpu", sharpen=1, hidden_size=8, **settings):
-    settings = Seq2SeqSettings(embedding_size=5, hidden_size=hidden_size, **settings)
-    built = Network(symbols_of(tasks), settings, Runtime(device=device))
-    with torch.no_grad():
-        for weight in built.model.double().parameters():
-            weight *= sharpen
-    return built
-
-
-def dropped(model, words):
-    noise = draw_noise(np.random.default_rng(0), words, model.dropout_layout(), torch.device("cpu"))
-    return model.masks(words, noise)
 
 
 @pytest.mark.parametrize("padded", [False, True])
 @pytest.mark.parametrize("attention", ATTENTIONS)
 @pytest.mark.parametrize("sharing", ["", "SEADP", "SEATD", "SEATDP", "E", "AD", "TP", "SD", "A"])
 def test_loss_and_gradients_equal_the_reference(sharing, attention, padded):
-    built = network(sharing=sharing, attention=attention, sharpen=2)
-    model = built.model
-    batch = Batch(TASKS, built.vocabularies, sharing, built.device, padded)
-    masks = dropped(model, batch.size)
-    assert (masks.decoder == 0).any()
-    tuned, plain = model(batch, masks), reference.loss(model, TASKS, masks)
-    torch.testing.assert_close(tuned, plain, rtol=1e-12, atol=1e-12)
-    weights = list(model.parameters())
-    gradients = [torch.autograd.grad(loss, weights) for loss in (tuned, plain)]
-    torch.testing.assert_close(*gradients, rtol=1e-10, atol=1e-11)
+    assert_equal_to_the_reference(TASKS, sharing, attention, padded)
 
 
 @pytest.mark.parametrize("attention", ATTENTIONS)
@@ -149,6 +119,22 @@ def test_greedy_decoding_equals_the_reference(attention, sharing):
     built = network([TASKS[0], TASKS[2]], attention=attention, sharing=sharing, sharpen=4)
     found = built.search(WORDS, Search(beam=1))
     assert [results[0][0] for results in found] == reference.greedy(built.model, WORDS)
+
+
+@pytest.mark.parametrize("attention", ATTENTIONS)
+@pytest.mark.parametrize("sharing", ["SEATD", "SEADP"])
+@pytest.mark.parametrize("end_bias", [-30, 0, 30])  # always too long, of any length, one symbol
+def test_validation_finds_what_a_greedy_search_finds(attention, sharing, end_bias):
+    built = network([TASKS[0], TASKS[2]], attention=attention, sharing=sharing, sharpen=4)
+    with torch.no_grad():
+        built.model.part("P", 0).output.bias[END] += end_bias
+        built.model.part("P", 0).output.bias[UNKNOWN] += 30  # the best, but never an output
+    for word, [(output, _)] in zip(WORDS, built.search(WORDS, Search(beam=1)), strict=True):
+        assert built.validate([(word, output)])[0] == 1
+        wrong = [output + "a", output + output[-1], output[:-1] + "ß", output[:-1] or "uu"]
+        assert built.validate([(word, target) for target in wrong])[0] == 0
+    examples = [(word, output), (word, output), (word, wrong[0]), ("ß", "ß")]
+    assert built.validate(examples) == (0.5, -built.log_probabilities(examples).mean())
 
 
 @pytest.mark.parametrize("beam", [1, 5])

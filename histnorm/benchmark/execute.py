@@ -26,7 +26,7 @@ def main() -> None:
 
             execute(Spec.from_json(sys.stdin.read(), "stdin"), arguments.results, arguments.device)
         else:
-            specs = {spec.marker: spec for path in arguments.specs for spec in _read(path)}
+            specs = {spec.marker: spec for path in arguments.specs for spec in read_specs(path)}
             processes = max(1, arguments.workers)
             workers = Workers(arguments.results, arguments.device, processes, arguments.together)
             _execute_all(list(specs.values()), workers)
@@ -50,7 +50,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _read(path: Path) -> Iterator[Spec]:
+def read_specs(path: Path) -> Iterator[Spec]:
     """A .jsonl file is a bundle, with a spec on each line."""
     for file in sorted(path.rglob("*.json")) if path.is_dir() else [path]:
         content = read_bytes(file)

@@ -115,7 +115,9 @@ def _record(run: Run, results: Path, seconds: float | None, system: System | Non
 def _environment(system: System | None) -> dict[str, Any]:
     used = [name for name in ("numpy", "pyarrow", "torch", "numba") if sys.modules.get(name)]
     versions = {name: str(sys.modules[name].__version__) for name in used}
-    device, precision = "cpu", ""
+    device = "cpu"
+    precision = ""
+    last_epoch = system.history[-1] if system and system.history else {}
     if system and system.neural:
         from histnorm.nn.device import device_name, resolve_device, resolve_precision
 
@@ -127,6 +129,7 @@ def _environment(system: System | None) -> dict[str, Any]:
         "python": sys.executable,
         "device": device,
         "precision": precision,
+        "gpu_path": last_epoch.get("gpu_path", ""),
         "machine": f"{platform.system()} {platform.machine()}",
     }
 

@@ -14,7 +14,8 @@ class Adam:
 
     def __init__(self, weights: Iterable[nn.Parameter], rate: float, clip_norm: float) -> None:
         self.weights: list[Tensor] = list(weights)
-        self.rate, self.clip_norm = rate, clip_norm
+        self.rate = rate
+        self.clip_norm = clip_norm
         self.means = [torch.zeros_like(weight) for weight in self.weights]
         self.squares = [torch.zeros_like(weight) for weight in self.weights]
         self.steps = torch.zeros((), device=self.weights[0].device)

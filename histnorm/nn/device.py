@@ -24,15 +24,18 @@ def resolve_device(name: str) -> torch.device:
     """`auto` is a GPU if one works. Passing over one that is there is never silent."""
     if name == "auto":
         return _automatic_device()
-    if name.startswith("cuda") and (reason := why_no_cuda()):
+    reason = why_no_cuda() if name.startswith("cuda") else ""
+    if reason:
         raise HistnormError(f"device: cuda was asked for, but {reason}; or use auto or cpu")
     return torch.device(name)
 
 
 @cache
 def _automatic_device() -> torch.device:
-    reason, granted = why_no_cuda(), os.environ.get("CUDA_VISIBLE_DEVICES")
-    if reason and (Path("/dev/nvidia0").exists() if granted is None else granted not in ("", "-1")):
+    reason = why_no_cuda()
+    granted = os.environ.get("CUDA_VISIBLE_DEVICES")
+    has_gpu = Path("/dev/nvidia0").exists() if granted is None else granted not in ("", "-1")
+    if reason and has_gpu:
         logger.warning(f"using the CPU, although there is a GPU: {reason}")
     return torch.device("cpu" if reason else "cuda")
 
@@ -106,7 +109,7 @@ def device_name(name: str) -> str:
 
 
 def training_layout(device: torch.device) -> tuple[torch.device, bool]:
-    """Where training batches are built, and whether they are padded: see `Replay`."""
+    """Where training batches are built, and whether they are padded: see `FastUpdate`."""
     return (torch.device("cpu"), True) if device.type == "cuda" else (device, False)
 
 

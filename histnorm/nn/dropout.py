@@ -23,12 +23,15 @@ def draw_noise(random: np.random.Generator, words: int, layout: Layout, to: torc
 
 def dropout_masks(noise: Tensor | None, words: int, layout: Layout, like: Tensor) -> list[Tensor]:
     """A row for each word, which serves all of its time steps. Without noise, none drops a unit."""
-    masks, start = [], 0
+    masks = []
+    start = 0
     for shape, rate in layout:
         if noise is None or not rate:
             masks.append(like.new_ones(words, *shape))
             continue
-        bits = noise.view(torch.int16)[start : (start := start + words * math.prod(shape))]
+        stop = start + words * math.prod(shape)
+        bits = noise.view(torch.int16)[start:stop]  # uniform from -2**15 to 2**15
+        start = stop
         kept = bits.view(words, *shape) >= math.floor(2**16 * (rate - 0.5))
         masks.append(kept.to(like.dtype).div_(1 - rate))
     return masks

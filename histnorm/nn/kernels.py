@@ -38,7 +38,7 @@ def _launch_cell(function: Any, *tensors: Tensor) -> None:
     function[stack, words](*strided, width, triton.next_power_of_2(width))
 
 
-class Attending:
+class AttentionSteps:
     """Keeps only each softmax's divisor, and computes the rest again on the way back."""
 
     def __init__(self, values: Tensor, keys: Tensor, score: Tensor, memory: Memory) -> None:
@@ -86,7 +86,8 @@ def _cell(
     width: tl.constexpr, block: tl.constexpr,
 ) -> None:
     columns = tl.arange(0, block)
-    inside, gates = columns < width, _row(gates, gates_k, gates_w, columns)
+    inside = columns < width
+    gates = _row(gates, gates_k, gates_w, columns)
     i = tl.sigmoid(tl.load(gates, inside))
     f = tl.sigmoid(tl.load(gates + width, inside))
     o = tl.sigmoid(tl.load(gates + 2 * width, inside))
@@ -108,7 +109,8 @@ def _cell_backward(
     width: tl.constexpr, block: tl.constexpr,
 ) -> None:
     columns = tl.arange(0, block)
-    inside, slopes = columns < width, _row(slopes, slopes_k, slopes_w, columns)
+    inside = columns < width
+    slopes = _row(slopes, slopes_k, slopes_w, columns)
     d_h = tl.load(_row(d_h, h_k, h_w, columns), inside)
     d_c = tl.load(_row(d_c, c_k, c_w, columns), inside)
     d_c += d_h * tl.load(_row(h_by_c, by_k, by_w, columns), inside)
@@ -138,20 +140,26 @@ def _attend(
     query: Ptr, log_divisor: Ptr, context: Ptr, context_w: int,
     width: tl.constexpr, block: tl.constexpr,
 ) -> None:
-    word, columns = tl.program_id(0), tl.arange(0, block)
-    start, length, used = tl.load(starts + word), tl.load(lengths + word), columns < width
+    word = tl.program_id(0)
+    columns = tl.arange(0, block)
+    start = tl.load(starts + word)
+    length = tl.load(lengths + word)
+    used = columns < width
     query = tl.load(query + word * width + columns, used, 0)
     score = tl.load(score + columns, used, 0)
-    total, divisor = tl.zeros((block,), query.dtype), tl.zeros((), query.dtype)
+    total = tl.zeros((block,), query.dtype)
+    divisor = tl.zeros((), query.dtype)
     top = tl.full((), -float("inf"), query.dtype)
     for first in range(0, length, ROWS):
         tile, inside, real = _tile(start, first, length, columns, width)
         hidden = _tanh(tl.load(keys + tile, inside, 0) + query[None, :])
         scores = tl.where(real, tl.sum(hidden * score[None, :], 1), -float("inf"))
         new_top = tl.maximum(top, tl.max(scores, 0))
-        weights, shrink = tl.exp(scores - new_top), tl.exp(top - new_top)
+        weights = tl.exp(scores - new_top)
+        shrink = tl.exp(top - new_top)
         total = total * shrink + tl.sum(weights[:, None] * tl.load(values + tile, inside, 0), 0)
-        divisor, top = divisor * shrink + tl.sum(weights, 0), new_top
+        divisor = divisor * shrink + tl.sum(weights, 0)
+        top = new_top
     tl.store(context + word * context_w + columns, total / divisor, used)
     tl.store(log_divisor + word, top + tl.log(divisor))
 
@@ -163,13 +171,18 @@ def _attend_backward(
     d_context: Ptr, d_context_w: int, d_query: Ptr, d_values: Ptr, d_keys: Ptr, d_score: Ptr,
     width: tl.constexpr, block: tl.constexpr,
 ) -> None:
-    word, columns = tl.program_id(0), tl.arange(0, block)
-    start, length, used = tl.load(starts + word), tl.load(lengths + word), columns < width
+    word = tl.program_id(0)
+    columns = tl.arange(0, block)
+    start = tl.load(starts + word)
+    length = tl.load(lengths + word)
+    used = columns < width
     query = tl.load(query + word * width + columns, used, 0)
-    score, log_divisor = tl.load(score + columns, used, 0), tl.load(log_divisor + word)
+    score = tl.load(score + columns, used, 0)
+    log_divisor = tl.load(log_divisor + word)
     d_context = tl.load(d_context + word * d_context_w + columns, used, 0)
     mean = tl.sum(d_context * tl.load(context + word * context_w + columns, used, 0), 0)
-    of_query, of_score = tl.zeros((block,), query.dtype), tl.zeros((block,), query.dtype)
+    of_query = tl.zeros((block,), query.dtype)
+    of_score = tl.zeros((block,), query.dtype)
     for first in range(0, length, ROWS):
         tile, inside, real = _tile(start, first, length, columns, width)
         hidden = _tanh(tl.load(keys + tile, inside, 0) + query[None, :])

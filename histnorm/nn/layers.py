@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from histnorm.nn.packing import Reading
+from histnorm.nn.packing import EncoderInput
 from histnorm.nn.products import affine
 from histnorm.nn.recurrence import lstm
 
@@ -76,18 +76,23 @@ class Encoder(LstmWeights):
         super().__init__((directions,), inputs, each, each, random)
 
     def forward(
-        self, x: Tensor, words: Reading, input_mask: Tensor, state_mask: Tensor
+        self, x: Tensor, words: EncoderInput, input_mask: Tensor, state_mask: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """Packed states [rows, width], and the final h and c [2, words, width].
+        """Returns the packed states [rows, width], and the final h and c [2, words, width].
 
-        The masks are [batch, directions, inputs] and [batch, directions, width / directions].
+        x           [rows, inputs]                             packed, as `words` says
+        input_mask  [batch, directions, inputs]                the dropout on x
+        state_mask  [batch, directions, width / directions]    the dropout on h
         """
-        both = len(self.bias) == 2
-        x = torch.stack((x, x.index_select(0, words.mirror))) if both else x[None]
+        both_ways = len(self.bias) == 2
+        # The backward direction reads each word mirrored: [directions, rows, inputs]
+        x = torch.stack((x, x.index_select(0, words.mirror))) if both_ways else x[None]
         x = x * input_mask.index_select(0, words.number_of_row).transpose(0, 1)
-        gates = affine(x, self.input, self.bias[:, None])
+        gates = affine(x, self.input, self.bias[:, None])  # [directions, rows, 4 × each]
         mask = state_mask.index_select(0, words.number_of_rank).transpose(0, 1)
-        h, c = lstm(gates, self.recurrent, mask.new_zeros(2, *mask.shape), mask, words)
+        initial = mask.new_zeros(2, *mask.shape)
+        h, c = lstm(gates, self.recurrent, initial, mask, words)  # [directions, rows, each]
+        # [2, directions, words, each]
         final = torch.stack((h.index_select(1, words.last), c.index_select(1, words.last)))
-        states = torch.cat((h[0], h[1].index_select(0, words.mirror)), 1) if both else h[0]
+        states = torch.cat((h[0], h[1].index_select(0, words.mirror)), 1) if both_ways else h[0]
         return states, final.transpose(1, 2).flatten(2)

@@ -15,14 +15,14 @@ from torch import Tensor, nn
 from histnorm.files import atomic
 from histnorm.nn.adam import Adam
 from histnorm.nn.device import one_thread, resolve_precision
+from histnorm.nn.fast_path import FastUpdate, GraphRecorder, Update, clone_all, copy_all
 from histnorm.nn.layers import random_stream
 from histnorm.nn.products import precision
-from histnorm.nn.replay import Replay
 from histnorm.nn.schedule import Schedule
-from histnorm.runtime import Runtime
+from histnorm.runtime import Report, Runtime, silent
 
 CHECKPOINT_SECONDS = 5.0  # shorter epochs are cheaper to repeat than to save
-History = list[dict[str, float]]
+History = list[dict[str, Any]]  # a row for each epoch
 T = TypeVar("T")
 
 
@@ -40,8 +40,8 @@ def train(
     training repeats an undisturbed one exactly.
     """
     optimizer = Adam(model.parameters(), schedule.learning_rate, schedule.clip_norm)
-    update = updater(model, optimizer)
-    best = [weight.detach().clone() for weight in optimizer.weights]
+    update = make_update(model, optimizer, runtime.report)
+    best = clone_all(optimizer.weights)
     state = optimizer.tensors() + best
     history = _resume(runtime.checkpoint, state)
     saved = time.monotonic()
@@ -52,18 +52,21 @@ def train(
             row = {"updates": optimizer.steps.item(), "loss": torch.stack(losses).mean().item()}
             if validate and row["updates"] >= schedule.min_updates:
                 row["held_out_accuracy"], row["held_out_loss"] = validate()
-        history.append(row)
+        scores = ", ".join(f"{name} {value:.4g}" for name, value in row.items())
+        history.append(
+            row | {"gpu_path": update.way.name} if isinstance(update, FastUpdate) else row
+        )
         if _best_epoch(history) == epoch:
-            _copy(optimizer.weights, best)
-        runtime.report(f"epoch {epoch + 1}: " + ", ".join(f"{k} {v:.4g}" for k, v in row.items()))
+            copy_all(optimizer.weights, best)
+        runtime.report(f"epoch {epoch + 1}: {scores}")
         if runtime.checkpoint and time.monotonic() - saved >= CHECKPOINT_SECONDS:
             _save(runtime.checkpoint, state, history)
             saved = time.monotonic()
-    _copy(best, optimizer.weights)
+    copy_all(best, optimizer.weights)
     return history
 
 
-def updater(model: nn.Module, optimizer: Adam) -> Callable[[Any], Tensor]:
+def make_update(model: nn.Module, optimizer: Adam, report: Report = silent) -> Update:
     """A function that trains on one batch, and returns its loss."""
 
     def update(batch: Any) -> Tensor:
@@ -72,13 +75,18 @@ def updater(model: nn.Module, optimizer: Adam) -> Callable[[Any], Tensor]:
         return loss.detach()
 
     device = optimizer.steps.device
-    return Replay(update, device) if device.type == "cuda" else update
+    if device.type != "cuda":
+        return update
+    return FastUpdate(update, optimizer.tensors(), report, GraphRecorder(device))
 
 
 def balanced_batches(
     main: Sequence[T], auxiliary: Sequence[Sequence[T]], schedule: Schedule, seed: int, epoch: int
 ) -> Iterator[list[list[T]]]:
-    """One pass over `main`. Each batch has a list for it, then one for each auxiliary task."""
+    """One pass over `main`. Each batch has a list for it, then one for each auxiliary task.
+
+    Every update sees every task, as in Bollmann et al. (2019, section 3).
+    """
     order = random_stream(seed, f"order {epoch}").permutation(len(main))
     starts = range(0, len(main), schedule.batch_size)
     size = schedule.auxiliary_batch_size
@@ -117,14 +125,9 @@ def _out_of_patience(history: History, schedule: Schedule) -> bool:
     if not (schedule.patience and history):
         return False
     best = _best_epoch(history)
-    epochs, updates = len(history) - 1 - best, history[-1]["updates"] - history[best]["updates"]
+    epochs = len(history) - 1 - best
+    updates = history[-1]["updates"] - history[best]["updates"]
     return epochs >= schedule.patience and updates >= schedule.patience_updates
-
-
-@torch.no_grad()
-def _copy(sources: list[Tensor], targets: list[Tensor]) -> None:
-    for source, target in zip(sources, targets, strict=True):
-        target.copy_(source)
 
 
 def _save(path: Path, state: list[Tensor], history: History) -> None:
@@ -138,7 +141,7 @@ def _resume(path: Path | None, state: list[Tensor]) -> History:
         return []
     try:
         with safe_open(path, "pt") as file:
-            _copy([file.get_tensor(str(index)) for index in range(len(state))], state)
+            copy_all([file.get_tensor(str(index)) for index in range(len(state))], state)
             return json.loads(file.metadata()["history"])
     except SafetensorError:
         return []  # cut short by a power failure; starting again gives the same result

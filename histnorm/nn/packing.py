@@ -13,7 +13,9 @@ from torch import Tensor
 
 from histnorm.nn.device import upload
 
-END, START, UNKNOWN = 0, 1, 2
+END = 0
+START = 1
+UNKNOWN = 2
 SPECIAL_SYMBOLS = ("</s>", "<s>", "<unk>")
 IGNORED = -100  # a gold symbol that `cross_entropy` skips
 
@@ -45,7 +47,8 @@ def pad(words: list[list[int]], length: int, filler: int = END) -> list[list[int
 class Packing:
     """Words are ranked longest first, so those still running at a step are the first ranks.
 
-    A packed tensor has the rows of step 0, then those of step 1, and so on.
+    A packed tensor has the rows of step 0, then those of step 1, and so on. "in" and "vnd" are
+    packed as v i n n d: `order` is [1, 0], `sizes` [2, 2, 1], and `rows` [1, 3, 0, 2, 4].
     """
 
     def __init__(self, lengths: Sequence[int], device: torch.device) -> None:
@@ -70,7 +73,7 @@ class Packing:
         return np.fromiter(chain.from_iterable(words), np.int64)[self._symbols]
 
 
-class Reading(Packing):
+class EncoderInput(Packing):
     """A packing with what a bidirectional LSTM needs on the device.
 
     `numbers` are the words' rows in the batch's dropout masks. Shorter words are padded to `steps`.
@@ -80,17 +83,20 @@ class Reading(Packing):
         self, words: list[list[int]], numbers: np.ndarray, device: torch.device, steps: int = 0
     ) -> None:
         length = np.array([len(word) for word in words])
-        span, words = np.maximum(length, steps), pad(words, steps)
+        span = np.maximum(length, steps)
+        words = pad(words, steps)
         super().__init__(span.tolist(), device)
         self.symbols = upload(self.pack(words), device)
         self.number_of_row = upload(numbers[self.word_of_row], device)
         self.number_of_rank = upload(numbers[self.order], device)
         first = np.cumsum(span) - span
-        symbol, last = np.arange(len(self.rows)), first + length - 1
+        symbol = np.arange(len(self.rows))
+        last = first + length - 1
         ends = np.repeat(last, span)
         mirrored = np.where(symbol <= ends, np.repeat(first, span) + ends - symbol, symbol)
+        # For each row, the row of the symbol as far from the word's end as it is from the start.
         self.mirror = upload(self.rows[mirrored][self._symbols], device)
-        self.last = upload(self.rows[last], device)
+        self.last = upload(self.rows[last], device)  # the row of each word's last symbol
 
 
 class Memory(NamedTuple):
@@ -108,8 +114,10 @@ class Memory(NamedTuple):
     @classmethod
     def of(cls, lengths: np.ndarray, steps: int, device: torch.device) -> "Memory":
         spans = np.maximum(lengths, steps)
-        ends, width = np.cumsum(spans), int(spans.max())
-        starts, rows = ends - spans, np.arange(ends[-1])
+        ends = np.cumsum(spans)
+        width = int(spans.max())
+        starts = ends - spans
+        rows = np.arange(ends[-1])
         owner = np.repeat(np.arange(len(spans)), spans)
         position = rows - starts[owner]
         slot = owner * width + position

@@ -70,13 +70,18 @@ class _RoundedAffine(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor, products: Bfloat16) -> Tensor:
-        ctx.kept = _in_blocks(x), products.operand(weight), bias.shape, products
-        return products.multiply(*ctx.kept[:2]).narrow(-2, 0, x.shape[-2]).to(x.dtype).add_(bias)
+        rounded_x = _in_blocks(x)
+        rounded_weight = products.operand(weight)
+        ctx.kept = rounded_x, rounded_weight, bias.shape, products
+        product = products.multiply(rounded_x, rounded_weight).narrow(-2, 0, x.shape[-2])
+        return product.to(x.dtype).add_(bias)
 
     @staticmethod
     def backward(ctx: Any, *d_outputs: Tensor) -> tuple[Tensor | None, ...]:
-        (x, weight, bias_shape, products), (d_output,) = ctx.kept, d_outputs
-        rounded, dtype = _in_blocks(d_output), d_output.dtype
+        x, weight, bias_shape, products = ctx.kept
+        d_output = d_outputs[0]
+        rounded = _in_blocks(d_output)
+        dtype = d_output.dtype
         d_x = products.multiply(rounded, weight.mT).narrow(-2, 0, d_output.shape[-2])
         d_weight = products.multiply(x.mT, rounded)
         return d_x.to(dtype), d_weight.to(dtype), d_output.sum_to_size(bias_shape), None
@@ -85,7 +90,8 @@ class _RoundedAffine(torch.autograd.Function):
 def _in_blocks(x: Tensor) -> Tensor:
     """In bfloat16, with rows of zeros up to a whole block."""
     *stack, rows, columns = x.shape
-    if rows <= 2 * ROW_BLOCK or not (spare := -rows % ROW_BLOCK):
+    spare = -rows % ROW_BLOCK
+    if rows <= 2 * ROW_BLOCK or not spare:
         return x.bfloat16()
     blocks = x.new_empty((*stack, rows + spare, columns), dtype=torch.bfloat16)
     filled, rest = blocks.split_with_sizes((rows, spare), -2)

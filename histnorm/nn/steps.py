@@ -23,7 +23,11 @@ def tanh(x: Tensor) -> Tensor:
 
 
 def cell(gates: Tensor, previous_c: Tensor, c: Tensor, h: Tensor) -> None:
-    """Turn `gates` into activations, and write the new state to `c` and `h`."""
+    """Turn `gates` [..., words, 4H] into activations, and write `c` and `h` [..., words, H].
+
+    c = input × candidate + forget × previous c, and h = output × tanh(c). One sigmoid serves all
+    four gates, as the candidate's tanh(x) is 2 sigmoid(2x) − 1.
+    """
     i, f, o, g = gates.chunk(4, -1)
     g.add_(g)
     gates.sigmoid_()
@@ -41,41 +45,51 @@ def cell_backward(
     d_previous_c.addcmul_(d_c, forget)
 
 
-class Attending:
+class AttentionSteps:
     """Attention over one batch's memory: a `forward` for each step, then `backward` in reverse.
 
     Scores are 2u · sigmoid(2x), which is u · tanh(x) plus a constant that softmax ignores.
     """
 
     def __init__(self, values: Tensor, keys: Tensor, score: Tensor, memory: Memory) -> None:
-        self.values, self.keys, self.score, self.memory = values, keys * 2, score * 2, memory
+        self.values = values
+        self.keys = keys * 2
+        self.score = score * 2
+        self.memory = memory
         self.slots = values.new_full((len(memory.ends) * memory.width + 1,), -torch.inf)
         self.grid = self.slots[:-1].view(-1, memory.width)
         self.kept: list[tuple[Memory, Tensor, Tensor, Tensor]] = []
 
     def forward(self, query: Tensor, context: Tensor) -> None:
+        """From the running words' `query` [words, H], write their `context` [words, H]."""
         running = self.memory.of_first(len(query))
-        hidden = query.index_select(0, running.owner)
-        torch.add(self.keys[: running.ends[-1]], hidden, alpha=2, out=hidden).sigmoid_()
-        self.slots.index_copy_(0, running.scored_slot, torch.mv(hidden, self.score))
-        weights = self.grid.softmax(1).take(running.slot)
+        n = running.ends[-1]  # attended rows
+        hidden = query.index_select(0, running.owner)  # [n, H]
+        torch.add(self.keys[:n], hidden, alpha=2, out=hidden).sigmoid_()
+        scores = torch.mv(hidden, self.score)  # [n]
+        self.slots.index_copy_(0, running.scored_slot, scores)
+        weights = self.grid.softmax(1).take(running.slot)  # [n], summing to 1 for each word
         context.copy_(_sum_by_word(self.values, running, weights))
         self.kept.append((running, hidden, weights, context.data))
 
     def start_backward(self) -> None:
-        self.pending, self.scale = list(self.kept), self.score * 2
-        self.d_values, self.d_keys = torch.zeros_like(self.values), torch.zeros_like(self.keys)
+        self.pending = list(self.kept)
+        self.scale = self.score * 2
+        self.d_values = torch.zeros_like(self.values)
+        self.d_keys = torch.zeros_like(self.keys)
         self.d_score = torch.zeros_like(self.score)
 
     def backward(self, d_context: Tensor) -> Tensor:
         """Returns the query's gradient."""
         running, hidden, weights, context = self.pending.pop()
-        spread, n = d_context.index_select(0, running.owner), running.ends[-1]
+        spread = d_context.index_select(0, running.owner)
+        n = running.ends[-1]
         self.d_values[:n].addcmul_(spread, weights.unsqueeze(1))
+        # Through the softmax: d_score = weight × (d_weight − the weighted mean of d_weight)
         mean = (d_context * context).sum(1).take(running.owner)
         d_scores = spread.mul_(self.values[:n]).sum(1).sub_(mean).mul_(weights)
         self.d_score.addmv_(hidden.T, d_scores, alpha=2)
-        slope = torch.addcmul(hidden, hidden, hidden, value=-1, out=spread)
+        slope = torch.addcmul(hidden, hidden, hidden, value=-1, out=spread)  # of the sigmoid
         self.d_keys[:n].addcmul_(slope, d_scores.unsqueeze(1))
         return _sum_by_word(slope, running, d_scores).mul_(self.scale)
 

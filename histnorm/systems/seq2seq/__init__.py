@@ -37,10 +37,13 @@ class Seq2Seq(System):
         from histnorm.systems.seq2seq.network import Network
         from histnorm.systems.seq2seq.vocabulary import symbols_of
 
-        settings, pairs = self.settings, tokens(data.sentences)
-        self.language, self.targets = data.language, sorted({pair.target for pair in pairs})
+        settings = self.settings
+        pairs = tokens(data.sentences)
+        self.language = data.language
+        self.targets = sorted({pair.target for pair in pairs})
         cut = training_size(len(pairs)) if settings.patience else len(pairs)
-        main, held_out = (Task(MAIN_TASK, data.language, p) for p in (pairs[:cut], pairs[cut:]))
+        main = Task(MAIN_TASK, data.language, pairs[:cut])
+        held_out = Task(MAIN_TASK, data.language, pairs[cut:])
         tasks = [main, *data.auxiliary] if settings.sharing or settings.samples_per_task else [main]
         examples = [self._examples(task) for task in tasks]
         if settings.samples_per_task:
@@ -78,7 +81,8 @@ class Seq2Seq(System):
         return self.network.log_probabilities([(self._input(s), t) for s, t in pairs])
 
     def probe(self, words: list[str]) -> dict[str, dict[str, np.ndarray]]:
-        model, vocabulary = self.network.model, self.network.vocabularies[0]
+        model = self.network.model
+        vocabulary = self.network.vocabularies[0]
         embeddings = model.part("S", 0).weight.detach().cpu().numpy()
         output = model.part("P", 0).output.weight.detach().cpu().numpy().T
         inputs = [self._input(word) for word in words]
@@ -102,15 +106,19 @@ class Seq2Seq(System):
         from histnorm.nn.weights import import_weights
         from histnorm.systems.seq2seq.network import Network
 
-        self.language, self.targets = state["language"], state["targets"]
-        self.tasks, self.symbols = state["tasks"], state["symbols"]
+        self.language = state["language"]
+        self.targets = state["targets"]
+        self.tasks = state["tasks"]
+        self.symbols = state["symbols"]
         self.network = Network(self.symbols, self.settings, self.runtime)
         import_weights(self.network.model, state)
 
     def _input(self, word: str, task: Task | None = None) -> Sequence[str]:
         if not self.settings.samples_per_task:
             return word
-        language, name = (task.language, task.name) if task else (self.language, MAIN_TASK)
+        # The zero-shot model reads which language and task a word is of (2019, section 3.5).
+        language = task.language if task else self.language
+        name = task.name if task else MAIN_TASK
         return (f"<{language}>", f"<{name}>", *word)
 
     def _examples(self, task: Task) -> list[tuple[Sequence[str], Sequence[str]]]:

@@ -10,23 +10,24 @@ from histnorm.nn.packing import (
     END,
     IGNORED,
     START,
+    EncoderInput,
     Memory,
     Packing,
-    Reading,
     common_length,
     pad,
 )
 from histnorm.systems.seq2seq.vocabulary import Example, Vocabulary
 
 
-class Writing(Packing):
+class DecoderInput(Packing):
     """The target words that pass through one decoder, and the encoder rows that they attend to."""
 
     def __init__(
         self,
         words: list[list[int]],
         numbers: np.ndarray,
-        sources: tuple[list[np.ndarray], np.ndarray],  # each word's rows, and its true length
+        source_rows: list[np.ndarray],  # of each word of the batch
+        source_lengths: np.ndarray,  # without padding
         device: torch.device,
         steps: int,
     ) -> None:
@@ -34,9 +35,11 @@ class Writing(Packing):
         self.symbols = upload(self.pack(words), device)
         self.number_of_row = upload(numbers[self.word_of_row], device)
         self.number_of_rank = upload(numbers[self.order], device)
-        (rows, lengths), ranked = sources, numbers[self.order]
-        self.source_rows = upload(np.concatenate([rows[number] for number in ranked]), device)
-        self.memory = Memory.of(lengths[ranked], steps, device)
+        ranked = numbers[self.order]
+        self.source_rows = upload(
+            np.concatenate([source_rows[number] for number in ranked]), device
+        )
+        self.memory = Memory.of(source_lengths[ranked], steps, device)
 
 
 class Batch:
@@ -52,7 +55,9 @@ class Batch:
         device: torch.device,
         padded: bool = False,
     ) -> None:
-        sources, fed_back, gold = [], [], []
+        sources = []
+        fed_back = []
+        gold = []
         source_base = target_base = 0
         for examples, vocabulary in zip(tasks, vocabularies, strict=False):
             for source, target in examples:
@@ -63,24 +68,30 @@ class Batch:
                 gold.append([*vocabulary.output.encode(target), END])
             source_base += 0 if "S" in sharing else len(vocabulary.source)
             target_base += 0 if "T" in sharing else len(vocabulary.fed_back)
-        self.size, lengths = len(sources), np.array([len(word) for word in sources])
+        self.size = len(sources)
+        lengths = np.array([len(word) for word in sources])
         steps = common_length([*sources, *gold]) if padded else 0
-        fed_back, gold = pad(fed_back, steps), pad(gold, steps, IGNORED)
+        fed_back = pad(fed_back, steps)
+        gold = pad(gold, steps, IGNORED)
         bounds = list(accumulate(map(len, tasks), initial=0))
 
         def groups(parts: str) -> list[slice]:
+            """The words that pass through these parts together: all of them, or each task's."""
             if set(parts) <= set(sharing):
                 return [slice(0, self.size)]
             return list(map(slice, bounds, bounds[1:]))
 
         numbers = np.arange(self.size)
-        self.readings = [Reading(sources[g], numbers[g], device, steps) for g in groups("E")]
-        self.source_rows = _rows_by_word(self.readings, pad(sources, steps))
-        self.writings = [
-            Writing(fed_back[g], numbers[g], (self.source_rows, lengths), device, steps)
+        self.encoder_inputs = [
+            EncoderInput(sources[g], numbers[g], device, steps) for g in groups("E")
+        ]
+        self.source_rows = _rows_by_word(self.encoder_inputs, pad(sources, steps))
+        self.decoder_inputs = [
+            DecoderInput(fed_back[g], numbers[g], self.source_rows, lengths, device, steps)
             for g in groups("AD")
         ]
-        self.target_rows = _rows_by_word(self.writings, fed_back)
+        self.target_rows = _rows_by_word(self.decoder_inputs, fed_back)
+        # For each prediction layer: the decoder's rows that it reads, and their right symbols.
         self.predictions = [
             (
                 upload(np.concatenate(self.target_rows[g]), device),
@@ -91,7 +102,7 @@ class Batch:
 
 
 def _rows_by_word(
-    packings: list[Reading] | list[Writing], words: list[list[int]]
+    packings: list[EncoderInput] | list[DecoderInput], words: list[list[int]]
 ) -> list[np.ndarray]:
     """Where each word's symbols are, once the groups' packed rows are joined."""
     bases = accumulate((len(packing.rows) for packing in packings), initial=0)

@@ -21,13 +21,17 @@ from histnorm.nn.layers import (
 from histnorm.nn.products import affine
 from histnorm.nn.recurrence import attentive_lstm, lstm
 from histnorm.nn.steps import tanh
-from histnorm.systems.seq2seq.batch import Batch, Writing
+from histnorm.systems.seq2seq.batch import Batch, DecoderInput
 from histnorm.systems.seq2seq.settings import Seq2SeqSettings
 from histnorm.systems.seq2seq.vocabulary import Vocabulary
 
 
 class Attention(nn.Module):
-    """score · tanh(key(encoder state) + decoder state × query)"""
+    """Part A: the attention of Bollmann et al. (2019, section 2; 2017, section 3.4).
+
+    An encoder state gets the score  score · tanh(key(encoder state) + decoder state × query).
+    `attentive_lstm` computes that in training, and `search` in decoding.
+    """
 
     def __init__(self, width: int, random: np.random.Generator) -> None:
         super().__init__()
@@ -37,7 +41,7 @@ class Attention(nn.Module):
 
 
 class Prediction(nn.Module):
-    """From [state, context] through a hidden layer (2019), or from the state alone (2017)."""
+    """Part P: from state and context through a hidden layer (2019), or from the state (2017)."""
 
     def __init__(self, width: int, symbols: int, deep: bool, random: np.random.Generator) -> None:
         super().__init__()
@@ -45,7 +49,11 @@ class Prediction(nn.Module):
         self.hidden = Linear(2 * width, width, random) if deep else None
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.output(tanh(self.hidden(x)) if self.hidden else x[:, : len(self.output.weight)])
+        """[rows, state and context] → [rows, symbols]"""
+        if self.hidden:
+            return self.output(tanh(self.hidden(x)))
+        width = len(self.output.weight)
+        return self.output(x[:, :width])
 
 
 class Masks(NamedTuple):
@@ -60,18 +68,22 @@ class Masks(NamedTuple):
 class EncoderDecoder(nn.Module):
     """Source embeddings, Encoder, Attention, Target embeddings, Decoder and Prediction layer.
 
-    Each is a list with one module for each task, or a single one if the tasks share it.
+    Each is a list with one module for each task, or a single one if the tasks share it. The parts
+    and their letters are those of Bollmann et al. (2019, section 3.1). The 2017 paper's base model
+    (its section 3.1) has no A, and its multi-task model (section 3.5) shares all but P.
     """
 
     def __init__(
         self, vocabularies: list[Vocabulary], settings: Seq2SeqSettings, seed: int
     ) -> None:
         super().__init__()
-        self.vocabularies, self.settings = vocabularies, settings
-        narrow, wide = settings.embedding_size, settings.hidden_size
+        self.vocabularies = vocabularies
+        self.settings = settings
+        embedding_size = settings.embedding_size
+        width = settings.hidden_size
         self.attends = settings.attention != "none"
         self.directions = 2 if self.attends else 1
-        fed_back = 2 * wide if self.attends else wide
+        fed_back = 2 * width if self.attends else width
         deep = settings.attention == "current"
 
         def part(
@@ -83,12 +95,18 @@ class EncoderDecoder(nn.Module):
                 for task, symbols in enumerate(owners)
             )
 
-        self.S = part("S", lambda task, random: Embedding(len(task.source), narrow, random))
-        self.E = part("E", lambda _, random: Encoder(narrow, wide, self.directions, random))
-        self.A = part("A", lambda _, random: Attention(wide, random)) if self.attends else None
-        self.T = part("T", lambda task, random: Embedding(len(task.fed_back), narrow, random))
-        self.D = part("D", lambda _, random: LstmWeights((), narrow, fed_back, wide, random))
-        self.P = part("P", lambda task, random: Prediction(wide, len(task.output), deep, random))
+        self.S = part("S", lambda task, random: Embedding(len(task.source), embedding_size, random))
+        self.E = part(
+            "E", lambda _, random: Encoder(embedding_size, width, self.directions, random)
+        )
+        self.A = part("A", lambda _, random: Attention(width, random)) if self.attends else None
+        self.T = part(
+            "T", lambda task, random: Embedding(len(task.fed_back), embedding_size, random)
+        )
+        self.D = part(
+            "D", lambda _, random: LstmWeights((), embedding_size, fed_back, width, random)
+        )
+        self.P = part("P", lambda task, random: Prediction(width, len(task.output), deep, random))
 
     def part(self, letter: str, task: int) -> Any:
         return getattr(self, letter)[0 if letter in self.settings.sharing else task]
@@ -103,67 +121,78 @@ class EncoderDecoder(nn.Module):
         return torch.stack(losses).sum()
 
     def embed(self, batch: Batch) -> list[Tensor]:
+        """For each encoder, its packed source symbols' embeddings: [rows, embedding]."""
         table = _joined([part.weight for part in self.S])
-        return [embedding(words.symbols, table) for words in batch.readings]
+        return [embedding(words.symbols, table) for words in batch.encoder_inputs]
 
     def logits(self, batch: Batch, embedded: list[Tensor], masks: Masks) -> list[Tensor]:
-        """For each prediction layer, [symbols, alphabet], word after word."""
+        """For each prediction layer, [target symbols, alphabet], word after word.
+
+        The decoder is fed the right previous symbol at each step (teacher forcing).
+        """
         encoded = [
             encoder(x, words, masks.source, masks.encoder)
-            for encoder, x, words in zip(self.E, embedded, batch.readings, strict=False)
+            for encoder, x, words in zip(self.E, embedded, batch.encoder_inputs, strict=False)
         ]
-        states = _joined([states for states, _ in encoded])
-        final = _joined([final for _, final in encoded], dim=1)
+        states = _joined([states for states, _ in encoded])  # [source rows, hidden]
+        final = _joined([final for _, final in encoded], dim=1)  # h and c: [2, words, hidden]
         table = _joined([part.weight for part in self.T])
-        outputs = _joined(
-            [
-                self._decode(task, words, embedding(words.symbols, table), (states, final), masks)
-                for task, words in enumerate(batch.writings)
-            ]
-        )
+        decoded = [
+            self._decode(task, words, embedding(words.symbols, table), states, final, masks)
+            for task, words in enumerate(batch.decoder_inputs)
+        ]
+        outputs = _joined(decoded)  # [target rows, hidden], and as much again for a context
         return [
             prediction(outputs.index_select(0, rows))
             for prediction, (rows, _) in zip(self.P, batch.predictions, strict=False)
         ]
 
     def _decode(
-        self, task: int, words: Writing, x: Tensor, encoded: tuple[Tensor, Tensor], masks: Masks
+        self, task: int, words: DecoderInput, x: Tensor, states: Tensor, final: Tensor, masks: Masks
     ) -> Tensor:
-        states, final = encoded
+        """Parts D and A. `x` [rows, embedding] has the previous symbols. D starts from `final`."""
         decoder = self.part("D", task)
         x = x * masks.target.index_select(0, words.number_of_row)
-        gates = affine(x, decoder.input, decoder.bias)
+        gates = affine(x, decoder.input, decoder.bias)  # [rows, 4 × hidden]
         initial = final.index_select(1, words.number_of_rank)
         mask = masks.decoder.index_select(0, words.number_of_rank)
         if not self.attends:
             h, _ = lstm(gates[None], decoder.recurrent[None], initial[:, None], mask[None], words)
             return h[0]
         attention = self.part("A", task)
-        values = states.index_select(0, words.source_rows)
+        values = states.index_select(0, words.source_rows)  # [attended rows, hidden]
         return attentive_lstm(
             gates,
             decoder.recurrent,
             initial,
             mask,
-            (values, attention.key(values), attention.query, attention.score),
-            (words, words.memory, self.settings.attention == "previous"),
+            values,
+            keys=attention.key(values),
+            query=attention.query,
+            score=attention.score,
+            packing=words,
+            memory=words.memory,
+            attend_first=self.settings.attention == "previous",
         )
 
     def masks(self, words: int, noise: Tensor | None = None) -> Masks:
-        layout, like = self.dropout_layout(), self.part("S", 0).weight
+        layout = self.dropout_layout()
+        like = self.part("S", 0).weight
         source, encoder, target, *decoder = dropout_masks(noise, words, layout, like)
         return Masks(source, encoder, target, _joined(decoder, dim=1))
 
     def dropout_layout(self) -> Layout:
-        settings, directions = self.settings, self.directions
-        narrow, wide = settings.embedding_size, settings.hidden_size
+        settings = self.settings
+        directions = self.directions
+        embedding_size = settings.embedding_size
+        width = settings.hidden_size
         on_states = settings.dropout if settings.state_dropout else 0.0
         return [
-            ((directions, narrow), settings.dropout),
-            ((directions, wide // directions), on_states),
-            ((narrow,), settings.dropout),
-            ((wide,), on_states),
-            *([((wide,), settings.dropout)] if self.attends else []),  # the context is an input
+            ((directions, embedding_size), settings.dropout),
+            ((directions, width // directions), on_states),
+            ((embedding_size,), settings.dropout),
+            ((width,), on_states),
+            *([((width,), settings.dropout)] if self.attends else []),  # the context is an input
         ]
 
 

@@ -1,4 +1,7 @@
-"""Batched beam search. Greedy decoding is a beam of one."""
+"""Batched beam search, with the lexical filter of Bollmann et al. (2017, section 3.3).
+
+Greedy decoding is a beam of one.
+"""
 
 from dataclasses import dataclass
 
@@ -9,9 +12,9 @@ from torch.nn.functional import embedding, embedding_bag
 
 from histnorm.data.lexicon import Prefixes
 from histnorm.nn.device import one_thread, upload
-from histnorm.nn.packing import END, START, UNKNOWN, Reading
+from histnorm.nn.packing import END, START, UNKNOWN, EncoderInput
 from histnorm.nn.products import products_for
-from histnorm.nn.recurrence import steps_on
+from histnorm.nn.steps import cell
 from histnorm.systems.seq2seq.model import EncoderDecoder
 from histnorm.systems.seq2seq.vocabulary import Symbols
 
@@ -47,31 +50,42 @@ def search(
     return results
 
 
+def forbid_symbols(scores: np.ndarray, lengths: np.ndarray | int, limits: np.ndarray) -> None:
+    """In `scores` [hypotheses, alphabet], rule out what cannot follow `lengths` output symbols."""
+    scores[:, [START, UNKNOWN]] = -np.inf
+    scores[np.broadcast_to(lengths, len(scores)) == 0, END] = -np.inf  # no word is empty
+    scores[limits <= lengths, END + 1 :] = -np.inf
+
+
 class _Decoder:
     """The decoder's state for the living hypotheses of a batch."""
 
     def __init__(self, model: EncoderDecoder, words: list[Symbols], task: int) -> None:
-        vocabulary, weights = model.vocabularies[task], model.part("D", task)
-        self.symbols, self.device = vocabulary.output.symbols, weights.bias.device
+        vocabulary = model.vocabularies[task]
+        weights = model.part("D", task)
+        self.symbols = vocabulary.output.symbols
+        self.device = weights.bias.device
         self.products = products_for(len(words), weights.recurrent)
         self.recurrent = self.products.operand(weights.recurrent)
         self.prediction = model.part("P", task)
         self.attention = model.part("A", task) if model.attends else None
         fed_back = upload(np.array(vocabulary.fed_back.encode(self.symbols)), self.device)
+        # The input product depends on the symbol alone: [alphabet, 4 × hidden]
         self.gates_of_symbol = model.part("T", task).weight[fed_back] @ weights.input + weights.bias
 
         sources = [[*vocabulary.source.encode(word), END] for word in words]
-        reading = Reading(sources, np.arange(len(words)), self.device)
+        packed = EncoderInput(sources, np.arange(len(words)), self.device)
         masks = model.masks(len(words))
-        x = embedding(reading.symbols, model.part("S", task).weight)
-        self.values, (h, self.c) = model.part("E", task)(x, reading, masks.source, masks.encoder)
+        x = embedding(packed.symbols, model.part("S", task).weight)
+        self.values, (h, self.c) = model.part("E", task)(x, packed, masks.source, masks.encoder)
         self.outputs = h
         if self.attention:
             lengths = np.array([len(source) for source in sources])
             real = np.arange(lengths.max()) < lengths[:, None]  # [words, positions]
             rows = np.zeros(real.shape, np.int64)
-            rows[real] = reading.rows
-            self.rows, self.padding = upload(rows, self.device), upload(~real, self.device)
+            rows[real] = packed.rows
+            self.rows = upload(rows, self.device)
+            self.padding = upload(~real, self.device)
             self.keys = self.attention.key(self.values).mul_(2)[self.rows]
             if model.settings.attention == "previous":
                 self.outputs = self._with_context(h, torch.arange(len(h), device=self.device))
@@ -85,16 +99,18 @@ class _Decoder:
         gates = products if len(distinct) == len(parent) else products.index_select(0, sibling)
         gates += self.gates_of_symbol.index_select(0, upload(symbol, self.device))
         previous_c = self.c.index_select(0, upload(parent, self.device))
-        self.c, h = torch.empty_like(previous_c), torch.empty_like(previous_c)
-        steps_on(self.device).cell(gates, previous_c, self.c, h)
+        self.c = torch.empty_like(previous_c)
+        h = torch.empty_like(previous_c)
+        cell(gates, previous_c, self.c, h)
         self.outputs = self._with_context(h, upload(owner, self.device))
         return self.prediction(self.outputs).log_softmax(1)
 
     def _with_context(self, h: Tensor, owner: Tensor) -> Tensor:
         if not self.attention:
             return h
+        # [hypotheses, positions, hidden]
         hidden = self.keys.index_select(0, owner).add_((h @ self.attention.query)[:, None], alpha=2)
-        scores = hidden.sigmoid_() @ (self.attention.score * 2)  # see `Attending`
+        scores = hidden.sigmoid_() @ (self.attention.score * 2)  # see `AttentionSteps`
         weights = scores.masked_fill_(self.padding[owner], -torch.inf).softmax(1)
         context = embedding_bag(
             self.rows[owner], self.values, mode="sum", per_sample_weights=weights
@@ -106,21 +122,25 @@ def _search_batch(decoder: _Decoder, limits: np.ndarray, options: Search) -> lis
     finished: list[list[Result]] = [[] for _ in limits]
     # Scores only fall, so a hypothesis below the results that its word already has can go.
     floor = np.full(len(limits), -np.inf)
-    owner = parent = np.arange(len(limits))
-    symbol, score, texts = np.full(len(limits), START), np.zeros(len(limits)), [""] * len(limits)
+    # For each living hypothesis: its word, the hypothesis that it extends, and by which symbol.
+    owner = np.arange(len(limits))
+    parent = owner
+    symbol = np.full(len(limits), START)
+    score = np.zeros(len(limits))
+    texts = [""] * len(limits)
     ids = {text: index for index, text in enumerate(decoder.symbols)} | {"": END}
     length = 0
     while len(owner):
         scores = decoder.step(owner, parent, symbol).cpu().numpy() + score[:, None]
-        scores[:, [START, UNKNOWN] if length else [START, UNKNOWN, END]] = -np.inf
-        scores[limits[owner] <= length, END + 1 :] = -np.inf
+        forbid_symbols(scores, length, limits[owner])
         if options.lexicon:
             allowed = np.zeros(scores.shape, bool)
             for row, text in enumerate(texts):
                 allowed[row, [ids[c] for c in options.lexicon.following(text) if c in ids]] = True
             scores[~allowed] = -np.inf
         parent, symbol = _best_extensions(scores, owner, options.beam)
-        owner, score = owner[parent], scores[parent, symbol]
+        owner = owner[parent]
+        score = scores[parent, symbol]
         for row in np.flatnonzero((symbol == END) & (score > floor[owner])).tolist():
             results = finished[owner[row]]
             results.append((texts[parent[row]], float(score[row])))
@@ -130,7 +150,10 @@ def _search_batch(decoder: _Decoder, limits: np.ndarray, options: Search) -> lis
                 floor[owner[row]] = results[-1][1]
         alive = np.flatnonzero((symbol != END) & (score > floor[owner]))
         alive = alive[np.argsort(parent[alive], kind="stable")]
-        owner, parent, symbol, score = owner[alive], parent[alive], symbol[alive], score[alive]
+        owner = owner[alive]
+        parent = parent[alive]
+        symbol = symbol[alive]
+        score = score[alive]
         texts = [texts[p] + decoder.symbols[s] for p, s in zip(parent, symbol, strict=True)]
         length += 1
     return finished

@@ -42,7 +42,8 @@ class Tagger(System):
         self.history = self.model.fit(tasks)
 
     def rank_words(self, words: list[str], alternatives: int) -> list[Ranking]:
-        seen, rankings = set(self.characters), []
+        seen = set(self.characters)
+        rankings = []
         for word, (labels, confidence) in zip(words, self.model.tag(words), strict=True):
             copied = (out if c in seen else c for c, out in zip(word, labels[1:], strict=True))
             rankings.append([Candidate((labels[0] + "".join(copied)).strip() or word, confidence)])
@@ -57,6 +58,7 @@ class Tagger(System):
         from histnorm.nn.weights import import_weights
         from histnorm.systems.tagger.network import TaggingModel
 
-        self.characters, self.labels = state["characters"], state["labels"]
+        self.characters = state["characters"]
+        self.labels = state["labels"]
         self.model = TaggingModel(self.characters, self.labels, self.settings, self.runtime)
         import_weights(self.model, state)

@@ -14,7 +14,7 @@ from histnorm.nn.device import one_thread, resolve_device, training_layout, uplo
 from histnorm.nn.dropout import Layout, draw_noise, dropout_masks
 from histnorm.nn.layers import Embedding, Encoder, Linear, random_stream
 from histnorm.nn.loop import History, balanced_batches, train
-from histnorm.nn.packing import IGNORED, START, Alphabet, Reading, common_length, pad
+from histnorm.nn.packing import IGNORED, START, Alphabet, EncoderInput, common_length, pad
 from histnorm.nn.products import precision
 from histnorm.systems.base import Runtime
 from histnorm.systems.tagger.settings import TaggerSettings
@@ -26,7 +26,7 @@ WORDS_PER_BATCH = 512
 class Batch(NamedTuple):
     """One update's words, task after task."""
 
-    words: Reading
+    words: EncoderInput
     gold: list[tuple[Tensor, Tensor]]  # each task's packed rows and labels
     noise: Tensor | None = None  # for dropout, in training
 
@@ -42,10 +42,14 @@ class TaggingModel(nn.Module):
         runtime: Runtime,
     ) -> None:
         super().__init__()
-        self.settings, self.runtime, self.device = settings, runtime, resolve_device(runtime.device)
-        self.alphabet, self.labels = Alphabet(characters), labels
+        self.settings = settings
+        self.runtime = runtime
+        self.device = resolve_device(runtime.device)
+        self.alphabet = Alphabet(characters)
+        self.labels = labels
         self.label_ids = [{label: index for index, label in enumerate(task)} for task in labels]
-        random, width = random_stream(runtime.seed, "tagger"), settings.hidden_size
+        random = random_stream(runtime.seed, "tagger")
+        width = settings.hidden_size
         self.layers = nn.ModuleList(
             Encoder(width, width, 2, random) for _ in range(settings.layers)
         )
@@ -62,7 +66,8 @@ class TaggingModel(nn.Module):
         return torch.stack(losses).sum()
 
     def fit(self, tasks: list[list[Example]]) -> History:
-        settings, seed = self.settings, self.runtime.seed
+        settings = self.settings
+        seed = self.runtime.seed
         needed = math.ceil(settings.min_updates / math.ceil(len(tasks[0]) / settings.batch_size))
 
         def batches(epoch: int) -> Iterator[Batch]:
@@ -82,11 +87,12 @@ class TaggingModel(nn.Module):
         tagged = []
         for start in range(0, len(words), WORDS_PER_BATCH):
             chosen = words[start : start + WORDS_PER_BATCH]
-            reading = Reading(self._encode(chosen), np.arange(len(chosen)), self.device)
+            packed = EncoderInput(self._encode(chosen), np.arange(len(chosen)), self.device)
             with precision(self.settings.prediction_precision):
-                best = self.outputs[0](self._states(reading)).softmax(1).max(1)
-            probabilities, labels = best.values.cpu().numpy(), best.indices.cpu().numpy()
-            for rows in np.split(reading.rows, np.cumsum([len(word) + 1 for word in chosen])[:-1]):
+                best = self.outputs[0](self._states(packed)).softmax(1).max(1)
+            probabilities = best.values.cpu().numpy()
+            labels = best.indices.cpu().numpy()
+            for rows in np.split(packed.rows, np.cumsum([len(word) + 1 for word in chosen])[:-1]):
                 tagged.append(
                     ([self.labels[0][i] for i in labels[rows]], float(probabilities[rows].prod()))
                 )
@@ -95,14 +101,14 @@ class TaggingModel(nn.Module):
     def batch(self, tasks: list[list[Example]], device: torch.device, padded: bool) -> Batch:
         words = self._encode([word for task in tasks for word, _ in task])
         steps = common_length(words) if padded else 0
-        reading = Reading(words, np.arange(len(words)), device, steps)
+        packed = EncoderInput(words, np.arange(len(words)), device, steps)
         gold = [
             np.concatenate(pad([[ids[x] for x in labels] for _, labels in task], steps, IGNORED))
             for ids, task in zip(self.label_ids, tasks, strict=True)
         ]
-        rows = np.split(reading.rows, np.cumsum([len(labels) for labels in gold])[:-1])
+        rows = np.split(packed.rows, np.cumsum([len(labels) for labels in gold])[:-1])
         by_task = zip(rows, gold, strict=True)
-        return Batch(reading, [(upload(r, device), upload(g, device)) for r, g in by_task])
+        return Batch(packed, [(upload(r, device), upload(g, device)) for r, g in by_task])
 
     def _encode(self, words: list[str]) -> list[list[int]]:
         return [[START, *self.alphabet.encode(word)] for word in words]
@@ -110,8 +116,9 @@ class TaggingModel(nn.Module):
     def _dropout_layout(self) -> Layout:
         return [((2, self.settings.hidden_size), self.settings.dropout)] * len(self.layers)
 
-    def _states(self, words: Reading, noise: Tensor | None = None) -> Tensor:
-        x, count = embedding(words.symbols, self.embedding.weight), words.sizes[0]
+    def _states(self, words: EncoderInput, noise: Tensor | None = None) -> Tensor:
+        x = embedding(words.symbols, self.embedding.weight)
+        count = words.sizes[0]
         masks = dropout_masks(noise, count, self._dropout_layout(), x)
         whole_state = x.new_ones(count, 2, self.settings.hidden_size // 2)
         for layer, mask in zip(self.layers, masks, strict=True):
