@@ -15,7 +15,7 @@ from benchmarks.speed import ONE_THREAD, RELEASE, read_pairs
 from histnorm.benchmark.config import load_options
 from histnorm.benchmark.plan import Plan
 from histnorm.benchmark.spec import Spec
-from histnorm.files import write_bytes
+from histnorm.files import MAX_LINE_LENGTH, write_bytes
 
 WORDS_IN_LINE, LINES_IN_PARAGRAPH = 10, 10
 SAMPLE, MILLION = 100_000, 1_000_000  # tokens
@@ -136,6 +136,27 @@ def normalize_files(results: Path, scratch: Path) -> None:
         print(f"   {seconds:.1f} times as long, {memory:.2f} times the memory")
 
 
+def normalize_long_strings(results: Path, scratch: Path) -> None:
+    """One JSON string, CSV cell or `pre` that is as long as a line may be."""
+    catalog = Plan(load_options([f"results={results}"])).catalog
+    pairs = read_pairs(catalog, catalog.splits["de_a", "train"])
+    write_bytes(scratch / "pairs.tsv", "".join(f"{s}\t{t}\n" for s, t in pairs[:1000]).encode())
+    model = scratch / "model"
+    measure("train", "histnorm", "train", scratch / "pairs.tsv", "-o", model, "--language=de")
+    sample = " ".join(source for source, _ in pairs[:SAMPLE] if source.isalpha()) + " "
+    text = "".join(islice(cycle(sample), MAX_LINE_LENGTH - 100))
+    files = {
+        ".jsonl": json.dumps({"text": text}, ensure_ascii=False),
+        ".csv": f"id,text\n1,{text}\n",
+        ".html": f"<html><pre>{text}</pre></html>",
+    }
+    for suffix, content in files.items():
+        path = scratch / f"long{suffix}"
+        write_bytes(path, content.encode())
+        label = f"{suffix}, one string of {len(text):,} characters"
+        measure(label, "histnorm", "normalize", model, path, "-o", scratch / f"out{suffix}")
+
+
 def benchmark_runs(results: Path, scratch: Path) -> None:
     for system in ("channel", "seq2seq"):
         run(results, scratch, system, "de_r", 1000)
@@ -145,7 +166,8 @@ def benchmark_runs(results: Path, scratch: Path) -> None:
 
 
 def main() -> None:
-    parts = {"files": normalize_files, "runs": benchmark_runs}  # the first fills numba's cache
+    # The first fills numba's cache.
+    parts = {"files": normalize_files, "strings": normalize_long_strings, "runs": benchmark_runs}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--results", type=Path, default=Path("results"))
     parser.add_argument("--only", choices=parts)

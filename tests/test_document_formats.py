@@ -91,8 +91,10 @@ def test_json_lines_get_a_field_and_keep_the_rest(german, caplog):
 
 
 def test_the_field_is_chosen_or_clear(german):
-    line = json.dumps({"title": "Theil", "body": "vnd", "page": {"text": "thun"}})
-    for field, expected in {"title": "Teil", "page.text": "tun"}.items():
+    nested = json.dumps({"id": "vnd", "page": {"content": "thun"}})
+    assert json.loads(through(german, "a.jsonl", nested))["normalized"] == "tun"
+    line = json.dumps({"title": "Theil", "body": "vnd", "page": {"words": "thun"}})
+    for field, expected in {"title": "Teil", "page.words": "tun"}.items():
         assert json.loads(through(german, "a.jsonl", line, column=field))["normalized"] == expected
     with pytest.raises(HistnormError, match=r"a.jsonl:1: which field.*--field from title, body"):
         through(german, "a.jsonl", line)

@@ -144,3 +144,32 @@ def test_a_word_broken_without_a_hyphen_is_found_by_the_lexicon(tmp_path):
 def test_damaged_pages(german, content, message):
     with pytest.raises(HistnormError, match=message):
         through(german, "a.xml", content)
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda *lines: page(region(*lines)),
+        lambda *lines: page(region(*lines), "2013-07-15"),
+        lambda *lines: alto(block(*lines)),
+    ],
+    ids=["page", "page of 2013", "alto"],
+)
+class TestEarlierNormalizations:
+    def test_they_are_renewed_after_the_text_was_corrected(self, german, build, caplog):
+        output = through(german, "a.xml", build("vnd thun", "der vnter")).decode()
+        corrected = output.replace("thun", "Artzney").replace("vnter", "Kraut")
+        renewed = through(german, "a.xml", corrected).decode().replace(' comments=""', "")
+        expected = through(german, "a.xml", build("vnd Artzney", "der Kraut")).decode()
+        assert renewed.replace("></String>", "/>") == expected.replace("></String>", "/>")
+        assert reading(german, corrected) == "und Arznei\nder Kraut\n"
+        assert "the text has changed since: 2 normalizations, such as 'tun' for" in caplog.text
+
+    def test_a_correction_by_hand_stays(self, german, build, caplog):
+        output = through(german, "a.xml", build("vnd thun vn-", "ter das"))
+        assert through(german, "a.xml", output) == output and not caplog.text
+        by_hand = output.replace(b"tun", b"Tuen")
+        assert through(german, "a.xml", by_hand) == by_hand
+        assert reading(german, by_hand) == "und Tuen unter\ndas\n"
+        assert "not the model's, such as 'Tuen' for 'thun'" in caplog.text
+        assert reading(german, by_hand.replace(b"vnd", b"Theil")).startswith("Teil Tuen")

@@ -1,6 +1,5 @@
 """ALTO. A `String` that changes gets an `ALTERNATIVE`, and keeps its `CONTENT`."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -8,16 +7,16 @@ from itertools import pairwise
 from xml.sax.saxutils import escape
 
 from histnorm.data.spelling import HYPHENS
-from histnorm.formats.layout import Box, Line, page_passages, role_of
-from histnorm.formats.markup import Node, TreeFormat
+from histnorm.formats.layout import Box, Line, ScannedFormat, page_passages, role_of
+from histnorm.formats.markup import Node
 from histnorm.formats.passages import Decided, Passage, Segment
-from histnorm.formats.rewriting import Edit, edited, edits_in
+from histnorm.formats.rewriting import Edit, edited
 
 PURPOSE = "normalized"
 
 
-class Alto(TreeFormat):
-    """A segment's place is its `String`, which may hold a word or a whole line."""
+class Alto(ScannedFormat):
+    """A `String` may hold a word or a whole line."""
 
     name = "alto"
     suffixes = (".xml", ".alto")
@@ -33,16 +32,16 @@ class Alto(TreeFormat):
         return page_passages(map(self._line, block.all("TextLine")) for block in self._blocks())
 
     def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
-        changes: dict[Node, list[Edit]] = defaultdict(list)
-        for segment, edit, _ in edits_in(decided):
-            changes[segment.place].append(edit)
-        return self.markup.with_edits(
-            sorted(
-                _addition(string, edited(string.get("CONTENT"), edits))
-                for string, edits in changes.items()
-                if all(other.get("PURPOSE") != PURPOSE for other in string.all("ALTERNATIVE"))
-            )
+        edits = (
+            _with_alternative(string, edited(string.get("CONTENT"), changes))
+            for string, changes in self.changes(decided).items()
+            if self.is_open(string)
         )
+        return self.markup.with_edits(sorted(edits))
+
+    def stored(self, element: Node) -> str | None:
+        alternative = _alternative(element)
+        return alternative.text if alternative else None
 
     def _blocks(self) -> list[Node]:
         """By `ReadingOrder`, or else along `IDNEXT`, or else in the file's order."""
@@ -74,7 +73,7 @@ class Alto(TreeFormat):
             )
             if following.name == "HYP" or node.get("SUBS_TYPE") == "HypPart1":
                 space = "" if text.endswith(tuple(HYPHENS)) else "-"
-            segments.append(Segment(text, node, False, space, language))
+            segments.append(Segment(text, (node, 0), False, space, language))
         tags = (tag for node in line.lineage() for tag in node.get("TAGREFS").split())
         names = (node.name for node in line.lineage())  # such as TopMargin
         return Line(
@@ -89,8 +88,18 @@ def _box(line: Node) -> Box | None:
     return None
 
 
-def _addition(string: Node, text: str) -> Edit:
+def _alternative(string: Node) -> Node | None:
+    return next(
+        (node for node in string.all("ALTERNATIVE") if node.get("PURPOSE") == PURPOSE), None
+    )
+
+
+def _with_alternative(string: Node, text: str) -> Edit:
     """The schema wants it after the shape and before the glyphs."""
-    name, before = f"{string.prefix}ALTERNATIVE", string.all("Shape", "ALTERNATIVE")
+    name = f"{string.prefix}ALTERNATIVE"
     addition = f'<{name} PURPOSE="{PURPOSE}">{escape(text)}</{name}>'
+    outdated = _alternative(string)
+    if outdated:
+        return outdated.replaced("" if text == string.get("CONTENT") else addition)
+    before = string.all("Shape", "ALTERNATIVE")
     return string.with_child(addition, after=before[-1] if before else None)

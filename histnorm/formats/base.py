@@ -1,20 +1,26 @@
 """The interface between a file format and everything else."""
 
 import codecs
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar
 
+from histnorm.data.archives import is_zip
 from histnorm.data.pair_tables import PairTable
 from histnorm.errors import HistnormError
 from histnorm.files import Source
 from histnorm.formats.passages import Decided, Decision, Passage, Segment, windows
 from histnorm.formats.rewriting import by_segment, edits_in, rewritten
 from histnorm.formats.sniffing import Root
+from histnorm.formats.soundness import Check, archive_fault, xml_fault
 
 __all__ = ["Decision", "Format", "FormatOptions", "Passage", "Segment"]
 __all__ += ["by_segment", "edits_in", "rewritten", "windows"]
+# What TEI's @resp may point to: an xml:id, here or in another file, or an address.
+POINTER = re.compile(r"[\w./~-]*#[^\W\d][\w.-]*|[A-Za-z][\w+.-]*:[\w./:?#@!$&'()*+,;=~%-]+")
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,13 @@ class FormatOptions:
     resp: str = ""  # in TEI
     output_suffix: str = ""  # the output's, if it is another than the input's
     marks_checked: bool = False  # whether tables get a column for what the editor has checked
+
+    def __post_init__(self) -> None:
+        if self.resp and not all(map(POINTER.fullmatch, self.resp.split(" "))):
+            raise HistnormError(
+                f"--resp {self.resp!r} is no pointer; give an xml:id after a #, as in "
+                "--resp '#me', or an address such as https://example.org/me"
+            )
 
     def cells(self, decision: Decision) -> list[str]:
         """The word. With alternatives, each of them and the word are followed by a confidence."""
@@ -72,6 +85,18 @@ class Format(ABC):
     @abstractmethod
     def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
         """The file with the normalizations, from the same passages in the same order."""
+
+    def reconcile(self, decided: Iterable[Decided]) -> Iterable[Decided]:
+        """The decisions that are written, if the file has a say in them."""
+        return decided
+
+    def output_check(self) -> Check | None:
+        """How the result of `write` is parsed again, if it is markup."""
+        if self.roots:
+            return xml_fault
+        if self.zipped and is_zip(self.source):
+            return partial(archive_fault, self.source.stream)
+        return None
 
     def pairs(self) -> PairTable:
         """The normalizations that the file already has."""

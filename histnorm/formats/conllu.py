@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
+from unicodedata import normalize
 
 from histnorm.data.pair_tables import PairTable
 from histnorm.data.pairs import Pair
@@ -177,7 +178,8 @@ def additions(decision: Decision, options: FormatOptions) -> dict[str, str]:
 
 
 def misc_items(values: dict[str, str]) -> list[str]:
-    return [f"{key}={value}".replace("|", r"\p") for key, value in values.items() if value]
+    items = (f"{key}={normalize('NFC', value)}" for key, value in values.items() if value)
+    return [item.replace("|", r"\p") for item in items]
 
 
 def _with_misc(line: Line, added: dict[str, str]) -> str:

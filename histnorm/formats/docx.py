@@ -71,12 +71,7 @@ class Docx(Format):
             n for part in self.parts.values() for n in re.findall(r':id="(\d{1,9})"', part.text)
         )
         ids = count(max(map(int, taken), default=0) + 1)
-        members = {
-            name: self.parts[name].with_edits(
-                sorted(_tracked(self.parts[name], *change, ids) for change in texts.items())
-            )
-            for name, texts in changes.items()
-        }
+        members = {name: _revised(self.parts[name], texts, ids) for name, texts in changes.items()}
         with reading(self.source.name, KIND):
             yield from with_members(self.archive, members)
 
@@ -116,35 +111,43 @@ def _run_segments(run: Node, part: str) -> Iterator[Segment]:
             yield Segment(MARKS[node.name])
 
 
-def _tracked(part: Markup, text: Node, changes: list[Change], ids: Iterator[int]) -> Edit:
+def _revised(part: Markup, texts: dict[Node, list[Change]], ids: Iterator[int]) -> Iterator[bytes]:
+    in_order = sorted(texts, key=lambda text: text.opening.start)
+    return part.with_edits(
+        edit for text in in_order for edit in _tracked(part, text, texts[text], ids)
+    )
+
+
+def _tracked(part: Markup, text: Node, changes: list[Change], ids: Iterator[int]) -> Iterator[Edit]:
     """The run is cut at each change, and all its pieces keep its formatting."""
-    p, run = text.prefix, text.lineage()[1]
+    p = text.prefix
+    run = text.lineage()[1]
     properties = run.child("rPr")
-    opening = part.source_of(run.opening) + (part.source_of(properties) if properties else "")
+    formatting = part.source_of(properties) if properties else ""
+
+    def opening() -> str:
+        """A tracked change of the formatting needs an id of its own in each copy."""
+        renumbered = re.sub(rf"(?<=\s{p}id=[\"'])-?\d+", lambda _: str(next(ids)), formatting)
+        return part.source_of(run.opening) + renumbered
 
     def piece(content: str, name: str = "t") -> str:
         element = f'<{p}{name} xml:space="preserve">{escape(content)}</{p}{name}>'
-        return f"{opening}{element}</{p}r>" if content else ""
+        return f"{opening()}{element}</{p}r>" if content else ""
 
     def revision(name: str, author: str, content: str) -> str:
         attributes = f'{p}id="{next(ids)}" {p}author="{author}"'
         return f"<{p}{name} {attributes}>{content}</{p}{name}>" if content else ""
 
-    parts, at = [], 0
-    for (start, end, new), author in changes:
-        parts += [
-            piece(text.text[at:start]),
-            revision("del", author, piece(text.text[start:end], "delText")),
-            revision("ins", author, piece(new)),
-        ]
-        at = end
     content = [node for node in run.children if node is not properties]
-    is_first, is_last = text is content[0], text is content[-1]
-    return Edit(
-        (run if is_first else text).opening.start,
-        (run if is_last else text).closing.end,
-        f"</{p}r>" * (not is_first)
-        + "".join(parts)
-        + piece(text.text[at:])
-        + opening * (not is_last),
-    )
+    is_first = text is content[0]
+    is_last = text is content[-1]
+    after = (run if is_last else text).closing.end
+    yield Edit((run if is_first else text).opening.start, after, "" if is_first else f"</{p}r>")
+    at = 0
+    for (start, end, new), author in changes:
+        kept = piece(text.text[at:start])
+        deleted = revision("del", author, piece(text.text[start:end], "delText"))
+        inserted = revision("ins", author, piece(new))
+        yield Edit(after, after, kept + deleted + inserted)
+        at = end
+    yield Edit(after, after, piece(text.text[at:]) + ("" if is_last else opening()))

@@ -1,10 +1,12 @@
 """HTML and hOCR. These have no place for a second spelling, so the words themselves change."""
 
+import hashlib
 import html
+import io
 import re
 from collections.abc import Iterable, Iterator
 from html.parser import HTMLParser
-from typing import ClassVar, NamedTuple
+from typing import IO, ClassVar, NamedTuple
 
 from histnorm.data.spelling import GAP, LAYOUT, LINE_END, RAISED
 from histnorm.errors import HistnormError
@@ -23,6 +25,7 @@ from histnorm.formats.passages import (
 )
 from histnorm.formats.rewriting import Edit, edited, edits_in
 from histnorm.formats.sniffing import Root
+from histnorm.formats.soundness import Check, xml_fault
 
 INLINE = frozenset(
     "a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark nobr q "
@@ -102,7 +105,20 @@ class Html(Format):
         return (passage for passage in passages if not passage.text.isspace())
 
     def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
-        return self.file.with_edits(_in_source(*found[:2]) for found in edits_in(decided))
+        edits = (_in_source(segment, edit) for segment, edit, _ in edits_in(decided))
+        return self.file.with_edits(_kept_from_markup(self.file.text, edit) for edit in edits)
+
+    def output_check(self) -> Check:
+        return self._fault
+
+    def _fault(self, file: IO[bytes]) -> str:
+        """HTML always parses, so it must have the input's tags, and be XML if the input is."""
+        written = Editable(Source(file, name=self.source.name), self.source.encoding or "utf-8")
+        if _digest_of_tags(written.text) != _digest_of_tags(self.file.text):
+            return "HTML with other tags than the input's"
+        file.seek(0)
+        fault = xml_fault(file)
+        return fault if fault and not xml_fault(io.BytesIO(self.source.read())) else ""
 
 
 class Hocr(Html):
@@ -118,6 +134,29 @@ def _in_source(segment: Segment, edit: Edit) -> Edit:
     text = edit.text if literal else edited(segment.text, [edit])
     text = html.escape(text.replace(LINE_END, "\n"), quote=False)
     return edit.moved(start)._replace(text=text) if literal else Edit(start, end, text)
+
+
+def _kept_from_markup(source: str, edit: Edit) -> Edit:
+    """After a bare < or &, a new letter could begin a tag or an entity: <ſeyn> becomes <sein>."""
+    if edit.text[:1].isalpha() and source.endswith(("<", "</", "&"), 0, edit.start):
+        return edit._replace(text=f"&#{ord(edit.text[0])};{edit.text[1:]}")
+    return edit
+
+
+def _digest_of_tags(text: str) -> bytes:
+    digest = hashlib.sha256()
+
+    class Tags(HTMLParser):
+        def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+            digest.update(ascii((tag, attrs)).encode())
+
+        def handle_endtag(self, tag: str) -> None:
+            digest.update(ascii(tag).encode())
+
+    parser = Tags()
+    parser.feed(text)
+    parser.close()
+    return digest.digest()
 
 
 class _Parser(HTMLParser):

@@ -3,6 +3,7 @@
 import json
 import logging
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import groupby, islice
@@ -20,6 +21,7 @@ TEXT_FIELDS = ("text", "original", "orig")  # the first that is there is read
 PAIR_FIELDS = (("original", "normalized"), ("orig", "norm"), ("text", "normalized"))
 NEW_FIELDS = ("normalized", "predicted")
 SAMPLE_LINES = 100
+IDENTIFIER = re.compile(r"(?i:(?:^|[\W_])(?:id|uid|uuid|url|uri))$|[a-z]I[dD]$")
 logger = logging.getLogger("histnorm")
 
 
@@ -51,22 +53,35 @@ class JsonLines(Format):
         )
 
     @cached_property
-    def top(self) -> list[Line]:
-        return list(islice((line for line in self._lines() if line.record), SAMPLE_LINES))
-
-    @cached_property
     def field(self) -> str:
-        texts = [k for line in self.top for k, value in line.record.items() if _is_text(value)]
-        texts, wanted = list(dict.fromkeys(texts)), self.options.column
-        likely = [name for usual in TEXT_FIELDS for name in texts if name.lower() == usual]
-        chosen = wanted or next(iter(likely or texts), "")
-        is_clear = wanted or likely or len(texts) == 1
-        if not self.top or (is_clear and any(_is_text(line.value(chosen)) for line in self.top)):
-            return chosen
+        """The one that was asked for, or has a usual name, or is the only one with text."""
+        wanted = self.options.column
+        first = 0
+        texts: dict[str, bool] = {}  # whether each can be read, which those in a list cannot
+        for line in self._sample():
+            first = first or line.number
+            for path in (*_text_paths(line.record), wanted):
+                texts[path] = texts.get(path, False) or _is_text(line.value(path))
+        if not first or (wanted and texts[wanted]):
+            return wanted
+        del texts[wanted]
+        candidates = [path for path in texts if not IDENTIFIER.search(path)]
+        likely = [] if wanted else _with_usual_name(candidates) or candidates
+        if len(likely) == 1 and texts[likely[0]]:
+            rivals = [path for path in candidates if "." not in path and "." in likely[0]]
+            if rivals and rivals != likely:
+                logger.warning(
+                    f"{self.source.name}:{first}: took '{likely[0]}' for the text, and not "
+                    f"'{rivals[0]}'; --field chooses another"
+                )
+            return likely[0]
         fault = f"no field '{wanted}' holds text" if wanted else "which field is the text?"
+        readable = ", ".join(path for path in texts if texts[path])
+        in_list = next((path for path in candidates if not texts[path]), "")
         raise HistnormError(
-            f"{self.source.name}:{self.top[0].number}: {fault} Choose with --field"
-            + f" from {', '.join(texts)}" * bool(texts)
+            f"{self.source.name}:{first}: {fault} Choose with --field"
+            + (f" from {readable}" if readable else "")
+            + (f"; {in_list} is in a list of objects, which cannot be read" if in_list else "")
         )
 
     def passages(self) -> Iterator[Passage]:
@@ -85,7 +100,7 @@ class JsonLines(Format):
             (
                 names
                 for names in ([self.options.columns] if self.options.columns else PAIR_FIELDS)
-                if any(all(_is_text(line.value(name)) for name in names) for line in self.top)
+                if any(all(_is_text(line.value(name)) for name in names) for line in self._sample())
             ),
             None,
         )
@@ -106,6 +121,9 @@ class JsonLines(Format):
             sentence = line.record.get("sentence")
             table.rows += [(line.number, Pair(*p)) for p in zip(old, new, strict=True) if all(p)]
         return table
+
+    def _sample(self) -> Iterator[Line]:
+        return islice((line for line in self._lines() if line.record), SAMPLE_LINES)
 
     def _lines(self) -> Iterator[Line]:
         for number, raw in enumerate(self.source.lines(), 1):
@@ -150,6 +168,32 @@ class JsonLines(Format):
         )
         end = len(line.raw.rstrip()[:-1].rstrip())
         return f'{line.raw[:end]}, "{name}": {new}{line.raw[end:]}'
+
+
+def _text_paths(record: dict[str, Any]) -> Iterator[str]:
+    """Such as `page.text`. Those at the top come first."""
+    fields = deque(record.items())
+    while fields:
+        path, value = fields.popleft()
+        if value != [] and _is_text(value):
+            yield path
+            continue
+        for inner in value if isinstance(value, list) else [value]:
+            if isinstance(inner, dict):
+                fields += ((f"{path}.{key}", held) for key, held in inner.items())
+
+
+def _with_usual_name(paths: list[str]) -> list[str]:
+    """A field at the top goes before those that are nested."""
+    for usual in TEXT_FIELDS:
+        for path in paths:
+            if path.lower() == usual:
+                return [path]
+    for usual in TEXT_FIELDS:
+        nested = [path for path in paths if path.lower().endswith(f".{usual}")]
+        if nested:
+            return nested
+    return []
 
 
 def _is_text(value: Any) -> bool:

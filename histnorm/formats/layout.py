@@ -1,13 +1,26 @@
 """The text of a scanned page, from its regions and lines. PAGE XML and ALTO share this."""
 
 import re
-from collections import Counter
+from abc import abstractmethod
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
-from histnorm.formats.passages import PRINTED_LINE_END, Passage, Segment, ends_in_open_word, windows
+from histnorm.files import Source
+from histnorm.formats.base import FormatOptions
+from histnorm.formats.earlier import EarlierNormalizations
+from histnorm.formats.markup import Node, TreeFormat
+from histnorm.formats.passages import (
+    PRINTED_LINE_END,
+    Decided,
+    Passage,
+    Segment,
+    ends_in_open_word,
+    windows,
+)
+from histnorm.formats.rewriting import Edit, edits_in
 
 DROP_CAPITAL, CATCHWORD, ASIDE = "drop capital", "catchword", "aside"
 # By the labels of PAGE, Transkribus and SegmOnto.
@@ -36,6 +49,33 @@ class Line(NamedTuple):
     @property
     def text(self) -> str:
         return "".join(segment.text for segment in self.segments).strip()
+
+
+class ScannedFormat(TreeFormat):
+    """A segment's place is the element that holds its text, and its offset in that text."""
+
+    def __init__(self, source: Source, options: FormatOptions) -> None:
+        super().__init__(source, options)
+        self.earlier = EarlierNormalizations(source.name, self.stored)
+
+    @abstractmethod
+    def stored(self, element: Node) -> str | None:
+        """The normalization that the element already has."""
+
+    def reconcile(self, decided: Iterable[Decided]) -> Iterator[Decided]:
+        return self.earlier.reconcile(decided)
+
+    def changes(self, decided: Iterable[Decided]) -> dict[Node, list[Edit]]:
+        """The edits to each element's text."""
+        changes: dict[Node, list[Edit]] = defaultdict(list)
+        for segment, edit, _ in edits_in(decided):
+            element, offset = segment.place
+            changes[element].append(edit.moved(offset))
+        return {element: [] for element in self.earlier.outdated} | changes
+
+    def is_open(self, element: Node) -> bool:
+        """Whether its normalization is ours to write."""
+        return element in self.earlier.outdated or self.stored(element) is None
 
 
 def role_of(*labels: str) -> str:

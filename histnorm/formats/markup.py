@@ -16,6 +16,7 @@ from histnorm.files import CHUNK_BYTES, Source
 from histnorm.formats.base import Format, FormatOptions
 from histnorm.formats.rewriting import Edit
 from histnorm.formats.sniffing import ASIDE, QUOTED
+from histnorm.formats.soundness import parse_xml
 
 EVENT = re.compile(
     r"(?P<text>[^<&]+)"
@@ -105,6 +106,9 @@ class Node:
         if self.closing.end == self.opening.end:
             return Edit(at - len("/>"), at, f">{xml}</{self.opening.value}>")
         return Edit(at, at, xml)
+
+    def replaced(self, xml: str) -> Edit:
+        return Edit(self.opening.start, self.closing.end, xml)
 
     def with_attribute(self, name: str, quoted: str) -> Edit:
         end = self.opening.attributes_end
@@ -204,20 +208,12 @@ class TreeFormat(Format):
 
 
 def _checked(source: Source) -> Any:
-    """The document's prolog, if all is well-formed. Its tree is dropped as it grows."""
+    """The document's prolog, if all is well-formed."""
     from lxml import etree
 
-    parser = etree.XMLPullParser(
-        resolve_entities=False, load_dtd=False, no_network=True, collect_ids=False
-    )
     try:
-        for at in range(0, source.size + 1, CHUNK_BYTES):
-            parser.feed(source.read(at, CHUNK_BYTES))
-            for _, element in parser.read_events():
-                element.clear()
-                while element.getprevious() is not None and element.getparent() is not None:
-                    del element.getparent()[0]
-        return parser.close().getroottree().docinfo
+        starts = range(0, source.size + 1, CHUNK_BYTES)
+        return parse_xml(source.read(start, CHUNK_BYTES) for start in starts)
     except etree.XMLSyntaxError as error:
         limit = next((text for word, text in LIMITS.items() if word in error.msg), "")
         fault = limit or f"not well-formed XML: {error.msg.splitlines()[0]}"

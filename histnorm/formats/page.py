@@ -1,7 +1,6 @@
 """PAGE XML. A word, line or region that changes gets a second `TextEquiv`."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import groupby
@@ -13,21 +12,20 @@ from rapidfuzz.distance import Levenshtein
 from histnorm.data.spelling import GAP
 from histnorm.errors import HistnormError
 from histnorm.formats.languages import tag_of
-from histnorm.formats.layout import Box, Line, page_passages, role_of
-from histnorm.formats.markup import Node, TreeFormat
+from histnorm.formats.layout import Box, Line, ScannedFormat, page_passages, role_of
+from histnorm.formats.markup import Node
 from histnorm.formats.passages import Decided, Passage, Segment
-from histnorm.formats.rewriting import Edit, divide, edited, edits_in
+from histnorm.formats.rewriting import Edit, edited
+from histnorm.formats.sharing import divide_among_words
 
 LABEL = "normalized"
+IN_COMMENTS = re.compile(rf"(?:^|; ){LABEL}: (.*)", re.DOTALL)
 FIRST_WITH_SEVERAL_TEXTS = "2016"  # Transkribus writes the schema of 2013
 FIRST_WITH_COMMENTS = "2013"
 
 
-class Page(TreeFormat):
-    """The lines are read. Their changes are carried over to the words and regions that repeat them.
-
-    A segment's place is its line, and its offset in that line's text.
-    """
+class Page(ScannedFormat):
+    """The lines are read. Their changes are carried to the words and regions that repeat them."""
 
     name = "page"
     suffixes = (".xml",)
@@ -49,18 +47,36 @@ class Page(TreeFormat):
                 f"{self.source.name}:1: PAGE of {self.year} has no place for a second text; "
                 "convert it to a later version, or use --to"
             )
-        changes: dict[Node, list[Edit]] = defaultdict(list)
-        for segment, edit, _ in edits_in(decided):
-            line, offset = segment.place
-            changes[line].append(edit.moved(offset))
-        texts = (found for region in self._regions() for found in _new_texts(region, changes))
-        return self.markup.with_edits(
-            sorted(
-                self._addition(node, text.replace(GAP, "\ufffd"))
-                for node, text in texts
-                if _own_text(node) not in ("", text) and not _is_normalized(node)
-            )
-        )
+        changes = self.changes(decided)
+        texts = (found for region in self._regions() for found in self._new_texts(region, changes))
+        edits = (self._with_text(node, text.replace(GAP, "\ufffd")) for node, text in texts)
+        return self.markup.with_edits(sorted(filter(None, edits)))
+
+    def stored(self, element: Node) -> str | None:
+        words = [] if _own_text(element) else element.all("Word")
+        if all(_stored(word) is None for word in words):
+            return _stored(element)
+        texts = (_own_text(word) if _stored(word) is None else _stored(word) for word in words)
+        return " ".join(filter(None, texts))
+
+    def _new_texts(
+        self, region: Node, changes: dict[Node, list[Edit]]
+    ) -> Iterator[tuple[Node, str]]:
+        """A line that keeps its normalization keeps those of its words too."""
+        for line in _lines(region):
+            if line is not region and line in changes and self.is_open(line):
+                yield line, edited(_text(line), changes[line])
+                words = line.all("Word")
+                texts = _carried(_text(line), changes[line], list(map(_own_text, words)))
+                yield from zip(words, texts, strict=True)
+        lines = [line for inner in (region, *region.below("TextRegion")) for line in _lines(inner)]
+        if _stored(region) is None or any(line in changes and self.is_open(line) for line in lines):
+            whole = ""
+            edits: list[Edit] = []
+            for line in lines:
+                edits += [edit.moved(len(whole)) for edit in changes.get(line, ())]
+                whole += _text(line) + "\n"
+            yield region, _carried(whole, edits, [_own_text(region)])[0]
 
     def _regions(self) -> list[Node]:
         """In reading order. Those that it leaves out follow in the file's order."""
@@ -73,17 +89,25 @@ class Page(TreeFormat):
 
         return sorted(self.root.below("TextRegion", "TableCell"), key=rank)
 
-    def _addition(self, node: Node, text: str) -> Edit:
-        """Readers take the lowest index, or else the first text, so the original stays the main."""
+    def _with_text(self, node: Node, text: str) -> Edit | None:
+        """Add, renew or remove a normalization."""
+        is_needed = _own_text(node) not in ("", text)
+        if _stored(node) == (text if is_needed else None):
+            return None
         if self.year < FIRST_WITH_SEVERAL_TEXTS:
-            comments = "; ".join(filter(None, [node.get("comments"), f"{LABEL}: {text}"]))
-            return node.with_attribute("comments", quoteattr(comments))
-        others, p = node.all("TextEquiv"), node.prefix
+            comments = [IN_COMMENTS.sub("", node.get("comments")), f"{LABEL}: {text}" * is_needed]
+            return node.with_attribute("comments", quoteattr("; ".join(filter(None, comments))))
+        # Readers take the lowest index, or else the first text, so the original stays the main.
+        outdated = _labelled(node)
+        others = [equiv for equiv in node.all("TextEquiv") if equiv is not outdated]
         indices = [int(other.get("index")) for other in others if other.get("index").isdecimal()]
         index = f' index="{max(indices) + 1}"' if indices else ""
+        p = node.prefix
         content = f"<{p}Unicode>{escape(text)}</{p}Unicode>"
         addition = f'<{p}TextEquiv{index} comments="{LABEL}">{content}</{p}TextEquiv>'
-        return node.with_child(addition, after=others[-1])
+        if outdated:
+            return outdated.replaced(addition if is_needed else "")
+        return node.with_child(addition, after=others[-1]) if is_needed else None
 
 
 def _in_order(group: Node) -> Iterator[str]:
@@ -107,17 +131,30 @@ def _lines(region: Node) -> list[Node]:
 
 
 def _own_text(node: Node) -> str:
-    main = min(node.all("TextEquiv"), key=_index, default=None)
-    return unicode.text if main and (unicode := main.child("Unicode")) else ""
+    texts = (equiv for equiv in node.all("TextEquiv") if equiv.get("comments") != LABEL)
+    main = min(texts, key=_index, default=None)
+    return _unicode(main) if main else ""
+
+
+def _unicode(equiv: Node) -> str:
+    unicode = equiv.child("Unicode")
+    return unicode.text if unicode else ""
 
 
 def _text(line: Node) -> str:
     return _own_text(line) or " ".join(filter(None, map(_own_text, line.all("Word"))))
 
 
-def _is_normalized(node: Node) -> bool:
-    labels = (other.get("comments") for other in node.all("TextEquiv"))
-    return LABEL in labels or f"{LABEL}: " in node.get("comments")
+def _labelled(node: Node) -> Node | None:
+    return next((equiv for equiv in node.all("TextEquiv") if equiv.get("comments") == LABEL), None)
+
+
+def _stored(node: Node) -> str | None:
+    equiv = _labelled(node)
+    if equiv:
+        return _unicode(equiv)
+    comment = IN_COMMENTS.search(node.get("comments"))
+    return comment[1] if comment else None
 
 
 def _line(line: Node) -> Line:
@@ -148,24 +185,10 @@ def _box(line: Node) -> Box | None:
     return Box(min(xs), min(ys), max(xs)) if points else None
 
 
-def _new_texts(region: Node, changes: dict[Node, list[Edit]]) -> Iterator[tuple[Node, str]]:
-    for line in _lines(region):
-        if line is not region and line in changes:
-            yield line, edited(_text(line), changes[line])
-            words = line.all("Word")
-            texts = _carried(_text(line), changes[line], list(map(_own_text, words)))
-            yield from zip(words, texts, strict=True)
-    whole, edits = "", list[Edit]()
-    for inner in (region, *region.below("TextRegion")):
-        for line in _lines(inner):
-            edits += [edit.moved(len(whole)) for edit in changes.get(line, ())]
-            whole += _text(line) + "\n"
-    if edits:
-        yield region, _carried(whole, edits, [_own_text(region)])[0]
-
-
 def _carried(text: str, edits: list[Edit], copies: list[str]) -> list[str]:
     """The copies, which together repeat the text, with each edit whose letters they have too."""
+    if not edits:
+        return copies
     ours = [at for at, character in enumerate(text) if not character.isspace()]
     theirs = [(n, at) for n, c in enumerate(copies) for at in range(len(c)) if not c[at].isspace()]
     letters = "".join(text.split()), "".join("".join(copies).split())
@@ -181,7 +204,8 @@ def _carried(text: str, edits: list[Edit], copies: list[str]) -> list[str]:
             continue
         runs = (list(run) for _, run in groupby(map(theirs.__getitem__, found), itemgetter(0)))
         spans = [(run[0][0], run[0][1], run[-1][1] + 1) for run in runs]
-        pieces = divide(new, [copies[n][low:high] for n, low, high in spans])
+        olds = [copies[n][low:high] for n, low, high in spans]
+        pieces = divide_among_words(text[start:end], new, olds)
         for (n, low, high), piece in zip(spans, pieces, strict=True):
-            carried[n].append(Edit(low, high, piece.strip() if spans[1:] else piece))
+            carried[n].append(Edit(low, high, piece))
     return list(map(edited, copies, carried))

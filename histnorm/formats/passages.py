@@ -30,6 +30,28 @@ class Segment(NamedTuple):
     language: str = ""  # a language tag, where the source marks one
     keep: str = ""  # why words that touch it are to be left alone
     pair: tuple[str, str] | None = None  # the original and normalization that the source gives
+    whole: "Whole | None" = None  # set by `windows` on the parts of a long segment
+    offset: int = 0  # of such a part
+
+
+class Whole:
+    """A segment that is longer than a window, and what has been made of its parts so far."""
+
+    def __init__(self, segment: Segment) -> None:
+        self.segment = segment
+        self.begin()
+
+    def begin(self) -> None:
+        self.texts: list[str] = []
+        self.reached = 0  # in the segment's text
+        self.weakest: Decision | None = None
+
+    def parts(self) -> Iterator[Segment]:
+        text = self.segment.text
+        part = self.segment._replace(token=False, whole=self)
+        for at in range(0, len(text), MARGIN):
+            space = self.segment.space if at + MARGIN >= len(text) else ""
+            yield part._replace(text=text[at : at + MARGIN], space=space, offset=at)
 
 
 PRINTED_LINE_END = Segment("\n")  # where a word may have been broken without a hyphen
@@ -69,13 +91,39 @@ class Passage:
         """The segments that hold these characters."""
         return range(bisect_right(self.starts, start) - 1, bisect_right(self.starts, end - 1))
 
+    def parts(self, start: int, end: int) -> Iterator[tuple[Segment, int, int]]:
+        """Each segment whose text has some of these characters, with their start and end."""
+        for index in self.touched(start, end):
+            segment = self.segments[index]
+            low = max(start, self.starts[index])
+            high = min(end, self.starts[index] + len(segment.text))
+            if low < high:
+                yield segment, low, high
+
+    def given_spans(self) -> list[tuple[int, int]]:
+        """Where the source gives normalizations. An empty one was merged into the one before."""
+        spans: list[tuple[int, int]] = []
+        for segment, start in zip(self.segments, self.starts, strict=False):
+            if not (segment.pair and segment.text):
+                continue
+            end = start + len(segment.text)
+            if spans and not segment.pair[1] and any(map(str.isalpha, segment.text)):
+                gap = self.text[spans[-1][1] : start]
+                start = start if BREAK.sub("", gap).strip() else spans.pop()[0]
+            spans.append((start, end))
+        return spans
+
     def sides(self, start: int, end: int) -> tuple[str, str]:
         """These characters as they stand, and with the normalizations that the source gives."""
         pairs = []
         for index in self.touched(start, end):
             segment, at = self.segments[index], self.starts[index]
             own = self.text[max(start, at) : min(end, self.starts[index + 1])]
-            pairs.append(segment.pair or (own, own))
+            if segment.pair:
+                space = own[len(segment.text) :]
+                pairs.append((segment.pair[0] + space, segment.pair[1] + space))
+            else:
+                pairs.append((own, own))
         old, new = (" ".join(BREAK.sub("", "".join(s)).split()) for s in zip(*pairs, strict=True))
         return old, new
 
@@ -125,7 +173,7 @@ Decided = tuple[Passage, list[Decision]]
 def windows(segments: Iterable[Segment | None], language: str = "") -> Iterator[Passage]:
     """Passages of bounded size. None ends one; a longer run is cut, with context on both sides."""
     held, first, size = list[Segment](), 0, 0
-    for segment in chain(segments, [None]):
+    for segment in chain(_in_parts(segments), [None]):
         if segment is None:
             if len(held) > first:
                 yield Passage(held, range(first, len(held)), language)
@@ -155,6 +203,14 @@ def unbroken(segments: Iterable[Segment | None]) -> Iterator[Segment | None]:
         else:
             recent.clear()
         yield segment
+
+
+def _in_parts(segments: Iterable[Segment | None]) -> Iterator[Segment | None]:
+    for segment in segments:
+        if segment and len(segment.text) > WINDOW and not segment.pair:
+            yield from Whole(segment).parts()
+        else:
+            yield segment
 
 
 def _margin_before(segments: list[Segment], index: int) -> int:

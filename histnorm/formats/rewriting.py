@@ -1,37 +1,33 @@
 """Putting normalizations where the originals stood, around whatever interrupts them."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from functools import partial
 
-from rapidfuzz.distance import Levenshtein
+from histnorm.formats.passages import NO_WORD, Decided, Decision, Passage, Segment, Whole
+from histnorm.formats.sharing import Edit, Span, divide, shared_out
 
-from histnorm.data.spelling import system_form
-from histnorm.data.tokenizer import BREAK
-from histnorm.formats.passages import NO_WORD, Decided, Decision, Passage, Segment
-
-SPACE = re.compile(r"\s+")
+__all__ = ["Edit", "by_segment", "by_token", "divide", "edited", "edits_in", "rewritten"]
+__all__ += ["spaced", "within_tokens", "without_overlaps"]
 
 
-class Edit(NamedTuple):
-    """New text in place of `start:end`."""
-
-    start: int
-    end: int
-    text: str
-
-    def moved(self, offset: int) -> "Edit":
-        return Edit(self.start + offset, self.end + offset, self.text)
+def edited(text: str, edits: Iterable[Edit], start: int = 0, stop: int | None = None) -> str:
+    """`text[start:stop]` with the edits, which come in the order of their places."""
+    parts = []
+    for edit in edits:
+        parts += [text[start : edit.start], edit.text]
+        start = edit.end
+    return "".join([*parts, text[start:stop]])
 
 
-def edited(text: str, edits: Iterable[Edit]) -> str:
-    """The edits come in the order of their places."""
-    parts, at = [], 0
-    for start, end, new in edits:
-        parts += [text[at:start], new]
-        at = end
-    return "".join([*parts, text[at:]])
+def without_overlaps(decided: Iterable[Decided]) -> Iterator[Decided]:
+    """Where a merge reaches into the next window, that window's own view of the words yields."""
+    ahead = 0
+    for passage, decisions in decided:
+        if ahead:
+            decisions = [d for d in decisions if d.start >= passage.start + ahead]
+        yield passage, decisions
+        ahead = max(0, decisions[-1].end - passage.stop) if decisions else 0
 
 
 def edits_in(decided: Iterable[Decided]) -> Iterator[tuple[Segment, Edit, Decision]]:
@@ -40,67 +36,61 @@ def edits_in(decided: Iterable[Decided]) -> Iterator[tuple[Segment, Edit, Decisi
     Segments without a place stand for nothing in the source, and get no share.
     """
     for passage, decisions in decided:
-        for decision in (decision for decision in decisions if decision.changed):
-            pieces = list(_pieces_in_segments(passage, decision))
-            spans = [(start, end) for _, start, end in pieces]
-            for (index, start, end), new in zip(
-                pieces, _shares(passage.text, spans, decision.normalized), strict=False
-            ):
-                if new != passage.text[start:end]:
-                    edit = Edit(start, end, new).moved(-passage.starts[index])
-                    yield passage.segments[index], edit, decision
+        writable = partial(_in_placed_segments, passage)
+        changed = [decision for decision in decisions if decision.changed]
+        for decision, limit in _with_limits(changed, passage.stop):
+            for edit in shared_out(passage.text, decision, writable, limit):
+                if edit.text == passage.text[edit.start : edit.end]:
+                    continue
+                index = passage.touched(edit.start, edit.end).start
+                segment = passage.segments[index]
+                edit = edit.moved(segment.offset - passage.starts[index])
+                yield segment.whole.segment if segment.whole else segment, edit, decision
 
 
 def rewritten(text: str, decisions: Iterable[Decision], start: int, stop: int) -> str:
     """`text[start:stop]` with the changes. A changed word that goes past `stop` is finished."""
-    parts = []
-    for decision in decisions:
-        if decision.normalized != decision.original and decision.start >= start:
-            standing = text[decision.start : decision.end]
-            parts += [text[start : decision.start], _in_place_of(standing, decision)]
-            start = decision.end
-    return "".join([*parts, text[start:stop]])
+    changed = [d for d in decisions if d.normalized != d.original and d.start >= start]
+    edits = []
+    for decision, limit in _with_limits(changed, stop):
+        if text[decision.start : decision.end] == decision.original:
+            edits.append(Edit(decision.start, decision.end, decision.normalized))
+        else:
+            edits += shared_out(text, decision, limit=limit)
+    return edited(text, edits, start, stop)
 
 
 def by_segment(passage: Passage, decisions: list[Decision]) -> Iterator[tuple[Segment, Decision]]:
     """One decision for each of a format's own segments, however many words it holds.
 
-    That of several words is as sure as the least sure, whose alternatives it has.
+    That of several words is as sure as the least sure, whose alternatives it has. A segment that
+    `windows` has cut comes whole, with the passage that ends it, and without alternatives.
     """
-    at = 0
-    for index in passage.own:
-        segment, start, first = passage.segments[index], passage.starts[index], at
-        end = start + len(segment.text)
-        while at < len(decisions) and decisions[at].start < end:
-            at += 1
-        own = decisions[first:at]
-        if len(own) == 1 and own[0].original == segment.text:
-            yield segment, own[0]
-            continue
-        nothing = Decision(start, end, segment.text, segment.text, 1.0, NO_WORD)
-        weakest = min(own, key=lambda d: (d.confidence, not d.by_model, d.checked), default=nothing)
-        others = []
-        for word, confidence in weakest.alternatives:
-            instead = [d._replace(normalized=word) if d is weakest else d for d in own]
-            others.append((rewritten(passage.text, instead, start, end), confidence))
-        normalized = rewritten(passage.text, own, start, end)
-        yield segment, Decision(start, end, segment.text, normalized, *weakest[4:6], tuple(others))
+    for segment, start, own in _grouped(passage, decisions):
+        if not segment.whole:
+            yield segment, _as_one(passage, segment, start, own)
+        elif decision := _collect(segment.whole, passage, segment, start, own):
+            yield segment.whole.segment, decision
 
 
-def divide(normalized: str, pieces: Sequence[str]) -> list[str]:
-    """Cut a normalization where its original is cut."""
-    original, place = "".join(pieces), {}
-    for step in Levenshtein.opcodes(*([system_form(c) for c in w] for w in (original, normalized))):
-        for at in range(step.src_start, step.src_end):
-            place[at] = min(step.dest_start + at - step.src_start, step.dest_end)
-    cuts, at = [0], 0
-    for piece in pieces[:-1]:
-        at += len(piece)
-        cuts.append(place.get(at, len(normalized)))
-    return [
-        normalized[start:stop]
-        for start, stop in zip(cuts, [*cuts[1:], len(normalized)], strict=True)
-    ]
+def by_token(passage: Passage, decisions: list[Decision]) -> Iterator[tuple[Segment, Decision]]:
+    """Like `by_segment`, for the format's own tokens alone."""
+    for segment, start, own in _grouped(passage, decisions):
+        if segment.token:
+            yield segment, _as_one(passage, segment, start, own)
+
+
+def within_tokens(passage: Passage, decisions: list[Decision]) -> list[Decision]:
+    """A format has a place for each of its own tokens, so a merge is divided among them."""
+    divided = []
+    for decision in decisions:
+        if decision.end <= passage.starts[bisect_right(passage.starts, decision.start)]:
+            divided.append(decision)
+        elif any(part.token for part, _, _ in passage.parts(decision.start, decision.end)):
+            divided += _divided_at_tokens(passage, decision)
+        else:
+            divided.append(decision)
+    return divided
 
 
 def spaced(text: str, end: int, normalized: str) -> str:
@@ -111,50 +101,85 @@ def spaced(text: str, end: int, normalized: str) -> str:
     return f"{normalized} " if touches else normalized
 
 
-def between_breaks(standing: str) -> list[tuple[int, int]]:
-    """Where the pieces of a word stand."""
-    edges = [0, *(edge for found in BREAK.finditer(standing) for edge in found.span())]
-    return list(zip(edges[::2], [*edges[1::2], len(standing)], strict=True))
+def _with_limits(decisions: list[Decision], stop: int) -> Iterator[tuple[Decision, int]]:
+    """Each with the start of the next."""
+    return zip(decisions, [*(decision.start for decision in decisions[1:]), stop], strict=False)
 
 
-def _pieces_in_segments(passage: Passage, decision: Decision) -> Iterator[tuple[int, int, int]]:
-    """The segment, start and end of each run of the word that nothing interrupts."""
-    for low, high in between_breaks(passage.text[decision.start : decision.end]):
-        low, high = low + decision.start, high + decision.start
-        for index in passage.touched(low, high):
-            segment, at = passage.segments[index], passage.starts[index]
-            start, end = max(low, at), min(high, at + len(segment.text))
-            if start < end and segment.place is not None:
-                yield index, start, end
+def _in_placed_segments(passage: Passage, low: int, high: int) -> list[Span]:
+    return [
+        (start, end)
+        for segment, start, end in passage.parts(low, high)
+        if segment.place is not None
+    ]
 
 
-def _in_place_of(standing: str, decision: Decision) -> str:
-    if standing == decision.original:
-        return decision.normalized
-    spans = between_breaks(standing)
-    shares = zip(spans, _shares(standing, spans, decision.normalized), strict=True)
-    return edited(standing, (Edit(*span, share) for span, share in shares))
+def _divided_at_tokens(passage: Passage, decision: Decision) -> Iterator[Decision]:
+    spans = []
+    for low, high, _ in passage.stretches():
+        start = max(low, decision.start)
+        standing = passage.text[start : min(high, decision.end)]
+        if standing.strip():
+            spans.append((start + len(standing) - len(standing.lstrip()), standing.strip()))
+    originals = [original for _, original in spans]
+    shares = divide(decision.normalized, [f"{original} " for original in originals])
+    for (start, original), share in zip(spans, shares, strict=True):
+        end = start + len(original)
+        yield Decision(start, end, original, share.strip(), decision.confidence, decision.reason)
 
 
-def _shares(text: str, spans: list[tuple[int, int]], normalized: str) -> list[str]:
-    """What each piece of a word becomes."""
-    olds = [text[start:end] for start, end in spans]
-    gaps = ["", *(text[left[1] : right[0]] for left, right in pairwise(spans)), ""]
-    shares = divide(normalized, olds) if olds[1:] else [normalized]
-    if (
-        gaps[-2] and not shares[-1] and len(shares[-2]) > 3
-    ):  # no hyphen is left with nothing after it
-        shares[-2:] = shares[-2][:-2], shares[-2][-2:]
-    for n, old in enumerate(olds):
-        # The break of a line is space enough.
-        share = shares[n].lstrip() if SPACE.search(gaps[n]) else shares[n]
-        shares[n] = _with_spaces_of(old, share.rstrip() if SPACE.search(gaps[n + 1]) else share)
-    return shares
+def _grouped(
+    passage: Passage, decisions: list[Decision]
+) -> Iterator[tuple[Segment, int, list[Decision]]]:
+    """Each own segment, its start, and the decisions that start in it."""
+    decisions = within_tokens(passage, decisions)
+    at = 0
+    for index in passage.own:
+        segment = passage.segments[index]
+        start = passage.starts[index]
+        first = at
+        while at < len(decisions) and decisions[at].start < start + len(segment.text):
+            at += 1
+        yield segment, start, decisions[first:at]
 
 
-def _with_spaces_of(standing: str, normalized: str) -> str:
-    """A phrase keeps its own spaces. If they are merged away, a line's end moves behind it."""
-    spaces = SPACE.findall(standing)
-    kept = iter(spaces)
-    normalized = SPACE.sub(lambda space: next(kept, space[0]), normalized)
-    return normalized + "".join(space for space in kept if space.strip(" \t\u00a0\u202f"))
+def _as_one(passage: Passage, segment: Segment, start: int, own: list[Decision]) -> Decision:
+    if len(own) == 1 and own[0].original == segment.text:
+        return own[0]
+    end = start + len(segment.text)
+    if not own:
+        return Decision(start, end, segment.text, segment.text, 1.0, NO_WORD)
+    weakest = min(own, key=_sureness)
+    others = []
+    for word, confidence in weakest.alternatives:
+        instead = [d._replace(normalized=word) if d is weakest else d for d in own]
+        others.append((rewritten(passage.text, instead, start, end), confidence))
+    normalized = rewritten(passage.text, own, start, end)
+    return Decision(
+        start, end, segment.text, normalized, weakest.confidence, weakest.reason, tuple(others)
+    )
+
+
+def _collect(
+    whole: Whole, passage: Passage, part: Segment, start: int, own: list[Decision]
+) -> Decision | None:
+    """Add a part's new text to the whole. After the last part, return the decision on all."""
+    if not part.offset:
+        whole.begin()
+    end = start + len(part.text)
+    origin = start - part.offset  # where the whole would start in this passage
+    whole.texts.append(rewritten(passage.text, own, origin + whole.reached, end))
+    ends = [d.end for d in own[-1:] if d.normalized != d.original]
+    whole.reached = max(origin + whole.reached, end, *ends) - origin
+    whole.weakest = min(filter(None, [whole.weakest, *own]), key=_sureness, default=None)
+    original = whole.segment.text
+    if part.offset + len(part.text) < len(original):
+        return None
+    unjudged = Decision(origin, end, original, "".join(whole.texts), 1.0, NO_WORD)
+    if not whole.weakest:
+        return unjudged
+    return unjudged._replace(confidence=whole.weakest.confidence, reason=whole.weakest.reason)
+
+
+def _sureness(decision: Decision) -> tuple[float, bool, bool]:
+    return decision.confidence, not decision.by_model, decision.checked

@@ -10,7 +10,9 @@ from histnorm.formats.exports import marked_up, plain
 from histnorm.formats.exports.sentences import Sentence, sentences
 from histnorm.formats.opening import readable_suffixes
 from histnorm.formats.passages import Decided
+from histnorm.formats.rewriting import without_overlaps
 from histnorm.formats.sniffing import BINARY_SUFFIXES, BY_SUFFIX
+from histnorm.formats.soundness import Check, parsed_again, xml_fault
 
 NEUTRAL_SUFFIX = ".txt"  # says no more than that a file is not binary
 
@@ -25,6 +27,7 @@ class Output(NamedTuple):
     suffixes: tuple[str, ...]
     holds_alternatives: bool = True
     annotates: bool = False
+    check: Check | None = None
 
 
 OUTPUTS = {
@@ -32,23 +35,34 @@ OUTPUTS = {
     "words": Output(plain.words, (".tsv", ".csv", ".xlsx")),
     "table": Output(plain.table, (".tsv", ".csv", ".xlsx")),
     "conllu": Output(plain.conllu, (".conllu", ".conll"), annotates=True),
-    "tei": Output(marked_up.tei, (".xml", ".tei"), holds_alternatives=False, annotates=True),
+    "tei": Output(
+        marked_up.tei, (".xml", ".tei"), holds_alternatives=False, annotates=True, check=xml_fault
+    ),
     "jsonl": Output(plain.jsonl, (".jsonl", ".ndjson")),
     "vertical": Output(plain.vertical, (".vrt", ".vert"), annotates=True),
-    "html": Output(marked_up.html, (".html", ".htm")),
+    "html": Output(marked_up.html, (".html", ".htm"), check=xml_fault),
 }
 
 
 def export(document: Format, decided: Iterable[Decided], to: str = "") -> Iterator[bytes]:
-    """`decided` are the document's passages. `to` is one of `OUTPUTS`, or "" for its own format."""
+    """`decided` are the document's passages. `to` is one of `OUTPUTS`, or "" for its own format.
+
+    Of markup, nothing comes out before all of it has been parsed again.
+    """
+    decided = document.reconcile(without_overlaps(decided))
     if not to or (output_named(to).annotates and to == document.name):
         neutral = [NEUTRAL_SUFFIX] * (not is_zip(document.source))
         own = [*document.suffixes, *document.converts_to, *neutral]
         _refuse_what_is_not_written(document, document.name, own, document.holds_alternatives)
-        return document.write(decided)
-    write, suffixes, holds_alternatives, _ = OUTPUTS[to]
-    _refuse_what_is_not_written(document, to, [*suffixes, NEUTRAL_SUFFIX], holds_alternatives)
-    return write(sentences(decided), document)
+        chunks = document.write(decided)
+        check = document.output_check()
+    else:
+        output = OUTPUTS[to]
+        suffixes = [*output.suffixes, NEUTRAL_SUFFIX]
+        _refuse_what_is_not_written(document, to, suffixes, output.holds_alternatives)
+        chunks = output.write(sentences(decided), document)
+        check = output.check
+    return parsed_again(chunks, check, document.source.name) if check else chunks
 
 
 def output_named(name: str) -> Output:

@@ -14,7 +14,7 @@ from histnorm.formats.exports.sentences import PUNCTUATION, Sentence
 from histnorm.formats.passages import UNSURE, Decision
 from histnorm.formats.spreadsheets import NOT_IN_XML
 from histnorm.formats.tei.elements import NAMESPACE
-from histnorm.formats.tei.writer import responsibility
+from histnorm.formats.tei.writer import local_ids, responsibility
 from histnorm.version import __version__
 
 DOUBTFUL = 0.9  # the page points out a confidence below this
@@ -22,13 +22,14 @@ TEI_START = """<?xml version="1.0" encoding="UTF-8"?>
 <TEI xmlns="{namespace}">
 <teiHeader>
 <fileDesc>
-<titleStmt><title>{name}</title></titleStmt>
+<titleStmt><title>{name}</title>{responsible}</titleStmt>
 <publicationStmt><p>Unpublished.</p></publicationStmt>
 <sourceDesc><p>{name}, normalized with histnorm {version}.</p></sourceDesc>
 </fileDesc>
 </teiHeader>
 <text><body>
 """
+RESPONSIBLE = '\n<respStmt xml:id="{0}"><resp>normalization</resp><name>{0}</name></respStmt>'
 
 
 def tei(sentences: Iterable[Sentence], document: Format) -> Iterator[bytes]:
@@ -39,13 +40,17 @@ def tei(sentences: Iterable[Sentence], document: Format) -> Iterator[bytes]:
         signed = responsibility(decision, document.options.resp)
         return f"<choice><orig>{original}</orig><reg{signed}>{normalized}</reg></choice>"
 
-    yield _fit(TEI_START.format(namespace=NAMESPACE, name=_name(document), version=__version__))
+    responsible = "".join(RESPONSIBLE.format(name) for name in local_ids(document.options.resp))
+    header = TEI_START.format(
+        namespace=NAMESPACE, name=_name(document), responsible=responsible, version=__version__
+    )
+    yield _fit(header)
     yield from _paragraphs(sentences, word, "\n<lb/>")
     yield b"</body></text>\n</TEI>\n"
 
 
 def html(sentences: Iterable[Sentence], document: Format) -> Iterator[bytes]:
-    """One file, with no script and nothing to fetch."""
+    """One file, with no script and nothing to fetch. It is well-formed XML too."""
     words = changes = 0
 
     def word(decision: Decision) -> str:
@@ -57,7 +62,7 @@ def html(sentences: Iterable[Sentence], document: Format) -> Iterator[bytes]:
     page = files(__package__).joinpath("page.html").read_text(encoding="utf-8")
     start, end = map(Template, page.split("$text\n"))
     yield _fit(start.substitute(name=_name(document), doubtful=DOUBTFUL))
-    yield from _paragraphs(sentences, word, "<br>\n")
+    yield from _paragraphs(sentences, word, "<br/>\n")
     yield _fit(end.substitute(words=f"{words:,}", changes=f"{changes:,}", version=__version__))
 
 

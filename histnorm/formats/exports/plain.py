@@ -6,6 +6,7 @@ from itertools import chain, groupby
 from operator import attrgetter
 from pathlib import PurePath
 from typing import Any
+from unicodedata import normalize
 from xml.sax.saxutils import escape, quoteattr
 
 from histnorm.data.pair_tables import as_text_cell
@@ -83,7 +84,7 @@ def conllu(sentences: Iterable[Sentence], document: Format) -> Iterator[bytes]:
             misc = additions(decision, document.options) | {"SpaceAfter": "" if space else "No"}
             fields = [str(number), decision.original, *"_" * 7, "|".join(misc_items(misc)) or "_"]
             lines.append("\t".join(fields))
-        yield encoded("\n".join([*lines, "", ""]))
+        yield encoded(normalize("NFC", "\n".join([*lines, "", ""])))  # as the format demands
         paragraph = sentence.paragraph
 
 

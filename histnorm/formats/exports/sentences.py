@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from histnorm.data.spelling import GAP, INVISIBLE, JOIN
 from histnorm.formats.passages import NO_WORD, NORMALIZED, Decided, Decision, Passage
-from histnorm.formats.rewriting import by_segment
+from histnorm.formats.rewriting import by_token, within_tokens
 
 PUNCTUATION = "punctuation"
 LONGEST_SENTENCE = 1000  # tokens; a text without full stops must not be held whole
@@ -98,10 +98,11 @@ def _with_own_tokens(passage: Passage, decisions: list[Decision]) -> list[Decisi
     """A format's own token stays one, whatever it holds."""
     if not any(segment.token for segment in passage.segments):
         return decisions
+    decisions = within_tokens(passage, decisions)
     tokens = [
         decision._replace(reason=PUNCTUATION) if decision.reason == NO_WORD else decision
-        for segment, decision in by_segment(passage, decisions)
-        if segment.token and segment.text
+        for segment, decision in by_token(passage, decisions)
+        if segment.text
     ]
     running = (d for d in decisions if not passage.segments[passage.touched(*d[:2]).start].token)
     return sorted([*tokens, *running])
@@ -110,19 +111,28 @@ def _with_own_tokens(passage: Passage, decisions: list[Decision]) -> list[Decisi
 def _with_given(passage: Passage, decisions: list[Decision]) -> list[Decision]:
     """A normalization that the source already has stands, with the rest of its word."""
     given = [
-        Decision(start, start + len(segment.text), *segment.pair, 1.0, NORMALIZED)
-        for segment, start in zip(passage.segments, passage.starts, strict=False)
-        if segment.pair and segment.text and passage.start <= start < passage.stop
+        _given(passage, start, end)
+        for start, end in passage.given_spans()
+        if passage.start <= start < passage.stop
     ]
     if not given:
         return decisions
     merged: list[Decision] = []
     for decision in sorted([*given, *decisions]):
         if merged and decision.start < merged[-1].end:
-            start, end = merged[-1].start, max(decision.end, merged.pop().end)
-            decision = Decision(start, end, *passage.sides(start, end), 1.0, NORMALIZED)
+            previous = merged.pop()
+            words = (previous.original, decision.original)
+            decision = _given(passage, previous.start, max(decision.end, previous.end))
+            unbroken = decision.original.replace(" ", "")
+            if unbroken != decision.original and unbroken in words:  # broken without a hyphen
+                normalized = decision.normalized.replace(" ", "")
+                decision = decision._replace(original=unbroken, normalized=normalized)
         merged.append(decision)
     return merged
+
+
+def _given(passage: Passage, start: int, end: int) -> Decision:
+    return Decision(start, end, *passage.sides(start, end), 1.0, NORMALIZED)
 
 
 def _ends_sentence(tokens: list[Token], word: str) -> bool:

@@ -1,5 +1,6 @@
 """TEI P5: `norm` on each `w`, and elsewhere choice/orig/reg around the words that change."""
 
+import logging
 import re
 from collections.abc import Iterable, Iterator
 
@@ -18,7 +19,9 @@ from histnorm.formats.rewriting import Edit
 from histnorm.formats.sniffing import Root, root_of
 from histnorm.formats.tei.elements import NAMESPACE
 from histnorm.formats.tei.reader import Reader
-from histnorm.formats.tei.writer import insertions
+from histnorm.formats.tei.writer import insertions, local_ids
+
+logger = logging.getLogger("histnorm")
 
 
 class Tei(Format):
@@ -51,6 +54,12 @@ class Tei(Format):
         return self.reader.position / len(self.markup.text)
 
     def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
+        for name in local_ids(self.options.resp):
+            if not re.search(rf"""xml:id\s*=\s*["']{re.escape(name)}["']""", self.markup.text):
+                logger.warning(
+                    f"{self.source.name}: --resp points to #{name}, but nothing has that xml:id; "
+                    f'add <respStmt xml:id="{name}"> to the header'
+                )
         added = insertions(decided, self.options.resp)
         return self.markup.with_edits(Edit(at, at, text) for at, text in added)
 
@@ -86,11 +95,7 @@ def _sentences(passage: Passage) -> Iterator[Sentence]:
 
 def _spans(passage: Passage) -> list[tuple[int, int]]:
     """Tokens, words and choices. Those that overlap are one."""
-    spans = [
-        (at, at + len(segment.text))
-        for segment, at in zip(passage.segments, passage.starts, strict=False)
-        if segment.pair and segment.text
-    ]
+    spans = passage.given_spans()
     for start, end, token in passage.stretches():
         words = [] if token else WHOLE_WORDS.words(passage.text, start, end)
         spans += [(start, end)] if token else [(word.start, word.end) for word in words]

@@ -12,11 +12,10 @@ TEXTS = _names("text sourceDoc")
 INLINE = _names(
     "abbr add addName addSpan alt anchor app bibl bloc caesura corr country damage damageSpan date "
     "delSpan distinct district emph eventName expan foreign forename genName geogFeat geogName "
-    "gloss handShift hi lacunaEnd lacunaStart lem link material measure mentioned milestone mod "
-    "name nameLink num objectName objectType offset orgName orig origDate origPlace pc persName "
-    "placeName ptr rb rdgGrp redo ref region restore retrace rhyme roleName rs ruby seg settlement "
-    "shift sic soCalled subst substJoin supplied surname term time title unclear undo unit witEnd "
-    "witStart"
+    "gloss handShift hi lem link material measure mentioned milestone mod name nameLink num "
+    "objectName objectType offset orgName orig origDate origPlace pc persName placeName ptr rb "
+    "rdgGrp redo ref region restore retrace rhyme roleName rs ruby seg settlement shift sic "
+    "soCalled subst substJoin supplied surname term time title unclear undo unit"
 )
 # These hold elements only, so space between their children is no part of the text.
 WITHOUT_TEXT = _names("app choice rdgGrp ruby subst")
@@ -35,7 +34,9 @@ REPLACEMENTS = _names("app mod subst")
 # Their letters count, but no choice may be written inside them.
 LETTERS = _names("am c ex g m")
 # Neither text nor an interruption of it.
-SILENT = _names("certainty index metamark precision respons rt wit witDetail")
+SILENT = _names("certainty index metamark precision respons witDetail")
+# The same, but they belong to a reading or a ruby, and so may not stand in `orig`.
+BOUND_TO_PARENT = _names("lacunaEnd lacunaStart rt wit witEnd witStart")
 # Not the source's words, or without a place for a choice. A word that touches one is left alone.
 OPAQUE = _names(
     "altIdent att binaryObject code collection constraint defaultVal depth desc dim eg egXML "

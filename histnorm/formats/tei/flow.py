@@ -44,6 +44,7 @@ class Place(NamedTuple):
     element: Element
     literal: bool = False
     barrier: bool = False  # no choice may reach across it
+    opens_side: bool = False  # a text of its own stands here, and is read later
     collected: bool = False  # a whole element, which counts only as part of a longer word
     tags: tuple[tuple[Event, str], ...] = ()  # each `w` of a token, and its part of the text
 

@@ -77,9 +77,11 @@ class Reader:
             flow.segments.append(Segment(piece, place, False, "", element.language, element.keep))
         return None
 
-    def _add(self, text: str, event: Event, barrier: bool = False) -> None:
+    def _add(
+        self, text: str, event: Event, barrier: bool = False, opens_side: bool = False
+    ) -> None:
         element = self.element
-        place = Place(event.start, event.end, element, barrier=barrier)
+        place = Place(event.start, event.end, element, barrier=barrier, opens_side=opens_side)
         element.flow.segments.append(Segment(text, place, language=element.language))
 
     def _open(self, event: Event) -> bool:
@@ -91,7 +93,7 @@ class Reader:
             return False
         if self.depth and (mark := self._mark(event)) is not None:
             *_, closing = self._rest()
-            self._add(mark, event._replace(end=closing.end))
+            self._add(mark, event._replace(end=closing.end), barrier=name in tei.BOUND_TO_PARENT)
             return False
         element = Element(event, name, parent, flow, parent.language, first=len(flow.segments))
         element.keep = tei.PROTECTED.get(name, parent.keep)
@@ -112,7 +114,7 @@ class Reader:
     def _mark(self, event: Event) -> str | None:
         """What stands for an element that is not read."""
         name, attributes = event.name, event.attributes
-        if name in tei.SILENT:
+        if name in tei.SILENT or name in tei.BOUND_TO_PARENT:
             return ""
         if attributes and _joins(event):
             return JOIN
@@ -164,7 +166,7 @@ class Reader:
     def _begin_side(self, element: Element, parent: Element) -> None:
         flow, aside = element.flow, element.name in tei.ASIDES
         mark = (JOIN if flow.in_word else LINE_END) if aside else ""
-        self._add(mark, element.opening, barrier=aside or element.name == "rdg")
+        self._add(mark, element.opening, barrier=aside or element.name == "rdg", opens_side=True)
         side = Side(element, element.first, len(flow.segments))
         group = parent.parent if parent.name == "rdgGrp" and parent.parent else parent
         if group.name in tei.REPLACEMENTS and not aside:
@@ -205,7 +207,15 @@ class Reader:
             parent.flow.add_token(self._token(element, parent))
         elif parent.name != "choice" and (element.name == "choice" or element.name in tei.LETTERS):
             parent.flow.segments.append(_collected(element, parent, event))
+            self._adopt_sides(_read_flow(element), event)
         return False
+
+    def _adopt_sides(self, inner: Flow, closing: Event) -> None:
+        """Notes and deletions inside a choice are read after its passage, like any others."""
+        flow = self.element.flow
+        for side in inner.sides:
+            self._add("", closing._replace(start=closing.end), opens_side=True)
+            flow.sides.append(Side(side.element, len(flow.segments), len(flow.segments)))
 
     def _token(self, element: Element, parent: Element) -> Segment:
         tag, text = element.opening, element.flow.text()
@@ -223,13 +233,18 @@ class Reader:
         return Segment(text, place, True, " ", element.language, keep, pair)
 
 
+def _read_flow(element: Element) -> Flow:
+    readings = {name: flow for name, flow in element.readings.items() if name != "reg"}
+    names = (name for name in (*tei.READINGS, *readings) if name in readings)
+    return readings.get(next(names, ""), element.flow)
+
+
 def _collected(element: Element, parent: Element, closing: Event) -> Segment:
     """A choice, or letters whose element may not hold one, as a segment that cannot be cut."""
-    readings = {name: flow for name, flow in element.readings.items() if name != "reg"}
-    read = next((readings[name] for name in (*tei.READINGS, *readings) if name in readings), None)
-    text = (read or element.flow).text() or (" " if element.flow.segments else GAP)
+    read = _read_flow(element)
+    text = read.text() or (" " if element.flow.segments else GAP)
     regular = element.readings.get("reg")
-    normalized = regular.text() if regular else (read or element.flow).normalization()
+    normalized = regular.text() if regular else read.normalization()
     pair = None if normalized is None else (text, normalized)
     place = Place(element.opening.start, closing.end, parent, collected=True)
     return Segment(text, place, False, "", element.language, NORMALIZED if pair else "", pair)

@@ -1,32 +1,44 @@
 """Where a normalization goes: `norm` on a `w`, and elsewhere a choice around the word."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from operator import itemgetter
 from xml.sax.saxutils import escape, quoteattr
 
 from histnorm.formats.passages import Decided, Decision, Passage, Segment
-from histnorm.formats.rewriting import between_breaks, by_segment, divide
+from histnorm.formats.rewriting import by_token, within_tokens
+from histnorm.formats.sharing import Edit, Span, divide, shared_out
 from histnorm.formats.tei import elements as tei
 from histnorm.formats.tei.flow import Element
 
-Span = tuple[int, int]
 Insertion = tuple[int, str]
 
 
 def insertions(decided: Iterable[Decided], resp: str) -> Iterator[Insertion]:
-    """In the order of their places. A note's come after those of its paragraph, which wait."""
+    """In the order of their places. A note is decided after its paragraph, whose rest waits."""
     waiting: list[Insertion] = []
+    awaits_side = False
     for passage, decisions in decided:
-        if (first := passage.segments[0].place).element.flow.main and not passage.own.start:
-            waiting.sort(key=itemgetter(0))
-            yield from (insertion for insertion in waiting if insertion[0] < first.start)
-            waiting = [insertion for insertion in waiting if insertion[0] >= first.start]
+        own = [segment.place for segment in passage.segments[passage.own.start : passage.own.stop]]
+        if own[0].element.flow.main:
+            awaits_side = awaits_side and passage.own.start > 0
+            if not awaits_side:
+                waiting.sort(key=itemgetter(0))
+                yield from (insertion for insertion in waiting if insertion[0] < own[0].start)
+                waiting = [insertion for insertion in waiting if insertion[0] >= own[0].start]
+            awaits_side = awaits_side or any(place.opens_side for place in own)
         if any(segment.token for segment in passage.segments):
-            for segment, decision in by_segment(passage, decisions):
-                waiting += _norms(segment, decision, resp) if segment.token else ()
+            decisions = within_tokens(passage, decisions)
+            for segment, decision in by_token(passage, decisions):
+                waiting += _norms(segment, decision, resp)
         for decision in decisions:
             waiting += _choices(passage, decision, resp) if decision.changed else ()
     yield from sorted(waiting, key=itemgetter(0))
+
+
+def local_ids(resp: str) -> list[str]:
+    """Those that `resp` points to in the document itself."""
+    return [pointer[1:] for pointer in dict.fromkeys(resp.split()) if pointer.startswith("#")]
 
 
 def responsibility(decision: Decision, resp: str) -> str:
@@ -55,14 +67,11 @@ def _choices(passage: Passage, decision: Decision, resp: str) -> Iterator[Insert
     if segments[0].token or not (span := _in_source(passage, decision.start, decision.end)):
         return
     whole = _enclosure(segments, span)
-    element = segments[0].place.element
-    p, signed = (
-        element.opening.value.removesuffix(element.opening.name),
-        responsibility(decision, resp),
-    )
-    for (start, end), text in (
-        [(whole, decision.normalized)] if whole else _pieces(passage, decision)
-    ):
+    opening = segments[0].place.element.opening
+    p = opening.value.removesuffix(opening.name)
+    signed = responsibility(decision, resp)
+    edits = [Edit(*whole, decision.normalized)] if whole else _pieces(passage, decision)
+    for start, end, text in edits:
         yield start, f"<{p}choice><{p}orig>"
         yield end, f"</{p}orig><{p}reg{signed}>{escape(text)}</{p}reg></{p}choice>"
 
@@ -100,21 +109,24 @@ def _enclosure(segments: Sequence[Segment], span: Span) -> Span | None:
     return (start, end) if has_text or common.name in tei.WITH_TEXT else None
 
 
-def _pieces(passage: Passage, decision: Decision) -> list[tuple[Span, str]]:
-    """The runs of the word that no break or tag interrupts, with their parts of the new word."""
-    spans: list[Span] = []
-    texts: list[str] = []
-    for low, high in between_breaks(passage.text[decision.start : decision.end]):
-        low, high = low + decision.start, high + decision.start
-        for index in passage.touched(low, high):
-            start, end = max(low, passage.starts[index]), min(high, passage.starts[index + 1])
-            if start >= end:
-                continue
-            if not (span := _in_source(passage, start, end)):
-                return []
-            if not spans or span[0] != spans[-1][1]:
-                spans.append(span)
-                texts.append("")
-            spans[-1], texts[-1] = (spans[-1][0], span[1]), texts[-1] + passage.text[start:end]
-    changed = zip(spans, texts, divide(decision.normalized, texts), strict=True)
-    return [(span, new) for span, old, new in changed if new != old and not old.isspace()]
+def _pieces(passage: Passage, decision: Decision) -> list[Edit]:
+    """The changed runs of the word that no break or tag interrupts, as places in the source."""
+    runs: list[tuple[str, Edit]] = []
+    for start, end, new in shared_out(passage.text, decision, partial(_written_out, passage)):
+        span = _in_source(passage, start, end)
+        if not span:
+            return []
+        old = passage.text[start:end]
+        edit = Edit(*span, new)
+        if runs and runs[-1][1].end == edit.start:
+            old_before, before = runs.pop()
+            old = old_before + old
+            edit = Edit(before.start, edit.end, before.text + new)
+        runs.append((old, edit))
+    return [edit for old, edit in runs if edit.text != old]
+
+
+def _written_out(passage: Passage, low: int, high: int) -> list[Span]:
+    """The parts with letters. A space alone may stand for a tag, or stand where no choice may."""
+    parts = passage.parts(low, high)
+    return [(start, end) for _, start, end in parts if not passage.text[start:end].isspace()]

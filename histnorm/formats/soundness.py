@@ -1,0 +1,73 @@
+"""Markup is parsed again before any of it is handed on, so that no broken file is written."""
+
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import IO, Any
+
+from histnorm.errors import HistnormError
+from histnorm.files import CHUNK_BYTES
+
+Check = Callable[[IO[bytes]], str]  # says what is wrong with a file, or ""
+
+
+def parsed_again(chunks: Iterable[bytes], check: Check, name: str) -> Iterator[bytes]:
+    """The chunks wait on disk until the whole has passed. `name` is the input's."""
+    with tempfile.TemporaryFile() as file:
+        file.writelines(chunks)
+        file.seek(0)
+        if fault := check(file):
+            raise HistnormError(f"{name}: nothing was written, as the result would be {fault}")
+        file.seek(0)
+        yield from _chunks(file)
+
+
+def xml_fault(file: IO[bytes]) -> str:
+    from lxml import etree
+
+    try:
+        parse_xml(_chunks(file), within_limits=False)
+    except etree.XMLSyntaxError as error:
+        return f"ill-formed XML: {error.msg.splitlines()[0]}"
+    return ""
+
+
+def archive_fault(original: IO[bytes], file: IO[bytes]) -> str:
+    """Of a Word document or a workbook, in the parts that differ from the original's."""
+    if file.read(2) != b"PK":  # a workbook that was converted to text
+        return ""
+    unchanged = {(part.filename, part.CRC) for part in zipfile.ZipFile(original).infolist()}
+    with zipfile.ZipFile(file) as archive:
+        for part in archive.infolist():
+            if (part.filename, part.CRC) in unchanged or not part.filename.endswith(".xml"):
+                continue
+            with archive.open(part) as content:
+                fault = xml_fault(content)
+            if fault:
+                return f"{fault} of {part.filename}"
+    return ""
+
+
+def parse_xml(chunks: Iterable[bytes], within_limits: bool = True) -> Any:
+    """The document's prolog, or lxml's error. The tree is dropped as it grows."""
+    from lxml import etree
+
+    parser = etree.XMLPullParser(
+        resolve_entities=False,
+        load_dtd=False,
+        no_network=True,
+        collect_ids=False,
+        huge_tree=not within_limits,
+    )
+    for chunk in chunks:
+        parser.feed(chunk)
+        for _, element in parser.read_events():
+            element.clear()
+            while element.getprevious() is not None and element.getparent() is not None:
+                del element.getparent()[0]
+    return parser.close().getroottree().docinfo
+
+
+def _chunks(file: IO[bytes]) -> Iterator[bytes]:
+    return iter(partial(file.read, CHUNK_BYTES), b"")
