@@ -9,15 +9,28 @@ from unicodedata import normalize
 
 from histnorm.data.spelling import LINE_END
 from histnorm.data.tokenizer import BREAK, OPEN_WORD
+from histnorm.formats.structure import PROSE, Anchor, Style
 
 WINDOW = 100_000  # characters; a longer passage is handed over in pieces that overlap
 MARGIN = 3_000  # characters on either side of such a piece: more than any system's context
-MODEL, UNSURE, IDENTITY = "model", "below threshold", "identity"
-CHECKED = "checked"  # the reason of a word that a person decided
-NO_WORD = "no word"  # of a format's own token that has only marks
-NORMALIZED, EDITED, FRAGMENT = "already normalized", "editor's markup", "fragment"
-READ_ONLY = (NORMALIZED, EDITED)  # where a reader gives one of these reasons, nothing is written
 OTHER_LANGUAGE = "mis"  # ISO 639's code for a language that has none
+
+# Reasons of a decision
+MODEL = "model"
+UNSURE = "below threshold"
+IDENTITY = "identity"
+EXPANDED = "abbreviation expanded"  # and nothing else changed
+CHECKED = "checked"  # a person decided
+NO_WORD = "no word"  # a format's own token has only marks
+# Reasons that a reader gives to keep a word
+NORMALIZED = "already normalized"
+EDITED = "editor's markup"
+FRAGMENT = "fragment"
+SKIPPED = "skipped"  # by --skip
+NOT_CHOSEN = "not chosen"  # by --only
+READ_ONLY = (NORMALIZED, EDITED, SKIPPED, NOT_CHOSEN)  # nothing is written to such a word
+
+CARET = "^"  # readers put it before a word's superscript letters: y^e
 
 
 class Segment(NamedTuple):
@@ -30,8 +43,14 @@ class Segment(NamedTuple):
     language: str = ""  # a language tag, where the source marks one
     keep: str = ""  # why words that touch it are to be left alone
     pair: tuple[str, str] | None = None  # the original and normalization that the source gives
+    style: Style = Style()
+    page: str = ""  # as the source numbers it
+    line: str = ""  # likewise
+    offset: int = 0  # where its text starts, for `Format.locate`
+    anchor: Anchor | None = None  # what belongs here, and is read later
+    abbreviation: str = ""  # what the source writes, if the text is its expansion
+    raised: tuple[str, ...] = ()  # the letters after each caret that the reader has put in
     whole: "Whole | None" = None  # set by `windows` on the parts of a long segment
-    offset: int = 0  # of such a part
 
 
 class Whole:
@@ -47,6 +66,7 @@ class Whole:
         self.weakest: Decision | None = None
 
     def parts(self) -> Iterator[Segment]:
+        """Their offsets count in the segment's text."""
         text = self.segment.text
         part = self.segment._replace(token=False, whole=self)
         for at in range(0, len(text), MARGIN):
@@ -67,11 +87,20 @@ class Passage:
     def __init__(
         self, segments: Sequence[Segment], own: range | None = None, language: str = ""
     ) -> None:
-        self.segments, self.language = segments, language
+        self.segments = segments
+        self.language = language
         self.own = range(len(segments)) if own is None else own
         texts = [segment.text + segment.space for segment in segments]
-        self.text, self.starts = "".join(texts), [0, *accumulate(map(len, texts))]
-        self.start, self.stop = self.starts[self.own.start], self.starts[self.own.stop]
+        self.text = "".join(texts)
+        self.starts = [0, *accumulate(map(len, texts))]
+        self.start = self.starts[self.own.start]
+        self.stop = self.starts[self.own.stop]
+
+    @property
+    def kind(self) -> str:
+        """Of its first words. Verse may follow prose in one passage; each segment's style says."""
+        own = self.segments[self.own.start : self.own.stop]
+        return next((segment.style.kind for segment in own if segment.text.strip()), PROSE)
 
     @property
     def goes_on(self) -> bool:
@@ -84,8 +113,16 @@ class Passage:
             if segment.token:
                 if start > at and not self.text[at:start].isspace():
                     yield at, start, False
-                yield start, (at := start + len(segment.text)), True
+                at = start + len(segment.text)
+                yield start, at, True
         yield at, len(self.text), False
+
+    def segment_at(self, offset: int) -> Segment:
+        return self.segments[bisect_right(self.starts, offset) - 1]
+
+    def raised(self, start: int, end: int) -> list[str]:
+        """The runs of superscript letters for which a reader has put a caret in here."""
+        return [run for segment, _, _ in self.parts(start, end) for run in segment.raised]
 
     def touched(self, start: int, end: int) -> range:
         """The segments that hold these characters."""
@@ -117,14 +154,14 @@ class Passage:
         """These characters as they stand, and with the normalizations that the source gives."""
         pairs = []
         for index in self.touched(start, end):
-            segment, at = self.segments[index], self.starts[index]
-            own = self.text[max(start, at) : min(end, self.starts[index + 1])]
+            segment = self.segments[index]
+            own = self.text[max(start, self.starts[index]) : min(end, self.starts[index + 1])]
             if segment.pair:
                 space = own[len(segment.text) :]
                 pairs.append((segment.pair[0] + space, segment.pair[1] + space))
             else:
                 pairs.append((own, own))
-        old, new = (" ".join(BREAK.sub("", "".join(s)).split()) for s in zip(*pairs, strict=True))
+        old, new = (in_one_line("".join(side)) for side in zip(*pairs, strict=True))
         return old, new
 
 
@@ -158,33 +195,41 @@ class Decision(NamedTuple):
     @property
     def is_a_reading(self) -> bool:
         """Whether a format that gives every token a normalization should give this one."""
-        passed_over = (*READ_ONLY, FRAGMENT, IDENTITY, NO_WORD)
-        return self.changed or self.reason not in (
-            *passed_over,
-            "other language",
-            "catchword",
-            "damaged",
-        )
+        unread = (FRAGMENT, IDENTITY, NO_WORD, "other language", "catchword", "damaged")
+        return self.changed or self.reason not in (*READ_ONLY, *unread)
 
 
 Decided = tuple[Passage, list[Decision]]
 
 
+def in_one_line(text: str) -> str:
+    """With its broken words whole, and single spaces."""
+    return text if text.isalpha() else " ".join(BREAK.sub("", text).split())
+
+
 def windows(segments: Iterable[Segment | None], language: str = "") -> Iterator[Passage]:
     """Passages of bounded size. None ends one; a longer run is cut, with context on both sides."""
-    held, first, size = list[Segment](), 0, 0
-    for segment in chain(_in_parts(segments), [None]):
+    held: list[Segment] = []
+    first = 0  # the segments before it are context
+    size = 0
+    for segment in chain(segments, [None]):
         if segment is None:
             if len(held) > first:
                 yield Passage(held, range(first, len(held)), language)
-            held, first, size = [], 0, 0
+            held = []
+            first = size = 0
             continue
-        held.append(segment)
-        size += len(segment.text) + 1
-        if size > WINDOW and (stop := _margin_before(held, len(held))) > first:
-            yield Passage(held, range(first, stop), language)
-            start = _margin_before(held, stop)
-            held, first, size = held[start:], stop - start, 0
+        is_long = len(segment.text) > WINDOW and not segment.pair
+        for part in Whole(segment).parts() if is_long else (segment,):
+            held.append(part)
+            size += len(part.text) + 1
+            stop = _margin_before(held, len(held)) if size > WINDOW else 0
+            if stop > first:
+                yield Passage(held, range(first, stop), language)
+                start = _margin_before(held, stop)
+                held = held[start:]
+                first = stop - start
+                size = 0
 
 
 def ends_in_open_word(segments: Sequence[Segment]) -> bool:
@@ -203,14 +248,6 @@ def unbroken(segments: Iterable[Segment | None]) -> Iterator[Segment | None]:
         else:
             recent.clear()
         yield segment
-
-
-def _in_parts(segments: Iterable[Segment | None]) -> Iterator[Segment | None]:
-    for segment in segments:
-        if segment and len(segment.text) > WINDOW and not segment.pair:
-            yield from Whole(segment).parts()
-        else:
-            yield segment
 
 
 def _margin_before(segments: list[Segment], index: int) -> int:

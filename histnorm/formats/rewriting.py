@@ -44,7 +44,7 @@ def edits_in(decided: Iterable[Decided]) -> Iterator[tuple[Segment, Edit, Decisi
                     continue
                 index = passage.touched(edit.start, edit.end).start
                 segment = passage.segments[index]
-                edit = edit.moved(segment.offset - passage.starts[index])
+                edit = edit.moved((segment.offset if segment.whole else 0) - passage.starts[index])
                 yield segment.whole.segment if segment.whole else segment, edit, decision
 
 
