@@ -71,7 +71,7 @@ def test_tables_hold_no_formula(german):
     assert rows[-2][:2] == ["'=", "'="]
     book = through(german, "a.txt", TEXT, to="table", suffix=".xlsx", alternatives=1)
     rows = list(openpyxl.load_workbook(io.BytesIO(book)).active.values)
-    assert rows[0][-2:] == ("alternative 1", "confidence 1") and rows[2][:2] == PAIRS[1]
+    assert rows[0][6:8] == ("alternative 1", "confidence 1") and rows[2][:2] == PAIRS[1]
 
 
 @pytest.mark.parametrize("to", ["tei", "html", "vertical"])

@@ -48,11 +48,12 @@ def test_a_word_runs_through_markup(german, word):
         ),
         ('<hi xml:lang="de-1901">vnd</hi>', f'<hi xml:lang="de-1901">{UND}</hi>'),
         ('<quote xml:lang="la">vnd <hi>vnd</hi></quote> <foreign>vnd</foreign>', None),
-        ("<idno>vnd</idno> <g>vnd</g> <c>vnd</c> <m>vnd</m> <ex>vnd</ex> <am>vnd</am>", None),
+        ("<idno>vnd</idno> <c>vnd</c> <m>vnd</m>", None),
+        ("<g>vnd</g>", choice("<g>vnd</g>", "und")),
         ('<egXML xmlns="urn:examples"><l>vnd</l></egXML> <email>vnd</email>', None),
         ('<w orig="jm">vnd</w>', None),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_where_additions_go(german, body, expected):
     assert through(german, "a.xml", tei(body)).decode() == tei(expected or body)

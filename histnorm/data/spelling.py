@@ -12,12 +12,14 @@ from histnorm.data.preprocessing import fold
 JOIN = "\ufdd0"  # the word goes on, whatever space stands around this
 GAP = "\ufdd1"  # something stands here that cannot be read
 LINE_END = "\u2028"  # unlike two newlines, two of these end no paragraph
+WORD_END = "\u200b"  # the zero-width space: a word ends here, though no space follows
 
 APOSTROPHES = "'’ʼ‘´`"
 HYPHENS = "-‐‑⸗⹀=¬\u00ad"
 INVISIBLE = "\u00ad\u200c\u200d\u2060\ufeff"
 OPENING, CLOSING = "([{<⟨〈〈⟦⸢⌈", ")]}>⟩〉〉⟧⸣⌉"
-GAP_MARKS = f"●•◊□■○◌\ufffd{GAP}"
+# Squares, dots and lozenges stand for lost letters.
+GAP_MARKS = f"●•∙◦○◌◯⚫⚪⬤◊◆◇□■▢▪▫▮▯◻◼◽◾⬛⬜⬝⬞☐∎█\ufffd{GAP}"
 LIGATURES = {
     **dict(zip("ﬀﬁﬂﬃﬄﬅﬆĳĲ", "ff fi fl ffi ffl ſt st ij IJ".split(), strict=True)),
     **{armenian: unicodedata.normalize("NFKC", armenian) for armenian in "ﬓﬔﬕﬖﬗ"},

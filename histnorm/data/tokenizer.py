@@ -34,6 +34,7 @@ def any_of(characters: str) -> str:
 # Private-use characters are letters in medievalists' fonts. Unicode calls one apostrophe a letter.
 LETTER = r"[[\p{L}\p{M}\p{Nd}\p{Nl}\p{Co}]--ʼ]"
 HYPHEN, APOSTROPHE = any_of(HYPHENS), any_of(APOSTROPHES)
+BREAK_MARK = any_of(HYPHENS + "„")  # German scribes broke words with a low quotation mark
 NEWLINE = rf"[^\S\r\n\f{LINE_END}]*+[\r\n\f{LINE_END}]\s*+"
 PAGE_NUMBER = (
     rf"(?:[^\w\r\n]{{0,6}}(?:\p{{L}}{{1,4}}\. ?)?\d{{1,4}}[rv]?[^\w\r\n]{{0,6}}?{NEWLINE})"
@@ -49,12 +50,12 @@ RUNNING_HEAD = (
 # What interrupts a word without being part of it.
 BREAK = regex.compile(
     rf"{HYPHEN}?\s*+(?:{JOIN}\s*+)++"
-    rf"|(?P<line>{HYPHEN}{NEWLINE}(?:{CATCHWORD}|{PAGE_NUMBER}{{0,2}}(?:{RUNNING_HEAD})?)"
+    rf"|(?P<line>{BREAK_MARK}{NEWLINE}(?:{CATCHWORD}|{PAGE_NUMBER}{{0,2}}(?:{RUNNING_HEAD})?)"
     rf"(?:{HYPHEN}|[„»] ?)?)"
     rf"|[¬\u00ad][ \t]++|{HYPHEN}?\|{{1,2}}|{any_of(INVISIBLE)}++",
     regex.V1,
 )
-OPEN_WORD = regex.compile(rf"(?:[\p{{L}}\p{{M}}]\s?{HYPHEN}|{JOIN})\s*\Z")
+OPEN_WORD = regex.compile(rf"(?:[\p{{L}}\p{{M}}](?:\s?{HYPHEN}|„)|{JOIN})\s*\Z")
 TAG = (
     r"</[A-Za-z][\w:-]*>|<[A-Za-z][\w:-]*(?:(?:\s+[\w:-]+=[^<>]{1,500})|\s*/)>"
     r"|<(?:[ibupl]|br|em|hi|lb|pb|su[bp]|div|note|span)>"
@@ -67,7 +68,8 @@ ADDRESS = regex.compile(
 )
 ADDRESS_HINT = re.compile(r"[@<]|:[/\\]|(?i:www\.|doi:|urn:)|\.[a-z]{2,4}/|&#?\w+;")
 UNREADABLE = "…?*_.·"  # between letters, these stand for lost ones
-MARKS = rf"(?:(?!{TAG}){any_of(OPENING + CLOSING + GAP_MARKS + APOSTROPHES + UNREADABLE + '^')})*+"
+INNER_MARK = any_of(OPENING + CLOSING + GAP_MARKS + APOSTROPHES + UNREADABLE)
+MARKS = rf"(?:(?!{TAG}){INNER_MARK}|:?\^)*+"  # superscript letters follow a caret: y^e, w:^th
 JOINT = rf"{MARKS}(?:(?:{BREAK.pattern}){MARKS})?"
 # The lookahead spares most words the search for a joint.
 CHAIN = rf"{LETTER}++(?:(?![ ,][^\s{JOIN}])(?P<joint>{JOINT}){LETTER}++)*+"
@@ -183,7 +185,7 @@ class Tokenizer:
 
     def _is_inside_word(self, marks: str, text: str, left: int, at: int, right: str) -> bool:
         """Whether the marks at `at` belong to a word. The letters before them start at `left`."""
-        if not marks or marks == "^" or any(mark in GAP_MARKS for mark in marks):
+        if not marks or marks in ("^", ".^", ":^") or any(mark in GAP_MARKS for mark in marks):
             return True
         if any(mark in APOSTROPHES for mark in marks):
             return len(marks) == 1 and not (self._elisions and ELISION.match(text, at))

@@ -1,5 +1,6 @@
 """ALTO. A `String` that changes gets an `ALTERNATIVE`, and keeps its `CONTENT`."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -7,12 +8,21 @@ from itertools import pairwise
 from xml.sax.saxutils import escape
 
 from histnorm.data.spelling import HYPHENS
-from histnorm.formats.layout import Box, Line, ScannedFormat, page_passages, role_of
+from histnorm.formats.languages import tag_of
+from histnorm.formats.layout import (
+    LABEL,
+    Box,
+    Line,
+    Mark,
+    ScannedFormat,
+    cut_at_marks,
+    role_and_style,
+)
 from histnorm.formats.markup import Node
-from histnorm.formats.passages import Decided, Passage, Segment
+from histnorm.formats.passages import FRAGMENT, Decided, Passage, Segment
 from histnorm.formats.rewriting import Edit, edited
-
-PURPOSE = "normalized"
+from histnorm.formats.sharing import Span
+from histnorm.formats.structure import emphasis_in
 
 
 class Alto(ScannedFormat):
@@ -21,15 +31,56 @@ class Alto(ScannedFormat):
     name = "alto"
     suffixes = (".xml", ".alto")
     roots = ("alto",)
-    title, required = "ALTO", "Layout"
+    full_name = "ALTO"
+    required = "Layout"
 
     @cached_property
     def labels(self) -> dict[str, str]:
         tags = (tag for group in self.root.all("Tags") for tag in group.children)
         return {tag.get("ID"): tag.get("LABEL") for tag in tags}
 
+    @cached_property
+    def font_styles(self) -> dict[str, str]:
+        styles = (style for group in self.root.all("Styles") for style in group.all("TextStyle"))
+        return {
+            style.get("ID"): style.get("FONTSTYLE") for style in styles if style.get("FONTSTYLE")
+        }
+
+    @cached_property
+    def lone_halves(self) -> dict[Node, str]:
+        """The strings that are marked as half of a word whose other half is in another file."""
+        if "HypPart" not in self.markup.text:
+            return {}
+        halves: dict[Node, str] = {}
+        first_half = None
+        is_open = False
+        for node in self.root.below("String", "HYP"):
+            part = node.get("SUBS_TYPE")
+            if part == "HypPart2" and not is_open:
+                halves[node] = part
+            if part.startswith("HypPart"):
+                first_half = node if part == "HypPart1" else None
+                is_open = bool(first_half)
+            is_open |= node.name == "HYP"
+        if first_half and first_half.lineage()[1] is first_half.lineage()[2].all("TextLine")[-1]:
+            halves[first_half] = "HypPart1"
+        return halves
+
     def passages(self) -> Iterator[Passage]:
-        return page_passages(map(self._line, block.all("TextLine")) for block in self._blocks())
+        lines_read: Counter[str] = Counter()  # of each page
+
+        def lines(block: Node) -> Iterator[Line]:
+            page = _page_number(block)
+            for line in block.all("TextLine"):
+                lines_read[page] += 1
+                yield self._line(line, page, str(lines_read[page]))
+
+        return self.read(map(lines, self._blocks()))
+
+    def span_of(self, segment: Segment, start: int, end: int) -> Span:
+        string, offset = segment.place
+        content = string.opening.value_span("CONTENT") or string.content
+        return self.markup.span_within(content, offset + start, offset + end)
 
     def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
         edits = (
@@ -61,24 +112,49 @@ class Alto(ScannedFormat):
 
         return sorted(blocks, key=rank)
 
-    def _line(self, line: Node) -> Line:
+    def _line(self, line: Node, page: str, number: str) -> Line:
         """Without any `SP`, each `String` is a word."""
-        segments, has_spaces = [], bool(line.child("SP"))
+        tags = (tag for node in line.lineage() for tag in node.get("TAGREFS").split())
+        labels = [node.name for node in line.lineage()]  # such as TopMargin
+        role, style = role_and_style(" ".join(labels + [self.labels.get(tag, "") for tag in tags]))
+        line_language = line.inherited("LANG", "language")
+        has_spaces = bool(line.child("SP"))
+        segments = []
         for node, following in pairwise([*line.children, line]):
             if node.name != "String":
                 continue
-            text, language = node.get("CONTENT"), node.inherited("LANG", "language")
-            space = " " * (
-                following.name == "SP" or (following.name == "String" and not has_spaces)
-            )
+            text = node.get("CONTENT")
+            ends_word = following.name == "SP" or (following.name == "String" and not has_spaces)
+            space = " " if ends_word else ""
             if following.name == "HYP" or node.get("SUBS_TYPE") == "HypPart1":
                 space = "" if text.endswith(tuple(HYPHENS)) else "-"
-            segments.append(Segment(text, (node, 0), False, space, language))
-        tags = (tag for node in line.lineage() for tag in node.get("TAGREFS").split())
-        names = (node.name for node in line.lineage())  # such as TopMargin
-        return Line(
-            segments, role_of(*names, *(self.labels.get(tag, "") for tag in tags)), _box(line)
-        )
+            language = tag_of(node.get("LANG") or line_language)
+            emphasis = self._emphasis(node)
+            own = style._replace(emphasis=emphasis) if emphasis else style
+            whole = Segment(text, (node, 0), False, space, language, "", None, own, page, number)
+            segments += cut_at_marks(whole, _half_word(text, self.lone_halves.get(node, "")))
+        return Line(segments, role, _box(line))
+
+    def _emphasis(self, string: Node) -> frozenset[str]:
+        names = string.inherited("STYLEREFS").split() if self.font_styles else []
+        styles = (self.font_styles.get(name, "") for name in names)
+        return emphasis_in(" ".join([string.get("STYLE"), *styles]))
+
+
+def _half_word(text: str, part: str) -> list[Mark]:
+    if not (part and text.strip()):
+        return []
+    half = text.split()[0 if part == "HypPart2" else -1]
+    start = text.index(half) if part == "HypPart2" else text.rindex(half)
+    return [Mark(start, start + len(half), {"keep": FRAGMENT})]
+
+
+def _page_number(block: Node) -> str:
+    pages = (node for node in block.lineage() if node.name == "Page")
+    names = (
+        page.get(name) for page in pages for name in ("PRINTED_IMG_NR", "PHYSICAL_IMG_NR", "ID")
+    )
+    return next(filter(None, names), "")
 
 
 def _box(line: Node) -> Box | None:
@@ -89,15 +165,13 @@ def _box(line: Node) -> Box | None:
 
 
 def _alternative(string: Node) -> Node | None:
-    return next(
-        (node for node in string.all("ALTERNATIVE") if node.get("PURPOSE") == PURPOSE), None
-    )
+    return next((node for node in string.all("ALTERNATIVE") if node.get("PURPOSE") == LABEL), None)
 
 
 def _with_alternative(string: Node, text: str) -> Edit:
     """The schema wants it after the shape and before the glyphs."""
     name = f"{string.prefix}ALTERNATIVE"
-    addition = f'<{name} PURPOSE="{PURPOSE}">{escape(text)}</{name}>'
+    addition = f'<{name} PURPOSE="{LABEL}">{escape(text)}</{name}>'
     outdated = _alternative(string)
     if outdated:
         return outdated.replaced("" if text == string.get("CONTENT") else addition)

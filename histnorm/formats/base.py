@@ -5,19 +5,22 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import ClassVar
 
 from histnorm.data.archives import is_zip
 from histnorm.data.pair_tables import PairTable
 from histnorm.errors import HistnormError
 from histnorm.files import Source
-from histnorm.formats.passages import Decided, Decision, Passage, Segment, windows
+from histnorm.formats.passages import OTHER_LANGUAGE, Decided, Decision, Passage, Segment, windows
 from histnorm.formats.rewriting import by_segment, edits_in, rewritten
+from histnorm.formats.selection import Part, Selection, compile_selector
+from histnorm.formats.sharing import Span
 from histnorm.formats.sniffing import Root
 from histnorm.formats.soundness import Check, archive_fault, xml_fault
+from histnorm.formats.structure import Location, Style
 
-__all__ = ["Decision", "Format", "FormatOptions", "Passage", "Segment"]
+__all__ = ["Decision", "Format", "FormatOptions", "Passage", "Segment", "Style"]
 __all__ += ["by_segment", "edits_in", "rewritten", "windows"]
 # What TEI's @resp may point to: an xml:id, here or in another file, or an address.
 POINTER = re.compile(r"[\w./~-]*#[^\W\d][\w.-]*|[A-Za-z][\w+.-]*:[\w./:?#@!$&'()*+,;=~%-]+")
@@ -34,8 +37,15 @@ class FormatOptions:
     resp: str = ""  # in TEI
     output_suffix: str = ""  # the output's, if it is another than the input's
     marks_checked: bool = False  # whether tables get a column for what the editor has checked
+    skip: str = ""  # CSS selectors of the elements to leave alone
+    only: str = ""  # and of those to read, if not all
+    ignore_language_tags: bool = False
+    keep_abbreviations: bool = False  # even where the source gives their expansions
 
     def __post_init__(self) -> None:
+        for option, selector in {"--skip": self.skip, "--only": self.only}.items():
+            if selector:
+                compile_selector(selector, option)
         if self.resp and not all(map(POINTER.fullmatch, self.resp.split(" "))):
             raise HistnormError(
                 f"--resp {self.resp!r} is no pointer; give an xml:id after a #, as in "
@@ -71,7 +81,8 @@ class Format(ABC):
     holds_alternatives: ClassVar[bool] = False
 
     def __init__(self, source: Source, options: FormatOptions) -> None:
-        self.source, self.options = source, options
+        self.source = source
+        self.options = options
 
     @classmethod
     def recognizes(cls, head: str, root: Root | None) -> bool:
@@ -85,6 +96,61 @@ class Format(ABC):
     @abstractmethod
     def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
         """The file with the normalizations, from the same passages in the same order."""
+
+    def passages_of(
+        self, segments: Iterable[Segment | None], language: str = ""
+    ) -> Iterator[Passage]:
+        """Like `windows`, and with what the user said about elements and language tags."""
+        if self.selection or self.options.ignore_language_tags:
+            segments = (segment and self.as_chosen(segment) for segment in segments)
+        return windows(segments, "" if self.options.ignore_language_tags else language)
+
+    def as_chosen(self, segment: Segment) -> Segment:
+        if self.options.ignore_language_tags and segment.language not in ("", OTHER_LANGUAGE):
+            segment = segment._replace(language="")
+        if not self.selection or segment.place is None:
+            return segment
+        keep = self.selection.reason_to_keep(*self.span_of(segment, 0, len(segment.text)))
+        return segment._replace(keep=keep) if keep else segment
+
+    @cached_property
+    def selection(self) -> Selection | None:
+        if not (self.options.skip or self.options.only):
+            return None
+        return Selection(self.elements(), self.options.skip, self.options.only, self.source.name)
+
+    def elements(self) -> Iterable[Part]:
+        """The file's tags and text, for the user's selectors."""
+        raise HistnormError(
+            f"{self.source.name}: --skip and --only choose elements of XML or HTML, "
+            f"which the {self.name} format does not have"
+        )
+
+    def title(self) -> str:
+        """The document's own, once its first passage has been read."""
+        return ""
+
+    def span_of(self, segment: Segment, start: int, end: int) -> Span:
+        """Where `segment.text[start:end]` stands in the source."""
+        return segment.offset + start, segment.offset + end
+
+    def locate(self, passage: Passage, start: int, end: int) -> Location:
+        """Where `passage.text[start:end]` stands in the source."""
+        touched = passage.touched(start, end)
+        first = self._span_in(passage, touched[0], start, end)
+        last = self._span_in(passage, touched[-1], start, end) if touched[1:] else first
+        segment = passage.segments[touched[0]]
+        return Location(segment.page, segment.line, first and first[0], last and last[1])
+
+    def _span_in(self, passage: Passage, index: int, start: int, end: int) -> Span | None:
+        segment = passage.segments[index]
+        if segment.place is None:
+            return None
+        low = min(max(0, start - passage.starts[index]), len(segment.text))
+        high = min(end - passage.starts[index], len(segment.text))
+        if segment.whole:
+            return self.span_of(segment.whole.segment, segment.offset + low, segment.offset + high)
+        return self.span_of(segment, low, high)
 
     def reconcile(self, decided: Iterable[Decided]) -> Iterable[Decided]:
         """The decisions that are written, if the file has a say in them."""

@@ -17,10 +17,10 @@ from histnorm.formats.passages import (
     Decision,
     Passage,
     Segment,
-    windows,
 )
 from histnorm.formats.rewriting import by_segment, divide
 from histnorm.formats.sniffing import Root
+from histnorm.formats.structure import Location
 
 COLUMNS = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC".split()
 DECLARED_COLUMNS = re.compile(r"#\s*global\.columns\s*=(.*)")
@@ -33,6 +33,7 @@ class Line(NamedTuple):
     number: int
     raw: str
     fields: dict[str, str]
+    start: int  # in the file
 
     def misc(self, key: str) -> str | None:
         """The value of a key in MISC, or of a column of that name."""
@@ -64,12 +65,21 @@ class Conllu(Format):
         return bool(DECLARED_COLUMNS.match(head) or START.match(head))
 
     def passages(self) -> Iterator[Passage]:
-        return windows(self._segments())
+        return self.passages_of(self._segments())
+
+    def locate(self, passage: Passage, start: int, end: int) -> Location:
+        segment = passage.segment_at(start)
+        line: Line = segment.place[0]
+        before = line.raw.split("\t")[: self.columns.index("FORM")]
+        start = line.start + sum(len(field) + 1 for field in before)
+        return Location("", str(line.number), start, start + len(segment.text))
 
     def pairs(self) -> PairTable:
         """Words without the key count as unchanged."""
-        table, found = PairTable(self.source.name), False
+        table = PairTable(self.source.name)
+        found = False
         for segment in self._segments():
+            segment = segment and self.as_chosen(segment)
             if segment and segment.token and not segment.language:
                 pair = Pair(*segment.pair or [segment.text] * 2)
                 table.rows.append((segment.place[0].number, pair))
@@ -91,10 +101,11 @@ class Conllu(Format):
         )
 
     def _lines(self) -> Iterator[Line]:
+        start = 0
         for number, raw in enumerate(self.source.lines(), 1):
             fields = raw.rstrip("\r\n").split("\t")
             if raw.isspace() or raw.startswith("#"):
-                yield Line(number, raw, {})
+                yield Line(number, raw, {}, start)
             elif len(fields) != len(self.columns):
                 raise HistnormError(
                     f"{self.source.name}:{number}: expected {len(self.columns)} columns, found "
@@ -103,10 +114,12 @@ class Conllu(Format):
             else:
                 named = dict(zip(self.columns, fields, strict=True))
                 empty_node = "." in named.get("ID", "")
-                yield Line(number, raw, {} if empty_node else named)
+                yield Line(number, raw, {} if empty_node else named, start)
+            start += len(raw)
 
     def _segments(self) -> Iterator[Segment | None]:
-        token, parts = list[Line](), range(0)
+        token: list[Line] = []
+        parts = range(0)
         for line in self._lines():
             first, _, last = line.fields.get("ID", "").partition("-")
             if first.isdecimal() and int(first) in parts and not last:
@@ -115,22 +128,26 @@ class Conllu(Format):
             if token:
                 yield self._segment(token)
             numbered = first.isdecimal() and last.isdecimal()
-            token, parts = [line], range(int(first), int(last) + 1) if numbered else range(0)
+            token = [line]
+            parts = range(int(first), int(last) + 1) if numbered else range(0)
             if line.raw.isspace():
                 yield None
         if token:
             yield self._segment(token)
 
     def _segment(self, lines: list[Line]) -> Segment:
-        if not (fields := lines[0].fields):
+        fields = lines[0].fields
+        if not fields:
             return Segment("", lines)
-        language, misc = "", fields.get("MISC", "")
+        language = ""
+        misc = fields.get("MISC", "")
         for line in (
             lines if misc != "_" or lines[1:] or "Foreign" in fields.get("FEATS", "") else ()
         ):
             foreign = "Foreign=Yes" in line.fields.get("FEATS", "")
             language = language or line.misc("Lang") or OTHER_LANGUAGE * foreign
-        form, space = fields["FORM"], " " * ("SpaceAfter=No" not in misc)
+        form = fields["FORM"]
+        space = "" if "SpaceAfter=No" in misc else " "
         key = self.options.key
         if not any(key in line.fields or key in line.raw for line in lines) or all(
             line.misc(key) is None for line in lines
@@ -147,7 +164,8 @@ class Conllu(Format):
 
     def _written(self, segment: Segment, decision: Decision) -> Iterator[str]:
         token, *parts = segment.place
-        key, added = self.options.key, additions(decision, self.options)
+        key = self.options.key
+        added = additions(decision, self.options)
         if not added or segment.pair:
             yield from (line.raw for line in segment.place)
             return
@@ -165,7 +183,8 @@ def _spell(parts: Iterable[Line], token: Line) -> bool:
 
 def additions(decision: Decision, options: FormatOptions) -> dict[str, str]:
     """What goes into MISC."""
-    key, added = options.key, {}
+    key = options.key
+    added = {}
     if decision.changed:
         added[key] = decision.normalized.rstrip()
     if options.alternatives and decision.by_model:

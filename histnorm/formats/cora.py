@@ -9,11 +9,14 @@ from histnorm.data.preprocessing import is_punctuation
 from histnorm.data.tokenizer import SENTENCE_END
 from histnorm.errors import HistnormError
 from histnorm.formats.markup import Node, TreeFormat
-from histnorm.formats.passages import NORMALIZED, OTHER_LANGUAGE, Decided, Passage, Segment, windows
+from histnorm.formats.passages import NORMALIZED, OTHER_LANGUAGE, Decided, Passage, Segment
 from histnorm.formats.rewriting import Edit, by_segment
+from histnorm.formats.sharing import Span
 from histnorm.formats.sniffing import Root
 
 TOKENS = ("mod", "tok_anno")  # the second is the name in the reference corpora's exports
+FORMS = ("utf", "ascii", "trans")  # the first that a token has is read
+TRANSCRIBED = ("dipl", "tok_dipl")
 FOREIGN = {"lat": "la", "fm": OTHER_LANGUAGE}  # by the name of a shift tag
 NO_VALUE = ("", "--")
 
@@ -24,7 +27,8 @@ class Cora(TreeFormat):
     name = "cora"
     suffixes = (".xml",)
     roots = ("text",)
-    title, required = "CorA-XML", "token"
+    full_name = "CorA-XML"
+    required = "token"
 
     @classmethod
     def recognizes(cls, head: str, root: Root | None) -> bool:
@@ -32,7 +36,11 @@ class Cora(TreeFormat):
         return super().recognizes(head, root) and any(sign in head for sign in signs)
 
     def passages(self) -> Iterator[Passage]:
-        return windows(self._segments())
+        return self.passages_of(self._segments())
+
+    def span_of(self, segment: Segment, start: int, end: int) -> Span:
+        mod: Node = segment.place
+        return next(filter(None, map(mod.opening.value_span, FORMS)))
 
     def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
         return self.markup.with_edits(_additions(decided))
@@ -40,7 +48,9 @@ class Cora(TreeFormat):
     def pairs(self) -> PairTable:
         """A word without a `norm` is not yet annotated, and is left out."""
         table = PairTable(self.source.name)
-        for segment in self._segments():
+        for segment in map(self.as_chosen, self._segments()):
+            if segment.keep not in ("", NORMALIZED):
+                continue
             if is_punctuation(segment.text) and not segment.pair:
                 table.rows.append((0, Pair(segment.text, segment.text)))
             elif segment.pair and not segment.language:
@@ -60,15 +70,41 @@ class Cora(TreeFormat):
             ends = [numbers[name] for name in shift.get("range").split("..") if name in numbers]
             for number in range(ends[0], ends[-1] + 1) if ends else ():
                 languages[number] = FOREIGN[shift.name]
+        if not any(token.all(*TOKENS) for token in tokens):
+            raise HistnormError(
+                f"{self.source.name}: its words cannot be read, as no <token> has a <mod>"
+            )
+        lines = self._lines()
+        page = line = ""
         for number, token in enumerate(tokens):
+            starts = [lines.get(dipl.get("id")) for dipl in token.all(*TRANSCRIBED)]
+            page, line = next(filter(None, starts[:1]), (page, line))
             for mod in token.all(*TOKENS):
-                forms = map(mod.opening.attribute, ("utf", "ascii", "trans"))
-                if not (text := next((form for form in forms if form is not None), "")):
-                    continue
-                given = norm.get("tag") if (norm := mod.child("norm")) else ""
+                forms = map(mod.opening.attribute, FORMS)
+                text = next((form for form in forms if form is not None), "")
+                norm = mod.child("norm")
+                given = norm.get("tag") if norm else ""
                 pair = None if given in NO_VALUE else (text, given)
                 keep = NORMALIZED if given else ""
-                yield Segment(text, mod, True, " ", languages.get(number, ""), keep, pair)
+                language = languages.get(number, "")
+                if text:
+                    yield Segment(text, mod, True, " ", language, keep, pair, page=page, line=line)
+            page, line = next(filter(None, reversed(starts)), (page, line))
+
+    def _lines(self) -> dict[str, tuple[str, str]]:
+        """The page and the name of each line, by the `dipl` with which it starts."""
+        layout = [node for info in self.root.all("layoutinfo") for node in info.children]
+        by_start = {(node.name, node.get("range").partition("..")[0]): node for node in layout}
+        lines = {}
+        page = ""
+        for (name, first), line in by_start.items():
+            if name != "line":
+                continue
+            column = by_start.get(("column", line.get("id")))
+            new_page = by_start.get(("page", column.get("id"))) if column else None
+            page = new_page.get("no") + new_page.get("side") if new_page else page
+            lines[first] = page, line.get("name")
+        return lines
 
 
 def _additions(decided: Iterable[Decided]) -> Iterator[Edit]:

@@ -8,24 +8,20 @@ from itertools import count
 from xml.sax.saxutils import escape
 
 from histnorm.data.archives import open_archive, reading, with_members
-from histnorm.data.spelling import GAP
 from histnorm.errors import HistnormError
 from histnorm.files import Source
 from histnorm.formats.base import Format, FormatOptions
-from histnorm.formats.languages import primary
 from histnorm.formats.markup import Markup, Node
-from histnorm.formats.passages import EDITED, Decided, Passage, Segment, unbroken, windows
+from histnorm.formats.passages import Decided, Passage, unbroken
 from histnorm.formats.rewriting import Edit, edits_in
+from histnorm.formats.superscripts import with_carets
+from histnorm.formats.word_text import WordText
 
 KIND = "a Word document"
 PARTS = ("document", "footnotes", "endnotes", "header", "footer")
 PART = re.compile(rf"word/({'|'.join(PARTS)})\d*\.xml")
+STYLES = "word/styles.xml"
 MAX_TEXT_BYTES = 200 << 20  # of XML; a thousand pages have about 20 MB
-# What else a run can hold, as text. A soft hyphen joins, and a note's mark divides.
-MARKS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "sym": GAP}
-MARKS |= {"softHyphen": "\u00ad", "footnoteReference": " ", "endnoteReference": " "}
-# Deleted text, the copy of a text box for old programs, and formulas. Inner paragraphs come apart.
-NOT_READ = ("del", "moveFrom", "Fallback", "oMath", "rt", "pPr")
 Change = tuple[Edit, str]  # with its author
 
 
@@ -44,6 +40,7 @@ class Docx(Format):
             names = [part[0] for part in sorted(found, key=lambda part: PARTS.index(part[1]))]
             if not names:
                 raise HistnormError(f"{source.name}: damaged, or not {KIND}")
+            names += [STYLES] * (STYLES in self.archive.namelist())
             if sum(self.archive.getinfo(name).file_size for name in names) > MAX_TEXT_BYTES:
                 raise HistnormError(
                     f"{source.name}: too large: its text is past the limit of "
@@ -54,13 +51,14 @@ class Docx(Format):
             name: Markup(Source(content, name=f"{source.name}: {name}"))
             for name, content in contents.items()
         }
-        self._share = 0.0
+        styles = self.parts.pop(STYLES, None)
+        self.text = WordText(self.parts, styles.tree() if styles else None)
 
     def passages(self) -> Iterator[Passage]:
-        return windows(unbroken(self._segments()))
+        return self.passages_of(unbroken(with_carets(self.text.segments())))
 
     def share_read(self) -> float:
-        return self._share
+        return self.text.share_read
 
     def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
         changes: dict[str, dict[Node, list[Change]]] = defaultdict(lambda: defaultdict(list))
@@ -74,41 +72,6 @@ class Docx(Format):
         members = {name: _revised(self.parts[name], texts, ids) for name, texts in changes.items()}
         with reading(self.source.name, KIND):
             yield from with_members(self.archive, members)
-
-    def _segments(self) -> Iterator[Segment | None]:
-        before, total = 0, sum(len(part.text) for part in self.parts.values())
-        for name, part in self.parts.items():
-            root = part.tree()
-            for paragraph in root.below("p"):
-                self._share = (before + paragraph.opening.start) / total
-                is_read = all(node.name not in NOT_READ for node in paragraph.lineage())
-                if is_read and paragraph.prefix == root.prefix:
-                    yield from (s for run in _runs(paragraph) for s in _run_segments(run, name))
-                    yield None
-            before += len(part.text)
-
-
-def _runs(node: Node) -> Iterator[Node]:
-    for child in node.children:
-        if child.name == "r":
-            yield child
-        elif child.name not in NOT_READ:
-            yield from _runs(child)
-
-
-def _run_segments(run: Node, part: str) -> Iterator[Segment]:
-    """Word sets a proofing language unasked, so only Latin counts as a mark."""
-    properties = run.child("rPr")
-    values = {n.name: n.get(f"{run.prefix}val") for n in properties.children} if properties else {}
-    language = "la" * (primary(values.get("lang", "")) == "la")
-    keep = EDITED * any(node.name in ("ins", "moveTo") for node in run.lineage())
-    for node in run.children:
-        if node.name == "t":
-            if values.get("vertAlign") == "superscript":  # y^e, or a note's number
-                yield Segment("^" if node.text[:1].isalpha() else " ")
-            yield Segment(node.text, (part, node), language=language, keep=keep)
-        elif node.name in MARKS:
-            yield Segment(MARKS[node.name])
 
 
 def _revised(part: Markup, texts: dict[Node, list[Change]], ids: Iterator[int]) -> Iterator[bytes]:

@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterable, Iterator
 from rapidfuzz.distance import Levenshtein
 
 from histnorm.data.spelling import lookup_key, plain_letters
-from histnorm.data.tokenizer import BREAK, Word
+from histnorm.data.tokenizer import Word
 from histnorm.data.word_alignment import align_tokens, atoms, phrase
 from histnorm.formats.markup import Node
-from histnorm.formats.passages import NORMALIZED, Decided, Decision, Passage
+from histnorm.formats.passages import CARET, NORMALIZED, Decided, Decision, Passage, in_one_line
 from histnorm.formats.rewriting import rewritten
 
 logger = logging.getLogger("histnorm")
@@ -77,11 +77,11 @@ class EarlierNormalizations:
             own = decisions[bisect_left(starts, start) : bisect_left(starts, end)]
             original = phrase(words)
             stored = phrase(stored_words)
-            fresh = " ".join(BREAK.sub("", rewritten(passage.text, own, start, end)).split())
+            fresh = in_one_line(rewritten(passage.text, own, start, end))
             # A word that the text has lost stood in the element before or after this place.
             near = (start, end) if words else (max(0, start - 1), min(end + 2, passage.stop))
             elements = self._with_stored(passage, *near)
-            if fresh == stored or not elements:
+            if fresh.replace(CARET, "") == stored.replace(CARET, "") or not elements:
                 yield from own
             elif any(decision.checked for decision in own):
                 self.outdated |= elements

@@ -6,7 +6,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import groupby, islice
+from itertools import accumulate, groupby, islice
 from typing import Any, NamedTuple
 
 from histnorm.data.pair_tables import PairTable
@@ -109,7 +109,8 @@ class JsonLines(Format):
                 f"{self.source.name}:1: no object has an original and its normalization; "
                 "name the two fields with the columns option"
             )
-        table, sentence = PairTable(self.source.name), None
+        table = PairTable(self.source.name)
+        sentence = None
         for line in (line for line in self._lines() if line.record):
             sides = list(map(line.value, fields))
             old, new = ([side] if isinstance(side, str) else side for side in sides)
@@ -139,15 +140,19 @@ class JsonLines(Format):
             yield Line(number, raw, record)
 
     def _segments(self) -> Iterator[Segment | None]:
-        field, without = self.field, []
+        field = self.field
+        without = []
         for line in self._lines():
+            number = str(line.number)
             value = line.value(field)
             if not _is_text(value):
                 without += [line.number] * bool(line.record)
             if isinstance(value, list) and value and _is_text(value):
-                yield from (Segment(token, line, True, " ") for token in value)
+                offsets = accumulate((len(token) + 1 for token in value), initial=0)
+                for token, offset in zip(value, offsets, strict=False):
+                    yield Segment(token, line, True, " ", line=number, offset=offset)
             else:
-                yield Segment(value if isinstance(value, str) else "", line)
+                yield Segment(value if isinstance(value, str) else "", line, line=number)
             yield None
         if without:
             logger.warning(
@@ -156,9 +161,11 @@ class JsonLines(Format):
             )
 
     def _written(self, line: Line, normalized: list[str]) -> str:
-        if not _is_text(value := line.value(self.field)):
+        value = line.value(self.field)
+        if not _is_text(value):
             return line.raw
-        if not (name := next((name for name in NEW_FIELDS if name not in line.record), "")):
+        name = next((name for name in NEW_FIELDS if name not in line.record), "")
+        if not name:
             raise HistnormError(
                 f"{self.source.name}:{line.number}: it already has {' and '.join(NEW_FIELDS)}"
             )

@@ -1,9 +1,17 @@
 """Whether a language tag in a document names the language at hand."""
 
+import logging
 import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import cache
 
-UNSPECIFIED = ("", "und", "mul")
+from histnorm.data.spelling import plain_letters
+from histnorm.formats.passages import OTHER_LANGUAGE, Decided
+
+logger = logging.getLogger("histnorm")
+# The standard's codes for no language in particular, and those that corpora use for the same.
+UNSPECIFIED = ("", "und", "mul", "unk", "unknown", "xx", "xxx", "none")
 # Tags for an earlier stage or a variety, and the modern languages that it is normalized to.
 STAGES = {
     stage: set(modern.split())
@@ -27,29 +35,72 @@ STAGES = {
     }.items()
     for stage in stages.split()
 }
-# PAGE XML and Sketch Engine write a language's English name.
-NAMES = dict(
-    entry.split("=")
-    for entry in "Arabic=ar Catalan=ca Croatian=hr Czech=cs Danish=da Dutch=nl English=en "
-    "Estonian=et Finnish=fi French=fr German=de Greek=el Hebrew=he Hungarian=hu Icelandic=is "
-    "Irish=ga Italian=it Latin=la Latvian=lv Lithuanian=lt Norwegian=no Polish=pl Portuguese=pt "
-    "Romanian=ro Russian=ru Slovak=sk Slovene=sl Slovenian=sl Spanish=es Swedish=sv Turkish=tr "
-    "Ukrainian=uk Welsh=cy Yiddish=yi".split()
-)
+# PAGE XML's names for languages that the registry of language tags calls otherwise.
+OTHER_NAMES = {
+    "abkhaz": "ab",
+    "bihari": "bh",
+    "cambodian": "km",
+    "fula": "ff",
+    "greek": "el",
+    "kirundi": "rn",
+    "ojibwe": "oj",
+    "slovene": "sl",
+    "other": OTHER_LANGUAGE,
+}
+TAG = re.compile(r"(?:[A-Za-z]{2,3}|x)(?:[-_]\w+)*")
 
 
-def tag_of(name_or_tag: str) -> str:
-    """A name that is not known marks nothing."""
-    is_tag = re.fullmatch(r"[A-Za-z]{2,3}(?:[-_]\w+)*", name_or_tag)
-    return name_or_tag if is_tag else NAMES.get(name_or_tag.title(), "")
+@cache
+def tag_of(value: str) -> str:
+    """A tag as it is, or the tag for a language's English name. "" marks no language."""
+    if primary(value) in UNSPECIFIED:
+        return ""
+    if TAG.fullmatch(value):
+        return value
+    named = _tags_by_name().get(plain_letters(value.lower()))
+    tags = re.split(r"[\s,;]+", value.strip())  # such as "eng lat"
+    return named or " ".join(tags) * all(map(TAG.fullmatch, tags))
+
+
+@cache
+def _tags_by_name() -> dict[str, str]:
+    from langcodes.registry_parser import parse_registry
+
+    tags = dict(OTHER_NAMES)
+    for entry in parse_registry():
+        if entry.get("Type") == "language":
+            for name in entry["Description"]:  # such as "Occitan (post 1500)"
+                tags.setdefault(plain_letters(name.partition(" (")[0].lower()), entry["Subtag"])
+    return tags
 
 
 @cache
 def is_other_language(tag: str, own: str) -> bool:
-    """If the own language is not known, any tag names another."""
-    marked, own = primary(tag), primary(own)
+    """If the own language is not known, any tag names another. Of several tags, all must."""
+    if " " in tag:
+        return tag != own and all(is_other_language(one, own) for one in tag.split())
+    marked = primary(tag)
+    own = primary(own)
     related = own in STAGES.get(marked, ()) or marked in STAGES.get(own, ())
     return marked not in UNSPECIFIED and marked != own and not related
+
+
+def watch_language_tags(decided: Iterable[Decided]) -> Iterator[Decided]:
+    """Warn in the end if most words were left alone for a tag, which may be wrong."""
+    words = 0
+    tags: Counter[str] = Counter()
+    for passage, decisions in decided:
+        words += len(decisions)
+        if any(segment.language for segment in passage.segments):
+            kept = (decision for decision in decisions if decision.reason == "other language")
+            tags.update(passage.segment_at(decision.start).language for decision in kept)
+        yield passage, decisions
+    del tags[""], tags[OTHER_LANGUAGE]
+    if tags.total() > words / 2:
+        logger.warning(
+            "most words were left unchanged, as they are marked as another language than the "
+            f"model's, '{tags.most_common(1)[0][0]}'; if that is wrong, use --ignore-language-tags"
+        )
 
 
 @cache

@@ -4,31 +4,55 @@ import re
 from abc import abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from functools import lru_cache
+from itertools import groupby, pairwise
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from histnorm.files import Source
+from histnorm.formats import structure
 from histnorm.formats.base import FormatOptions
 from histnorm.formats.earlier import EarlierNormalizations
 from histnorm.formats.markup import Node, TreeFormat
 from histnorm.formats.passages import (
     PRINTED_LINE_END,
+    READ_ONLY,
     Decided,
     Passage,
     Segment,
     ends_in_open_word,
-    windows,
 )
-from histnorm.formats.rewriting import Edit, edits_in
+from histnorm.formats.rewriting import Edit, edited, edits_in
+from histnorm.formats.structure import Style
+from histnorm.formats.superscripts import with_carets
 
-DROP_CAPITAL, CATCHWORD, ASIDE = "drop capital", "catchword", "aside"
-# By the labels of PAGE, Transkribus and SegmOnto.
+LABEL = "normalized"  # of what we add
+DROP_CAPITAL = "drop capital"
+CATCHWORD = "catchword"
+ASIDE = "aside"
+# By the labels of PAGE, Transkribus and SegmOnto. The first that fits counts.
 ROLES = {
     DROP_CAPITAL: "drop.?cap|initial",
     CATCHWORD: "catch|quire|signature.?mark",
     ASIDE: "header|footer|running|number|margin|footnote|caption",
 }
+KINDS = {
+    structure.FORME_WORK: f"{ROLES[CATCHWORD]}|header|footer|running|number|(?:top|bottom)margin",
+    structure.NOTE: "margin|footnote|endnote",
+    structure.HEADING: r"head|title(?!.?page)",
+    structure.SPEAKER: "speaker",
+    structure.STAGE_DIRECTION: "stage",
+    structure.VERSE: r"verse|poem|poetry|:lg\b",
+    structure.ITEM: "list|cell|toc.entry",
+}
+
+
+class Mark(NamedTuple):
+    """What the source says about a part of an element's text, as fields of its segments."""
+
+    start: int
+    end: int
+    fields: dict[str, Any]
 
 
 class Box(NamedTuple):
@@ -62,15 +86,43 @@ class ScannedFormat(TreeFormat):
     def stored(self, element: Node) -> str | None:
         """The normalization that the element already has."""
 
-    def reconcile(self, decided: Iterable[Decided]) -> Iterator[Decided]:
-        return self.earlier.reconcile(decided)
+    def read(self, regions: Iterable[Iterable[Line]]) -> Iterator[Passage]:
+        """A passage is a region. A broken word goes on in the next, past whatever stands aside."""
+        filled = [[line for line in region if line.text] for region in regions]
+        lines = [line for region in filled for line in region]
+        _join_drop_capitals(lines)
+        languages: Counter[str] = Counter()
+        for segment in (segment for line in lines for segment in line.segments):
+            languages[segment.language] += len(segment.text)
+        main_language = max(languages, key=languages.__getitem__, default="")
+        return self.passages_of(with_carets(_segments(filled)), main_language)
+
+    def reconcile(self, decided: Iterable[Decided]) -> Iterable[Decided]:
+        return self.earlier.reconcile(decided) if LABEL in self.markup.text else decided
 
     def changes(self, decided: Iterable[Decided]) -> dict[Node, list[Edit]]:
-        """The edits to each element's text."""
+        """The edits to each element's text. An expansion replaces its whole abbreviation."""
+        expansions: dict[Segment, list[Edit]] = {}
+
+        def noting_expansions() -> Iterator[Decided]:
+            for passage, decisions in decided:
+                for segment in passage.segments:
+                    if segment.abbreviation and segment.keep not in READ_ONLY:
+                        expansions.setdefault(segment, [])
+                yield passage, decisions
+
         changes: dict[Node, list[Edit]] = defaultdict(list)
-        for segment, edit, _ in edits_in(decided):
+        for segment, edit, _ in edits_in(noting_expansions()):
             element, offset = segment.place
-            changes[element].append(edit.moved(offset))
+            if segment.abbreviation:
+                expansions[segment].append(edit)
+            else:
+                changes[element].append(edit.moved(offset))
+        for segment, edits in expansions.items():
+            element, offset = segment.place
+            end = offset + len(segment.abbreviation)
+            changes[element].append(Edit(offset, end, edited(segment.text, edits)))
+            changes[element].sort()
         return {element: [] for element in self.earlier.outdated} | changes
 
     def is_open(self, element: Node) -> bool:
@@ -78,24 +130,38 @@ class ScannedFormat(TreeFormat):
         return element in self.earlier.outdated or self.stored(element) is None
 
 
-def role_of(*labels: str) -> str:
-    return next(
-        (role for role, words in ROLES.items() if re.search(words, " ".join(labels), re.I)), ""
+@lru_cache(1000)
+def role_and_style(labels: str) -> tuple[str, Style]:
+    """Of a line, by all that it and its regions are called."""
+    role, kind = (
+        next((name for name, words in table.items() if re.search(words, labels, re.I)), "")
+        for table in (ROLES, KINDS)
     )
+    return role, Style(kind or structure.PROSE, level=int(kind == structure.HEADING))
 
 
-def page_passages(regions: Iterable[Iterable[Line]]) -> Iterator[Passage]:
-    """A passage is a region. A broken word goes on in the next, past whatever stands aside."""
-    filled = [[line for line in region if line.text] for region in regions]
-    _join_drop_capitals(lines := [line for region in filled for line in region])
-    languages = Counter[str]()
-    for segment in (segment for line in lines for segment in line.segments):
-        languages[segment.language] += len(segment.text)
-    return windows(_segments(filled), max(languages, key=languages.__getitem__, default=""))
+def cut_at_marks(whole: Segment, marks: list[Mark]) -> list[Segment]:
+    """The text of one element. An abbreviation is never cut, and is read as its expansion."""
+    if not marks:
+        return [whole]
+    uncut = [mark for mark in marks if "abbreviation" in mark.fields]
+    edges = {0, len(whole.text), *(edge for mark in marks for edge in mark[:2])}
+    cuts = [at for at in sorted(edges) if not any(m.start < at < m.end for m in uncut)]
+    segments = []
+    for start, end in pairwise(cuts):
+        segment = whole._replace(
+            text=whole.text[start:end], place=(whole.place[0], start), space=""
+        )
+        for mark in marks:
+            if mark.start <= start and end <= mark.end:
+                segment = segment._replace(**mark.fields)
+        segments.append(segment)
+    return [*segments[:-1], segments[-1]._replace(space=whole.space)]
 
 
 def _segments(regions: list[list[Line]]) -> Iterator[Segment | None]:
-    waiting, is_open = list[Segment | None](), False
+    waiting: list[Segment | None] = []
+    is_open = False
     for region in regions:
         for role, lines in groupby((line for line in region if line.segments), attrgetter("role")):
             block = [s for line in lines for s in (*line.segments, PRINTED_LINE_END)]
@@ -105,7 +171,8 @@ def _segments(regions: list[list[Line]]) -> Iterator[Segment | None]:
                 waiting += [*block, None]
             else:
                 yield from block
-                if not (is_open := ends_in_open_word(block)):
+                is_open = ends_in_open_word(block)
+                if not is_open:
                     yield None
             if not is_open:
                 yield from waiting
@@ -119,10 +186,14 @@ def _join_drop_capitals(lines: list[Line]) -> None:
         if capital.role != DROP_CAPITAL or len(capital.text) > 2:
             continue
         candidates = [line for line in (*lines[index:], *lines[:index]) if not line.role]
-        if box := capital.box:
+        box = capital.box
+        if box:
             candidates.sort(key=lambda line: _distance(box, line.box))
         if candidates and not candidates[0].text.startswith(capital.text):
-            candidates[0].segments[:0] = capital.segments
+            beside = candidates[0].segments[0]
+            style = beside.style._replace(emphasis=frozenset())
+            moved = [part._replace(style=style, line=beside.line) for part in capital.segments]
+            candidates[0].segments[:0] = moved
             capital.segments.clear()
 
 

@@ -15,6 +15,8 @@ from histnorm.errors import HistnormError
 from histnorm.files import CHUNK_BYTES, Source
 from histnorm.formats.base import Format, FormatOptions
 from histnorm.formats.rewriting import Edit
+from histnorm.formats.selection import EndTag, Part, StartTag
+from histnorm.formats.sharing import Span
 from histnorm.formats.sniffing import ASIDE, QUOTED
 from histnorm.formats.soundness import parse_xml
 
@@ -22,12 +24,14 @@ EVENT = re.compile(
     r"(?P<text>[^<&]+)"
     r"|</(?P<close>[^\s>]+)\s*>"
     rf"|(?P<other>{ASIDE})"
-    r"|(?P<opaque><!\[CDATA\[.*?\]\]>)"
+    r"|<!\[CDATA\[(?P<cdata>.*?)\]\]>"
     rf"|<(?P<open>[^\s/>]+)(?P<attributes>(?:\s+[^\s=]+\s*=\s*{QUOTED})*+)\s*(?P<empty>/?)>"
     r"|&(?P<reference>[^;]+);",
     re.DOTALL,
 )
 ATTRIBUTE = re.compile(rf"([^\s=]+)\s*=\s*({QUOTED})")
+COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+NOT_LITERAL = re.compile(r"&[^;]+;|\r(?=\n)|<!\[CDATA\[|\]\]>|<!--.*?-->|<\?.*?\?>", re.DOTALL)
 PREDEFINED = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
 # The parser's own limits, by a word of its message.
 LIMITS = {
@@ -40,7 +44,7 @@ LIMITS = {
 class Event(NamedTuple):
     """An empty element opens and closes. Comments and the like give no event."""
 
-    kind: str  # open, close, text, reference, or opaque: CDATA and unknown entities
+    kind: str  # open, close, text, cdata, reference, or opaque: an unknown entity
     start: int
     end: int
     value: str = ""  # an element's name with its prefix, or the characters
@@ -57,8 +61,18 @@ class Event(NamedTuple):
     def attribute(self, name: str) -> str | None:
         if name not in self.attributes:
             return None
-        values = (value for key, value in ATTRIBUTE.findall(self.attributes) if key == name)
-        return next((html.unescape(value[1:-1]) for value in values), None)
+        for key, value in ATTRIBUTE.findall(self.attributes):
+            if key == name:
+                return html.unescape(value[1:-1])
+        return None
+
+    def value_span(self, name: str) -> Span | None:
+        """Where an attribute's value stands in the file, without its quotes."""
+        start = self.attributes_end - len(self.attributes)
+        for found in ATTRIBUTE.finditer(self.attributes):
+            if found[1] == name:
+                return start + found.start(2) + 1, start + found.end(2) - 1
+        return None
 
 
 @dataclass(slots=True, eq=False)
@@ -75,6 +89,11 @@ class Node:
     @property
     def prefix(self) -> str:
         return self.opening.value.removesuffix(self.name)
+
+    @property
+    def content(self) -> Span:
+        """Where what it holds stands in the file."""
+        return self.opening.end, self.closing.start
 
     def get(self, attribute: str) -> str:
         return self.opening.attribute(attribute) or ""
@@ -111,10 +130,10 @@ class Node:
         return Edit(self.opening.start, self.closing.end, xml)
 
     def with_attribute(self, name: str, quoted: str) -> Edit:
+        span = self.opening.value_span(name)
+        if span:
+            return Edit(span[0] - 1, span[1] + 1, quoted)
         end = self.opening.attributes_end
-        for found in ATTRIBUTE.finditer(self.opening.attributes):
-            if found[1] == name:
-                return Edit(*found.span(2), quoted).moved(end - len(self.opening.attributes))
         return Edit(end, end, f" {name}={quoted}")
 
 
@@ -131,11 +150,15 @@ class Editable:
             raise HistnormError(
                 f"{source.name}:1: cannot be read as {stated}; save it as UTF-8"
             ) from error
-        self.text, self._codec = "\ufeff" * source.marked + text, encoding.codec_info
+        self.text: str = text
+        self._mark = "\ufeff" * source.marked
+        self._codec = encoding.codec_info
 
     def with_edits(self, edits: Iterable[Edit]) -> Iterator[bytes]:
         """They come in the order of their places."""
-        encoder, parts, at = self._codec.incrementalencoder("xmlcharrefreplace"), list[str](), 0
+        encoder = self._codec.incrementalencoder("xmlcharrefreplace")
+        parts = [self._mark]
+        at = 0
         for start, end, text in edits:
             parts += [self.text[at:start], text]
             at = end
@@ -152,58 +175,98 @@ class Markup(Editable):
         info = _checked(source)
         super().__init__(source, info.encoding)
         declared = info.internalDTD.entities() if info.internalDTD else ()
-        self._entities = {
-            e.name: e.content for e in declared if e.content and not re.search("[<&]", e.content)
-        } | PREDEFINED
+        contents = {entity.name: COMMENT.sub("", entity.content or "") for entity in declared}
+        texts = {name: text for name, text in contents.items() if not re.search("[<&]", text)}
+        self._entities = texts | PREDEFINED
 
     def events(self) -> Iterator[Event]:
         for found in EVENT.finditer(self.text):
-            kind, (start, end) = found.lastgroup, found.span()
+            kind = found.lastgroup
+            start, end = found.span()
             if kind == "empty":
                 yield Event("open", start, end, found["open"], found["attributes"])
                 if found["empty"]:
                     yield Event("close", end, end, found["open"])
             elif kind == "reference":
-                name = found["reference"]
-                text = _character(name) if name[0] == "#" else self._entities.get(name, "")
+                text = self._resolve(found["reference"])
                 yield Event("reference" if text else "opaque", start, end, text)
+            elif kind == "cdata":
+                if found[kind]:
+                    yield Event(kind, *found.span(kind), found[kind])
             elif kind and kind != "other":
                 yield Event(kind, start, end, found[kind])
 
     def tree(self) -> Node:
-        """The root element."""
-        nothing = Event("open", 0, 0)
-        document = node = Node(nothing, nothing, None, "")
-        for event in self.events():
-            if event.kind == "open":
-                node.children.append(node := Node(event, event, node, event.name))
-            elif event.kind == "close":
-                node.closing, node = event, node.parent or document
-            elif event.kind == "opaque":
-                node.text += event.value[len("<![CDATA[") : -len("]]>")] if event.value else GAP
-            elif not node.children:
-                node.text += event.value.replace("\r\n", "\n")
-        document.children[0].parent = None
-        return document.children[0]
+        return tree_of(self.events())
+
+    def span_within(self, content: Span, start: int, end: int) -> Span:
+        """Where `start:end` of an element's text or an attribute's value stands in the file."""
+        low = content[0] + start
+        high = content[0] + end
+        for found in NOT_LITERAL.finditer(self.text, *content):
+            text = self._resolve(found[0][1:-1]) or GAP if found[0][0] == "&" else ""
+            longer = len(found[0]) - len(text)
+            low += longer * (found.start() + len(text) <= low)
+            high += longer * (found.start() < high)
+        return low, high
+
+    def _resolve(self, name: str) -> str:
+        return _character(name) if name[0] == "#" else self._entities.get(name, "")
 
     def source_of(self, part: Node | Event) -> str:
         first, last = (part.opening, part.closing) if isinstance(part, Node) else (part, part)
         return self.text[first.start : last.end]
 
 
-class TreeFormat(Format):
-    """An XML format that is read as a whole tree. Its root must have the child `required`."""
+def tree_of(events: Iterable[Event]) -> Node:
+    """The root element."""
+    nothing = Event("open", 0, 0)
+    document = node = Node(nothing, nothing, None, "")
+    for event in events:
+        if event.kind == "open":
+            child = Node(event, event, node, event.name)
+            node.children.append(child)
+            node = child
+        elif event.kind == "close":
+            node.closing = event
+            node = node.parent or document
+        elif event.kind == "opaque":
+            node.text += GAP
+        elif not node.children:
+            node.text += event.value.replace("\r\n", "\n")
+    document.children[0].parent = None
+    return document.children[0]
 
-    title: ClassVar[str]
-    required: ClassVar[str]
+
+class XmlFormat(Format):
+    """Its spans count the characters of the file."""
 
     def __init__(self, source: Source, options: FormatOptions) -> None:
         super().__init__(source, options)
         self.markup = Markup(source)
+
+    def elements(self) -> Iterator[Part]:
+        for event in self.markup.events():
+            if event.kind == "open":
+                quoted = ATTRIBUTE.findall(event.attributes)
+                attributes = {name: html.unescape(value[1:-1]) for name, value in quoted}
+                yield StartTag(event.value, attributes, event.start)
+            else:
+                yield EndTag(event.end) if event.kind == "close" else event.value
+
+
+class TreeFormat(XmlFormat):
+    """An XML format that is read as a whole tree. Its root must have the child `required`."""
+
+    full_name: ClassVar[str]
+    required: ClassVar[str]
+
+    def __init__(self, source: Source, options: FormatOptions) -> None:
+        super().__init__(source, options)
         self.root = self.markup.tree()
         if not self.root.child(self.required):
             raise HistnormError(
-                f"{source.name}:1: not {self.title}; it has no <{self.required}> element"
+                f"{source.name}:1: not {self.full_name}; it has no <{self.required}> element"
             )
 
 

@@ -16,15 +16,19 @@ logger = logging.getLogger("histnorm")
 def open_document(source: Source, options: FormatOptions, name: str = "") -> Format:
     """`name` is the format's; by default it is told from the file."""
     kind = FORMATS[name] if name else format_of(source)
-    if (binary := binary_name(source)) and not (kind.zipped and is_zip(source)):
+    binary = binary_name(source)
+    if binary and not (kind.zipped and is_zip(source)):
         raise HistnormError(f"{source.name}: {binary}, which the {kind.name} format is not")
-    return kind(source, options)
+    document = kind(source, options)
+    _ = document.selection  # which refuses selectors for a format without elements
+    return document
 
 
 def format_of(source: Source) -> type[Format]:
     """By what the file starts with, and else by its suffix. Unknown markup is refused."""
     named = [kind for kind in _formats() if source.suffix in kind.suffixes]
-    if binary := binary_name(source):
+    binary = binary_name(source)
+    if binary:
         members = member_names(source) if is_zip(source) else []
         for kind in _formats():
             if kind.zipped and any(member.startswith(kind.zipped) for member in members):

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import groupby
+from itertools import count, groupby
 from operator import itemgetter
+from pathlib import PurePosixPath
 from xml.sax.saxutils import escape, quoteattr
 
 from rapidfuzz.distance import Levenshtein
@@ -12,13 +13,24 @@ from rapidfuzz.distance import Levenshtein
 from histnorm.data.spelling import GAP
 from histnorm.errors import HistnormError
 from histnorm.formats.languages import tag_of
-from histnorm.formats.layout import Box, Line, ScannedFormat, page_passages, role_of
+from histnorm.formats.layout import (
+    LABEL,
+    Box,
+    Line,
+    Mark,
+    ScannedFormat,
+    cut_at_marks,
+    role_and_style,
+)
 from histnorm.formats.markup import Node
 from histnorm.formats.passages import Decided, Passage, Segment
 from histnorm.formats.rewriting import Edit, edited
-from histnorm.formats.sharing import divide_among_words
+from histnorm.formats.sharing import Span, divide_among_words
+from histnorm.formats.structure import Style, emphasis_in
 
-LABEL = "normalized"
+CUSTOM_TAG = re.compile(r"(\w+)\s*\{([^}]*)\}")  # Transkribus's: abbrev {offset:4; length:2;}
+CUSTOM_FIELD = re.compile(r"(\w+):([^;]*)")
+ESCAPED = re.compile(r"\\u([0-9a-fA-F]{4})")
 IN_COMMENTS = re.compile(rf"(?:^|; ){LABEL}: (.*)", re.DOTALL)
 FIRST_WITH_SEVERAL_TEXTS = "2016"  # Transkribus writes the schema of 2013
 FIRST_WITH_COMMENTS = "2013"
@@ -30,7 +42,8 @@ class Page(ScannedFormat):
     name = "page"
     suffixes = (".xml",)
     roots = ("PcGts",)
-    title, required = "PAGE XML", "Page"
+    full_name = "PAGE XML"
+    required = "Page"
 
     @cached_property
     def year(self) -> str:
@@ -39,7 +52,45 @@ class Page(ScannedFormat):
         return version[1] if version else FIRST_WITH_SEVERAL_TEXTS
 
     def passages(self) -> Iterator[Passage]:
-        return page_passages(map(_line, _lines(region)) for region in self._regions())
+        regions = self._regions()
+        if not any(_text(line) for region in regions for line in _lines(region)):
+            unread = (node for node in self.root.below("Unicode", "PlainText") if node.text.strip())
+            for node in unread:
+                holder = node.lineage()[2].name
+                raise HistnormError(
+                    f"{self.source.name}: its words cannot be read, as they stand only in "
+                    f"<{node.name}> of <{holder}>; export the text of lines or words as Unicode"
+                )
+        page = self._page_number(regions)
+        numbers = map(str, count(1))
+        expands = not self.options.keep_abbreviations
+        return self.read(
+            [_line(line, page, next(numbers), expands) for line in _lines(region)]
+            for region in regions
+        )
+
+    def span_of(self, segment: Segment, start: int, end: int) -> Span:
+        line, offset = segment.place
+        if segment.abbreviation:
+            start = 0
+            end = len(segment.abbreviation)
+        return self._in_file(line, offset + start)[0], self._in_file(line, offset + end - 1)[1]
+
+    def _in_file(self, line: Node, offset: int) -> Span:
+        """Where a character of the line's text stands. That text may be made of its words."""
+        holders = [line] if _own_text(line) else line.all("Word")
+        for unicode in filter(None, map(_own_unicode, holders)):
+            if offset <= len(unicode.text) and unicode.text:
+                return self.markup.span_within(unicode.content, max(0, offset), offset + 1)
+            offset -= len(unicode.text) + bool(unicode.text)
+        return line.content
+
+    def _page_number(self, regions: list[Node]) -> str:
+        """The printed one, or else the image's name."""
+        numbers = (region for region in regions if "page-number" in _labels(region))
+        printed = (_text(line).strip() for region in numbers for line in _lines(region))
+        image = self.root.all("Page")[0].get("imageFilename").replace("\\", "/")
+        return next(filter(None, printed), PurePosixPath(image).stem)
 
     def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
         if self.year < FIRST_WITH_COMMENTS:
@@ -130,10 +181,16 @@ def _lines(region: Node) -> list[Node]:
     return sorted(lines, key=_index) if max(map(_index, lines)) < float("inf") else lines
 
 
+def _own_unicode(node: Node) -> Node | None:
+    texts = node.all("TextEquiv")
+    if len(texts) > 1:
+        texts = sorted((text for text in texts if text.get("comments") != LABEL), key=_index)
+    return texts[0].child("Unicode") if texts else None
+
+
 def _own_text(node: Node) -> str:
-    texts = (equiv for equiv in node.all("TextEquiv") if equiv.get("comments") != LABEL)
-    main = min(texts, key=_index, default=None)
-    return _unicode(main) if main else ""
+    unicode = _own_unicode(node)
+    return unicode.text if unicode else ""
 
 
 def _unicode(equiv: Node) -> str:
@@ -157,25 +214,67 @@ def _stored(node: Node) -> str | None:
     return comment[1] if comment else None
 
 
-def _line(line: Node) -> Line:
-    """It is cut where a word has another language."""
-    text, language = _text(line), tag_of(line.inherited("primaryLanguage"))
-    segments, at, searched = [], 0, 0
+def _labels(node: Node) -> str:
+    """What it and the regions around it are called."""
+    holders = node.lineage()[:-2]
+    customs = (re.search(r"structure\s*\{.*?type:([^;}]*)", n.get("custom")) for n in holders)
+    names = [holder.get("type") for holder in holders] + [found[1] for found in customs if found]
+    return " ".join(names + ["cell"] * any(n.name.startswith("Table") for n in holders))
+
+
+def _line(line: Node, page: str, number: str, expands: bool) -> Line:
+    role, style = role_and_style(_labels(line))
+    style = _with_emphasis(style, line)
+    language = tag_of(line.inherited("primaryLanguage"))
+    whole = Segment(_text(line), (line, 0), language=language, style=style, page=page, line=number)
+    marks = [*_marks_of_words(line, whole), *_custom_marks(line, whole, expands)]
+    return Line(cut_at_marks(whole, marks), role, _box(line))
+
+
+def _with_emphasis(style: Style, node: Node) -> Style:
+    text_style = node.child("TextStyle")
+    if not text_style:
+        return style
+    names = re.findall(r"""(\w+)\s*=\s*["'](?:true|1)["']""", text_style.opening.attributes)
+    return style._replace(emphasis=style.emphasis | emphasis_in(" ".join(names)))
+
+
+def _marks_of_words(line: Node, whole: Segment) -> Iterator[Mark]:
+    """Where a word has another language or style than its line."""
+    end = 0
     for word in line.all("Word"):
-        if (start := text.find(own := _own_text(word), searched)) < 0:
+        text = _own_text(word)
+        start = whole.text.find(text, end)
+        if start < 0:
             continue
-        searched = start + len(own)
-        if (tag := tag_of(word.get("language"))) not in ("", language):
-            segments.append(Segment(text[at:start], (line, at), language=language))
-            segments.append(Segment(own, (line, start), language=tag))
-            at = searched
-    segments.append(Segment(text[at:], (line, at), language=language))
-    holders = (node for node in line.lineage() if node.name != "Page")
-    custom = (re.search(r"structure\s*\{\s*type:([^;}]*)", n.get("custom")) for n in line.lineage())
-    role = role_of(
-        *(node.get("type") for node in holders), *(found[1] for found in custom if found)
-    )
-    return Line(segments, role, _box(line))
+        end = start + len(text)
+        language = tag_of(word.get("language")) or whole.language
+        style = _with_emphasis(whole.style, word)
+        if (language, style) != (whole.language, whole.style):
+            yield Mark(start, end, {"language": language, "style": style})
+
+
+def _custom_marks(line: Node, whole: Segment, expands: bool) -> Iterator[Mark]:
+    expanded_to = 0
+    for name, content in CUSTOM_TAG.findall(line.get("custom")):
+        fields = {key: value.strip() for key, value in CUSTOM_FIELD.findall(content)}
+        if not (fields.get("offset", "").isdecimal() and fields.get("length", "").isdecimal()):
+            continue
+        start = int(fields["offset"])
+        end = start + int(fields["length"])
+        if not start < end <= len(whole.text):  # the text was edited without its tags
+            continue
+        expansion = ESCAPED.sub(lambda code: chr(int(code[1], 16)), fields.get("expansion", ""))
+        if name == "textStyle":
+            emphasis = emphasis_in(" ".join(key for key in fields if fields[key] == "true"))
+            yield Mark(start, end, {"style": whole.style._replace(emphasis=emphasis)})
+        elif name != "abbrev" or start < expanded_to:
+            continue
+        elif expands and expansion and "continued" not in fields:
+            expanded_to = end
+            yield Mark(start, end, {"text": expansion, "abbreviation": whole.text[start:end]})
+        else:
+            yield Mark(start, end, {"keep": "abbreviation"})
 
 
 def _box(line: Node) -> Box | None:

@@ -150,6 +150,19 @@ class Passage:
             spans.append((start, end))
         return spans
 
+    def expanded_spans(self) -> list[tuple[int, int]]:
+        """Where the text is an expansion that the source gives."""
+        return [
+            (start, start + len(segment.text))
+            for segment, start in zip(self.segments, self.starts, strict=False)
+            if segment.abbreviation and segment.text and self.start <= start < self.stop
+        ]
+
+    def as_written(self, start: int, end: int) -> str:
+        """These characters, with the source's abbreviations in place of their expansions."""
+        parts = self.parts(start, end)
+        return in_one_line("".join(s.abbreviation or self.text[low:high] for s, low, high in parts))
+
     def sides(self, start: int, end: int) -> tuple[str, str]:
         """These characters as they stand, and with the normalizations that the source gives."""
         pairs = []

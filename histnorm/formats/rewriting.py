@@ -1,14 +1,21 @@
 """Putting normalizations where the originals stood, around whatever interrupts them."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from histnorm.formats.passages import NO_WORD, Decided, Decision, Passage, Segment, Whole
-from histnorm.formats.sharing import Edit, Span, divide, shared_out
-
-__all__ = ["Edit", "by_segment", "by_token", "divide", "edited", "edits_in", "rewritten"]
-__all__ += ["spaced", "within_tokens", "without_overlaps"]
+from histnorm.formats.passages import (
+    CARET,
+    NO_WORD,
+    Decided,
+    Decision,
+    Passage,
+    Segment,
+    Whole,
+    in_one_line,
+)
+from histnorm.formats.sharing import Edit, Span, Writable, divide, shared_out
+from histnorm.formats.structure import SUPERSCRIPT
 
 
 def edited(text: str, edits: Iterable[Edit], start: int = 0, stop: int | None = None) -> str:
@@ -39,13 +46,38 @@ def edits_in(decided: Iterable[Decided]) -> Iterator[tuple[Segment, Edit, Decisi
         writable = partial(_in_placed_segments, passage)
         changed = [decision for decision in decisions if decision.changed]
         for decision, limit in _with_limits(changed, passage.stop):
-            for edit in shared_out(passage.text, decision, writable, limit):
+            for edit in shared_among_segments(passage, decision, writable, limit):
                 if edit.text == passage.text[edit.start : edit.end]:
                     continue
                 index = passage.touched(edit.start, edit.end).start
                 segment = passage.segments[index]
                 edit = edit.moved((segment.offset if segment.whole else 0) - passage.starts[index])
                 yield segment.whole.segment if segment.whole else segment, edit, decision
+
+
+def shared_among_segments(
+    passage: Passage, decision: Decision, writable: Writable, limit: int = 0
+) -> list[Edit]:
+    """Superscript letters stay raised only if the normalization keeps their caret."""
+    if CARET not in decision.original or not passage.raised(decision.start, decision.end):
+        return shared_out(passage.text, decision, writable, limit)
+    stays_raised = CARET in decision.normalized
+    emptied = []
+
+    def without_carets(low: int, high: int) -> Iterator[Span]:
+        for start, end in writable(low, high):
+            segment = passage.segment_at(start)
+            if segment.text == CARET:
+                continue
+            is_raised = SUPERSCRIPT in segment.style.emphasis and start > decision.start
+            if is_raised and not stays_raised and end <= decision.end:
+                emptied.append(Edit(start, end, ""))
+            else:
+                yield start, end
+
+    plain = decision._replace(normalized=decision.normalized.replace(CARET, ""))
+    edits = shared_out(passage.text, plain, lambda *span: list(without_carets(*span)), limit)
+    return sorted([*edits, *emptied])
 
 
 def rewritten(text: str, decisions: Iterable[Decision], start: int, stop: int) -> str:
@@ -69,7 +101,9 @@ def by_segment(passage: Passage, decisions: list[Decision]) -> Iterator[tuple[Se
     for segment, start, own in _grouped(passage, decisions):
         if not segment.whole:
             yield segment, _as_one(passage, segment, start, own)
-        elif decision := _collect(segment.whole, passage, segment, start, own):
+            continue
+        decision = _collect(segment.whole, passage, segment, start, own)
+        if decision:
             yield segment.whole.segment, decision
 
 
@@ -91,6 +125,36 @@ def within_tokens(passage: Passage, decisions: list[Decision]) -> list[Decision]
         else:
             divided.append(decision)
     return divided
+
+
+def widened(passage: Passage, decisions: list[Decision], spans: list[Span]) -> list[Decision]:
+    """The decisions, joined so that each of the spans lies within one."""
+    if not spans:
+        return decisions
+    starts = [decision.start for decision in decisions]
+    joined = []
+    for start, end in merged_spans([*spans, *((d.start, d.end) for d in decisions)]):
+        own = decisions[bisect_left(starts, start) : bisect_left(starts, end)]
+        if len(own) == 1 and (own[0].start, own[0].end) == (start, end):
+            joined += own
+            continue
+        original = in_one_line(passage.text[start:end])
+        normalized = in_one_line(rewritten(passage.text, own, start, end))
+        unjudged = Decision(start, end, original, normalized, 1.0, NO_WORD)
+        weakest = min([d for d in own if d.changed] or own, key=_sureness, default=unjudged)
+        joined.append(unjudged._replace(confidence=weakest.confidence, reason=weakest.reason))
+    return joined
+
+
+def merged_spans(spans: Iterable[Span]) -> list[Span]:
+    """In order. Those that overlap become one."""
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start < merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return merged
 
 
 def spaced(text: str, end: int, normalized: str) -> str:

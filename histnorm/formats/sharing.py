@@ -18,6 +18,7 @@ from histnorm.formats.passages import Decision
 
 SPACE = re.compile(r"\s+")
 LINE_GAP = re.compile(r"\s*[\n\r\v\f\x85\u2028\u2029]\s*")
+GAP_AFTER_COLON = re.compile(f":?{LINE_GAP.pattern}")  # with which scribes broke words
 REST_OF_WORD = re.compile(r"\s*\S*")
 CLOSING_MARKS = re.compile(r"[.,;:!?)]+(?!\S)")
 Span = tuple[int, int]
@@ -92,8 +93,9 @@ def _unbroken_runs(text: str, decision: Decision) -> list[Span]:
     """What stands between the breaks of a word and the ends of lines."""
     standing = text[decision.start : decision.end]
     runs = []
+    gap = LINE_GAP if ":" in decision.original else GAP_AFTER_COLON
     for low, high in _between(BREAK.finditer(standing), 0, len(standing)):
-        runs += _between(LINE_GAP.finditer(standing, low, high), low, high)
+        runs += _between(gap.finditer(standing, low, high), low, high)
     return [(decision.start + low, decision.start + high) for low, high in runs if low < high]
 
 

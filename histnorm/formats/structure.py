@@ -29,7 +29,7 @@ EMPHASIS_NAMES = {
     ITALIC: "i|it|ital|italics?|cursive|kursiv|hi|aq|antiqua",
     BOLD: "b|bold|fett",
     SMALL_CAPS: "k|sc|smcap|small.?caps",
-    SPACED: "g|spaced|gesperrt|letterspace",
+    SPACED: "g|spaced|gesperrt|letterspaced?",
     UNDERLINE: "u|ul|underlined?",
     SUPERSCRIPT: "sup|super|superscript|exposant",
 }

@@ -12,6 +12,7 @@ from histnorm.formats.base import Format
 from histnorm.formats.passages import Decided, Passage, Segment, windows
 from histnorm.formats.rewriting import by_segment
 from histnorm.formats.spreadsheets import joined, with_new_columns, write_rows
+from histnorm.formats.structure import Location
 
 logger = logging.getLogger("histnorm")
 
@@ -39,7 +40,8 @@ class Table(Format):
         """The last line, and the number of columns."""
         lines = width = 0
         for row in self.sheet.rows():
-            lines, width = row.line, max(width, len(row.cells))
+            lines = row.line
+            width = max(width, len(row.cells))
         return lines, width
 
     def pairs(self) -> PairTable:
@@ -48,15 +50,20 @@ class Table(Format):
     def passages(self) -> Iterator[Passage]:
         return windows(self._segments())
 
+    def locate(self, passage: Passage, start: int, end: int) -> Location:
+        segment = passage.segment_at(start)
+        cell = segment.place.cells[self.layout.columns[0]]
+        at = len(cell) - len(cell.lstrip()) + segment.offset
+        at -= passage.starts[passage.touched(start, end).start]
+        return Location("", str(segment.place.line), at + start, at + end)
+
     def share_read(self) -> float:
         return self._rows_read / max(1, self.extent[0])
 
     def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
-        rows, workbook, wanted = (
-            self._rows(decided),
-            self.sheet.workbook,
-            self.options.output_suffix,
-        )
+        rows = self._rows(decided)
+        workbook = self.sheet.workbook
+        wanted = self.options.output_suffix
         if wanted in (".tsv", ".csv", ".xlsx") and wanted != self._own_suffix():
             if workbook:
                 logger.warning(
@@ -107,7 +114,8 @@ class Table(Format):
 
     def _lines(self, rows: Iterable[tuple[Row, list[str]]]) -> Iterator[bytes]:
         """Each row as it stood, with the new cells before its line end."""
-        delimiter, width = self._delimiter(), self.extent[1]
+        delimiter = self._delimiter()
+        width = self.extent[1]
         # Excel takes a file for UTF-8 only if it has the mark.
         recoded = codecs.lookup(self.source.encoding or "utf-8").name != "utf-8"
         yield codecs.BOM_UTF8 * (self.source.marked or recoded)

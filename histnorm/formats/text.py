@@ -9,11 +9,14 @@ from histnorm.data.tokenizer import HYPHEN
 from histnorm.formats.base import Format
 from histnorm.formats.passages import MARGIN, Decided, Passage, Segment, windows
 from histnorm.formats.rewriting import rewritten
+from histnorm.formats.structure import Location
 
 BLANK_LINES = re.compile(r"(?:\n|\r(?!\n))[ \t]*+[\r\n][ \t\r\n]*+(?=\S)")
 # Between the halves of a word there may stand a catchword, a page number and blank lines.
 OPEN_HYPHEN = re.compile(rf"{HYPHEN}[ \t]*(?:[\r\n\f]\s*+[^\r\n]{{0,60}}+){{0,3}}\Z")
 HYPHEN_REACH = 300
+PAGE_BREAK = "\f"
+ON_ONE_PAGE = re.compile(r"[^\f]*\f|[^\f]+")
 
 
 class Text(Format):
@@ -24,7 +27,15 @@ class Text(Format):
     plain = True
 
     def passages(self) -> Iterator[Passage]:
-        return paragraphs(self.source.chunks())
+        is_paged = PAGE_BREAK in self.source.head()
+        return windows(_numbered(_segments(self.source.chunks()), is_paged))
+
+    def locate(self, passage: Passage, start: int, end: int) -> Location:
+        index = passage.touched(start, end).start
+        segment = passage.segments[index]
+        line = int(segment.line) + _lines_ended(passage.text, passage.starts[index], start)
+        origin = segment.place - passage.starts[index]
+        return Location(segment.page, str(line), origin + start, origin + end)
 
     def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
         return self.encoded(rewrite(decided))
@@ -46,16 +57,41 @@ def rewrite(decided: Iterable[Decided]) -> Iterator[str]:
         ahead = max([passage.stop, *ends]) - passage.stop
 
 
+def _numbered(segments: Iterable[Segment | None], is_paged: bool) -> Iterator[Segment | None]:
+    """Each with the page and the line on which it starts. A form feed ends a page."""
+    page = line = 1
+    ends_in_return = False
+    for segment in segments:
+        if not segment:
+            yield None
+            continue
+        place = segment.place
+        for text in ON_ONE_PAGE.findall(segment.text) if is_paged else [segment.text]:
+            line -= ends_in_return and text[0] == "\n"  # one line end, in two segments
+            yield Segment(text, place, page=str(page) if is_paged else "", line=str(line))
+            place += len(text)
+            page += text.endswith(PAGE_BREAK)
+            line += _lines_ended(text, 0, len(text))
+            ends_in_return = text[-1] == "\r"
+
+
+def _lines_ended(text: str, start: int, end: int) -> int:
+    returns = text.count("\r", start, end)
+    return text.count("\n", start, end) + (returns and returns - text.count("\r\n", start, end))
+
+
 def _segments(chunks: Iterable[str]) -> Iterator[Segment | None]:
     """Cut by the distance from the paragraph's start, so that the rest of the file has no say."""
-    text, offset = "", 0
+    text = ""
+    offset = 0
 
     def pieces(start: int, stop: int) -> Iterator[Segment]:
         for at in range(start, stop, MARGIN):
             yield Segment(text[at : min(stop, at + MARGIN)], offset + at)
 
     for chunk in chunks:
-        text, start = text + chunk, 0
+        text += chunk
+        start = 0
         for blank in BLANK_LINES.finditer(text):
             if not OPEN_HYPHEN.search(text, max(start, blank.start() - HYPHEN_REACH), blank.end()):
                 yield from pieces(start, blank.end())
@@ -63,5 +99,6 @@ def _segments(chunks: Iterable[str]) -> Iterator[Segment | None]:
                 start = blank.end()
         stop = start + max(0, (len(text) - start) // MARGIN - 1) * MARGIN
         yield from pieces(start, stop)
-        text, offset = text[stop:], offset + stop
+        text = text[stop:]
+        offset += stop
     yield from pieces(0, len(text))

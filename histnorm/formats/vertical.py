@@ -11,13 +11,16 @@ from histnorm.data.pairs import Pair
 from histnorm.errors import HistnormError
 from histnorm.formats.base import Format
 from histnorm.formats.languages import tag_of
-from histnorm.formats.passages import Decided, Passage, Segment, windows
+from histnorm.formats.passages import Decided, Passage, Segment
 from histnorm.formats.rewriting import by_segment
+from histnorm.formats.sharing import Span
 from histnorm.formats.sniffing import Root
+from histnorm.formats.structure import HEADING, Style
 
 TAG = re.compile(r"\s*<(?P<closes>/?)(?P<name>[?!]|[^\W\d][\w.:-]*)[^\t]*?(?P<empty>/?)>\s*")
 LANGUAGE = re.compile(r"\s(?:xml:)?lang(?:uage)?=[\"']([^\"']*)")
 MAIN_LANGUAGE = re.compile(rf"<(?:corpus|doc|text)\b[^<>]*?{LANGUAGE.pattern}")
+PAGE_NUMBER = re.compile(r"\s*<(?:page|pb)\s(?:.*\s)?(?:n|no|num|number)=[\"']([^\"']*)")
 QUOTES = {"&quot;": '"', "&apos;": "'"}
 PASSAGES = frozenset("corpus div doc head p text".split())
 
@@ -45,7 +48,12 @@ class Vertical(Format):
     def passages(self) -> Iterator[Passage]:
         main = MAIN_LANGUAGE.search(self.source.head())
         column = self._column(self.options.column or "1")
-        return windows(self._segments(column), tag_of(main[1]) if main else "")
+        return self.passages_of(self._segments(column), tag_of(main[1]) if main else "")
+
+    def span_of(self, segment: Segment, start: int, end: int) -> Span:
+        *before, cell = segment.place.split("\t")[: int(self.options.column or "1")]
+        start = segment.offset + sum(len(other) + 1 for other in before)
+        return start + len(cell) - len(cell.lstrip()), start + len(cell.rstrip())
 
     def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
         def lines() -> Iterator[str]:
@@ -68,7 +76,9 @@ class Vertical(Format):
         for number, line in enumerate(self.source.lines(), 1):
             if not _is_token(line):
                 table.rows += [(number, None)] * bool(re.match(r"\s*(?:</|$)", line))
-            elif all(pair := Pair(*(_cell(line, column) for column in columns))):
+                continue
+            pair = Pair(*(_cell(line, column) for column in columns))
+            if all(pair):
                 table.rows.append((number, pair))
             else:
                 table.dropped["empty field"] += 1
@@ -83,18 +93,32 @@ class Vertical(Format):
 
     def _segments(self, column: int) -> Iterator[Segment | None]:
         languages = {"": ""}  # of the open structures that state one
-        for line, following in pairwise(_with_end(self.source.lines())):
+        style = Style()
+        page = ""
+        end = 0
+        for number, (line, following) in enumerate(pairwise(_with_end(self.source.lines())), 1):
+            start = end
+            end += len(line)
             if _is_token(line):
-                space, language = " " * (following.strip() != "<g/>"), [*languages.values()][-1]
-                yield Segment(_cell(line, column), line, True, space, language)
+                space = "" if following.strip() == "<g/>" else " "
+                language = [*languages.values()][-1]
+                text = _cell(line, column)
+                yield Segment(
+                    text, line, True, space, language, "", None, style, page, str(number), start
+                )
                 continue
             yield Segment("", line)
             tag = TAG.fullmatch(line)
             if not tag or tag["name"] in PASSAGES or (tag["name"] == "s" and tag["closes"]):
                 yield None
+            numbered = PAGE_NUMBER.match(line)
+            page = numbered[1] if numbered else page
             if tag and not tag["empty"]:
+                if tag["name"] == "head":
+                    style = Style() if tag["closes"] else Style(HEADING, 1)
                 languages.pop(tag["name"], None)
-                if stated := LANGUAGE.search(line):
+                stated = LANGUAGE.search(line)
+                if stated:
                     languages[tag["name"]] = tag_of(stated[1])
 
 

@@ -16,7 +16,18 @@ class WordList(Format):
     holds_alternatives = True
 
     def passages(self) -> Iterator[Passage]:
-        return token_passages(line.split("\t")[0].strip() for line in self.source.lines())
+        return windows(self._segments())
+
+    def _segments(self) -> Iterator[Segment | None]:
+        start = 0
+        for number, line in enumerate(self.source.lines(), 1):
+            token = line.split("\t")[0].strip()
+            yield Segment(
+                token, line, True, " ", line=str(number), offset=start + line.index(token)
+            )
+            start += len(line)
+            if not token:
+                yield None
 
     def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
         rows = (

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from histnorm.data.archives import is_zip
 from histnorm.errors import HistnormError
 from histnorm.formats.base import Format
-from histnorm.formats.exports import marked_up, plain
+from histnorm.formats.exports import edition, plain, tei
 from histnorm.formats.exports.sentences import Sentence, sentences
 from histnorm.formats.opening import readable_suffixes
 from histnorm.formats.passages import Decided
@@ -36,11 +36,11 @@ OUTPUTS = {
     "table": Output(plain.table, (".tsv", ".csv", ".xlsx")),
     "conllu": Output(plain.conllu, (".conllu", ".conll"), annotates=True),
     "tei": Output(
-        marked_up.tei, (".xml", ".tei"), holds_alternatives=False, annotates=True, check=xml_fault
+        tei.tei, (".xml", ".tei"), holds_alternatives=False, annotates=True, check=xml_fault
     ),
     "jsonl": Output(plain.jsonl, (".jsonl", ".ndjson")),
     "vertical": Output(plain.vertical, (".vrt", ".vert"), annotates=True),
-    "html": Output(marked_up.html, (".html", ".htm"), check=xml_fault),
+    "html": Output(edition.html, (".html", ".htm"), check=xml_fault),
 }
 
 
@@ -74,7 +74,8 @@ def output_named(name: str) -> Output:
 def _refuse_what_is_not_written(
     document: Format, name: str, suffixes: list[str], holds_alternatives: bool
 ) -> None:
-    fault, wanted = f"{document.source.name}: the {name} format", document.options.output_suffix
+    fault = f"{document.source.name}: the {name} format"
+    wanted = document.options.output_suffix
     if document.options.alternatives and not holds_alternatives:
         raise HistnormError(f"{fault} has no place for alternatives; use --to table")
     if wanted not in suffixes and wanted in (*readable_suffixes(), *BY_SUFFIX, *BINARY_SUFFIXES):

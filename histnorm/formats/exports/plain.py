@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from itertools import chain, groupby
+from itertools import groupby
 from operator import attrgetter
 from pathlib import PurePath
 from typing import Any
@@ -12,18 +12,19 @@ from xml.sax.saxutils import escape, quoteattr
 from histnorm.data.pair_tables import as_text_cell
 from histnorm.formats.base import Format
 from histnorm.formats.conllu import additions, misc_items
-from histnorm.formats.exports.sentences import Sentence
+from histnorm.formats.exports.sentences import Sentence, Token
 from histnorm.formats.passages import Decision
-from histnorm.formats.spreadsheets import joined, write_rows
+from histnorm.formats.spreadsheets import NOT_IN_XML, joined, write_rows
 from histnorm.formats.words import write_words
 
 WIDTHS = (20, 20, 11, 18)
+LOCATION = ("document", "page", "line", "start", "end")
 
 
 def text(sentences: Iterable[Sentence], document: Format) -> Iterator[bytes]:
     paragraph = 1
     for sentence in sentences:
-        words = (decision.normalized + space for decision, space in sentence.tokens)
+        words = (token.decision.normalized + token.space for token in sentence.tokens)
         yield encoded("\n" * (sentence.paragraph > paragraph) + "".join(words))
         paragraph = sentence.paragraph
 
@@ -32,56 +33,80 @@ def words(sentences: Iterable[Sentence], document: Format) -> Iterator[bytes]:
     def rows() -> Iterator[list[str]]:
         for sentence in sentences:
             yield from [[]] * (sentence.number > 1)
-            yield from ([d.original, *document.options.cells(d)] for d in _decisions(sentence))
+            for decision in map(_decision, sentence.tokens):
+                yield [decision.original, *document.options.cells(decision)]
 
     return write_words(rows(), document.options.output_suffix)
 
 
 def table(sentences: Iterable[Sentence], document: Format) -> Iterator[bytes]:
     options = document.options
+    name = _name(document)
     further = 2 if options.alternatives else 1  # where the cells after the confidence start
-    header = ["original", "normalized", "confidence", "reason", "paragraph", "sentence"]
-    rows: Iterable[list[Any]] = chain(
-        [[*header, *options.headings("")[further:]]],
-        (
-            [*d[2:4], round(d.confidence, 3), d.reason, *s[:2], *options.cells(d)[further:]]
-            for s in sentences
-            for d in _decisions(s)
-        ),
-    )
+
+    def rows() -> Iterator[list[Any]]:
+        header = ["original", "normalized", "confidence", "reason", "paragraph", "sentence"]
+        yield [*header, *options.headings("")[further:], *LOCATION]
+        for paragraph, number, tokens in sentences:
+            for token in tokens:
+                decision = _decision(token)
+                location = document.locate(token.passage, decision.start, decision.end)
+                yield [
+                    decision.original,
+                    decision.normalized,
+                    round(decision.confidence, 3),
+                    decision.reason,
+                    paragraph,
+                    number,
+                    *options.cells(decision)[further:],
+                    name,
+                    *["" if value is None else value for value in location],
+                ]
+
     if options.output_suffix in (".csv", ".xlsx"):
-        return write_rows(rows, options.output_suffix, WIDTHS)
-    return (encoded(joined([as_text_cell(str(cell)) for cell in row], "\t") + "\n") for row in rows)
+        return write_rows(rows(), options.output_suffix, WIDTHS)
+    cells = ([as_text_cell(c) if isinstance(c, str) else str(c) for c in row] for row in rows())
+    return (encoded(joined(row, "\t") + "\n") for row in cells)
 
 
 def jsonl(sentences: Iterable[Sentence], document: Format) -> Iterator[bytes]:
-    wanted, dumps = document.options.alternatives, json.JSONEncoder(ensure_ascii=False).encode
+    name = _name(document)
+    wanted = document.options.alternatives
+    dumps = json.JSONEncoder(ensure_ascii=False).encode
     for sentence in sentences:
-        for decision, (_, space) in zip(_decisions(sentence), sentence.tokens, strict=True):
-            token = {
+        for token in sentence.tokens:
+            decision = _decision(token)
+            location = document.locate(token.passage, decision.start, decision.end)
+            record = {
                 "original": decision.original,
                 "normalized": decision.normalized,
                 "confidence": round(decision.confidence, 4),
                 "reason": decision.reason,
-                "space": space,
+                "space": token.space,
                 "paragraph": sentence.paragraph,
                 "sentence": sentence.number,
+                "document": name,
+                "page": location.page or None,
+                "line": location.line or None,
+                "start": location.start,
+                "end": location.end,
             }
             if wanted:
                 others = decision.alternatives[:wanted]
-                token["alternatives"] = [[word, round(share, 4)] for word, share in others]
-            yield encoded(dumps(token) + "\n")
+                record["alternatives"] = [[word, round(share, 4)] for word, share in others]
+            yield encoded(dumps(record) + "\n")
 
 
 def conllu(sentences: Iterable[Sentence], document: Format) -> Iterator[bytes]:
     paragraph = 0
     for sentence in sentences:
-        text = "".join(d.original + " " * bool(space) for d, space in sentence.tokens).rstrip()
+        words = (token.decision.original + " " * bool(token.space) for token in sentence.tokens)
         lines = ["# newpar"] * (sentence.paragraph > paragraph)
-        lines += [f"# sent_id = {sentence.number}", f"# text = {text}"]
-        tokens = zip(_decisions(sentence), sentence.tokens, strict=True)
-        for number, (decision, (_, space)) in enumerate(tokens, 1):
-            misc = additions(decision, document.options) | {"SpaceAfter": "" if space else "No"}
+        lines += [f"# sent_id = {sentence.number}", f"# text = {''.join(words).rstrip()}"]
+        for number, token in enumerate(sentence.tokens, 1):
+            decision = _decision(token)
+            misc = additions(decision, document.options)
+            misc["SpaceAfter"] = "" if token.space else "No"
             fields = [str(number), decision.original, *"_" * 7, "|".join(misc_items(misc)) or "_"]
             lines.append("\t".join(fields))
         yield encoded(normalize("NFC", "\n".join([*lines, "", ""])))  # as the format demands
@@ -94,9 +119,11 @@ def vertical(sentences: Iterable[Sentence], document: Format) -> Iterator[bytes]
         yield b"<p>\n"
         for sentence in paragraph:
             lines = ["<s>"]
-            for decision, (_, space) in zip(_decisions(sentence), sentence.tokens, strict=True):
-                lines.append(escape("\t".join([decision[2], *document.options.cells(decision)])))
-                lines += [] if space else ["<g/>"]
+            for token in sentence.tokens:
+                decision = _decision(token)
+                cells = [decision.original, *document.options.cells(decision)]
+                lines.append(escape("\t".join(cells)))
+                lines += [] if token.space else ["<g/>"]
             yield encoded("\n".join([*lines, "</s>", ""]))
         yield b"</p>\n"
     yield b"</doc>\n"
@@ -107,8 +134,17 @@ def encoded(text: str) -> bytes:
     return text.encode(errors="replace")
 
 
-def _decisions(sentence: Sentence) -> Iterator[Decision]:
+def as_xml(markup: str) -> bytes:
+    return encoded(NOT_IN_XML.sub("\ufffd", markup))
+
+
+def _name(document: Format) -> str:
+    return PurePath(document.source.name).name
+
+
+def _decision(token: Token) -> Decision:
     """Without the space that parts a word from the next where an apostrophe did."""
-    for decision, _ in sentence.tokens:
-        spaced = decision.normalized.endswith(" ")
-        yield decision._replace(normalized=decision.normalized.rstrip()) if spaced else decision
+    decision = token.decision
+    if decision.normalized.endswith(" "):
+        return decision._replace(normalized=decision.normalized.rstrip())
+    return decision

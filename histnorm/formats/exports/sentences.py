@@ -2,30 +2,45 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
 
-from histnorm.data.spelling import GAP, INVISIBLE, JOIN
-from histnorm.formats.passages import NO_WORD, NORMALIZED, Decided, Decision, Passage
-from histnorm.formats.rewriting import by_token, within_tokens
+from histnorm.data.spelling import GAP, INVISIBLE, JOIN, WORD_END
+from histnorm.formats.passages import (
+    CARET,
+    EXPANDED,
+    NO_WORD,
+    NORMALIZED,
+    NOT_CHOSEN,
+    Decided,
+    Decision,
+    Passage,
+)
+from histnorm.formats.rewriting import by_token, widened, within_tokens
+from histnorm.formats.sharing import Span
+from histnorm.formats.superscripts import raised_spans
 
 PUNCTUATION = "punctuation"
 LONGEST_SENTENCE = 1000  # tokens; a text without full stops must not be held whole
-BETWEEN_WORDS = re.compile(r"\s+|(\S)\1*")
+UNSEEN = JOIN + INVISIBLE + WORD_END
+BETWEEN_WORDS = re.compile(rf"\s[\s{UNSEEN}]*|(?P<mark>[^\s{UNSEEN}])(?P=mark)*")
 NEWLINE = re.compile(r"\r\n|[\r\n\f]")
-FINAL, CLINGING = ".!?", ".,;:!?)]"
+FINAL = ".!?"
+CLINGING = ".,;:!?)]"
 NO_SENTENCE_END = ("abbreviation", "numeral", "number")  # reasons of a word before a full stop
 SHOWN_GAP = "[…]"
 SHOWN = str.maketrans({GAP: SHOWN_GAP, JOIN: None})
-UNSEEN = str.maketrans("", "", JOIN + INVISIBLE)
-Item = Decision | str | None
 
 
-class Token(NamedTuple):
+@dataclass(slots=True)
+class Token:
     """A word or a punctuation mark, and the space or line end after it."""
 
     decision: Decision
-    space: str
+    passage: Passage  # in which the decision's offsets count
+    space: str = ""
+    raised: tuple[Span, ...] = ()  # the original's superscript letters
 
 
 class Sentence(NamedTuple):
@@ -36,62 +51,116 @@ class Sentence(NamedTuple):
     tokens: list[Token]
 
 
+Item = Token | str | None
+
+
 def sentences(decided: Iterable[Decided]) -> Iterator[Sentence]:
     """A passage or a blank line ends a paragraph. A broken word is whole, and ends its line."""
-    tokens, paragraph, number, line_ended = list[Token](), 1, 1, False
+    tokens: list[Token] = []
+    paragraph = number = 1
+    line_ended = False
     for item in chain(_items(decided), [None]):
-        if isinstance(item, Decision):
-            if len(tokens) >= LONGEST_SENTENCE or _ends_sentence(tokens, item.original):
+        if isinstance(item, Token):
+            if len(tokens) >= LONGEST_SENTENCE or _ends_sentence(tokens, item.decision.original):
                 yield Sentence(paragraph, number, tokens)
-                tokens, number = [], number + 1
-            tokens.append(Token(item, ""))
+                tokens = []
+                number += 1
+            tokens.append(item)
         elif item is None and tokens:
-            yield Sentence(paragraph, number, [*tokens[:-1], Token(tokens[-1].decision, "\n")])
-            tokens, paragraph, number, line_ended = [], paragraph + 1, number + 1, False
+            tokens[-1].space = "\n"
+            yield Sentence(paragraph, number, tokens)
+            tokens = []
+            paragraph += 1
+            number += 1
+            line_ended = False
         elif item == JOIN:
             line_ended = True
         elif item and tokens:
-            ends = line_ended or tokens[-1].space == "\n" or NEWLINE.search(item)
-            tokens[-1], line_ended = Token(tokens[-1].decision, "\n" if ends else " "), False
+            ends_line = line_ended or tokens[-1].space == "\n" or item == "\n"
+            tokens[-1].space = "\n" if ends_line else " "
+            line_ended = False
 
 
 def _items(decided: Iterable[Decided]) -> Iterator[Item]:
     """Tokens and spaces. JOIN follows a word with a line end in it, and None a paragraph."""
     ahead = 0  # how far the last word reached into this passage
     for passage, decisions in decided:
-        text, at = passage.text, passage.start + ahead
-        for decision in _with_given(passage, _with_own_tokens(passage, decisions)):
-            start, end, original, normalized = decision[:4]
-            if start < at:
-                continue
-            yield from _between(passage, at, start, original)
-            if GAP in original or JOIN in original:
-                original, normalized = original.translate(SHOWN), normalized.translate(SHOWN)
-                decision = decision._replace(original=original, normalized=normalized)
-            yield decision
-            if end - start > len(original) and NEWLINE.search(text, start, end):
-                yield JOIN
-            at = end
-        yield from _between(passage, at, passage.stop, "")
-        ahead = max(0, at - passage.stop)
+        decisions = _with_own_tokens(passage, decisions)
+        decisions = _with_abbreviations(passage, _with_given(passage, decisions))
+        items = _items_of(passage, decisions, passage.start + ahead)
+        if any(segment.keep == NOT_CHOSEN for segment in passage.segments):
+            items = (" " if _is_left_out(item) else item for item in items)
+        yield from items
+        ahead = max(0, decisions[-1].end - passage.stop) if decisions else 0
         if not passage.goes_on:
             yield None
 
 
-def _between(passage: Passage, start: int, stop: int, word: str) -> Iterator[Item]:
-    """The spaces and marks before a word. A format's own tokens bring a space that may be wrong."""
-    gap = passage.text[start:stop].translate(UNSEEN)
-    following = (gap + word).lstrip()[:1]
-    if start and following and following in CLINGING:
-        previous = passage.segments[passage.touched(start - 1, start).start]
-        gap = gap.lstrip() if previous.token else gap
-    for found in BETWEEN_WORDS.finditer(gap):
-        if not found[1]:
-            yield None if len(NEWLINE.findall(found[0])) > 1 else found[0]
-        elif found[1] == GAP:
-            yield Decision(start, stop, SHOWN_GAP, SHOWN_GAP, 1.0, "damaged")
+def _items_of(passage: Passage, decisions: list[Decision], at: int) -> Iterator[Item]:
+    text = passage.text
+    for decision in decisions:
+        start, end, original = decision[:3]
+        if start < at:
+            continue
+        if text[at:start] == " " and original.isalnum():
+            yield " "
         else:
-            yield Decision(start, stop, found[0], found[0], 1.0, PUNCTUATION)
+            yield from _between(passage, at, start)
+        yield Token(decision, passage) if original.isalnum() else _shown(decision, passage)
+        if end - start > len(original) and NEWLINE.search(text, start, end):
+            yield JOIN
+        at = end
+    yield from _between(passage, at, passage.stop)
+
+
+def _shown(decision: Decision, passage: Passage) -> Token:
+    """Without the marks that are the reader's own."""
+    original = decision.original.translate(SHOWN)
+    normalized = decision.normalized.translate(SHOWN)
+    runs = passage.raised(decision.start, decision.end) if CARET in original else []
+    raised = tuple(raised_spans(original, runs))
+    if runs:
+        original = original.replace(CARET, "")
+        normalized = normalized.replace(CARET, "")
+    return Token(decision._replace(original=original, normalized=normalized), passage, "", raised)
+
+
+def _is_left_out(item: Item) -> bool:
+    if not isinstance(item, Token):
+        return False
+    parts = item.passage.parts(item.decision.start, item.decision.end)
+    placed = [segment for segment, _, _ in parts if segment.place is not None]
+    return all(segment.keep == NOT_CHOSEN for segment in placed)
+
+
+def _between(passage: Passage, start: int, stop: int) -> Iterator[Item]:
+    """The spaces and marks before a word."""
+    for found in BETWEEN_WORDS.finditer(passage.text, start, stop):
+        if found["mark"] == GAP:
+            yield Token(Decision(*found.span(), SHOWN_GAP, SHOWN_GAP, 1.0, "damaged"), passage)
+        elif found["mark"]:
+            yield Token(Decision(*found.span(), found[0], found[0], 1.0, PUNCTUATION), passage)
+        elif not _is_false_space(passage, *found.span()):
+            line_ends = len(NEWLINE.findall(found[0]))
+            yield None if line_ends > 1 else "\n" if line_ends else " "
+
+
+def _is_false_space(passage: Passage, start: int, end: int) -> bool:
+    """Tokens and anchors bring a space, which does not belong before a comma or after a bracket."""
+    text = passage.text
+    if not start or end == len(text):
+        return False
+    if text[end] in CLINGING:
+        before = passage.segment_at(start - 1)
+        return before.token or bool(passage.segment_at(start).anchor) or _ends_mark(passage, start)
+    return text[start - 1] in "([" and passage.segment_at(end).token
+
+
+def _ends_mark(passage: Passage, start: int) -> bool:
+    """Whether this is just after a mark that follows a token, as TEI's `pc` does."""
+    index = passage.touched(start - 1, start).start
+    near = passage.segments[max(0, index - 2) : index]
+    return passage.text[start - 1] in CLINGING and any(segment.token for segment in near)
 
 
 def _with_own_tokens(passage: Passage, decisions: list[Decision]) -> list[Decision]:
@@ -104,7 +173,7 @@ def _with_own_tokens(passage: Passage, decisions: list[Decision]) -> list[Decisi
         for segment, decision in by_token(passage, decisions)
         if segment.text
     ]
-    running = (d for d in decisions if not passage.segments[passage.touched(*d[:2]).start].token)
+    running = (decision for decision in decisions if not passage.segment_at(decision.start).token)
     return sorted([*tokens, *running])
 
 
@@ -135,15 +204,32 @@ def _given(passage: Passage, start: int, end: int) -> Decision:
     return Decision(start, end, *passage.sides(start, end), 1.0, NORMALIZED)
 
 
+def _with_abbreviations(passage: Passage, decisions: list[Decision]) -> list[Decision]:
+    """Where the source's expansion was read, its abbreviation is the original."""
+    spans = passage.expanded_spans()
+    if not spans:
+        return decisions
+    restored = []
+    for decision in widened(passage, decisions, spans):
+        if any(segment.abbreviation for segment, _, _ in passage.parts(*decision[:2])):
+            is_only_expanded = not (decision.changed or decision.checked)
+            decision = decision._replace(
+                original=passage.as_written(decision.start, decision.end),
+                reason=EXPANDED if is_only_expanded else decision.reason,
+            )
+        restored.append(decision)
+    return restored
+
+
 def _ends_sentence(tokens: list[Token], word: str) -> bool:
     """After a full stop and any closing marks, before a space and no small letter."""
-    if not tokens or not tokens[-1].space or word[0].islower() or word[0] in CLINGING:
+    if not tokens or not tokens[-1].space or word[:1].islower() or word[:1] in CLINGING:
         return False
     marks = ""
-    for decision, _ in reversed(tokens):
-        if decision.reason != PUNCTUATION:
-            if marks.startswith(".") and decision.reason in NO_SENTENCE_END:
+    for token in reversed(tokens):
+        if token.decision.reason != PUNCTUATION:
+            if marks.startswith(".") and token.decision.reason in NO_SENTENCE_END:
                 return False
             break
-        marks = decision.original + marks
+        marks = token.decision.original + marks
     return any(mark in FINAL for mark in marks) and marks[-1] not in ",;:/"

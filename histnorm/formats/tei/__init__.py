@@ -5,26 +5,23 @@ import re
 from collections.abc import Iterable, Iterator
 
 from histnorm.data.pair_tables import PairTable
-from histnorm.data.pairs import Pair, Sentence
-from histnorm.data.spelling import GAP
-from histnorm.data.tokenizer import SENTENCE_END
-from histnorm.data.word_alignment import WHOLE_WORDS
 from histnorm.errors import HistnormError
 from histnorm.files import Source
-from histnorm.formats.base import Format, FormatOptions
-from histnorm.formats.languages import is_other_language
-from histnorm.formats.markup import Markup
-from histnorm.formats.passages import NORMALIZED, Decided, Passage
+from histnorm.formats.base import FormatOptions
+from histnorm.formats.markup import XmlFormat
+from histnorm.formats.passages import Decided, Passage, Segment
 from histnorm.formats.rewriting import Edit
+from histnorm.formats.sharing import Span
 from histnorm.formats.sniffing import Root, root_of
-from histnorm.formats.tei.elements import NAMESPACE
+from histnorm.formats.tei.elements import NAMESPACE, TOKENS
+from histnorm.formats.tei.pairs import sentences_of
 from histnorm.formats.tei.reader import Reader
 from histnorm.formats.tei.writer import insertions, local_ids
 
 logger = logging.getLogger("histnorm")
 
 
-class Tei(Format):
+class Tei(XmlFormat):
     """A passage is a paragraph, a stanza, a note or the like."""
 
     name = "tei"
@@ -33,12 +30,12 @@ class Tei(Format):
 
     def __init__(self, source: Source, options: FormatOptions) -> None:
         super().__init__(source, options)
-        self.markup = Markup(source)
-        if (root := root_of(source.head())) and root.name.endswith(".2"):
+        root = root_of(source.head())
+        if root and root.name.endswith(".2"):
             raise HistnormError(f"{source.name}:1: TEI P4 has no choice element; convert it to P5")
         if not re.search(r"<(?:[\w.-]+:)?(?:text|sourceDoc)[\s/>]", self.markup.text):
             raise HistnormError(f"{source.name}:1: not a TEI document; it has no <text> element")
-        self.reader = Reader(self.markup)
+        self.reader = Reader(self.markup, options, self.selection)
 
     @classmethod
     def recognizes(cls, head: str, root: Root | None) -> bool:
@@ -48,7 +45,17 @@ class Tei(Format):
         return root.name in cls.roots or NAMESPACE in root.attributes or bool(bare_text)
 
     def passages(self) -> Iterator[Passage]:
-        return self.reader.passages()
+        for block in self.reader.blocks():
+            passages = self.passages_of(block, self.reader.language)
+            yield from (passage for passage in passages if passage.text.strip())
+        self._tell_of_unread()
+
+    def title(self) -> str:
+        return self.reader.header.title
+
+    def span_of(self, segment: Segment, start: int, end: int) -> Span:
+        place = segment.place
+        return (place.start + start, place.start + end) if place.literal else place[:2]
 
     def share_read(self) -> float:
         return self.reader.position / len(self.markup.text)
@@ -64,44 +71,21 @@ class Tei(Format):
         return self.markup.with_edits(Edit(at, at, text) for at, text in added)
 
     def pairs(self) -> PairTable:
-        """Words without a normalization count as unchanged."""
-        sentences, found = list[Sentence](), False
-        for passage in self.passages():
-            found = found or any(segment.pair for segment in passage.segments)
-            sentences += _sentences(passage)
-        if not found:
+        sentences = sentences_of(self.passages())
+        if not sentences:
             raise HistnormError(f"{self.source.name}: no word has a normalization (norm or reg)")
-        return PairTable.of(self.source.name, filter(None, sentences))
+        return PairTable.of(self.source.name, sentences)
 
-
-def _sentences(passage: Passage) -> Iterator[Sentence]:
-    sentence, previous = list[Pair](), 0
-    for start, end in _spans(passage):
-        if SENTENCE_END.search(passage.text, previous, start):
-            yield sentence
-            sentence = []
-        previous, touched = end, passage.touched(start, end)
-        usable = all(
-            segment.keep in ("", NORMALIZED, "abbreviation", "number")
-            and not is_other_language(segment.language, passage.language)
-            for segment in passage.segments[touched.start : touched.stop]
-        )
-        pair = Pair(*passage.sides(start, end))
-        if usable and all(pair) and passage.start <= start < passage.stop:
-            near = passage.text[max(0, start - 1) : end + 1]
-            sentence += [pair] if GAP not in near + pair.target else []
-    yield sentence
-
-
-def _spans(passage: Passage) -> list[tuple[int, int]]:
-    """Tokens, words and choices. Those that overlap are one."""
-    spans = passage.given_spans()
-    for start, end, token in passage.stretches():
-        words = [] if token else WHOLE_WORDS.words(passage.text, start, end)
-        spans += [(start, end)] if token else [(word.start, word.end) for word in words]
-    merged: list[tuple[int, int]] = []
-    for start, end in sorted(spans):
-        if merged and start < merged[-1][1]:
-            start, end = merged[-1][0], max(end, merged.pop()[1])
-        merged.append((start, end))
-    return merged
+    def _tell_of_unread(self) -> None:
+        unread = +self.reader.characters_unread
+        if not unread:
+            return
+        tag = unread.most_common(1)[0][0]
+        if tag.rpartition(":")[2] in TOKENS:
+            cause = f"the elements <{tag}> hold no text"
+        else:
+            cause = f"<{tag}> is in a namespace that is not TEI's"
+        if unread.total() > self.reader.characters_read:
+            raise HistnormError(f"{self.source.name}: its words cannot be read, as {cause}")
+        if tag.rpartition(":")[2] not in TOKENS:
+            logger.warning(f"{self.source.name}: some text was left as it is, as {cause}")

@@ -9,7 +9,9 @@ import regex
 from histnorm.data.spelling import GAP, JOIN, LINE_END
 from histnorm.data.tokenizer import BREAK, OPEN_WORD, PLAIN
 from histnorm.formats.markup import Event
-from histnorm.formats.passages import EDITED, FRAGMENT, NORMALIZED, Segment
+from histnorm.formats.passages import EDITED, FRAGMENT, NORMALIZED, Segment, in_one_line
+from histnorm.formats.structure import Anchor, Style
+from histnorm.formats.superscripts import caret_between
 from histnorm.formats.tei.elements import VARIANTS
 
 WORD_PART = regex.compile(rf"[\p{{L}}\p{{M}}\p{{Co}}{JOIN}]")
@@ -18,7 +20,7 @@ NEAR = 12  # segments in which to look for the text next to a place
 
 @dataclass(slots=True, eq=False)
 class Element:
-    """An element that has opened. What it inherits is in `language` and `keep`."""
+    """An element that has opened. It inherits `language`, `keep`, `style` and `line`."""
 
     opening: Event
     name: str
@@ -26,10 +28,14 @@ class Element:
     flow: "Flow"
     language: str = ""
     keep: str = ""
+    style: Style = Style()
+    page: str = ""  # on which it opened
+    line: str = ""
     closing: Event | None = None
     first: int = 0  # the number of segments that its parent's flow had when it opened
     sides: list["Side"] = field(default_factory=list)  # the variants that its text replaces
-    readings: dict[str, "Flow"] = field(default_factory=dict)  # of a choice or an app
+    readings: dict[str, "Flow"] = field(default_factory=dict)  # of a choice
+    has_lemma: bool = False  # of an app
 
     def lineage(self) -> list["Element"]:
         """Itself, and then its ancestors."""
@@ -43,9 +49,11 @@ class Place(NamedTuple):
     end: int
     element: Element
     literal: bool = False
+    in_cdata: bool = False
     barrier: bool = False  # no choice may reach across it
     opens_side: bool = False  # a text of its own stands here, and is read later
-    collected: bool = False  # a whole element, which counts only as part of a longer word
+    is_letter: bool = False  # it counts only as part of a longer word
+    is_glyph: bool = False  # an empty `g`
     tags: tuple[tuple[Event, str], ...] = ()  # each `w` of a token, and its part of the text
 
 
@@ -56,6 +64,8 @@ class Side:
     element: Element
     before: int
     after: int
+    anchor: Anchor | None
+    in_word: bool = False  # it stood inside a `w`
 
 
 @dataclass(slots=True, eq=False)
@@ -69,15 +79,22 @@ class Flow:
 
     def text(self) -> str:
         """As one token."""
-        text = "".join(segment.text for segment in self.segments if segment)
-        return text if text.isalpha() else " ".join(BREAK.sub("", text).split())
+        return in_one_line("".join([segment.text for segment in self.segments if segment]))
+
+    def abbreviation(self) -> str:
+        """The same as the source writes it, if it has expansions."""
+        if not any(segment and segment.abbreviation for segment in self.segments):
+            return ""
+        return in_one_line("".join(s.abbreviation or s.text for s in self.segments if s))
+
+    def raised(self) -> tuple[str, ...]:
+        return tuple([run for segment in self.segments if segment for run in segment.raised])
 
     def normalization(self) -> str | None:
         """The same with the normalizations that it has, if it has any."""
         if not any(segment and segment.pair for segment in self.segments):
             return None
-        regular = (s._replace(text=s.pair[1]) if s and s.pair else s for s in self.segments)
-        return Flow(segments=list(regular)).text()
+        return in_one_line("".join(s.pair[1] if s.pair else s.text for s in self.segments if s))
 
     def before(self, index: int) -> str:
         return "".join(
@@ -90,11 +107,31 @@ class Flow:
     def ends_in_open_word(self) -> bool:
         return bool(OPEN_WORD.search(self.before(len(self.segments))[-200:]))
 
+    def add(self, segment: Segment) -> None:
+        if segment.style.emphasis:
+            near = (s for s in reversed(self.segments[-NEAR:]) if not s or s.text)
+            previous = next(near, None)
+            caret = caret_between(previous, segment) if previous else None
+            if caret:
+                place = Place(segment.place.start, segment.place.start, segment.place.element)
+                self.segments.append(caret._replace(place=place))
+        self.segments.append(segment)
+
+    def take_glyph_for_hyphen(self) -> None:
+        """Where a word is broken, an empty `g` that means nothing else is the hyphen."""
+        for index in reversed(range(len(self.segments))[-NEAR:]):
+            segment = self.segments[index]
+            if segment and segment.place.is_glyph and segment.text == GAP:
+                self.segments[index] = segment._replace(text="-")
+            if not segment or segment.text.strip():
+                return
+
     def add_token(self, token: Segment) -> None:
         """A `w` that only goes on with the word of the one before becomes one token with it."""
-        near = range(len(self.segments) - 1, max(-1, len(self.segments) - 1 - NEAR), -1)
-        index = next((n for n in near if (s := self.segments[n]) and s.token), None)
-        if index is not None and (previous := self.segments[index]):
+        for index in reversed(range(len(self.segments))[-NEAR:]):
+            previous = self.segments[index]
+            if not (previous and previous.token):
+                continue
             between = self.after(index + 1)
             if _is_one_word(previous, between, token):
                 self._blank_from(index)
@@ -102,18 +139,20 @@ class Flow:
             elif not between.strip() and _are_joined(previous, token):
                 self._blank_from(index + 1)
                 self.segments[index] = previous._replace(space="")
+            break
         self.segments.append(token)
 
     def drain(self) -> Iterator[Segment | None]:
         """All that was read so far, and then its sides. Only now are their neighbours known."""
         for index, segment in enumerate(self.segments):
-            if segment and segment.place.collected and not any(self._in_word(index, index + 1)):
+            if segment and segment.place.is_letter and not any(self._in_word(index, index + 1)):
                 segment = segment._replace(keep=segment.keep or EDITED)
             yield segment
         yield None
         for side in self.sides:
             yield from self._guarded(side)
-        self.segments, self.sides = [], []
+        self.segments = []
+        self.sides = []
 
     def _blank_from(self, index: int) -> None:
         self.segments[index:] = [
@@ -121,21 +160,27 @@ class Flow:
         ]
 
     def _in_word(self, before: int, after: int) -> tuple[bool, bool]:
-        left, right = self.before(before)[-1:], self.after(after)[:1]
+        left = self.before(before)[-1:]
+        right = self.after(after)[:1]
         return bool(WORD_PART.match(left)), bool(WORD_PART.match(right))
 
     def _guarded(self, side: Side) -> Iterator[Segment | None]:
         """Letters that belong to a word of the main text are no words themselves."""
-        element, gap = side.element, Segment(GAP, Place(0, 0, side.element))
-        keep, (left, right) = "", (False, False)
-        if element.name == "fw":
+        element = side.element
+        start = element.opening.end
+        gap = Segment(GAP, Place(start, start, element), style=element.style)
+        keep = ""
+        left = right = False
+        if side.in_word:
+            keep = FRAGMENT
+        elif element.name == "fw":
             keep = "catchword" if self._is_half_word(side) else ""
         elif element.name in VARIANTS:
             left, right = self._in_word(side.before, side.after)
         segments = list(element.flow.drain())
         end = segments.index(None)
         for segment in [*[gap] * left, *segments[:end], *[gap] * right, *segments[end:]]:
-            yield segment._replace(keep=keep) if segment and keep else segment
+            yield segment._replace(keep=segment.keep or keep) if segment and keep else segment
 
     def _is_half_word(self, side: Side) -> bool:
         """Whether forme work is a signature, or a catchword that is not the whole next word."""
@@ -176,5 +221,11 @@ def _as_one(previous: Segment, token: Segment) -> Segment:
     whole = tags[0][0].attribute("part") in ("I", "N", None)
     whole &= tags[-1][0].attribute("part") in ("F", "N", None)
     keep = NORMALIZED if pair else "" if whole else FRAGMENT
-    text, place = unbroken(previous.text, token.text), previous.place._replace(tags=tags)
-    return token._replace(text=text, place=place, keep=keep, pair=pair)
+    return previous._replace(
+        text=unbroken(previous.text, token.text),
+        place=previous.place._replace(end=token.place.end, tags=tags),
+        keep=EDITED if token.keep == EDITED else keep,
+        pair=pair,
+        abbreviation="",
+        raised=previous.raised + token.raised,
+    )

@@ -1,150 +1,244 @@
 """Reading TEI as a person reads the page: as streams of text, across the markup."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
-from histnorm.data.spelling import GAP, JOIN, LAYOUT, LINE_END, RAISED
+from histnorm.data.spelling import GAP, HYPHENS, JOIN, LAYOUT, LINE_END, RAISED, WORD_END
+from histnorm.formats.base import FormatOptions
+from histnorm.formats.languages import tag_of
 from histnorm.formats.markup import Event, Markup
-from histnorm.formats.passages import (
-    FRAGMENT,
-    MARGIN,
-    NORMALIZED,
-    OTHER_LANGUAGE,
-    Passage,
-    Segment,
-    windows,
-)
+from histnorm.formats.passages import EDITED, MARGIN, OTHER_LANGUAGE, SKIPPED, Segment
+from histnorm.formats.selection import Selection
+from histnorm.formats.structure import SUPERSCRIPT, Anchor
 from histnorm.formats.tei import elements as tei
+from histnorm.formats.tei import words
 from histnorm.formats.tei.flow import Element, Flow, Place, Side
+from histnorm.formats.tei.header import Header
+from histnorm.formats.tei.shape import Shape
 
-SUPERSCRIPT = re.compile(r"""\s(?:rend|rendition|style)\s*=\s*["'][^"']*\bsup""")
 LATIN = ("la", "lat")
+MENOTA_PREFIX = re.compile(r"""xmlns:([\w.-]+)\s*=\s*["']https?://www\.menota\.org/""")
+INDENTATION = re.compile(r"\A\s*\n\s*|\s*\n\s*\Z")
+REST_OF_AM_AND_EX = re.compile(r"(?s)(?:(?!am>).){0,200}am>\s*<(?:\w+:)?ex[\s>]")
+EDITORIAL = re.compile(r"\bed\b|edit|crit|textual|apparat", re.IGNORECASE)  # a note's type
+AUTHORIAL = re.compile(r"\baut(?:hor\w*|eur|ore?)?\b", re.IGNORECASE)  # its type or resp
 
 
 class Reader:
     """The text of all `text` elements. What interrupts a passage comes after it, on its own."""
 
-    def __init__(self, markup: Markup) -> None:
-        self.events, self.main = markup.events(), Flow(main=True)
+    def __init__(self, markup: Markup, options: FormatOptions, selection: Selection | None) -> None:
+        self.source = markup.text
+        self.events = markup.events()
+        self.options = options
+        self.selection = selection
+        self.header = Header()
+        self.shape = Shape(self.header.renditions)
+        self.main = Flow(main=True)
         self.element = Element(Event("open", 0, 0), "", None, self.main)
         self.prefix = ""  # that of TEI's namespace
+        self.menota_prefixes = {f"{prefix}:" for prefix in MENOTA_PREFIX.findall(markup.text)}
         self.depth = 0  # in texts
-        self.language, self.position = "", 0
+        self.language = ""  # the main one
+        self.position = 0
+        self.characters_read = 0
+        self.characters_unread: Counter[str] = Counter()  # by the tag that hides them
         # Where `reg` is on `w`, as in EarlyPrint, `orig` holds a typographic detail.
         self.orig_is_source = not re.search(r"<(?:\w+:)?w\s[^>]*\breg\s*=", markup.text)
 
-    def passages(self) -> Iterator[Passage]:
+    def blocks(self) -> Iterator[Iterator[Segment | None]]:
+        """Each passage of the main text, together with those that interrupt it."""
         for event in self.events:
+            ended = False
             if event.kind == "open":
                 ended = self._open(event)
             elif event.kind == "close":
                 ended = self._close(event)
-            else:
-                ended = self._characters(event)
+            elif self.depth:
+                self._characters(event)
             if ended and (self.main.segments or self.main.sides):
                 self.position = event.end
-                passages = windows(self.main.drain(), self.language)
-                yield from (passage for passage in passages if not passage.text.isspace())
+                yield self.main.drain()
 
-    def _characters(self, event: Event) -> bool:
-        element, flow = self.element, self.element.flow
-        if event.kind == "opaque" and self.depth:
+    def _characters(self, event: Event) -> None:
+        element = self.element
+        flow = element.flow
+        if event.kind == "opaque":
             self._add(GAP, event)
-        elif not self.depth or (
-            event.value.isspace()
-            and (element.name in tei.WITHOUT_TEXT or (flow.in_word and "\n" in event.value))
-        ):
-            pass
         elif event.kind == "reference":
+            self.characters_read += len(event.value)
+            self._add_text(event.value.translate(LAYOUT), Place(event.start, event.end, element))
+        elif not event.value.isspace():
+            self.characters_read += len(event.value)
+            text = INDENTATION.sub("", event.value) if flow.in_word else event.value
+            for at in range(0, len(text), MARGIN):
+                piece = text[at : at + MARGIN].translate(LAYOUT)
+                start = event.start + at
+                place = Place(start, start + len(piece), element, True, event.kind == "cdata")
+                self._add_text(piece, place)
+        elif element.name in tei.WITHOUT_TEXT or (flow.in_word and "\n" in event.value):
+            pass
+        elif "\n" not in event.value:
             self._add(event.value.translate(LAYOUT), event)
-        else:
-            self._add_text(event)
-        return False
+        else:  # the file's layout, which is no line of the book unless a word is broken there
+            last = flow.segments[-1] if flow.segments else None
+            self._add(LINE_END if last and last.text.endswith(tuple(HYPHENS)) else " ", event)
 
-    def _add_text(self, event: Event) -> None:
-        text, element, flow = event.value.translate(LAYOUT), self.element, self.element.flow
+    def _add_text(self, text: str, place: Place) -> None:
+        element = self.element
+        flow = element.flow
+        style = element.style
         previous = flow.segments[-1] if flow.segments and not flow.in_word else None
         if previous and previous.text[-1:].isalpha() and previous.place.element is not element:
             if text[0].isdecimal() and element.name in tei.INLINE:  # a footnote's number
                 text = text.translate(RAISED)
-            elif text.isalpha() and SUPERSCRIPT.search(element.opening.attributes):
-                return self._add(f"^{text}", event)
+                style = style._replace(emphasis=style.emphasis - {SUPERSCRIPT})
             elif text[0].isupper() and previous.text[-1].islower():  # a forename, then a surname
-                self._add(" ", event._replace(end=event.start))
-        for at in range(0, len(text), MARGIN):
-            piece, start = text[at : at + MARGIN], event.start + at
-            place = Place(start, start + len(piece), element, True)
-            flow.segments.append(Segment(piece, place, False, "", element.language, element.keep))
-        return None
+                self._add(" ", Event("text", place.start, place.start))
+        line = element.line or self.shape.printed_line
+        language = element.language
+        flow.add(
+            Segment(
+                text, place, False, "", language, element.keep, None, style, self.shape.page, line
+            )
+        )
 
     def _add(
-        self, text: str, event: Event, barrier: bool = False, opens_side: bool = False
+        self,
+        text: str,
+        event: Event,
+        barrier: bool = False,
+        opens_side: bool = False,
+        anchor: Anchor | None = None,
     ) -> None:
+        """What stands for markup."""
         element = self.element
-        place = Place(event.start, event.end, element, barrier=barrier, opens_side=opens_side)
-        element.flow.segments.append(Segment(text, place, language=element.language))
+        place = Place(event.start, event.end, element, False, False, barrier, opens_side)
+        line = element.line or self.shape.printed_line
+        style = element.style
+        page = self.shape.page
+        element.flow.segments.append(
+            Segment(
+                text, place, False, "", element.language, "", None, style, page, line, 0, anchor
+            )
+        )
 
     def _open(self, event: Event) -> bool:
         """Whether a passage of the main text has ended."""
-        name, parent, flow = event.name, self.element, self.element.flow
+        name = self._name(event)
+        parent = self.element
         if not self.depth and name == "teiHeader":
-            idents = [e.attribute("ident") for e in self._rest() if e.name == "language"]
-            self.language = self.language or next(filter(None, idents), "")
+            self.header.read([event, *self._rest()])
+            self.language = self.language or self._language_tag(self.header.language)
             return False
-        if self.depth and (mark := self._mark(event)) is not None:
-            *_, closing = self._rest()
-            self._add(mark, event._replace(end=closing.end), barrier=name in tei.BOUND_TO_PARENT)
+        if name in ("lb", "cb", "pb", "surface"):
+            self.shape.pass_milestone(event, parent.style)
+        mark = self._mark(name, event) if self.depth else None
+        if mark is not None:
+            self._pass_over(name, event, mark)
             return False
-        element = Element(event, name, parent, flow, parent.language, first=len(flow.segments))
-        element.keep = tei.PROTECTED.get(name, parent.keep)
+        element = Element(event, name, parent, parent.flow, parent.language, parent.keep)
+        element.first = len(parent.flow.segments)
+        element.page = self.shape.page
+        element.line = parent.line
+        element.style = self.shape.style_of(element, parent)
+        self._set_keep(element, parent)
         self._set_language(element)
         if name in tei.TEXTS:
-            self.depth, self.prefix = self.depth + 1, event.value.removesuffix(name)
+            self.depth += 1
+            self.prefix = event.value.removesuffix(name)
         ended = bool(self.depth) and self._begin(element, parent)
         self.element = element
         return ended
+
+    def _name(self, tag: Event) -> str:
+        """TEI's name for the element, or "" if it is in a namespace that is not known."""
+        name = tag.name
+        prefix = tag.value.removesuffix(name)
+        if not self.depth or name in tei.OPAQUE:
+            return name
+        if prefix in self.menota_prefixes:
+            return tei.MENOTA.get(name, "seg")
+        is_tei = prefix == self.prefix and tag.attribute("xmlns") in (None, tei.NAMESPACE)
+        return name if is_tei else ""
 
     def _rest(self) -> Iterator[Event]:
         """The events up to and with the end of the element that has just opened."""
         depth = 1
         while depth:
-            yield (event := next(self.events))
+            event = next(self.events)
+            yield event
             depth += (event.kind == "open") - (event.kind == "close")
 
-    def _mark(self, event: Event) -> str | None:
+    def _mark(self, name: str, tag: Event) -> str | None:
         """What stands for an element that is not read."""
-        name, attributes = event.name, event.attributes
+        flow = self.element.flow
         if name in tei.SILENT or name in tei.BOUND_TO_PARENT:
             return ""
-        if attributes and _joins(event):
+        if tag.attributes and _joins(tag):
             return JOIN
+        if name == "gb":  # a gathering begins with a page, which may have a mark of its own
+            divides = tag.attribute("break") == "yes" or flow.ends_in_open_word()
+            return LINE_END if divides else ""
         if name in tei.LINE_ENDS:
-            divides = event.attribute("break") == "yes"
-            return JOIN if self.element.flow.in_word else " " if divides else LINE_END
-        foreign = event.value.removesuffix(name) != self.prefix
-        foreign |= event.attribute("xmlns") not in (None, tei.NAMESPACE)
-        in_choice = name == "reg" and self.element.name == "choice"
-        return GAP if foreign or (name in tei.OPAQUE and not in_choice) else None
+            return JOIN if flow.in_word else " " if tag.attribute("break") == "yes" else LINE_END
+        if name == "am" and self._is_expanded(tag):
+            return ""
+        return GAP if not name or name in tei.OPAQUE else None
+
+    def _pass_over(self, name: str, tag: Event, mark: str) -> None:
+        *inside, closing = self._rest()
+        if not name:
+            texts = (event.value.strip() for event in inside if event.kind == "text")
+            self.characters_unread[tag.value] += sum(map(len, texts))
+        if mark == JOIN:
+            self.element.flow.take_glyph_for_hyphen()
+        self._add(mark, tag._replace(end=closing.end), barrier=name in tei.BOUND_TO_PARENT)
+
+    def _is_expanded(self, mark: Event) -> bool:
+        """Whether the letters that a mark of abbreviation stands for are read in its place."""
+        if self.element.name == "choice":
+            return False
+        return (
+            any(element.name == "expan" for element in self.element.lineage())
+            or self.source.endswith(("/ex>", ":ex>"), 0, mark.start)
+            or bool(REST_OF_AM_AND_EX.match(self.source, mark.end))
+        )
+
+    def _set_keep(self, element: Element, parent: Element) -> None:
+        name = element.name
+        is_verbatim = name in tei.VERBATIM and parent.name != "choice"
+        if is_verbatim or name == "listWit" or (name == "note" and _is_editors(element.opening)):
+            element.keep = EDITED
+        elif name in tei.PROTECTED and parent.name != "expan" and parent.keep != EDITED:
+            element.keep = tei.PROTECTED[name]
 
     def _set_language(self, element: Element) -> None:
         marked = element.opening.attribute("xml:lang")
-        if marked is None:
-            element.language = OTHER_LANGUAGE if element.name == "foreign" else element.language
+        if marked is None and element.name != "foreign":
             return
-        element.language = marked
-        block = element.name in ("div", "p", "ab", "lg") and marked not in LATIN
-        if self.depth == 0 or element.name == "body" or (block and not self.language):
-            self.language = marked
+        tag = self._language_tag(marked or "")
+        element.language = tag or OTHER_LANGUAGE * (element.name == "foreign")
+        is_block = element.name in ("div", "p", "ab", "lg") and tag not in LATIN
+        if tag and (self.depth == 0 or element.name == "body" or (is_block and not self.language)):
+            self.language = tag
+
+    def _language_tag(self, value: str) -> str:
+        return "" if self.options.ignore_language_tags else tag_of(value)
 
     def _begin(self, element: Element, parent: Element) -> bool:
-        name, flow = element.name, element.flow
-        if parent.name == "choice":
-            element.flow = parent.readings.setdefault(name, Flow(in_word=flow.in_word))
-            if element.flow.segments:
-                element.flow = Flow()
-        elif name in ("w", "choice") or name in tei.LETTERS:
-            if not (name == "w" and flow.in_word):
-                element.flow = Flow(in_word=flow.in_word or name == "w")
+        name = element.name
+        flow = element.flow
+        if name in ("l", "line"):
+            self.shape.number_line(element)
+        if parent.name == "choice" or name in tei.LEVELS:
+            element.flow = Flow(in_word=flow.in_word)
+            parent.readings.setdefault(name, element.flow)
+        elif name in tei.TOKENS or name == "choice" or name in tei.LETTERS:
+            if not (name in tei.TOKENS and flow.in_word):
+                element.flow = Flow(in_word=flow.in_word or name in tei.TOKENS)
+                element.line = element.line or self.shape.printed_line
         elif name in tei.ASIDES or self._is_variant(element, parent):
             self._begin_side(element, parent)
         elif name == "add" and flow.sides and flow.sides[-1].after == len(flow.segments):
@@ -157,19 +251,33 @@ class Reader:
         """An apparatus's first reading is the text, with or without the name `lem`."""
         if element.name in ("lem", "rdg"):
             app = next((e for e in element.lineage() if e.name == "app"), parent)
-            element.name = "rdg" if app.readings else "lem"
-            app.readings["lem"] = element.flow
+            is_text = not app.has_lemma and self._is_wanted(element, app)
+            element.name = "lem" if is_text else "rdg"
+            app.has_lemma |= is_text
         elif element.name == "del" and parent.name == "restore":
             element.name = "seg"
         return element.name in tei.VARIANTS
 
+    def _is_wanted(self, reading: Element, app: Element) -> bool:
+        """The user's selectors can choose another witness."""
+        if not self.selection:
+            return True
+        own, outer = (
+            self.selection.reason_to_keep(element.opening.start, element.opening.end)
+            for element in (reading, app)
+        )
+        return not own or own == outer == SKIPPED
+
     def _begin_side(self, element: Element, parent: Element) -> None:
-        flow, aside = element.flow, element.name in tei.ASIDES
-        mark = (JOIN if flow.in_word else LINE_END) if aside else ""
-        self._add(mark, element.opening, barrier=aside or element.name == "rdg", opens_side=True)
-        side = Side(element, element.first, len(flow.segments))
+        flow = element.flow
+        is_aside = element.name in tei.ASIDES
+        mark = (JOIN if flow.in_word else LINE_END) if is_aside else ""
+        anchor = self.shape.begin_aside(element)
+        barrier = is_aside or element.name == "rdg"
+        self._add(mark, element.opening, barrier, opens_side=True, anchor=anchor)
+        side = Side(element, element.first, len(flow.segments), anchor)
         group = parent.parent if parent.name == "rdgGrp" and parent.parent else parent
-        if group.name in tei.REPLACEMENTS and not aside:
+        if group.name in tei.REPLACEMENTS and not is_aside:
             side.before = group.first
             group.sides.append(side)
         flow.sides.append(side)
@@ -177,13 +285,15 @@ class Reader:
 
     def _divide(self, element: Element, event: Event) -> bool:
         """What an element's start or end does to the text around it."""
+        name = element.name
         flow = element.flow
-        if element.name == "pc" and event.kind == "open" and event.attribute("force") == "strong":
+        if name == "pc" and event.kind == "open" and event.attribute("force") == "strong":
             self._add(" ", event)
-        if element.name in tei.INLINE or flow.in_word:
+        if name in tei.INLINE or flow.in_word:
             return False
-        if element.name in tei.PHRASES or (flow.ends_in_open_word() and self.depth):
-            ends_line = element.name in ("l", "line") and event.kind == "close"
+        is_set_off = name in tei.QUOTATIONS and element.lineage()[1].name in tei.DIVISIONS
+        if (name in tei.PHRASES and not is_set_off) or (flow.ends_in_open_word() and self.depth):
+            ends_line = name in ("l", "line") and event.kind == "close"
             self._add("\n" if ends_line else LINE_END, event, barrier=True)
         elif not flow.main:
             flow.segments.append(None)
@@ -192,62 +302,79 @@ class Reader:
         return False
 
     def _close(self, event: Event) -> bool:
-        element, parent = self.element, self.element.parent or self.element
-        self.element, element.closing = parent, event
+        element = self.element
+        parent = element.parent or element
+        self.element = parent
+        element.closing = event
         if not self.depth:
             return False
-        self.depth -= element.name in tei.TEXTS
+        name = element.name
+        self.depth -= name in tei.TEXTS
         for side in element.sides:
             side.after = len(parent.flow.segments)
+        if element.readings and name != "choice":  # Menota's levels
+            self._collect(element, event, element.flow)
         if element.flow is parent.flow:
-            if element.name == "pc" and len(element.flow.segments) == element.first:
+            if name == "pc" and len(element.flow.segments) == element.first:
                 self._add(" ", event)
             return self._divide(element, event)
-        if parent.name != "choice" and element.name == "w":
-            parent.flow.add_token(self._token(element, parent))
-        elif parent.name != "choice" and (element.name == "choice" or element.name in tei.LETTERS):
-            parent.flow.segments.append(_collected(element, parent, event))
-            self._adopt_sides(_read_flow(element), event)
+        if parent.name == "choice":
+            if name == "choice":  # inside another, as one of its readings
+                self._collect(element, event, element.flow)
+        elif name in tei.TOKENS:
+            self._add_token(element, event)
+        elif name == "choice" or name in tei.LETTERS:
+            self._collect(element, event, parent.flow)
         return False
 
+    def _add_token(self, element: Element, closing: Event) -> None:
+        place = Place(element.opening.end, closing.start, self.element)
+        token = words.token_of(element, place, self.orig_is_source)
+        if not token.text and element.opening.attributes:  # the word may be in one of them
+            self.characters_unread[element.opening.value] += 1
+        self.element.flow.add_token(token)
+        self._adopt_sides(element.flow, closing)
+
+    def _collect(self, element: Element, closing: Event, flow: Flow) -> None:
+        start = element.opening.start
+        place = Place(start, closing.end, self.element, is_letter=element.name in tei.NO_WORDS)
+        segments = words.collected(element, place, self.options.keep_abbreviations)
+        _, reading = words.reading_of(element, self.options.keep_abbreviations)
+        pointer = element.opening.attribute("ref") or ""
+        if element.name == "g" and not segments[0].text:
+            is_hyphen = words.MARKS_HYPHEN.search(pointer)
+            text = "-" if is_hyphen else self.header.glyphs.get(pointer) or GAP
+            segments = [segments[0]._replace(text=text, place=place._replace(is_glyph=True))]
+        if element.name == "g" and pointer.endswith(":punc"):  # TCP's mark, and no lost letter
+            self._add(WORD_END, Event("text", start, start))
+        if flow is not self.element.flow:  # inside a token, or another choice
+            flow.segments += segments
+            return
+        if reading.after(0).lstrip().startswith(JOIN):
+            self._add(JOIN, Event("text", start, start))
+        for segment in segments:
+            flow.add(segment)
+        if reading.before(len(reading.segments)).rstrip().endswith(JOIN):
+            self._add(JOIN, closing._replace(start=closing.end))
+        if reading is not flow:
+            self._adopt_sides(reading, closing)
+
     def _adopt_sides(self, inner: Flow, closing: Event) -> None:
-        """Notes and deletions inside a choice are read after its passage, like any others."""
+        """Notes and deletions inside a token or a choice are read after its passage too."""
         flow = self.element.flow
         for side in inner.sides:
-            self._add("", closing._replace(start=closing.end), opens_side=True)
-            flow.sides.append(Side(side.element, len(flow.segments), len(flow.segments)))
-
-    def _token(self, element: Element, parent: Element) -> Segment:
-        tag, text = element.opening, element.flow.text()
-        given = (tag.attribute("norm"), tag.attribute("reg"), element.flow.normalization())
-        normalized = next((value for value in given if value is not None), None)
-        pair: tuple[str, str] | None
-        if (original := tag.attribute("orig")) is not None:
-            is_source = self.orig_is_source and normalized in (None, text)
-            pair = (original, text) if is_source else (text, normalized or text)
-        else:
-            pair = None if normalized is None else (text, normalized or text)
-        partial = tag.attribute("part") in ("I", "M", "F", "Y") or GAP in text
-        keep = NORMALIZED if pair else FRAGMENT if partial else element.keep
-        place = Place(tag.start, tag.end, parent, tags=((tag, text),))
-        return Segment(text, place, True, " ", element.language, keep, pair)
+            is_half_word = inner.in_word and side.element.name in tei.VARIANTS
+            self._add("", closing._replace(start=closing.end), opens_side=True, anchor=side.anchor)
+            at = len(flow.segments)
+            flow.sides.append(Side(side.element, at, at, side.anchor, is_half_word))
 
 
-def _read_flow(element: Element) -> Flow:
-    readings = {name: flow for name, flow in element.readings.items() if name != "reg"}
-    names = (name for name in (*tei.READINGS, *readings) if name in readings)
-    return readings.get(next(names, ""), element.flow)
-
-
-def _collected(element: Element, parent: Element, closing: Event) -> Segment:
-    """A choice, or letters whose element may not hold one, as a segment that cannot be cut."""
-    read = _read_flow(element)
-    text = read.text() or (" " if element.flow.segments else GAP)
-    regular = element.readings.get("reg")
-    normalized = regular.text() if regular else read.normalization()
-    pair = None if normalized is None else (text, normalized)
-    place = Place(element.opening.start, closing.end, parent, collected=True)
-    return Segment(text, place, False, "", element.language, NORMALIZED if pair else "", pair)
+def _is_editors(note: Event) -> bool:
+    kind = note.attribute("type") or ""
+    responsible = note.attribute("resp") or ""
+    if AUTHORIAL.search(f"{kind} {responsible}"):
+        return False
+    return bool(responsible or EDITORIAL.search(kind))
 
 
 def _joins(event: Event) -> bool:

@@ -5,9 +5,9 @@ from functools import partial
 from operator import itemgetter
 from xml.sax.saxutils import escape, quoteattr
 
-from histnorm.formats.passages import Decided, Decision, Passage, Segment
-from histnorm.formats.rewriting import by_token, within_tokens
-from histnorm.formats.sharing import Edit, Span, divide, shared_out
+from histnorm.formats.passages import CARET, EXPANDED, Decided, Decision, Passage, Segment
+from histnorm.formats.rewriting import by_token, shared_among_segments, widened, within_tokens
+from histnorm.formats.sharing import Edit, Span, divide
 from histnorm.formats.tei import elements as tei
 from histnorm.formats.tei.flow import Element
 
@@ -31,7 +31,7 @@ def insertions(decided: Iterable[Decided], resp: str) -> Iterator[Insertion]:
             decisions = within_tokens(passage, decisions)
             for segment, decision in by_token(passage, decisions):
                 waiting += _norms(segment, decision, resp)
-        for decision in decisions:
+        for decision in widened(passage, decisions, _uncuttable(passage)):
             waiting += _choices(passage, decision, resp) if decision.changed else ()
     yield from sorted(waiting, key=itemgetter(0))
 
@@ -49,38 +49,72 @@ def responsibility(decision: Decision, resp: str) -> str:
     return who and f'{who} cert="{decision.confidence:.2f}"'
 
 
+def choice_names(decision: Decision) -> tuple[str, str]:
+    """Of the elements for the original and for its normalization."""
+    return ("abbr", "expan") if decision.reason == EXPANDED else ("orig", "reg")
+
+
+def _uncuttable(passage: Passage) -> list[Span]:
+    """An entity or an existing choice gets one new choice around it, however many words it has."""
+    return [
+        (start, start + len(segment.text))
+        for segment, start in zip(passage.segments, passage.starts, strict=False)
+        if not (segment.place.literal or segment.token or segment.pair)
+        and segment.text[1:].strip()
+        and passage.start <= start < passage.stop
+    ]
+
+
 def _norms(token: Segment, decision: Decision, resp: str) -> Iterator[Insertion]:
     if token.pair or not token.text or not decision.is_a_reading:
         return
     tags, pieces = zip(*token.place.tags, strict=True)
-    norms = divide(decision.normalized, pieces) if pieces[1:] else [decision.normalized]
-    for tag, norm in zip(tags, norms, strict=True):
+    name = "nform" if tags[0].name == "tok" else "norm"
+    # TEITOK notes only what differs. And y^e without its caret is no reading of it.
+    if not decision.changed and (name == "nform" or token.raised):
+        return
+    normalized = decision.normalized.replace(CARET, "") if token.raised else decision.normalized
+    for tag, norm in zip(tags, divide(normalized, pieces), strict=True):
         taken = tag.attribute("resp") is not None or tag.attribute("cert") is not None
         signed = "" if taken else responsibility(decision, resp)
-        yield tag.attributes_end, f" norm={quoteattr(norm.strip())}{signed}"
+        yield tag.attributes_end, f" {name}={quoteattr(norm.strip())}{signed}"
 
 
 def _choices(passage: Passage, decision: Decision, resp: str) -> Iterator[Insertion]:
     """One choice for the word; one for each piece if it would cut through an element."""
     touched = passage.touched(decision.start, decision.end)
     segments = passage.segments[touched.start : touched.stop]
-    if segments[0].token or not (span := _in_source(passage, decision.start, decision.end)):
+    span = _in_source(passage, decision.start, decision.end)
+    if segments[0].token or not span:
         return
     whole = _enclosure(segments, span)
     opening = segments[0].place.element.opening
     p = opening.value.removesuffix(opening.name)
     signed = responsibility(decision, resp)
-    edits = [Edit(*whole, decision.normalized)] if whole else _pieces(passage, decision)
-    for start, end, text in edits:
-        yield start, f"<{p}choice><{p}orig>"
-        yield end, f"</{p}orig><{p}reg{signed}>{escape(text)}</{p}reg></{p}choice>"
+    old, new = (p + name for name in choice_names(decision))
+    normalized = decision.normalized
+    if any(segment.raised for segment in segments):
+        normalized = normalized.replace(CARET, "")
+    for start, end, text in [Edit(*whole, normalized)] if whole else _pieces(passage, decision):
+        yield _markup_at(start, f"<{p}choice><{old}>", segments)
+        yield _markup_at(
+            end, f"</{old}><{new}{signed}>{escape(text)}</{new}></{p}choice>", segments
+        )
+
+
+def _markup_at(offset: int, markup: str, segments: Sequence[Segment]) -> Insertion:
+    """A CDATA section is closed before it, and opened again after it."""
+    places = (segment.place for segment in segments)
+    in_cdata = any(place.in_cdata and place.start <= offset <= place.end for place in places)
+    return offset, f"]]>{markup}<![CDATA[" if in_cdata else markup
 
 
 def _in_source(passage: Passage, start: int, end: int) -> Span | None:
     """None if an edge lies inside an entity or an element that cannot be cut."""
     touched = passage.touched(start, end)
     first, last = (passage.segments[index].place for index in (touched[0], touched[-1]))
-    into, short = start - passage.starts[touched[0]], passage.starts[touched[-1] + 1] - end
+    into = start - passage.starts[touched[0]]
+    short = passage.starts[touched[-1] + 1] - end
     if (into and not first.literal) or (short and not last.literal):
         return None
     return first.start + into, last.end - short
@@ -93,7 +127,9 @@ def _enclosure(segments: Sequence[Segment], span: Span) -> Span | None:
         return span
     if any(place.barrier for place in places):
         return None
-    (start, end), left, right = span, places[0].element.lineage(), places[-1].element.lineage()
+    start, end = span
+    left = places[0].element.lineage()
+    right = places[-1].element.lineage()
     common: Element = next(element for element in left if element in right)
     for element in left[: left.index(common)]:
         if element.opening.end != start:
@@ -112,7 +148,7 @@ def _enclosure(segments: Sequence[Segment], span: Span) -> Span | None:
 def _pieces(passage: Passage, decision: Decision) -> list[Edit]:
     """The changed runs of the word that no break or tag interrupts, as places in the source."""
     runs: list[tuple[str, Edit]] = []
-    for start, end, new in shared_out(passage.text, decision, partial(_written_out, passage)):
+    for start, end, new in shared_among_segments(passage, decision, partial(_written_out, passage)):
         span = _in_source(passage, start, end)
         if not span:
             return []

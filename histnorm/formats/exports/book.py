@@ -1,0 +1,184 @@
+"""Tokens set as a book: in blocks and lines, with emphasis, page numbers and notes."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from html import escape
+
+from histnorm.formats.exports.sentences import Sentence, Token
+from histnorm.formats.passages import NOT_CHOSEN, Passage, Segment
+from histnorm.formats.structure import SUPERSCRIPT, Anchor, Style
+
+Tags = tuple[str, str]  # what comes before something, and what after
+Piece = str | Anchor
+
+
+class Book(ABC):
+    """The walk through the tokens. A subclass gives the markup.
+
+    A note is read after its anchor, so from the first anchor on the text waits for its end.
+    """
+
+    line_break: str  # between the lines of any block but verse, and between a note's paragraphs
+
+    def __init__(self) -> None:
+        self._main: list[Piece] = []
+        self._anchored: dict[int, list[Piece]] = {}  # the text of each anchor so far
+        self._pieces = self._main  # which are being added to
+        self._block: tuple[int, str, int, int] | None = None
+        self._block_end = ""
+        self._line_end = ""
+        self._emphasis: frozenset[str] = frozenset()
+        self._space = ""  # after the last token
+        self._page = ""
+        self._pages_seen: set[str] = set()
+        self._passage: Passage | None = None
+        self._anchors_ahead: list[tuple[int, Anchor]] = []  # in that passage, the last first
+
+    @abstractmethod
+    def word(self, token: Token) -> str: ...
+
+    @abstractmethod
+    def block(self, style: Style) -> Tags: ...
+
+    @abstractmethod
+    def line(self, segment: Segment) -> Tags | None:
+        """Around the line that this begins, or None if lines are only broken."""
+
+    @abstractmethod
+    def emphasis(self, names: frozenset[str]) -> Tags: ...
+
+    @abstractmethod
+    def page(self, number: str) -> str: ...
+
+    @abstractmethod
+    def note(self, anchor: Anchor, content: str) -> str: ...
+
+    @abstractmethod
+    def end(self) -> str:
+        """What closes the last block's surroundings."""
+
+    def set(self, sentences: Iterable[Sentence]) -> Iterator[str]:
+        for sentence in sentences:
+            for token in sentence.tokens:
+                self._add(token, sentence.paragraph)
+            if not self._anchored:
+                yield self._resolved(self._main)
+                self._main.clear()
+        self._add_anchors()
+        self._end_block()
+        for start in range(0, len(self._main), 10_000):
+            yield self._resolved(self._main[start : start + 10_000])
+        yield self.end()
+
+    def original(self, token: Token) -> str:
+        """With its superscript letters."""
+        text = token.decision.original
+        if not token.raised:
+            return escape(text, quote=False)
+        before, after = self.emphasis(frozenset([SUPERSCRIPT]))
+        parts = []
+        at = 0
+        for start, end in token.raised:
+            parts += [escape(text[at:start]), before, escape(text[start:end]), after]
+            at = end
+        return "".join([*parts, escape(text[at:])])
+
+    def _add(self, token: Token, paragraph: int) -> None:
+        start, end = token.decision[:2]
+        passage = token.passage
+        if passage is not self._passage:
+            self._add_anchors()
+            self._passage = passage
+            self._anchors_ahead = _anchors_in(passage)[::-1]
+        touched = passage.touched(start, end)
+        segment = passage.segments[touched.start]
+        style = segment.style
+        emphasis = style.emphasis
+        if emphasis and len(touched) > 1:  # an initial alone does not count
+            parts = (part for part, _, _ in passage.parts(start, end) if part.text.isalnum())
+            emphasis = emphasis.intersection(*(part.style.emphasis for part in parts))
+        block = paragraph, style.kind, style.level, style.aside
+        if self._anchors_ahead and self._block and self._block[0] == paragraph:
+            self._add_anchors(before=start)
+        if block != self._block:
+            self._end_block()
+            self._begin_block(segment)
+            self._block = block
+        elif self._space == "\n":
+            self._break_line(segment)
+        else:
+            if emphasis != self._emphasis:
+                self._set_emphasis(frozenset())
+            self._pieces.append(self._space)
+        if segment.page != self._page:
+            self._turn_page(segment)
+        if self._anchors_ahead:
+            self._add_anchors(before=start)
+        if emphasis != self._emphasis:
+            self._set_emphasis(emphasis)
+        self._pieces.append(self.word(token))
+        self._space = token.space
+
+    def _add_anchors(self, before: float = float("inf")) -> None:
+        while self._anchors_ahead and self._anchors_ahead[-1][0] <= before:
+            _, anchor = self._anchors_ahead.pop()
+            if anchor.aside not in self._anchored:
+                self._set_emphasis(frozenset())
+                self._anchored[anchor.aside] = []
+                self._pieces.append(anchor)
+
+    def _begin_block(self, segment: Segment) -> None:
+        self._pieces = self._anchored.get(segment.style.aside, self._main)
+        if self._pieces is not self._main:
+            self._pieces += [self.line_break] * bool(self._pieces)
+            return
+        start, self._block_end = self.block(segment.style)
+        line_start, self._line_end = self.line(segment) or ("", "")
+        self._pieces += [start, line_start]
+
+    def _end_block(self) -> None:
+        self._set_emphasis(frozenset())
+        self._pieces += [self._line_end, self._block_end] if self._block_end else []
+        self._line_end = self._block_end = ""
+
+    def _break_line(self, segment: Segment) -> None:
+        self._set_emphasis(frozenset())
+        if not self._line_end:
+            self._pieces.append(self.line_break)
+            return
+        self._pieces.append(self._line_end)
+        start, self._line_end = self.line(segment) or ("", "")
+        self._pieces.append(start)
+
+    def _turn_page(self, segment: Segment) -> None:
+        """A figure follows its paragraph, and does not turn the pages back."""
+        page = segment.page
+        if self._pieces is not self._main or (segment.style.aside and page in self._pages_seen):
+            return
+        self._page = page
+        self._pages_seen.add(page)
+        if page:
+            self._set_emphasis(frozenset())
+            self._pieces.append(self.page(page))
+
+    def _set_emphasis(self, names: frozenset[str]) -> None:
+        if self._emphasis:
+            self._pieces.append(self.emphasis(self._emphasis)[1])
+        if names:
+            self._pieces.append(self.emphasis(names)[0])
+        self._emphasis = names
+
+    def _resolved(self, pieces: list[Piece]) -> str:
+        return "".join([piece if isinstance(piece, str) else self._note(piece) for piece in pieces])
+
+    def _note(self, anchor: Anchor) -> str:
+        content = self._resolved(self._anchored.pop(anchor.aside))
+        return self.note(anchor, content) if content else ""
+
+
+def _anchors_in(passage: Passage) -> list[tuple[int, Anchor]]:
+    return [
+        (passage.starts[index], segment.anchor)
+        for index, segment in enumerate(passage.segments)
+        if segment.anchor and index in passage.own and segment.keep != NOT_CHOSEN
+    ]

@@ -1,0 +1,293 @@
+"""The text of an HTML or hOCR page. Like a browser, this bears with tags that are not closed."""
+
+import html
+import re
+from dataclasses import dataclass
+from html.parser import HTMLParser
+from typing import NamedTuple
+
+from histnorm.data.spelling import GAP, LAYOUT, LINE_END, RAISED
+from histnorm.formats import structure
+from histnorm.formats.languages import primary, tag_of
+from histnorm.formats.passages import EDITED, PRINTED_LINE_END, Segment, ends_in_open_word
+from histnorm.formats.selection import EndTag, Part, StartTag
+from histnorm.formats.structure import Anchor, Style, emphasis_in
+
+INLINE = frozenset(
+    "a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark nobr q "
+    "rb rp rt ruby s samp small span strike strong sub sup time tt u var wbr".split()
+)
+VOID = frozenset("area base br col embed hr img input link meta source track wbr".split())
+NOT_READ = frozenset("del math rp rt script select style svg template textarea title".split())
+KEPT = {"abbr": "abbreviation", "acronym": "abbreviation"} | dict.fromkeys(
+    ("code", "kbd", "samp", "var"), EDITED
+)
+# The open elements that a start tag ends, if nothing but inline markup stands between.
+IMPLIED_ENDS = {
+    "li": "li",
+    "dd": "dd dt",
+    "dt": "dd dt",
+    "td": "td th",
+    "th": "td th",
+    "tr": "tr td th",
+}
+PIECE = re.compile(r"&#?\w+;?|&|[^&]+")
+OCR_LINES = frozenset("ocr_line ocrx_line ocr_header ocr_caption ocr_textfloat".split())
+
+EMPHATIC = {"i": "i", "em": "i", "cite": "i", "b": "b", "strong": "b", "u": "u", "sup": "sup"}
+KINDS_BY_TAG = dict.fromkeys(("li", "dd", "td", "th"), structure.ITEM) | {
+    "dt": structure.LABEL,
+    "aside": structure.NOTE,
+}
+# By an element's labels: its classes, its role and its epub:type.
+KINDS_BY_LABEL = {
+    structure.NOTE: re.compile(r"(?:foot|end|side|margin.?)note(?![\w-])"),
+    structure.VERSE: re.compile(r"\b(?:poem|poetry|verse|stanza|lg)\b"),
+    structure.SPEAKER: re.compile(r"\bspeaker\b"),
+    structure.STAGE_DIRECTION: re.compile(r"\bstage"),
+    structure.HEADING: re.compile(r"ocr_(?:header|title)"),
+    structure.FORME_WORK: re.compile(r"ocr_(?:footer|pageno)|\bfw\b"),
+}
+STANZA = re.compile(r"\b(?:poem|poetry|stanza|lg)\b")
+PAGE_MARK = re.compile(r"(?<!ocr_)page.?(?:num|no\b|nr|break|mark)|\b(?:pb|pg|newpage|folio)\b")
+LINE_MARK = re.compile(r"\b(?:line.?n(?:um|o)|lnum)")
+NOTE_MARK = re.compile(r"fnanchor|note.?ref")
+# What such a mark may hold: [Pg 41], xv, fol. 7v, or nothing.
+NUMBER = re.compile(
+    r"(?i)\W*(?:(?:pg|page|p|fol|f|seite|s|bl)\b\W*)?"
+    r"(?P<number>[a-z]{0,3} ?\d[\w.-]{0,8}?|[ivxlcdmj]{1,9}|[a-z]|)\W*"
+)
+LONGEST_MARK = 300  # characters, with the tags inside it
+
+
+@dataclass(slots=True)
+class Element:
+    """An open element, with what it has inherited."""
+
+    name: str
+    labels: str = ""
+    is_read: bool = True
+    language: str = ""
+    keep: str = ""
+    style: Style = Style()
+    keeps_lines: bool = False
+    in_word: bool = False  # one that OCR found
+    is_word: bool = False
+    is_line: bool = False  # of OCR or of verse
+
+
+class Place(NamedTuple):
+    """Unless it is `literal`, it is a character reference."""
+
+    start: int
+    end: int
+    literal: bool
+
+
+class HtmlText(HTMLParser):
+    """Collects the `segments`, and if it `keeps_tags`, the `parts` for the user's selectors."""
+
+    def __init__(self, text: str, is_ocr: bool, keeps_tags: bool) -> None:
+        super().__init__()
+        self.text = text
+        self.is_ocr = is_ocr
+        self.keeps_tags = keeps_tags
+        self.segments: list[Segment | None] = []
+        self.parts: list[Part] = []
+        self.language = ""
+        self.page = ""
+        self.line = ""
+        self._line_starts = [0, *(found.end() for found in re.finditer("\n", text))]
+        self._open = [Element("")]
+        self._open_counts: dict[str, int] = {}  # by name
+        self._notes: dict[str, Anchor] = {}  # by the id that a link points to
+        self._ocr_pages = 0
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag not in INLINE and tag != "br":
+            self._end_implied(["p", *IMPLIED_ENDS.get(tag, "").split()])
+        attributes = {name: value or "" for name, value in attrs}
+        element = self._element(tag, attributes)
+        self._divide(element)
+        if element.is_read and attributes:
+            self._read_mark(element, attributes)
+        if self.keeps_tags:
+            self.parts.append(StartTag(tag, attributes, self._offset()))
+            self.parts += [EndTag(self._offset() + 1)] * (tag in VOID)
+        if tag not in VOID:
+            self._open.append(element)
+            self._open_counts[tag] = self._open_counts.get(tag, 0) + 1
+        if self._notes:
+            self._claim_note(attributes.get("id") or attributes.get("name", ""))
+
+    def handle_endtag(self, tag: str) -> None:
+        while self._open_counts.get(tag):
+            element = self._open.pop()
+            self._open_counts[element.name] -= 1
+            self._divide(element, closes=True)
+            if self.keeps_tags:
+                self.parts.append(EndTag(self._offset()))
+            if element.name == tag:
+                return
+
+    def close(self) -> None:
+        super().close()
+        self.parts += [EndTag(len(self.text))] * (len(self._open) - 1)
+
+    def handle_data(self, data: str) -> None:
+        element = self._open[-1]
+        if self.keeps_tags:
+            self.parts.append(data)
+        between_words = self.is_ocr and any(outer.is_line for outer in self._open[-3:])
+        if not element.is_read or ((element.in_word or between_words) and data.isspace()):
+            return
+        start = self._offset()
+        end = self.text.find("<", start + (data[0] == "<"))
+        end = start + 1 if data == "<" else len(self.text) if end < 0 else end
+        last = self.segments[-1] if self.segments else None
+        style = element.style
+        is_note_number = (
+            last and last.text[-1:].isalpha() and data.isdecimal() and not element.in_word
+        )
+        if is_note_number:
+            style = style._replace(emphasis=style.emphasis - {structure.SUPERSCRIPT})
+        for found in PIECE.finditer(self.text, start, end):
+            text = html.unescape(found[0])
+            place = Place(*found.span(), text == found[0])
+            text = text.translate(RAISED) if is_note_number else text
+            text = text if element.keeps_lines else text.translate(LAYOUT)
+            language = element.language
+            keep = element.keep
+            self.segments.append(
+                Segment(text, place, False, "", language, keep, None, style, self.page, self.line)
+            )
+
+    def _offset(self) -> int:
+        line, column = self.getpos()
+        return self._line_starts[line - 1] + column
+
+    def _element(self, tag: str, attributes: dict[str, str]) -> Element:
+        parent = self._open[-1]
+        labels = " ".join(filter(None, map(attributes.get, ("class", "role", "epub:type")))).lower()
+        marked = attributes.get("lang", attributes.get("xml:lang"))
+        language = parent.language if marked is None else tag_of(marked)
+        if self.is_ocr:
+            language = "la" if primary(language) == "la" else ""
+        elif tag in ("html", "body"):  # templates say "en" here, whatever the text is
+            self.language = language or self.language
+            language = ""
+        is_guess = attributes.get("id", "").startswith(("lstm_choices", "timestep"))  # Tesseract's
+        is_word = "ocrx_word" in labels
+        is_verse = parent.style.kind == structure.VERSE and not STANZA.search(labels)
+        return Element(
+            tag,
+            labels,
+            is_read=parent.is_read and tag not in NOT_READ and not is_guess,
+            language=language,
+            keep=EDITED if attributes.get("translate") == "no" else KEPT.get(tag, parent.keep),
+            style=_style(tag, labels, attributes.get("style", ""), parent.style),
+            keeps_lines=parent.keeps_lines or tag == "pre",
+            in_word=parent.in_word or is_word,
+            is_word=is_word,
+            is_line=not OCR_LINES.isdisjoint(labels.split()) or (is_verse and tag == "div"),
+        )
+
+    def _read_mark(self, element: Element, attributes: dict[str, str]) -> None:
+        """The number of a page, a line or a note is no part of the text, even inside a word."""
+        labels = element.labels
+        if self.is_ocr:
+            self._count_ocr(element, attributes.get("title", ""))
+            return
+        is_page, is_line, is_note = (
+            pattern.search(labels) for pattern in (PAGE_MARK, LINE_MARK, NOTE_MARK)
+        )
+        content = self._short_content(element.name) if is_page or is_line or is_note else None
+        found = None if content is None else NUMBER.fullmatch(content)
+        if not found:
+            return
+        if is_page:
+            names = (
+                attributes.get(name, "") for name in ("title", "aria-label", "data-page", "id")
+            )
+            named = NUMBER.fullmatch(next(filter(None, names), "").replace("_", " "))
+            self.page = found["number"] or (named["number"] if named else "") or self.page
+            if ends_in_open_word([segment for segment in self.segments[-3:] if segment]):
+                self.segments.append(Segment(LINE_END))
+        elif is_line:
+            self.line = found["number"]
+        else:
+            target = attributes.get("href", "")
+            if not target.startswith("#"):
+                return
+            anchor = Anchor(len(self._notes) + 1, structure.NOTE, found["number"] or found[0])
+            anchor = self._notes.setdefault(target[1:], anchor)
+            self.segments.append(Segment(LINE_END, style=element.style, anchor=anchor))
+        element.is_read = False
+
+    def _short_content(self, tag: str) -> str | None:
+        """The text of the element that has just opened, unless it is long."""
+        start_tag = self.get_starttag_text() or ""
+        if tag in VOID or start_tag.endswith("/>"):
+            return ""
+        start = self._offset() + len(start_tag)
+        content, closed, _ = self.text[start : start + LONGEST_MARK].partition(f"</{tag}")
+        return html.unescape(re.sub("<[^>]*>", "", content)).strip() if closed else None
+
+    def _count_ocr(self, element: Element, properties: str) -> None:
+        if "ocr_page" in element.labels.split():
+            self._ocr_pages += 1
+            printed = re.search(r'lpageno\s+"?([^;"]+)', properties)
+            scanned = re.search(r"ppageno\s+(\d+)", properties)  # which counts from 0
+            number = int(scanned[1]) + 1 if scanned else self._ocr_pages
+            self.page = printed[1] if printed else str(number)
+            self.line = ""
+        elif element.is_line:
+            self.line = str(int(self.line or 0) + 1)
+
+    def _claim_note(self, identifier: str) -> None:
+        """The note that an anchor points to, or points into, belongs to that anchor."""
+        anchor = self._notes.get(identifier)
+        for element in reversed(self._open):
+            if not anchor or element.style.kind != structure.NOTE:
+                return
+            element.style = element.style._replace(aside=anchor.aside)
+
+    def _end_implied(self, names: list[str]) -> None:
+        while True:
+            blocks = (e.name for e in reversed(self._open[-20:]) if e.name not in INLINE)
+            name = next(blocks, "")
+            if name not in names:
+                return
+            self.handle_endtag(name)
+
+    def _divide(self, element: Element, closes: bool = False) -> None:
+        """What an element's start or end does to the text around it."""
+        parent = self._open[-1]
+        last = self.segments[-1] if self.segments else None
+        if not parent.is_read:
+            return
+        if element.name == "br" or (element.is_line and closes):
+            if last is not PRINTED_LINE_END:  # hOCR may end a line with its element and a br
+                self.segments.append(PRINTED_LINE_END if self.is_ocr else Segment("\n"))
+            if not self.is_ocr and self.line.isdecimal():
+                self.line = str(int(self.line) + 1)
+        elif element.is_word and closes:
+            self.segments.append(Segment(" "))
+        elif element.name == "img" and last and last.text[-1:].isalpha():  # a letter as a picture
+            self.segments.append(Segment(GAP, style=parent.style, page=self.page))
+        elif element.name not in INLINE and not element.is_line:
+            self.segments.append(None)
+
+
+def _style(tag: str, labels: str, css: str, inherited: Style) -> Style:
+    style = inherited
+    if tag in EMPHATIC or labels or css:
+        emphasis = emphasis_in(f"{EMPHATIC.get(tag, '')} {labels} {css}")
+        style = style._replace(emphasis=style.emphasis | emphasis) if emphasis else style
+    if inherited.kind == structure.NOTE:
+        return style
+    if re.fullmatch("h[1-6]", tag):
+        return style._replace(kind=structure.HEADING, level=int(tag[1]))
+    kinds = (kind for kind, names in KINDS_BY_LABEL.items() if names.search(labels))
+    kind = (next(kinds, "") if labels else "") or KINDS_BY_TAG.get(tag, "")
+    return style._replace(kind=kind, level=int(kind == structure.HEADING)) if kind else style

@@ -1,0 +1,51 @@
+"""A word's superscript letters reach the normalizer after a caret, as in y^e, from any format.
+
+The caret is the reader's own, so no writer lets it through.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import regex
+
+from histnorm.formats.passages import CARET, Segment
+from histnorm.formats.structure import SUPERSCRIPT
+
+ENDS_IN_WORD = regex.compile(r"[\p{L}\p{M}\p{Co}][.:]?\Z")  # scribes also wrote w.^th and w:^th
+LETTERS = regex.compile(r"[\p{L}\p{Co}][\p{L}\p{M}\p{Co}]*")
+
+
+def caret_between(previous: Segment, segment: Segment) -> Segment | None:
+    """It has no place in the source."""
+    if SUPERSCRIPT not in segment.style.emphasis or SUPERSCRIPT in previous.style.emphasis:
+        return None
+    letters = LETTERS.match(segment.text)
+    if (
+        not letters
+        or segment.token
+        or previous.space
+        or not ENDS_IN_WORD.search(previous.text[-2:])
+    ):
+        return None
+    return segment._replace(
+        text=CARET, place=None, space="", pair=None, abbreviation="", raised=(letters[0],)
+    )
+
+
+def with_carets(segments: Iterable[Segment | None]) -> Iterator[Segment | None]:
+    previous = None
+    for segment in segments:
+        if previous and segment and segment.style.emphasis:
+            yield from filter(None, [caret_between(previous, segment)])
+        yield segment
+        if not segment or segment.text:
+            previous = segment
+
+
+def raised_spans(word: str, runs: Sequence[str]) -> list[tuple[int, int]]:
+    """Where the runs stand in the word once its carets are gone."""
+    spans = []
+    start = 0
+    for before, run in zip(word.split(CARET)[:-1], runs, strict=False):
+        start += len(before)
+        spans.append((start, start + len(run)))
+    return spans

@@ -1,0 +1,88 @@
+"""The shape of a TEI text: how each element is set, and the numbers of pages and lines."""
+
+from histnorm.formats.markup import Event
+from histnorm.formats.structure import HEADING, ITALIC, Anchor, Style, emphasis_in
+from histnorm.formats.tei import elements as tei
+from histnorm.formats.tei.flow import Element
+
+ANCHORED_KINDS = frozenset(tei.ANCHORED.values())
+
+
+class Shape:
+    """Follows the reader through the text. `renditions` are the header's."""
+
+    def __init__(self, renditions: dict[str, str]) -> None:
+        self.page = ""
+        self.printed_line = ""
+        self._verse_line = ""
+        self._edition: str | None = None  # whose pages are followed
+        self._renditions = renditions
+        self._asides = 0
+
+    def style_of(self, element: Element, parent: Element) -> Style:
+        style = parent.style
+        name = element.name
+        attributes = element.opening.attributes
+        if "rend" in attributes or "style" in attributes:
+            style = style._replace(emphasis=style.emphasis | self._emphasis(element.opening))
+        elif name in ("hi", "emph"):  # within italics, it is set in roman
+            style = style._replace(emphasis=style.emphasis ^ {ITALIC})
+        if name not in tei.KINDS or style.kind in ANCHORED_KINDS:
+            return style
+        kind = tei.KINDS[name]
+        return style._replace(kind=kind, level=_level(parent) if kind == HEADING else 0)
+
+    def begin_aside(self, element: Element) -> Anchor | None:
+        """Give the element a style of its own. A figure has no anchor, and follows the text."""
+        self._asides += 1
+        element.style = Style(aside=self._asides)
+        if element.name not in tei.ANCHORED:
+            return None
+        kind = tei.ANCHORED[element.name]
+        element.style = element.style._replace(kind=kind)
+        tag = element.opening
+        if element.name == "rdg":
+            return Anchor(self._asides, kind, (tag.attribute("wit") or "").replace("#", ""))
+        label = element.name if element.name in tei.VARIANTS else tag.attribute("n")
+        return Anchor(self._asides, kind, label or "")
+
+    def number_line(self, line: Element) -> None:
+        """An `l` or `line` without a number counts on from the last that has one."""
+        if line.style.kind in ANCHORED_KINDS:
+            return
+        number = line.opening.attribute("n")
+        if number or line.opening.attribute("part") not in ("M", "F"):
+            self._verse_line = number or _next(self._verse_line)
+        line.line = self._verse_line
+
+    def pass_milestone(self, tag: Event, style: Style) -> None:
+        """Those in notes and variants are not the main text's."""
+        if style.kind in ANCHORED_KINDS:
+            return
+        if tag.name == "lb":
+            self.printed_line = tag.attribute("n") or _next(self.printed_line)
+        elif tag.name == "cb":
+            self.printed_line = ""
+        else:
+            edition = tag.attribute("ed") or tag.attribute("edRef") or ""
+            self._edition = edition if self._edition is None else self._edition
+            if edition in ("", self._edition):
+                names = map(tag.attribute, ("n", "facs", "xml:id"))
+                self.page = next(filter(None, names), "").removeprefix("#")
+                self.printed_line = ""
+
+    def _emphasis(self, tag: Event) -> frozenset[str]:
+        pointers = (tag.attribute("rendition") or "").split()
+        descriptions = [tag.attribute("rend"), tag.attribute("style"), *pointers]
+        descriptions += map(self._renditions.get, pointers)
+        return emphasis_in(" ".join(filter(None, descriptions)))
+
+
+def _level(parent: Element) -> int:
+    """The heading of a list, a stanza or the like ranks below that of its division."""
+    divisions = sum(element.name.startswith("div") for element in parent.lineage())
+    return max(1, divisions) + (parent.name not in (*tei.DIVISIONS, "docTitle"))
+
+
+def _next(number: str) -> str:
+    return str(int(number) + 1) if number.isdecimal() else ""

@@ -1,0 +1,133 @@
+"""The text of a Word document, with the shape that its styles give it."""
+
+import re
+from collections.abc import Iterator
+
+from histnorm.data.spelling import GAP, LINE_END, RAISED
+from histnorm.formats import structure
+from histnorm.formats.languages import primary
+from histnorm.formats.markup import Markup, Node
+from histnorm.formats.passages import EDITED, Segment
+from histnorm.formats.structure import Anchor, Style
+
+# What else a run can hold, as text. The last two do not count as characters of their paragraph.
+CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+MARKS = CHARACTERS | {"sym": GAP, "softHyphen": "\u00ad"}
+NOTES = {"footnoteReference": "footnote", "endnoteReference": "endnote"}
+# Deleted text, the copy of a text box for old programs, and formulas. Inner paragraphs come apart.
+NOT_READ = ("del", "moveFrom", "Fallback", "oMath", "rt", "pPr")
+EMPHASES = {
+    "i": structure.ITALIC,
+    "b": structure.BOLD,
+    "smallCaps": structure.SMALL_CAPS,
+    "u": structure.UNDERLINE,
+}
+OFF = ("0", "false", "off", "none")
+# By the name of a paragraph's style. Word's own have English names in every language.
+KINDS = {
+    structure.HEADING: r"^(?:heading|(?:sub)?title$)",
+    structure.VERSE: r"\b(?:verse?|poem|poetry)\b",
+    structure.SPEAKER: "speaker",
+    structure.STAGE_DIRECTION: "stage",
+    structure.ITEM: "^list",
+}
+
+
+class WordText:
+    """A segment's `line` is its paragraph's number, and its `offset` counts in that paragraph."""
+
+    def __init__(self, parts: dict[str, Markup], styles: Node | None) -> None:
+        self.parts = parts
+        self.share_read = 0.0
+        nodes = styles.all("style") if styles else []
+        self._styles = {node.get(f"{node.prefix}styleId"): node for node in nodes}
+        # Pages are known only where Word has noted the breaks of its last layout.
+        self._page = int(any("lastRenderedPageBreak" in part.text for part in parts.values()))
+        self._notes: dict[tuple[str, str], tuple[int, int]] = {}  # each one's number and page
+
+    def segments(self) -> Iterator[Segment | None]:
+        total = sum(len(part.text) for part in self.parts.values())
+        before = number = 0
+        for name, part in self.parts.items():
+            root = part.tree()
+            for paragraph in root.below("p"):
+                self.share_read = (before + paragraph.opening.start) / total
+                is_read = all(node.name not in NOT_READ for node in paragraph.lineage())
+                if is_read and paragraph.prefix == root.prefix:
+                    number += 1
+                    yield from self._paragraph(paragraph, name, str(number))
+                    yield None
+            before += len(part.text)
+
+    def _paragraph(self, paragraph: Node, part: str, number: str) -> Iterator[Segment]:
+        block = self._begin(paragraph)
+        offset = 0
+        follows_letter = False
+        for run in _runs(paragraph):
+            values = self._formatting(run)
+            emphasis = {EMPHASES[name] for name in EMPHASES if values.get(name, "off") not in OFF}
+            is_raised = values.get("vertAlign") == "superscript"
+            # Word sets a proofing language unasked, so only Latin counts as a mark.
+            language = "la" if primary(values.get("lang", "")) == "la" else ""
+            keep = EDITED * any(node.name in ("ins", "moveTo") for node in run.lineage())
+            for node in run.children:
+                if node.name == "lastRenderedPageBreak" and self._page:
+                    self._page += 1
+                text = node.text if node.name == "t" else MARKS.get(node.name, "")
+                if is_raised and follows_letter and text[:1].isdecimal():  # a note's number
+                    text = text.translate(RAISED)
+                elif is_raised:
+                    emphasis.add(structure.SUPERSCRIPT)
+                style = block._replace(emphasis=frozenset(emphasis)) if emphasis else block
+                page = str(self._page or "")
+                place = (part, node) if node.name == "t" else None
+                if node.name in NOTES:
+                    yield Segment(LINE_END, style=block, anchor=self._anchor(node))
+                elif text:
+                    yield Segment(
+                        text, place, False, "", language, keep, None, style, page, number, offset
+                    )
+                    offset += len(text) if place or node.name in CHARACTERS else 0
+                    follows_letter = text[-1].isalpha()
+
+    def _begin(self, paragraph: Node) -> Style:
+        """The paragraph's style. A note is on the page of its anchor."""
+        *holders, root = paragraph.lineage()
+        if holders[-1].name in NOTES.values():
+            key = holders[-1].name, holders[-1].get(f"{root.prefix}id")
+            aside, self._page = self._notes.get(key, (0, 0))
+            return Style(structure.NOTE, aside=aside)
+        if root.name in ("hdr", "ftr"):
+            self._page = 0
+            return Style(structure.FORME_WORK)
+        values = _values(paragraph.child("pPr"))
+        identifier = values.get("pStyle", "")
+        name = _values(self._styles.get(identifier)).get("name", identifier).lower()
+        kind = next((kind for kind, names in KINDS.items() if re.search(names, name)), "")
+        if kind == structure.HEADING:
+            return Style(kind, int(name[-1]) if name[-1].isdecimal() else 1)
+        is_item = "numPr" in values or any(node.name == "tc" for node in holders)
+        return Style(kind or (structure.ITEM if is_item else structure.PROSE))
+
+    def _formatting(self, run: Node) -> dict[str, str]:
+        values = _values(run.child("rPr"))
+        named = self._styles.get(values.get("rStyle", ""))
+        return _values(named.child("rPr")) | values if named else values
+
+    def _anchor(self, reference: Node) -> Anchor:
+        key = NOTES[reference.name], reference.get(f"{reference.prefix}id")
+        aside, _ = self._notes.setdefault(key, (len(self._notes) + 1, self._page))
+        return Anchor(aside, structure.NOTE)
+
+
+def _runs(node: Node) -> Iterator[Node]:
+    for child in node.children:
+        if child.name == "r":
+            yield child
+        elif child.name not in NOT_READ:
+            yield from _runs(child)
+
+
+def _values(properties: Node | None) -> dict[str, str]:
+    children = properties.children if properties else []
+    return {child.name: child.get(f"{child.prefix}val") for child in children}
