@@ -10,7 +10,10 @@ dependencies:
   - rapidfuzz >=3.9
   - safetensors >=0.4
   # For preparing data and for reports, which never run on a GPU.
+  - cssselect >=1.2
   - jinja2 >=3.1
+  - langcodes >=3.3
+  - lxml >=5
   - matplotlib-base >=3.9
   - openpyxl >=3.1
   - pandas >=2.2
@@ -25,6 +28,7 @@ dependencies:
   - seaborn-base >=0.13
   - typer >=0.18
   - urllib3 >=2.6.3
+  - webencodings >=0.5
   - pip
   - pip:
       # Their versions are part of the prepared files' names.

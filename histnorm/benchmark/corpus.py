@@ -17,6 +17,7 @@ from histnorm.data.sheets import Sheet
 from histnorm.errors import HistnormError
 from histnorm.files import Source, read_lines
 
+TABLE_SUFFIXES = ("", ".txt", ".tsv", ".csv", ".xlsx")
 SPLITS = ("train", "dev", "test")
 
 
@@ -94,11 +95,24 @@ def _tables(dataset: Dataset, paths: list[Path]) -> list[PairTable]:
         return [PairTable("", [(0, pair) for sentence in sentences for pair in (*sentence, None)])]
     tables = []
     for path in paths:
-        with Source(path, dataset.encoding, by_mark=False) as source:
-            tables.append(read_pair_table(Sheet(source), dataset.columns, dataset.drop_malformed))
+        tables.append(_table(dataset, path))
         if not dataset.columns:
             refuse_annotations(tables[-1])
     pairs = [pair for table in tables for pair in table.pairs]
     if holds_sentences(pairs) if dataset.sentences is None else dataset.sentences:
         return [split_into_words(table) for table in tables]
     return tables
+
+
+def _table(dataset: Dataset, path: Path) -> PairTable:
+    """Of any file that `histnorm train` reads."""
+    if path.suffix.lower() not in TABLE_SUFFIXES:
+        from histnorm.formats.base import FormatOptions
+        from histnorm.formats.opening import format_of
+
+        with Source(path, dataset.encoding) as source:
+            kind = format_of(source)
+            if kind.name not in ("text", "table"):
+                return kind(source, FormatOptions(columns=tuple(dataset.columns))).pairs()
+    with Source(path, dataset.encoding, by_mark=False) as source:
+        return read_pair_table(Sheet(source), dataset.columns, dataset.drop_malformed)

@@ -7,7 +7,15 @@ import typer
 from typer import Argument, Option
 
 import histnorm
-from histnorm.cli.options import Encoding, Key, names_folder
+from histnorm.cli.options import (
+    Encoding,
+    IgnoreLanguageTags,
+    Key,
+    Only,
+    Skip,
+    names_folder,
+    selectors,
+)
 from histnorm.cli.terminal import progress, tell_of_kept
 from histnorm.outputs import STDIN, Outputs, refuse_overwriting
 from histnorm.registry import FORMATS
@@ -50,6 +58,9 @@ def normalize(
         str, Option(metavar="#ID", help="In TEI, sign each addition with @resp and @cert.")
     ] = "",
     adapt: Annotated[bool, Option("--adapt", help="First learn from the input itself.")] = False,
+    skip: Skip = None,
+    only: Only = None,
+    ignore_language_tags: IgnoreLanguageTags = False,
     key: Key = "ModernForm",
     encoding: Encoding = "utf-8",
     jobs: Annotated[int, Option(min=0, help="Files at a time. By default, one on each core.")] = 0,
@@ -75,7 +86,15 @@ def normalize(
         loaded = histnorm.load(model, progress=report)
         sheet = ReviewSheet([*checked_words(loaded), *answers]) if review else None
         policy = Policy(0, threshold, answers | listed)
-        options = FormatOptions(column=column, key=key, alternatives=alternatives, resp=resp)
+        options = FormatOptions(
+            column=column,
+            key=key,
+            alternatives=alternatives,
+            resp=resp,
+            skip=selectors(skip),
+            only=selectors(only),
+            ignore_language_tags=ignore_language_tags,
+        )
         worker = FileNormalizer(loaded, policy, options, kind, encoding, sheet, to, Outputs(named))
         if adapt:
             worker = adapted_to(worker, sources, report)

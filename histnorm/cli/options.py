@@ -10,6 +10,23 @@ Key = Annotated[str, Option(help="The normalization's key in CoNLL-U's MISC colu
 Columns = Annotated[
     str, Option(metavar="A,B", help="The original's and the normalization's, by header or number.")
 ]
+Skip = Annotated[
+    list[str] | None,
+    Option(metavar="CSS", help="In XML and HTML, leave these elements alone: 'speaker, stage'."),
+]
+Only = Annotated[
+    list[str] | None,
+    Option(metavar="CSS", help="In XML and HTML, read only these elements: 'rdg[wit=\"#A\"]'."),
+]
+IgnoreLanguageTags = Annotated[
+    bool,
+    Option("--ignore-language-tags", help="Also read what is marked as another language."),
+]
+
+
+def selectors(option: list[str] | None) -> str:
+    """An option that is given several times, as one CSS selector."""
+    return ", ".join(option or [])
 
 
 def column_names(option: str) -> list[str]:

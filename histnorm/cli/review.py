@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from histnorm.cli.options import Encoding, Key
+from histnorm.cli.options import Encoding, IgnoreLanguageTags, Key, Only, Skip, selectors
 from histnorm.cli.terminal import progress, tell_of_kept
 from histnorm.errors import HistnormError
 
@@ -28,6 +28,9 @@ def review(
     to: Annotated[str, Option(help="With --export, the documents' output, as in normalize.")] = "",
     kind: Annotated[str, Option("--format", help="By default, told from the file.")] = "",
     column: Annotated[str, Option(help="A table's column to review, by header or number.")] = "",
+    skip: Skip = None,
+    only: Only = None,
+    ignore_language_tags: IgnoreLanguageTags = False,
     key: Key = "ModernForm",
     encoding: Encoding = "utf-8",
 ) -> None:
@@ -43,7 +46,13 @@ def review(
         raise HistnormError("--to goes with --export; on the page, choose the format there")
     if to:
         output_named(to)
-    options = FormatOptions(column=column, key=key)
+    options = FormatOptions(
+        column=column,
+        key=key,
+        skip=selectors(skip),
+        only=selectors(only),
+        ignore_language_tags=ignore_language_tags,
+    )
     sources = Inputs(files_of(inputs, project / exporting.FOLDER), kind, encoding, options)
     with ExitStack() as stack:
         listener = None if export else stack.enter_context(server.listen(port))

@@ -68,8 +68,8 @@ ADDRESS = regex.compile(
 )
 ADDRESS_HINT = re.compile(r"[@<]|:[/\\]|(?i:www\.|doi:|urn:)|\.[a-z]{2,4}/|&#?\w+;")
 UNREADABLE = "…?*_.·"  # between letters, these stand for lost ones
-INNER_MARK = any_of(OPENING + CLOSING + GAP_MARKS + APOSTROPHES + UNREADABLE)
-MARKS = rf"(?:(?!{TAG}){INNER_MARK}|:?\^)*+"  # superscript letters follow a caret: y^e, w:^th
+INNER_MARK = any_of(OPENING + CLOSING + GAP_MARKS + APOSTROPHES + UNREADABLE + "^")
+MARKS = rf"(?:(?!{TAG}){INNER_MARK}|:(?=\^))*+"
 JOINT = rf"{MARKS}(?:(?:{BREAK.pattern}){MARKS})?"
 # The lookahead spares most words the search for a joint.
 CHAIN = rf"{LETTER}++(?:(?![ ,][^\s{JOIN}])(?P<joint>{JOINT}){LETTER}++)*+"
@@ -185,7 +185,7 @@ class Tokenizer:
 
     def _is_inside_word(self, marks: str, text: str, left: int, at: int, right: str) -> bool:
         """Whether the marks at `at` belong to a word. The letters before them start at `left`."""
-        if not marks or marks in ("^", ".^", ":^") or any(mark in GAP_MARKS for mark in marks):
+        if not marks or marks.lstrip(".:") == "^" or any(mark in GAP_MARKS for mark in marks):
             return True
         if any(mark in APOSTROPHES for mark in marks):
             return len(marks) == 1 and not (self._elisions and ELISION.match(text, at))

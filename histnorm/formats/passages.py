@@ -1,5 +1,6 @@
 """What passes between a format and the normalizer: passages go out, and decisions come back."""
 
+import re
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,7 +20,7 @@ OTHER_LANGUAGE = "mis"  # ISO 639's code for a language that has none
 MODEL = "model"
 UNSURE = "below threshold"
 IDENTITY = "identity"
-EXPANDED = "abbreviation expanded"  # and nothing else changed
+EXPANDED = "abbreviation expanded"
 CHECKED = "checked"  # a person decided
 NO_WORD = "no word"  # a format's own token has only marks
 # Reasons that a reader gives to keep a word
@@ -31,6 +32,7 @@ NOT_CHOSEN = "not chosen"  # by --only
 READ_ONLY = (NORMALIZED, EDITED, SKIPPED, NOT_CHOSEN)  # nothing is written to such a word
 
 CARET = "^"  # readers put it before a word's superscript letters: y^e
+COLON_AT_LINE_END = re.compile(rf":[ \t]*(?:\r\n?|\n|{LINE_END}[ {LINE_END}]*)[ \t]*")
 
 
 class Segment(NamedTuple):
@@ -124,6 +126,16 @@ class Passage:
         """The runs of superscript letters for which a reader has put a caret in here."""
         return [run for segment, _, _ in self.parts(start, end) for run in segment.raised]
 
+    def may_break_word(self, start: int, end: int) -> bool:
+        """Whether what stands here between two words may be a line's end inside one word.
+
+        Early printers often set no hyphen there, and scribes set a colon.
+        """
+        if self.text[start : start + 1] == ":":
+            is_break = bool(COLON_AT_LINE_END.fullmatch(self.text, start, end))
+            return is_break and not (self.segment_at(start - 1).token or self.segment_at(end).token)
+        return self.segment_at(end - 1) is PRINTED_LINE_END and self.text[start:end].isspace()
+
     def touched(self, start: int, end: int) -> range:
         """The segments that hold these characters."""
         return range(bisect_right(self.starts, start) - 1, bisect_right(self.starts, end - 1))
@@ -188,6 +200,7 @@ class Decision(NamedTuple):
     confidence: float
     reason: str
     alternatives: tuple[tuple[str, float], ...] = ()
+    only_expanded: bool = False  # an abbreviation is written out, and nothing else changes
 
     @property
     def changed(self) -> bool:
@@ -199,7 +212,7 @@ class Decision(NamedTuple):
     @property
     def by_model(self) -> bool:
         """Neither an exception nor protected."""
-        return self.reason in (MODEL, UNSURE, IDENTITY)
+        return self.reason in (MODEL, UNSURE, IDENTITY, EXPANDED)
 
     @property
     def checked(self) -> bool:

@@ -142,7 +142,12 @@ def widened(passage: Passage, decisions: list[Decision], spans: list[Span]) -> l
         normalized = in_one_line(rewritten(passage.text, own, start, end))
         unjudged = Decision(start, end, original, normalized, 1.0, NO_WORD)
         weakest = min([d for d in own if d.changed] or own, key=_sureness, default=unjudged)
-        joined.append(unjudged._replace(confidence=weakest.confidence, reason=weakest.reason))
+        only_expanded = weakest.only_expanded and all(d.only_expanded for d in own if d.changed)
+        joined.append(
+            unjudged._replace(
+                confidence=weakest.confidence, reason=weakest.reason, only_expanded=only_expanded
+            )
+        )
     return joined
 
 

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -23,12 +24,18 @@ def read_pairs(
     encoding: str = "utf-8",
     columns: Sequence[str | int] = (),
     key: str = "ModernForm",
+    skip: str = "",
+    only: str = "",
+    ignore_language_tags: bool = False,
 ) -> list[Sentence]:
     """Sentences of (original, normalized) words, from a table of words or of sentences, or from
-    TEI or CoNLL-U that has normalizations."""
-    if not (isinstance(encoding, str) and isinstance(key, str)):
-        raise HistnormError("the encoding and the key are strings")
-    table = read_table_of_pairs(as_path(path), encoding, pair_options(columns, key))
+    TEI or CoNLL-U that has normalizations. `skip` and `only` are CSS selectors."""
+    if not all(isinstance(argument, str) for argument in (encoding, key, skip, only)):
+        raise HistnormError("the encoding, the key and the selectors are strings")
+    options = replace(
+        pair_options(columns, key), skip=skip, only=only, ignore_language_tags=ignore_language_tags
+    )
+    table = read_table_of_pairs(as_path(path), encoding, options)
     if not columns:
         refuse_annotations(table)
     if holds_sentences(table.pairs):

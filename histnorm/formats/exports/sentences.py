@@ -216,6 +216,7 @@ def _with_abbreviations(passage: Passage, decisions: list[Decision]) -> list[Dec
             decision = decision._replace(
                 original=passage.as_written(decision.start, decision.end),
                 reason=EXPANDED if is_only_expanded else decision.reason,
+                only_expanded=is_only_expanded or decision.only_expanded,
             )
         restored.append(decision)
     return restored

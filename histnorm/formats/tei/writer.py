@@ -5,7 +5,7 @@ from functools import partial
 from operator import itemgetter
 from xml.sax.saxutils import escape, quoteattr
 
-from histnorm.formats.passages import CARET, EXPANDED, Decided, Decision, Passage, Segment
+from histnorm.formats.passages import CARET, Decided, Decision, Passage, Segment
 from histnorm.formats.rewriting import by_token, shared_among_segments, widened, within_tokens
 from histnorm.formats.sharing import Edit, Span, divide
 from histnorm.formats.tei import elements as tei
@@ -51,7 +51,7 @@ def responsibility(decision: Decision, resp: str) -> str:
 
 def choice_names(decision: Decision) -> tuple[str, str]:
     """Of the elements for the original and for its normalization."""
-    return ("abbr", "expan") if decision.reason == EXPANDED else ("orig", "reg")
+    return ("abbr", "expan") if decision.only_expanded else ("orig", "reg")
 
 
 def _uncuttable(passage: Passage) -> list[Span]:
