@@ -20,25 +20,31 @@ from histnorm.data.pairs import sources, window
 # From the key press to the frame after the next word and its page were drawn.
 TIMED_DECISION = """async () => {
   const started = performance.now();
-  document.querySelector("#text").dispatchEvent(
+  document.querySelector("#answer").dispatchEvent(
     new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
   await new Promise((done) => new MutationObserver((_, observer) => {
     if (document.body.ariaBusy === "false") done(observer.disconnect());
   }).observe(document.body, { attributes: true }));
   await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-  return [performance.now() - started, document.querySelectorAll("[data-first]").length,
+  return [performance.now() - started, document.querySelectorAll("#text [data-first]").length,
     document.querySelector("#activity").textContent, document.querySelector("#said").textContent];
 }"""
 
 
 def measure(page: Page, decisions: int, pause: float) -> None:
-    times, most_words, learning = [], 0, 0
-    for _ in range(decisions):
+    times: list[float] = []
+    most_words = 0
+    learning = 0
+    while len(times) < decisions:
         milliseconds, words, activity, said = page.evaluate(TIMED_DECISION)
+        if "just changed" in said:  # a refit has changed the offer, so it is to be read again
+            time.sleep(1)
+            continue
         if not said.startswith("Saved"):
             sys.exit(f"a decision failed: {said}")
         times.append(milliseconds)
-        most_words, learning = max(most_words, words), learning + activity.startswith("learning")
+        most_words = max(most_words, words)
+        learning += activity.startswith("learning")
         time.sleep(pause)
     median, high, longest = np.percentile(times, [50, 95, 100])
     print(f"{decisions} decisions, {learning} of them while the model was behind")

@@ -25,50 +25,70 @@ from histnorm.data.spelling import system_form
 from histnorm.formats.rewriting import divide
 from histnorm.normalizer.model import decide
 from histnorm.reports.plots import THEME, panels
-from histnorm.review.inputs import Inputs
+from histnorm.review import editing
+from histnorm.review.card import sample_places
+from histnorm.review.inputs import Input
 from histnorm.review.learner import POLICY, Learner
-from histnorm.review.session import SPOT_CHECK, Session
-from histnorm.review.store import Store
-from histnorm.review.text import Span, Suggestions
+from histnorm.review.project import Project
+from histnorm.review.queue import SPOT_CHECK, next_words
+from histnorm.review.readings import readings_of
+from histnorm.review.session import Session
+from histnorm.review.suggestions import Suggestions
+from histnorm.review.text import Span
 
-DECISIONS, REFIT_EVERY = 300, 25
+DECISIONS = 300
+REFIT_EVERY = 25
 
 
 class Replay:
-    """A session on gold sentences, which are written to `folder` without their labels."""
+    """A session on gold sentences, which are written to the project without their labels."""
 
-    def __init__(self, sentences: list[Sentence], language: str, store: Store) -> None:
-        path, self.language = store.folder / "text.txt", language
+    def __init__(self, sentences: list[Sentence], language: str, project: Project) -> None:
+        self.language = language
+        self.source = Input(project.folder / "text.txt", "words")
         lines = (word for sentence in sentences for word in [*(p.source for p in sentence), ""])
-        path.write_text("\n".join(lines), encoding="utf-8")
+        self.source.path.write_text("\n".join(lines), encoding="utf-8")
         self.running = "\n\n".join(" ".join(pair.source for pair in s) for s in sentences)
         base = histnorm.train(language=language, unlabelled=self.running, estimate=False)
-        self.learner = Learner(base, Inputs({path.name: path}, "words"))
-        self.session = Session(store, *self.learner.read(), "gold")
+        self.learner = Learner(base)
+        text, suggestions, _ = self.learner.read({"text.txt": self.source})
+        self.session = Session(project, text, suggestions, "gold")
         self.gold = list(self._gold(tokens(sentences)))
 
     def follow_queue(self) -> Iterator[int]:
-        """The reviewer sees only the lines on the card, and gives their commonest label to all
-        places. A spot check is answered for its own place. Yields after each refit."""
+        """Yields the number of decisions after each refit."""
         session = self.session
         yield 0
         for done in range(1, DECISIONS + 1):
-            ((word, why),) = session.queue(1)
-            span, for_all = Span(word, word + 1), why != SPOT_CHECK
-            labels = Counter(
-                self.gold[line] for line in (session.lines(span) if for_all else [word])
-            )
-            session.decide(span, labels.most_common(1)[0][0], for_all, why)
+            ((word, why),) = next_words(session, 1)
+            self._answer(editing.Question(Span.of(word), why))
             if done % REFIT_EVERY == 0:
-                session.take(self.learner.relearn(session.rulings.in_force()))
+                session.take(self.learner.relearn(list(session.index.annotations.values())))
                 yield done
+
+    def _answer(self, question: editing.Question) -> None:
+        """The reviewer sees only the lines on the card, and gives their commonest label to all
+        places, unless the model's readings fit more of the lines. A spot check is for one place."""
+        session = self.session
+        if question.why == SPOT_CHECK:
+            editing.decide(session, question, self.gold[question.span.first], for_all=False)
+            return
+        readings = readings_of(session, question.span)
+        lines = sample_places(session, question.span, readings)
+        label, count = Counter(self.gold[line] for line in lines).most_common(1)[0]
+        as_read = sum(system_form(session.shown(line)) == self.gold[line] for line in lines)
+        if readings and as_read > count:
+            editing.accept(session, question, readings.counts)
+        else:
+            editing.decide(session, question, label, for_all=True)
 
     def right(self) -> np.ndarray:
         return np.array([system_form(self.session.shown(n)) == g for n, g in enumerate(self.gold)])
 
     def correct_in_order(self, count: int, from_scratch: bool = False) -> float:
         """The text's accuracy once its first words are corrected, and the model has learned."""
-        text, sentences = self.session.text, list[Sentence]()
+        text = self.session.text
+        sentences: list[Sentence] = []
         for word in range(count):
             sentences += [[]] if not word or text.starts_sentence(word) else []
             sentences[-1].append(Pair(text.original(word), self.gold[word]))
@@ -76,7 +96,7 @@ class Replay:
             model = histnorm.train(
                 sentences, language=self.language, unlabelled=self.running, estimate=False
             )
-            with self.learner.inputs.opened(text.documents[0].name) as document:
+            with self.source.opened() as document:
                 suggestions = Suggestions(text, decide(model, document.passages(), POLICY))
         else:
             suggestions = self.learner.learn(sentences)
@@ -86,12 +106,15 @@ class Replay:
 
     def _gold(self, pairs: list[Pair]) -> Iterator[str]:
         """For each word. A token of several words shares out its label; punctuation has none."""
-        text, starts = self.session.text, [0]
+        text = self.session.text
+        starts = [0]
         for before, pair in zip([Pair("", ""), *pairs], pairs, strict=False):
             starts.append(text.content.index(pair.source, starts[-1] + len(before.source)))
         owners = np.searchsorted(starts[1:], text.starts, "right") - 1
         for owner, group in groupby(range(len(text)), owners.__getitem__):
-            words, (source, target), start = list(group), pairs[owner], starts[owner + 1]
+            words = list(group)
+            source, target = pairs[owner]
+            start = starts[owner + 1]
             edges = [int(edge[word]) - start for word in words for edge in (text.starts, text.ends)]
             pieces = [source[a:b] for a, b in pairwise([0, *edges, len(source)])]
             shares = [target] if pieces[1] == source else divide(target, pieces)[1::2]
@@ -101,19 +124,22 @@ class Replay:
 
 
 def replayed(catalog: Catalog, dataset: str, split: str, size: int) -> pd.DataFrame:
-    catalog.ready(name := catalog.splits[dataset, split])
-    sentences, rows = window(read_source(catalog.results, Source(name)), 0, size), []
-    with tempfile.TemporaryDirectory() as folder, Store(Path(folder)) as store:
-        replay = Replay(sentences, catalog.datasets[dataset].language, store)
+    name = catalog.splits[dataset, split]
+    catalog.ready(name)
+    sentences = window(read_source(catalog.results, Source(name)), 0, size)
+    rows = []
+    with tempfile.TemporaryDirectory() as folder, Project(Path(folder)) as project:
+        replay = Replay(sentences, catalog.datasets[dataset].language, project)
         for done in replay.follow_queue():
-            right, rulings = replay.right(), replay.session.rulings
+            right = replay.right()
+            index = replay.session.index
             estimate = replay.session.estimate()
             assert estimate
-            shares = {"queue": right.mean(), "checked": rulings.checked.mean()}
-            shares |= {"of_checked": right[rulings.checked].mean()} if done else {}
-            shares |= {"rest": right[rulings.open].mean(), "estimate": estimate.accuracy}
+            shares = {"queue": right.mean(), "checked": index.checked.mean()}
+            shares |= {"of_checked": right[index.checked].mean()} if done else {}
+            shares |= {"rest": right[index.open].mean(), "estimate": estimate.accuracy}
             shares |= {"low": estimate.low, "high": estimate.high}
-            shares |= {"confidence": replay.session.suggestions.confidence[rulings.open].mean()}
+            shares |= {"confidence": replay.session.suggestions.confidence[index.open].mean()}
             rows.append({name: 100 * share for name, share in shares.items()} | {"decisions": done})
         for row in rows[:: 100 // REFIT_EVERY]:
             row["in_order"] = 100 * replay.correct_in_order(row["decisions"])

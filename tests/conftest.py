@@ -12,6 +12,7 @@ from hypothesis import settings
 
 import histnorm
 from tests.documents import GERMAN, taught
+from tests.reviewing import TEXT, Editor
 from tests.support import LEXICON, PAIRS, Workspace
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
@@ -68,3 +69,19 @@ def model_file(model, tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "model.histnorm"
     model.save(path)
     return path
+
+
+@pytest.fixture
+def editor(model, tmp_path, monkeypatch):
+    """Opens a review project in a scratch folder, by default on one file."""
+    monkeypatch.chdir(tmp_path)
+    opened = []
+
+    def open_project(text=TEXT, file="a.txt", project="anna", name=None, model=model):
+        files = text if isinstance(text, dict) else {file: text}
+        opened.append(Editor(model, project, name or project, files))
+        return opened[-1]
+
+    yield open_project
+    for each in opened:
+        each.close()

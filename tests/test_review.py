@@ -1,87 +1,29 @@
-"""The session behind the page: verdicts, their places, the store, merging and export."""
+"""One editor's work: answers, the queue, learning, undo, search and export."""
 
 import json
-import sqlite3
-from contextlib import ExitStack, closing
 from pathlib import Path
-from threading import Lock
-from types import SimpleNamespace
 
-import openpyxl
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from lxml import etree
 
 import histnorm
+from histnorm.data.pairs import tokens
 from histnorm.errors import HistnormError
-from histnorm.review import exporting, finding, pages, views
-from histnorm.review.anchors import relocated
-from histnorm.review.inputs import Inputs
-from histnorm.review.learner import Learner
-from histnorm.review.merging import merge
-from histnorm.review.rulings import Rulings
-from histnorm.review.session import CONFLICT, DOUBT, SPOT_CHECK, Session
-from histnorm.review.sheet import checked_rows
-from histnorm.review.store import Store
+from histnorm.review import editing, listings
+from histnorm.review.annotations import Author, annotate
+from histnorm.review.inputs import Input
+from histnorm.review.queue import DOUBT, SPOT_CHECK, next_words
 from histnorm.review.text import Span
-from histnorm.review.verdicts import Log, new_verdict
-from tests.support import ROOT, command
-
-TEXT = (
-    "Vnd der qwark iſt frey, vnd der Qwark iſt ſchoͤn.\nZwey QWARK zu ſamen thun bey vns zu ſamen.\n"
-)
-TEI = '<TEI xmlns="http://www.tei-c.org/ns/1.0"><text><body>{}</body></text></TEI>'
+from tests.documents import tei
+from tests.reviewing import TEXT
 
 
-class Editor:
-    """A session on one file, with the learner in this process."""
-
-    def __init__(self, model, store, name):
-        self.inputs = Inputs({name: Path(name)})
-        self.learner = Learner(model, self.inputs)
-        self.session = Session(store, *self.learner.read(), store.folder.name)
-
-    def span(self, original, nth=0, length=1):
-        text = self.session.text
-        first = [word for word in range(len(text)) if text.original(word) == original][nth]
-        return Span(first, first + length)
-
-    def decide(self, original, answer, nth=0, length=1, for_all=False, **more):
-        return self.session.decide(self.span(original, nth, length), answer, for_all, **more)
-
-    def relearn(self):
-        self.session.take(self.learner.relearn(self.session.rulings.in_force()))
-
-    def export(self, part="documents", to=""):
-        desk = SimpleNamespace(
-            session=self.session, inputs=self.inputs, model=None, lock=Lock(), read_changes=list
-        )
-        (path,) = exporting.export(desk, [part], to).written
-        return path.read_text(encoding="utf-8") if part == "documents" else path
-
-    def close(self):
-        self.session.store.__exit__()
-
-
-@pytest.fixture
-def editor(model, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    with ExitStack() as stack:
-
-        def open_project(text=TEXT, name="a.txt", project="anna"):
-            Path(name).write_text(text, encoding="utf-8")
-            return Editor(model, stack.enter_context(Store(Path(project))), name)
-
-        yield open_project
-
-
-def test_with_no_verdict_the_export_is_what_normalize_gives(editor, model):
+def test_with_no_answer_the_export_is_what_normalize_gives(editor, model):
     text = "Vnſer bi-\nſchoͤfe & 12 th'ander,\r\n\r\n" + TEXT * 1300  # longer than one window
     assert editor(text).export() == model.normalize(text).replace("\r\n", "\n")
 
 
-def test_a_verdict_for_all_follows_the_case_and_yields_to_one_for_a_place(editor):
+def test_an_answer_for_all_follows_the_case_and_yields_to_one_for_a_place(editor):
     anna = editor()
     anna.decide("Qwark", "Käse")
     anna.decide("qwark", "quark", for_all=True)
@@ -100,7 +42,7 @@ def test_a_verdict_for_all_follows_the_case_and_yields_to_one_for_a_place(editor
     ],
 )
 def test_the_case_of_an_answer_for_all(original, answer, word, expected):
-    assert new_verdict("anna", original, answer).answer_for(word) == expected
+    assert annotate(Author("anna"), original, answer).answer_for(word) == expected
 
 
 def test_splits_merges_and_their_undoing(editor):
@@ -112,18 +54,18 @@ def test_splits_merges_and_their_undoing(editor):
         anna.decide("zu", "zu", nth=1),
     ]
     assert "zusammen tu es bei uns zu " in anna.export()
-    anna.session.undo(acts.pop())
+    anna.undo(acts.pop())
     assert anna.export().endswith("zusammen tu es bei uns zusammen.\n")
     assert ("zu ſamen", "zusammen") in histnorm.read_pairs(anna.export("pairs"))[0]
     for act in acts:
-        anna.session.undo(act)
+        anna.undo(act)
     assert anna.export() == before
 
 
-def test_undoing_a_change_brings_back_the_earlier_verdict_also_after_a_restart(editor):
+def test_undoing_a_change_brings_back_the_earlier_answer_also_after_a_restart(editor):
     anna = editor()
     anna.decide("qwark", "quark", for_all=True)
-    anna.session.undo(anna.decide("qwark", "käse", for_all=True))
+    anna.undo(anna.decide("qwark", "käse", for_all=True))
     anna.close()
     assert "QUARK" in editor().export()
 
@@ -133,25 +75,26 @@ def test_an_answer_that_no_format_can_hold_is_refused(editor, answer):
     anna = editor()
     with pytest.raises(HistnormError, match="an answer"):
         anna.decide("qwark", answer)
-    assert not anna.session.store.log().verdicts
+    assert not anna.project.history().annotations
 
 
 def test_the_queue_asks_for_each_word_once_and_the_costliest_first(editor):
-    session, asked = editor().session, []
+    session = editor().session
+    asked = []
     errors = 1 - session.suggestions.confidence
-    while queue := session.queue(1):
-        word, why = queue[0]
+    while not session.index.checked.all():
+        ((word, why),) = next_words(session, 1)
         asked.append((session.text.original(word).lower(), why))
         if len(asked) == 1:
             by_key = [errors[session.text.keys == key].sum() for key in session.text.keys]
             assert by_key[word] == max(by_key)
-        session.decide(Span(word, word + 1), session.shown(word), True, why)
+        editing.decide(session, editing.Question(Span.of(word), why), session.shown(word), True)
     assert len(asked) == len(dict(asked)) == 12
     assert {why for _, why in asked} == {DOUBT, SPOT_CHECK}
-    assert session.rulings.checked.all() and session.estimate() is None
+    assert session.estimate() is None
 
 
-def test_a_refit_carries_a_lesson_to_other_words_and_leaves_verdicts_alone(editor):
+def test_a_refit_carries_a_lesson_to_other_words_and_leaves_answers_alone(editor):
     anna = editor("xaus xeg xei xeil xun xin. Xnfang vnd vnd.")
     for original in "xaus xeg xei xeil xun xin".split():
         anna.decide(original, f"k{original[1:]}")
@@ -173,116 +116,12 @@ def test_an_answer_for_one_place_does_not_overturn_a_sure_word_until_it_recurs(e
     assert anna.export("pairs").read_text(encoding="utf-8").count(f"vnd\t{answer}") == 3
 
 
-def test_a_verdict_follows_its_word_through_an_edit_and_is_kept_when_the_word_goes(editor):
-    anna = editor()
-    anna.decide("vnd", "UND!")
-    anna.close()
-    edited = editor("Der vnd der newe anfang.\r\n" + TEXT.replace(" der Q", "\nder  Q"))
-    assert edited.export().count("UND!") == 1 and "frei, UND!\nder" in edited.export()
-    edited.close()
-    without = editor(TEXT.replace(", vnd der Qwark iſt", ""))
-    assert "UND!" not in without.export()
-    assert finding.history(without.session, "", 0)["rows"][0]["state"] == "unplaced"
-    without.close()
-    assert "frei, UND! der" in editor(name="renamed.txt").export()
-
-
-@given(st.data())
-def test_a_place_is_found_again_or_not_at_all(data):
-    """Lines are deleted and added, and each holds the same word."""
-    lines = [f"{n}{chr(97 + n) * (3 + 4 * n)}vnd{chr(65 + n) * (30 - 3 * n)}{n}" for n in range(9)]
-    old = sorted(data.draw(st.sets(st.sampled_from(lines), min_size=1)))
-    new = sorted(data.draw(st.sets(st.sampled_from(lines), min_size=1)))
-    line = data.draw(st.sampled_from(old))
-    start = "".join(old).index(line) + line.index("vnd")
-    found = relocated("".join(old), "".join(new), start, start + 3)
-    if line in new and (found is not None or old == new or 2 < int(line[0]) < 7):
-        assert found == "".join(new).index(line) + line.index("vnd")
-    else:
-        assert found is None
-
-
-def test_a_place_among_equal_lines_is_not_guessed():
-    line = "ach vnd weh, ach vnd weh, so singt das lied. "
-    assert relocated(line * 3, line * 4, 4, 7) is None
-    assert relocated(line * 3, "Titel. " + line * 3, len(line) + 4, len(line) + 7) == len(line) + 11
-
-
-def test_rulings_kept_up_step_by_step_equal_those_laid_out_anew(editor):
-    text = editor("so so so vnd so so der so").session.text
-    step = st.tuples(st.integers(0, 6), st.integers(1, 2), st.sampled_from("ab"), st.booleans())
-
-    @given(st.lists(step | st.integers(0, 9), max_size=12))
-    def check(steps):
-        log, rulings = Log(), Rulings(text, [])
-        for step in steps:
-            if isinstance(step, tuple):
-                first, length, answer, for_all = step
-                span = Span(first, first + length)
-                verdict = new_verdict("anna", text.original(*span), answer)
-                rulings.update(
-                    *log.add([verdict._replace(place=None if for_all else text.place(span))])
-                )
-            elif step < len(log.verdicts):
-                rulings.update(*log.withdraw(log.verdicts[step].act))
-        anew = Rulings(text, log.in_force())
-        for word in range(len(text)):
-            assert rulings.verdict(word) == anew.verdict(word)
-            assert word in range(*rulings.span(word)) and rulings.span(word) == anew.span(word)
-            assert rulings.checked[word] == anew.checked[word]
-
-    check()
-
-
-def test_a_tab_that_has_not_seen_a_verdict_makes_a_conflict_of_it(editor):
-    anna = editor()
-    anna.decide("qwark", "quark", seen=0)
-    anna.decide("qwark", "käse", seen=0)
-    assert anna.session.queue(1) == [(2, CONFLICT)] and not anna.session.rulings.sentences()
-    anna.decide("qwark", "käse", seen=2)
-    assert not anna.session.rulings.conflicts() and "käse" in anna.export()
-
-
-def test_merged_projects_show_their_conflicts_and_a_resolution_travels_back(editor):
-    anna, ben = editor(), editor("Ein anfang.\n" + TEXT, project="ben")
-    for own, answer in ((anna, "quark"), (ben, "käse")):
-        own.decide("qwark", answer, for_all=True)
-        own.decide("thun", f"{answer}n")
-        own.decide("frey", "frey")
-    ben.decide("bey", "beim")
-    assert [merge(anna.session.store, Path("ben")) for _ in range(2)] == [4, 0]
-    anna.close()
-    anna = editor()
-    assert anna.session.rulings.conflicts() == [anna.span(word).first for word in ("qwark", "thun")]
-    offered = views.card(anna.session, anna.span("qwark"))["candidates"][:2]
-    assert [(c["word"], c["note"]) for c in offered] == [("quark", "anna"), ("käse", "ben")]
-    anna.decide("qwark", "topfen", for_all=True)
-    anna.decide("thun", "tun")
-    merge(ben.session.store, Path("anna"))
-    ben.close()
-    ben = editor(project="ben")
-    assert not ben.session.rulings.conflicts() and ben.export() == anna.export()
-    assert "TOPFEN" in ben.export() and " tun beim " in ben.export()
-
-
-def test_the_sheet_has_only_open_words_and_comes_back_into_the_project(editor):
-    anna = editor()
-    anna.decide("qwark", "quark", for_all=True)
-    offered = {row[0] for row in openpyxl.load_workbook(anna.export("sheet")).active.values}
-    assert "thun" in offered and "qwark" not in offered
-    Path("s.csv").write_text("original;normalized;checked\nthun;machen;x\nbey;falsch;\n")
-    assert checked_rows(Path("s.csv")) == {"thun": "machen"}
-    assert [merge(anna.session.store, Path("s.csv")) for _ in range(2)] == [1, 0]
-    anna.close()
-    assert " machen bei " in editor().export()
-
-
 def test_tei_gets_checked_words_marked_and_keeps_what_it_has(editor):
     body = (
-        "<p>zu <hi>ſamen</hi> vnd <foreign xml:lang='la'>vnd</foreign> "
-        "<choice><orig>vnd</orig><reg>Und</reg></choice> bey</p>"
+        "zu <hi>ſamen</hi> vnd <foreign xml:lang='la'>vnd</foreign> "
+        "<choice><orig>vnd</orig><reg>Und</reg></choice> bey"
     )
-    anna = editor(TEI.format(body), "a.xml")
+    anna = editor(tei(body), "a.xml")
     anna.decide("zu", "zusammen", length=2)
     anna.decide("vnd", "<&>", for_all=True)
     with pytest.raises(HistnormError):
@@ -314,58 +153,125 @@ def test_an_export_is_refused_if_it_would_misplace_or_overwrite(editor):
         anna.export()
     assert not Path("anna/export/documents").exists()
     Path("anna/export/documents").mkdir(parents=True)
-    anna.inputs.files["a.txt"] = Path("a.txt").rename("anna/export/documents/a.txt")
+    anna.files["a.txt"] = Input(Path("a.txt").rename("anna/export/documents/a.txt"))
     with pytest.raises(HistnormError, match="also reads"):
         anna.export()
 
 
-def test_the_pages_are_short_and_make_up_the_text(editor):
-    text = f"„{TEXT}“ (ein) wor-\nt.\n\n" * 60
-    session, word, shown = editor(text).session, 0, []
-    while word is not None:
-        page = pages.page(session, word)
-        parts = [part for lines in page["paragraphs"] for line in lines for part in line]
-        assert sum(isinstance(part, dict) for part in parts) <= 375
-        shown += (part if isinstance(part, str) else part["original"] for part in parts)
-        word = page["next"]
-    assert page["number"] == page["pages"] > 3
-    assert "".join("".join(shown).split()) == "".join(text.replace("-\n", "").split())
+def suggest(anna, original, readings):
+    """As if the model read the word's places in these ways."""
+    suggestions = anna.session.suggestions
+    for nth, reading in enumerate(readings):
+        suggestions.choices[anna.span(original, nth).first, 0] = suggestions.strings.number(reading)
+
+
+@pytest.mark.parametrize("other", ["than", "Then"])
+def test_accepting_a_word_leaves_each_place_its_own_reading(editor, other):
+    anna = editor("der then weg. " * 12)
+    suggest(anna, "then", ["then"] * 9 + [other] * 3)
+    before = anna.export()
+    card = anna.card("then")
+    assert card["readings"] == [("then", 9), (other, 3)]
+    assert [line["normalized"] for line in card["lines"]].count(other) == 3
+    question = editing.Question(anna.span("then"), DOUBT)
+    with pytest.raises(HistnormError, match="just changed"):
+        editing.accept(anna.session, question, [("then", 12)])
+    transaction = editing.accept(anna.session, question, card["readings"])
+    assert anna.export() == before and anna.session.index.checked.sum() == 12
+    anna.undo(transaction)
+    assert not anna.session.index.checked.any()
+
+
+def test_a_refit_lists_the_unchecked_words_that_it_changed(editor):
+    anna = editor("qwark der qwark der qwark der Qwark vnd")
+    anna.decide("qwark", "käse")
+    anna.decide("qwark", "käse", nth=1)
+    before = anna.export().split()
+    anna.relearn()
+    rows = listings.changes(anna.session, "", 50)["rows"]
+    changed = [pair for pair in zip(before, anna.export().split(), strict=True) if len({*pair}) > 1]
+    assert [(row["old"], row["new"]) for row in rows] == changed and ("qwark", "käse") in changed
+
+
+def test_undo_can_be_redone_but_not_over_a_later_answer(editor):
+    anna = editor()
+    first = anna.decide("qwark", "quark", for_all=True)
+    anna.undo(first)
+    assert anna.history()[0]["state"] == "undone"
+    anna.redo(first)
+    assert "QUARK" in anna.export()
+    anna.undo(first)
+    anna.decide("qwark", "käse", for_all=True)
+    with pytest.raises(HistnormError, match="decided again"):
+        anna.redo(first)
+
+
+def test_an_answer_that_was_replaced_is_not_undone(editor):
+    anna = editor()
+    _, second, _ = (anna.decide("qwark", answer) for answer in ("quark", "topfen", "käse"))
+    with pytest.raises(HistnormError, match="has replaced"):
+        anna.undo(second)
+    # A colleague may have undone it before they heard of the third.
+    anna.session.record(toggles={second: 1})
+    assert not anna.conflicts() and "der käse" in anna.export()
+
+
+def test_a_lost_word_is_undone_apart_from_its_page(editor):
+    anna = editor()
+    anna.confirm()
+    anna.open({"a.txt": TEXT.replace("ſchoͤn", "gut")})
+    checked = anna.session.index.checked.sum()
+    lost, *_, page = anna.history()
+    assert (lost["state"], lost["others"]) == ("lost", 0) and page["others"] + 1 == checked > 10
+    anna.undo(lost["transaction"], lost["only"])
+    assert anna.session.index.checked.sum() == checked
+    anna.undo(page["transaction"])
+    anna.redo(page["transaction"])
+    assert anna.session.index.checked.sum() == checked
+    assert not anna.session.history.holds(lost["only"])
+
+
+def test_each_decided_place_is_one_pair_even_if_it_is_lost_or_decided_twice(editor):
+    anna = editor()
+    ben = editor(project="ben")
+    for each in (anna, ben):
+        each.decide("frey", "froh")
+        each.decide("bey", "beim")
+        each.decide("thun", each.name)
+    anna.decide("qwark", "quark", for_all=True)
+    anna.merge("ben")
+    anna.open({"a.txt": TEXT.replace("frey", "hie").replace("thun", "gehn")})
+    pairs = tokens(histnorm.read_pairs(anna.export("pairs")))
+    assert sorted(pair.target.lower() for pair in pairs) == ["beim", "froh", *["quark"] * 3]
 
 
 @pytest.mark.parametrize(
-    ("query", "found"), [("SCHON", 1), ("käse", 3), ("zu samen", 2), ("un", 4), ("", 0), ("(", 0)]
+    ("query", "found"),
+    [
+        ("SCHON", ["ſchoͤn"]),
+        ("käse", ["qwark", "Qwark", "QWARK"]),
+        ("zu samen", ["zu ſamen"] * 2),
+        ("frey, vnd", ["frey, vnd"]),
+        ("frei und der Käse", ["frey, vnd der Qwark"]),
+        ("„frei,", ["frey"]),
+        ("tu es bei", ["thun bey"]),
+        ("beisammen", ["zu ſamen"]),
+        ("Prob-Stück", ["Prob-Stuͤck"]),
+        ("anfang &", ["anfang &"]),
+        ("un", ["Vnd", "vnd", "thun", "vns"]),
+        ("", []),
+        ("(", []),
+    ],
 )
-def test_search_finds_originals_and_normalizations(editor, query, found):
-    anna = editor()
+def test_search_finds_what_is_shown_in_either_spelling(editor, query, found):
+    anna = editor(TEXT + "Prob-Stuͤck an-\nfang &")
     anna.decide("qwark", "käse", for_all=True)
-    assert finding.search(anna.session, query, 0)["total"] == found
+    anna.decide("thun", "tu es")
+    anna.decide("zu", "beisammen", nth=1, length=2)
+    assert [row["original"] for row in listings.hits(anna.session, query, 50)["rows"]] == found
 
 
-def test_a_project_of_format_1_opens(editor):
-    Path("old").mkdir()
-    with closing(sqlite3.connect("old/decisions.sqlite")) as database:
-        database.executescript((ROOT / "tests/stored/project-1.sql").read_text(encoding="utf-8"))
-    old = editor(project="old")
-    assert "frei, oder der Quark" in old.export() and " zusammen tun " in old.export()
-    assert old.session.estimate().trials == 1
-
-
-def test_what_is_no_project_or_is_in_use_gets_one_line(editor, model_file):
-    editor()
-    for name in ("newer", "damaged", "empty"):
-        Path(name).mkdir()
-    Path("damaged/decisions.sqlite").write_text("no database " * 20)
-    with closing(sqlite3.connect("newer/decisions.sqlite")) as database:
-        database.execute("PRAGMA user_version = 2")
-    for arguments, cause in {
-        "a.txt --project anna": "already open",
-        "a.txt --project newer": "upgrade histnorm",
-        "a.txt --project damaged": "not a database",
-        "a.txt --project a.txt": "a project is a folder",
-        "b.txt --project new": "b.txt: no such file",
-        "a.txt --project new --merge empty": "not a review project",
-        "a.txt --project new --merge a.txt": "nor a sheet",
-        "a.txt --project new --to pdf": "unknown output",
-    }.items():
-        result = command("review", model_file, "--export", *arguments.split())
-        assert result.code and cause in result.err and result.err.count("\n") == 1
+def test_skipped_elements_are_shown_but_not_asked_about(editor):
+    anna = editor(tei("<speaker>Vnd</speaker> vnd"), "a.xml")
+    text, _, _ = anna.learner.read({"a.xml": Input(Path("a.xml"), skip="speaker")})
+    assert text.locked.tolist() == [True, False]

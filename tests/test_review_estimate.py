@@ -3,15 +3,17 @@
 import numpy as np
 import pytest
 
+from histnorm.review.annotations import Observation
 from histnorm.review.estimate import estimate
-from histnorm.review.verdicts import Trial
 
 CONFIDENCES = np.random.default_rng(0).beta(8, 1, 2000)
 
 
 def spot_checks(accuracy, count, at_random=True):
     agreed = np.random.default_rng(1).random(count) < accuracy
-    return [Trial(c, float(a), 1, at_random) for c, a in zip(CONFIDENCES, agreed, strict=False)]
+    return [
+        Observation(c, float(a), 1, at_random) for c, a in zip(CONFIDENCES, agreed, strict=False)
+    ]
 
 
 @pytest.mark.parametrize("accuracy", [0.6, 0.8, 0.93])
@@ -32,6 +34,6 @@ def test_the_queues_words_count_less_than_random_ones():
 
 @pytest.mark.parametrize("confidence", [0.0, 1.0])
 def test_certainty_that_is_always_wrong_still_gives_a_share(confidence):
-    trials = [Trial(confidence, 1 - confidence, 1, True)] * 3000
-    found = estimate(np.full(5, confidence), trials)
+    observations = [Observation(confidence, 1 - confidence, 1, True)] * 3000
+    found = estimate(np.full(5, confidence), observations)
     assert 0 < found.low < found.high < 1 and abs(found.accuracy - (1 - confidence)) < 0.3

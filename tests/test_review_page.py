@@ -6,47 +6,57 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 
 import histnorm
-from histnorm.data.pairs import tokens
-from tests.support import command
+from histnorm.benchmark.catalog import Catalog
+from histnorm.benchmark.corpus import read_corpus
+from histnorm.data.pairs import sources, tokens, window
+from tests.documents import tei
+from tests.support import ROOT, command
 
 MARKUP = "<img src=x onerror=alert(1)>"
 TEXT = (
-    (
-        f"Vnd der qwark iſt frey, vnd der Qwark iſt ſchoͤn. {MARKUP}\n\n"
-        "Zwey qwark zu ſamen thun bey vns, gehts der qwark.\n\n"
-    )
+    f"Vnd der qwark iſt frey, vnd der Qwark iſt ſchoͤn. {MARKUP}\n\n"
+    "Zwey qwark zu ſamen thun bey vns, gehts der qwark.\n\n"
     + "der weg iſt in der haus. " * 80
     + "Anfang vnd muth.\n"
+)
+LINES = "<l>der weg iſt in der haus</l>" * 40
+PLAY = tei("").replace(
+    "<p></p>",
+    '<pb n="A2r"/><div><head>Der anfang</head><stage>Jener thun</stage><sp><speaker>Muth</speaker>'
+    f'<l>Vnd ſchoͤn<note n="a">bey vns</note> iſt <hi rend="italic">frey</hi></l>{LINES}'
+    '<pb n="A2v"/><l>zwey theil</l></sp></div>',
 )
 
 
 class Review:
     """`histnorm review` as a process of its own."""
 
-    def __init__(self, model_file, folder):
-        self.source, self.project = folder / "a.txt", folder / "my project"
-        self.source.write_text(TEXT, encoding="utf-8")
-        self.arguments = ["review", model_file, self.source, "--project", self.project]
-        self.start()
+    def __init__(self, model, folder, name, text):
+        self.source = folder / "texts" / name
+        self.project = folder / "my project"
+        self.source.parent.mkdir()
+        self.source.write_text(text, encoding="utf-8")
+        self.start(model, self.source.parent)
 
-    def start(self):
+    def start(self, *arguments):
+        arguments = ["review", *arguments, "--project", self.project, "--no-browser"]
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "histnorm", *self.arguments, "--no-browser"],
-            stdout=subprocess.PIPE,
-            text=True,
+            [sys.executable, "-m", "histnorm", *arguments], stdout=subprocess.PIPE, text=True
         )
         self.url = self.process.stdout.readline().strip()
 
     def stop(self, how=signal.SIGINT):
         """Its output ends only when the learner's process has ended too."""
-        self.process.send_signal(how)
-        self.process.communicate(timeout=60)
+        if self.process.returncode is None:
+            self.process.send_signal(how)
+            self.process.communicate(timeout=60)
         return self.process.returncode
 
     def request(self, path, body=None, **headers):
@@ -58,24 +68,39 @@ class Review:
 
 
 @pytest.fixture
-def review(model_file, tmp_path):
-    started = Review(model_file, tmp_path)
-    yield started
-    if started.process.returncode is None:
-        started.stop()
+def start(model_file, tmp_path):
+    with ExitStack() as stack:
+
+        def start_review(text=TEXT, name="a.txt", model=model_file):
+            review = Review(model, tmp_path, name, text)
+            stack.callback(review.stop)
+            return review
+
+        yield start_review
 
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (chromium := shutil.which("chromium")):
+    chromium = shutil.which("chromium")
+    if not chromium:
         pytest.skip("needs a browser: install Debian's chromium")
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
 
 
+@pytest.fixture
+def open_tab(browser):
+    tabs = []
+    yield lambda review: tabs.append(Tab(browser, review.url)) or tabs[-1]
+    for tab in tabs:
+        tab.page.close()
+        assert not tab.faults
+
+
 class Tab:
     def __init__(self, browser, url):
-        self.page, self.faults = browser.new_page(), []
+        self.faults = []
+        self.page = browser.new_page(viewport={"width": 1280, "height": 600})
         self.page.set_default_timeout(60_000)
         self.page.on("pageerror", lambda error: self.faults.append(error))
         self.page.on("request", lambda r: r.url.startswith(url) or self.faults.append(r.url))
@@ -92,90 +117,194 @@ class Tab:
         self.page.locator("#text").get_by_text(word, exact=True).nth(nth).click()
         self.press()
 
-    def answer(self, text):
-        self.press("t")
-        self.page.keyboard.insert_text(text)
+    def type(self, text):
+        self.page.keyboard.type(text)
         self.press("Enter")
 
     def read(self, selector):
         return self.page.inner_text(selector)
 
+    def count(self, selector):
+        return self.page.locator(selector).count()
+
+    def in_view(self, selector):
+        """How many of these elements can be seen whole."""
+        return self.page.locator(selector).evaluate_all(
+            """(elements) => new Promise((done) => {
+              const observer = new IntersectionObserver((entries) =>
+                done(entries.filter((entry) => entry.intersectionRatio > 0.99).length));
+              elements.forEach((element) => observer.observe(element));
+            })"""
+        )
+
     def wait_for(self, selector, text):
-        self.page.locator(selector).filter(has_text=text).wait_for()
+        self.page.locator(selector).filter(has_text=text).first.wait_for()
+
+    def wait_for_the_model(self):
+        self.page.wait_for_selector("#activity:empty", state="attached")
+        self.page.wait_for_timeout(600)  # an offer that has just changed is not taken
 
 
-def test_an_editor_s_work_from_opening_to_export(browser, review):
-    tab = Tab(browser, review.url)
+def test_an_editor_s_work_from_opening_to_export(start, open_tab):
+    review = start()
+    tab = open_tab(review)
     assert tab.read("#text").startswith("Und der qwark ist frei") and MARKUP in tab.read("#text")
     assert "Anfang" not in tab.read("#text") and tab.read("#checked").startswith("0% of")
-
     assert (tab.read("#word"), tab.read("#places")) == ("qwark", "All 4 places")
-    assert tab.page.locator("#lines li").count() == 4
-    tab.answer("quark")
+    assert tab.in_view("#queue li") > 3 and tab.count("#lines li") == 4
+
+    tab.page.keyboard.type("c k u x 1 / ?")
+    assert tab.read("#checked").startswith("0% of") and not tab.read("#said")
+    tab.press("Escape", "Escape")
+    tab.type("Apostasy")
+    assert tab.read("#said") == "Saved: qwark → Apostasy, 4 places." and tab.in_view("#said")
     assert tab.read("#word") != "qwark" and "qwark" not in tab.read("#queue")
-    tab.press("u")
-    assert tab.read("#word") == "qwark" and not tab.page.locator("#text .checked").count()
-    tab.answer("käse")
+    tab.press("Control+z")
+    assert tab.read("#said") == "Undone: qwark → Apostasy, all places."
+    assert tab.read("#word") == "qwark" and not tab.count("#text .checked")
+    tab.press("Control+y")
+    assert tab.read("#said").startswith("Redone") and tab.count("#text .checked") == 4
+    tab.type("käse")
 
     tab.click("Und")
     assert tab.read("#reason") == "suggested by the model" and "%" in tab.read("#candidates")
-    tab.press("k", "ArrowRight")
-    tab.answer("<b>der</b> eine")
+    tab.press("Control+k")
+    tab.page.keyboard.press("ArrowRight")  # and on without waiting
+    tab.type("<b>der</b> eine")
     tab.click("zu")
-    tab.press("m")
-    tab.answer("zusammen")
+    tab.press("Control+p", "Control+m", "Escape")
+    assert tab.read("#word") == "zu" and tab.page.is_checked("#all")
+    tab.press("Control+p", "Control+m")
+    tab.type("zusammen")
     assert tab.read("#text").startswith("Vnd <b>der</b> eine käse ist frei, und der Käse")
-    assert not tab.page.locator("#text b, #text img").count()
+    assert not tab.count("#text b, #text img")
 
-    tab.press("d", *"zusam", "Enter")
+    tab.press("Control+d")
+    tab.type("zusam")
     assert tab.read("#history .total") == "1 decision"
-    tab.press("Enter")
-    tab.answer("beisammen")
-    tab.press("v")
+    tab.press("Escape")
+    tab.type("beisammen")
+    tab.press("Control+b")
     assert "zu ſamen" in tab.read("#text") and "beisammen" in tab.read("#text")
 
-    tab.press("/", *"mut", "Enter", "Enter")
-    assert tab.read("#word") == "muth" and "Anfang" in tab.read("#text")
-    tab.wait_for("header:has(#activity:empty)", "checked")
-    tab.press("PageUp", "PageDown", "c")
-    assert tab.read("#said") == "Saved: page 2 is checked."
-    assert not tab.page.locator("#text p:nth-child(even) [data-first]:not(.checked)").count()
-
-    tab.press("x", "Tab", "Tab", "Tab", "Space", "Enter")
+    tab.press("Control+s", "Tab", "Tab", "Tab", "Space", "Tab", "Tab", "Enter")
     assert tab.read("#said") == "Wrote 3 files."
     export = review.project / "export"
     written = (export / "documents/a.txt").read_text(encoding="utf-8")
     assert written.startswith("Vnd <b>der</b> eine käse") and "käse beisammen tun" in written
     assert ("Qwark", "Käse") in tokens(histnorm.read_pairs(export / "pairs.tsv"))
     assert histnorm.load(export / "model.histnorm").normalize("qwark") == "käse"
-    assert review.source.read_text(encoding="utf-8") == TEXT
-    assert not tab.faults and review.stop() == 0
+    assert review.source.read_text(encoding="utf-8") == TEXT and review.stop() == 0
 
 
-def test_no_decision_is_lost_to_two_tabs_an_edit_or_kill_9(browser, review):
-    first, second = Tab(browser, review.url), Tab(browser, review.url)
-    first.answer("quark")
-    second.answer("käse")
-    first.wait_for("#estimate", "1 conflict")
-    first.press("q", "2")
+def test_a_play_is_read_searched_and_confirmed_as_a_book(start, open_tab):
+    tab = open_tab(start(PLAY, "play.xml"))
+    tab.page.fill("#page", "a2r")
+    tab.press("Enter", "Escape")
+    assert tab.read("#heading") == "Der anfang" and tab.read("[data-kind=speaker]") == "Mut"
+    assert tab.count("[data-kind=verse] p") == 41 and tab.read("[data-emphasis=italic]") == "frei"
+    assert tab.read("[data-kind=verse] p .aside").strip() == "abei uns"
+    assert tab.page.evaluate("document.fonts.load('1em Book', 'uͤ').then((faces) => faces.length)")
+
+    shown = tab.in_view("#text [data-first]")
+    tab.press("Control+Enter")
+    assert tab.count("#text .checked") == shown < 120 and "more to read" in tab.read("#said")
+    assert tab.in_view("#text [aria-current]") and tab.read("#reason").startswith("suggested")
+
+    tab.press("Control+f")
+    tab.type("der haus")
+    assert tab.read("#search .total") == "40 places" and "p. A2r" in tab.read("#search li")
+    tab.press(*["F3"] * 20)
+    scrolled = tab.page.evaluate("document.querySelector('#search').scrollTop")
+    tab.type("dem")
+    assert tab.page.evaluate("document.querySelector('#search').scrollTop") == scrolled > 0
+    assert tab.count("#search li:nth-child(21) [aria-current]")
+
+    tab.click("haus", 39)
+    tab.press("PageDown", "ArrowRight", "Control+b", "Control+p")
+    tab.page.reload()
+    tab.press()
+    assert (tab.page.input_value("#page"), tab.read("#word")) == ("A2v", "theil")
+    assert tab.read("#mode") == "Side by side" and tab.page.is_checked("#all")
+    assert tab.read("#search .total") == "40 places" and tab.read("#heading") == "Der anfang"
+    tab.press("Control+d")
+    assert "p. A2r" in tab.read("#history li")
+
+
+def test_no_decision_is_lost_to_two_tabs_an_edit_or_kill_9(start, open_tab):
+    review = start()
+    first = open_tab(review)
+    second = open_tab(review)
+    second.press("Control+d", "Escape")
+    second.page.keyboard.type("käse")
+    first.type("quark")
+    second.wait_for("#reason", "decided for all places")
+    second.wait_for("#history li", "quark")
+    second.press("Enter")
+    assert "fell into conflict" in second.read("#said")
+    first.wait_for("#disputes", "1 conflict")
+    first.press("Control+g")
+    first.page.locator("#candidates li").filter(has_text="käse").click()
+    first.press()
     first.click("und")
-    first.answer("oder")
-    first.page.close()
+    first.type("oder")
 
+    second.click("Zwei")
     review.source.write_text("Der newe anfang vnd muth.\n\n" + TEXT, encoding="utf-8")
     second.wait_for("#said", "was read again")
-    second.click("Zwei")
-    second.answer("Zwo")
+    review.source.with_name("b.txt").write_text("vnd")
+    review.source.with_name("c.xml").write_text("<TEI><text>")
+    second.wait_for("#said", "New: b.txt")
+    second.wait_for("#problems", "c.xml:1")
+    second.type("Zwo")
     assert review.stop(signal.SIGKILL) == -signal.SIGKILL
-    second.press("k")
-    assert second.read("#said").startswith("Not saved") and "stopped" in second.read("#problem")
+    second.type("Zween")
+    assert second.read("#said").startswith("Not saved") and "stopped" in second.read("#problems")
+    assert second.page.input_value("#answer") == "Zween"
 
     review.start()
-    text = Tab(browser, review.url).read("#text")
-    assert "frei, oder der Käse" in text and "Zwo käse" in text and text.count("oder") == 1
+    tab = open_tab(review)
+    tab.page.fill("#page", "1")
+    tab.press("Enter")
+    assert "frei, oder der Käse" in tab.read("#text") and "Zwo käse" in tab.read("#text")
 
 
-def test_the_server_answers_only_its_own_page_and_the_command_exports_without_one(review):
+def test_a_real_model_keeps_its_readings_and_shows_what_it_learns(
+    mirror, start, open_tab, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(ROOT)
+    sentences = read_corpus(Catalog(tmp_path).datasets["de_r"], "train").sentences
+    histnorm.train(window(sentences, 0, 1500), estimate=False).save(tmp_path / "model")
+    text = "\n".join(map(" ".join, sources(window(sentences, 1500, 3000))))
+    review = start("Der qwark, ein qwark vnd qwark.\n" + text, model=tmp_path / "model")
+    tab = open_tab(review)
+    for _ in range(30):
+        if "each place as shown" in tab.read("#candidates"):
+            break
+        tab.press("Control+j")
+    readings = tab.page.locator("#lines button > :last-child").all_inner_texts()
+    tab.press("Enter", "Control+z", "Control+y")
+    assert tab.page.locator("#lines button > :last-child").first.inner_text() == readings[0]
+    assert len(set(readings)) > 1 and "more, all places" in tab.read("#said")
+
+    tab.page.fill("#page", "1")
+    tab.press("Enter", "ArrowRight", "Escape")
+    tab.wait_for_the_model()
+    tab.click("qwark")
+    tab.type("topfen")
+    tab.press("Shift+ArrowDown")
+    tab.type("topfen")
+    tab.press("Shift+ArrowDown")
+    tab.wait_for("#candidates [aria-selected=true]", "topfen")
+    tab.wait_for_the_model()
+    assert tab.read("#relearned").startswith("The model changed")
+    tab.press("Control+u", "Escape", "Enter")
+    assert tab.read("#said") == "Saved: qwark → topfen, this place."
+    assert "was qwark" in tab.read("#changes")
+
+
+def test_the_server_answers_only_its_own_page_and_the_command_exports_without_one(start):
+    review = start()
     port = urlsplit(review.url).port
     stale = json.dumps({"version": "old", "first": 0, "stop": 1, "normalized": "x"})
     assert review.url.startswith("http://127.0.0.1:")
@@ -187,13 +316,14 @@ def test_the_server_answers_only_its_own_page_and_the_command_exports_without_on
     assert review.request("../a.txt") == review.request("decisions.sqlite") == 404
     assert review.request("view", "[") == review.request("view", '{"first": -1}') == 400
     assert review.request("view", "{}", **{"Content-Length": "2000000"}) == 413
-    assert review.request("decide", stale) == review.request("undo", '{"act": "a"}') == 409
-    assert "cannot be used" in command(*review.arguments, "--port", port).err
+    assert review.request("decide", stale) == review.request("undo", '{"transaction": "a"}') == 409
+    assert "cannot be used" in command("review", "--project", review.project, "--port", port).err
     review.stop()
 
-    sheet = review.source.with_name("sheet.csv")
+    sheet = review.project / "sheet.csv"
     sheet.write_text("original,normalized,checked\nqwark,quark,x\n")
-    result = command(*review.arguments, "--merge", sheet, "--export", "--to", "table")
+    options = "--project", review.project, "--merge", sheet, "--export", "--to", "table"
+    result = command("review", *options)
     table, *others = map(Path, result.out.splitlines())
     assert [path.name for path in others] == ["pairs.tsv", "sheet.xlsx", "model.histnorm"]
     rows = [line.split("\t") for line in table.read_text(encoding="utf-8").splitlines()]

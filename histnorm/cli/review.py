@@ -1,6 +1,7 @@
 """`histnorm review`"""
 
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -13,12 +14,18 @@ from histnorm.errors import HistnormError
 
 
 def review(
-    model: Annotated[Path, Argument(help="A model file, or a name from `histnorm models`.")],
-    inputs: Annotated[list[Path], Argument(help="Files or folders. They are never written.")],
     project: Annotated[Path, Option(help="The folder that keeps your decisions.")],
+    model: Annotated[
+        Path | None,
+        Argument(help="A model file, or a name from `histnorm models`. By default, the project's."),
+    ] = None,
+    inputs: Annotated[
+        list[Path] | None,
+        Argument(help="Files or folders, which are never written. By default, the project's."),
+    ] = None,
     port: Annotated[int, Option(min=0, max=65535, help="By default, any free one.")] = 0,
     browser: Annotated[bool, Option(help="Open the page.")] = True,
-    editor: Annotated[str, Option(help="Your name. By default, your login.")] = "",
+    editor: Annotated[str, Option(help="Your name. At first, your login.")] = "",
     merge: Annotated[
         list[Path] | None, Option(help="First take in another project, or a checked sheet.")
     ] = None,
@@ -35,39 +42,44 @@ def review(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Check and correct texts in the browser, while the model learns from you."""
-    from histnorm.formats.base import FormatOptions
     from histnorm.formats.exports import output_named
     from histnorm.review import exporting, merging, server
-    from histnorm.review.desk import Desk
-    from histnorm.review.inputs import Inputs, files_of
-    from histnorm.review.store import Store
+    from histnorm.review.inputs import Input
+    from histnorm.review.project import Project
+    from histnorm.review.service import ReviewService
+    from histnorm.review.setup import Setup
 
     if to and not export:
         raise HistnormError("--to goes with --export; on the page, choose the format there")
     if to:
         output_named(to)
-    options = FormatOptions(
-        column=column,
-        key=key,
-        skip=selectors(skip),
-        only=selectors(only),
-        ignore_language_tags=ignore_language_tags,
+    reading = Input(
+        project, kind, encoding, column, key, selectors(skip), selectors(only), ignore_language_tags
     )
-    sources = Inputs(files_of(inputs, project / exporting.FOLDER), kind, encoding, options)
+    reading.options()  # which refuses a bad selector before any work is done
+    if not inputs and reading != Input(project):
+        raise HistnormError("options for reading go with files; name the model and the files too")
+    if not inputs and not project.exists():
+        raise HistnormError(f"{project}: no such project; to start it, name a model and files")
+    for path in inputs or []:
+        if not (path.is_file() or path.is_dir()):
+            raise HistnormError(f"{path}: no such file or folder")
+    given = [replace(reading, path=path) for path in inputs or []]
     with ExitStack() as stack:
         listener = None if export else stack.enter_context(server.listen(port))
-        store = stack.enter_context(Store(project))
+        opened = stack.enter_context(Project(project))
+        setup = Setup.recall(opened, model, given, editor)
         with progress() as report:
             for other in merge or []:
-                typer.echo(f"{other}: {merging.merge(store, other):,} new decisions", err=True)
-            desk = stack.enter_context(Desk(store, model, sources, editor, report))
-        typer.echo(desk.summary(), err=True)
+                typer.echo(f"{other}: {merging.merge(opened, other)}", err=True)
+            service = stack.enter_context(ReviewService(opened, setup, report))
+        typer.echo(service.session.summary(), err=True)
         if not listener:
-            written, kept = exporting.export_all(desk, to)
+            written, kept = exporting.export_all(service, to)
             for path in written:
                 print(path)
             tell_of_kept(kept)
             return
         typer.echo("Review at this address, and end with Ctrl-C:", err=True)
         with suppress(KeyboardInterrupt):
-            server.serve(desk, listener, browser)
+            server.serve(service, listener, browser)

@@ -13,6 +13,8 @@ from histnorm.outputs import MOST_NAMED, STDIN
 
 COMPANIONS = ("mets.xml", "metadata.xml")  # OCR programs put these beside their pages
 HIDDEN = (".", "~$")  # the second starts the name of an Office program's lock
+PROJECT_FILE = "decisions.sqlite"  # it marks the folder of a review project
+PROJECT_EXPORT = "export"
 logger = logging.getLogger("histnorm")
 
 
@@ -45,7 +47,7 @@ def named_files(
     """
     named: dict[Path, Path] = {}
     for given in inputs:
-        files = _files_in(given, output) if given.is_dir() else {given: Path(given.name)}
+        files = _names_in(given, output) if given.is_dir() else {given: Path(given.name)}
         for path, name in files.items():
             if named.setdefault(name, path) != path:
                 raise HistnormError(f"{path} and {named[name]} would both become {name}")
@@ -63,28 +65,39 @@ def with_suffix(named: dict[Path, Path], suffix: str) -> dict[Path, Path]:
     }
 
 
-def _files_in(folder: Path, output: Path | None) -> dict[Path, Path]:
-    """Those in a format that can be read, with their paths inside the folder. It names the rest."""
-    files: dict[Path, Path] = {}
+def files_in(folder: Path, output: Path | None) -> tuple[list[Path], list[str]]:
+    """Those in a format that can be read, and notices that name the rest."""
+    files = []
     passed_over: dict[str, list[Path]] = defaultdict(list)
     for path, obstacle in _walk(folder, output.resolve() if output else None, []):
         if obstacle:
             passed_over[obstacle].append(path.relative_to(folder))
         else:
-            files[path] = path.relative_to(folder)
-    for obstacle, paths in passed_over.items():
-        logger.warning(f"{folder}: passed over {obstacle}: {_listed(paths)}")
+            files.append(path)
     if not files:
         raise HistnormError(f"{folder}: no file in it ends in {', '.join(readable_suffixes())}")
-    return files
+    return files, [
+        f"{folder}: passed over {obstacle}: {_listed(paths)}"
+        for obstacle, paths in passed_over.items()
+    ]
+
+
+def _names_in(folder: Path, output: Path | None) -> dict[Path, Path]:
+    files, notices = files_in(folder, output)
+    for notice in notices:
+        logger.warning(notice)
+    return {path: path.relative_to(folder) for path in files}
 
 
 def _walk(folder: Path, output: Path | None, above: list[Path]) -> Iterator[tuple[Path, str]]:
     """Each path, with why it cannot be read or else "". `above` are the folders that led here."""
     above = [*above, folder.resolve()]
     suffixes = readable_suffixes()
+    no_sources = [*COMPANIONS]
+    if os.path.isfile(folder / PROJECT_FILE):
+        no_sources += [PROJECT_FILE, PROJECT_EXPORT]
     for path in sorted(folder.iterdir()):
-        if path.name.startswith(HIDDEN) or path.name.lower() in COMPANIONS:
+        if path.name.startswith(HIDDEN) or path.name.lower() in no_sources:
             continue
         if os.path.isfile(path):
             known = path.suffix.lower() in suffixes
@@ -93,6 +106,8 @@ def _walk(folder: Path, output: Path | None, above: list[Path]) -> Iterator[tupl
             yield path, "broken links and special files"
         elif path.resolve() == output:
             continue
+        elif os.path.isfile(path / PROJECT_FILE):
+            yield path, "review projects"
         elif any(earlier.is_relative_to(path.resolve()) for earlier in above):
             yield path, "links that lead in a circle"
         elif not os.access(path, os.R_OK | os.X_OK):

@@ -8,13 +8,16 @@ from pydantic import BaseModel, NonNegativeInt
 from histnorm.errors import HistnormError
 from histnorm.formats.exports import OUTPUTS
 from histnorm.outputs import kept_notices
-from histnorm.review import exporting, finding, pages, views
-from histnorm.review.desk import Desk
+from histnorm.review import editing, exporting, listings, pages, views
+from histnorm.review.card import card, span_at
+from histnorm.review.queue import Item, next_words
+from histnorm.review.service import ReviewService
 from histnorm.review.session import Session
 from histnorm.review.text import Span
 from histnorm.review.views import Json
 
-QUEUE_LENGTH = 8
+QUEUE_LENGTH = 10
+LISTS = {"search": listings.hits, "history": listings.past_decisions, "changes": listings.changes}
 
 
 class Command(BaseModel):
@@ -22,43 +25,62 @@ class Command(BaseModel):
 
     version: str = ""
 
-    def run(self, desk: Desk) -> Json:
-        with desk.lock:
-            return self.answer(desk.session) | {"status": _status(desk)}
+    def run(self, service: ReviewService) -> Json:
+        with service.lock:
+            answer = self.answer(service.session)
+            status = {
+                "revision": service.session.revision,
+                "activity": service.activity,
+                "problems": service.problems,
+            }
+        return answer | {"status": status}
 
-    def answer(self, session: Session) -> Json:
-        return {}
+    @abstractmethod
+    def answer(self, session: Session) -> Json: ...
 
 
 class View(Command):
-    """A word's card and page: the given word's, the first on a page, or the next in the queue."""
+    """A word's card and page: the given word's, the first on a page, or the next in the queue.
+
+    `stop` takes in further words. Nothing is sent if the session is still at revision `unless`.
+    """
 
     first: NonNegativeInt | None = None
     stop: NonNegativeInt = 0
-    page: int | None = None
+    page: str | None = None
     skipped: list[NonNegativeInt] = []
+    unless: int | None = None
 
     def answer(self, session: Session) -> Json:
-        text, current = session.text, self.version == session.text.version
-        skipped = [word for word in self.skipped if current and word < len(text)]
-        queue = views.queue(session, QUEUE_LENGTH, skipped)
-        first = self.first if self.page is None else pages.page_start(text, self.page)
-        head: Json = queue[0] if queue else {"first": 0, "why": ""}
-        chosen = current and first is not None
-        span = session.rulings.span(min(first or 0, len(text) - 1) if chosen else head["first"])
-        if chosen and span.stop < self.stop and text.is_open_to_change(Span(span.first, self.stop)):
-            span = Span(span.first, session.rulings.span(self.stop - 1).stop)
+        if self.unless == session.revision:
+            return {}
+        is_current = self.version == session.text.version
+        skipped = [word for word in self.skipped if is_current and word < len(session.text)]
+        queue = next_words(session, QUEUE_LENGTH, skipped)
+        chosen = self._chosen_word(session)
+        item = Item(chosen, "") if chosen is not None else next(iter(queue), Item(0, ""))
+        span = span_at(session, item.word)
+        longer = Span(span.first, self.stop)
+        if is_current and span.stop < self.stop and session.text.can_decide(longer):
+            span = Span(span.first, span_at(session, self.stop - 1).stop)
         return {
-            "version": text.version,
-            "project": session.store.folder.resolve().name,
+            "version": session.text.version,
+            "project": session.project.folder.resolve().name,
+            "new_files": session.new_files,
             "progress": views.progress(session),
             "page": pages.page(session, span.first),
-            "card": views.card(session, span) | {"why": "" if chosen else head["why"]},
-            "queue": queue,
+            "card": card(session, span) | {"why": item.why},
+            "queue": [_queue_row(session, item) for item in queue],
         }
 
+    def _chosen_word(self, session: Session) -> int | None:
+        first = None if self.first is None else session.follow(self.first, self.version)
+        if self.page is None:
+            return first
+        return pages.find_page(session.text, self.page, first or 0)
 
-class Verdicts(Command):
+
+class Edit(Command):
     """A word's number means nothing once the source has changed, so such a request is refused.
 
     The view to show `then` comes in the same answer, which saves a request and a frame.
@@ -69,66 +91,89 @@ class Verdicts(Command):
     def answer(self, session: Session) -> Json:
         if self.version != session.text.version:
             raise HistnormError("the source file has changed, so this was not saved; look again")
-        return {"act": self.record(session)} | self.then.answer(session)
+        disputed = session.index.disputed.copy()
+        transaction = self.record(session)
+        saved = listings.describe(session, session.history.transactions[transaction])
+        saved["new_conflicts"] = int((session.index.disputed & ~disputed).sum())
+        return {"saved": saved} | self.then.answer(session)
 
     @abstractmethod
     def record(self, session: Session) -> str: ...
 
 
-class Decide(Verdicts):
-    """An answer for one word, or for several as one. None stands for unchanged."""
-
+class Answer(Edit):
     first: NonNegativeInt
     stop: NonNegativeInt
-    normalized: str | None
-    for_all: bool = False
     why: str = ""
     seen: int | None = None
 
+    @property
+    def question(self) -> editing.Question:
+        return editing.Question(Span(self.first, self.stop), self.why, self.seen)
+
+
+class Decide(Answer):
+    """An answer for one word, or for several as one. None stands for unchanged."""
+
+    normalized: str | None
+    for_all: bool = False
+
     def record(self, session: Session) -> str:
-        span = Span(self.first, self.stop)
-        return session.decide(span, self.normalized, self.for_all, self.why, self.seen)
+        return editing.decide(session, self.question, self.normalized, self.for_all)
 
 
-class Confirm(Verdicts):
-    """The unchecked words of a page, as they were shown. None stands for unchanged."""
+class Accept(Answer):
+    """All places of a word, each as the model reads it. `readings` are those on the card."""
+
+    readings: list[tuple[str, int]]
+
+    def record(self, session: Session) -> str:
+        return editing.accept(session, self.question, self.readings)
+
+
+class Confirm(Edit):
+    """Unchecked words, as they were shown. None stands for unchanged."""
 
     answers: dict[int, str | None]
 
     def record(self, session: Session) -> str:
-        return session.confirm(self.answers)
+        return editing.confirm(session, self.answers)
 
 
 class Undo(Command):
-    """Withdraw an act."""
+    """A transaction, or `only` one of its annotations."""
 
-    act: str
+    transaction: str
+    only: str = ""
 
     def answer(self, session: Session) -> Json:
-        session.undo(self.act)
-        return {}
+        return listings.describe(session, editing.undo(session, self.transaction, self.only))
+
+
+class Redo(Undo):
+    def answer(self, session: Session) -> Json:
+        return listings.describe(session, editing.redo(session, self.transaction, self.only))
 
 
 class Find(Command):
-    """A part of the search results, or of the past decisions."""
+    """The first rows of a list."""
 
-    among: Literal["text", "history"]
+    among: Literal["search", "history", "changes"]
     query: str = ""
-    start: NonNegativeInt = 0
+    length: NonNegativeInt = 50
 
     def answer(self, session: Session) -> Json:
-        rows = finding.search if self.among == "text" else finding.history
-        return rows(session, self.query[: views.LONGEST_SHOWN], self.start)
+        return LISTS[self.among](session, self.query[: views.LONGEST_SHOWN], self.length)
 
 
-class Export(Command):
+class Export(BaseModel):
     """Write into the project's folder. Without `parts`, it only names the formats."""
 
     parts: list[Literal["documents", "pairs", "sheet", "model"]] = []
     to: str = ""
 
-    def run(self, desk: Desk) -> Json:
-        written, kept = exporting.export(desk, self.parts, self.to) if self.parts else ([], [])
+    def run(self, service: ReviewService) -> Json:
+        written, kept = exporting.export(service, self.parts, self.to) if self.parts else ([], [])
         return {
             "formats": list(OUTPUTS),
             "paths": [str(path.resolve()) for path in written],
@@ -137,15 +182,12 @@ class Export(Command):
         }
 
 
-def _status(desk: Desk) -> Json:
-    return {
-        "revision": desk.session.revision,
-        "activity": desk.activity,
-        "problem": desk.problem,
-    }
+def _queue_row(session: Session, item: Item) -> Json:
+    span = span_at(session, item.word)
+    return views.word_view(session, span) | {"why": item.why, "places": len(session.places(span))}
 
 
-COMMANDS: dict[str, type[Command]] = {
-    "status": Command,
-    **{kind.__name__.lower(): kind for kind in (View, Decide, Confirm, Undo, Find, Export)},
+COMMANDS: dict[str, type[Command | Export]] = {
+    kind.__name__.lower(): kind
+    for kind in (View, Decide, Accept, Confirm, Undo, Redo, Find, Export)
 }

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from histnorm.review.verdicts import Trial
+from histnorm.review.annotations import Observation
 
 # Chosen on `python -m benchmarks.review_replay --split train`. A model is too sure of a new text.
 PRIOR_MEANS = np.array([0.0, 0.7])  # of the intercept and the slope
@@ -26,17 +26,17 @@ class Estimate(NamedTuple):
     accuracy: float
     low: float
     high: float
-    trials: int
+    observations: int
 
 
-def estimate(confidences: np.ndarray, trials: Sequence[Trial]) -> Estimate | None:
+def estimate(confidences: np.ndarray, observations: Sequence[Observation]) -> Estimate | None:
     """A Bayesian logistic regression, logit P(right) = intercept + slope * logit(confidence).
 
     The interval is the delta method's, on the logit of the mean.
     """
     if not len(confidences):
         return None
-    weights, precision = _posterior(trials)
+    weights, precision = _posterior(observations)
     shares = np.bincount(np.rint(confidences * BINS).astype(int)) / len(confidences)
     features = _features(np.arange(len(shares)) / BINS)
     right = expit(features @ weights)
@@ -44,18 +44,19 @@ def estimate(confidences: np.ndarray, trials: Sequence[Trial]) -> Estimate | Non
     gradient = shares * right * (1 - right) @ features / (mean * (1 - mean))
     spread = NORMAL_95TH_PERCENTILE * np.sqrt(gradient @ np.linalg.solve(precision, gradient))
     low, high = expit(logit(mean) + np.array([-spread, spread])).tolist()
-    return Estimate(float(mean), low, high, len(trials))
+    return Estimate(float(mean), low, high, len(observations))
 
 
-def _posterior(trials: Sequence[Trial]) -> tuple[np.ndarray, np.ndarray]:
+def _posterior(observations: Sequence[Observation]) -> tuple[np.ndarray, np.ndarray]:
     """Laplace's approximation: the mode of the weights, and their precision there."""
-    features = _features(np.array([trial.confidence for trial in trials]))
-    agreed = np.array([trial.agreed for trial in trials])
-    counts = np.array([1 if trial.at_random else QUEUE_WEIGHT for trial in trials], float)
-    counts *= 0.5 ** (np.arange(len(trials))[::-1] / HALF_LIFE)
+    features = _features(np.array([each.confidence for each in observations]))
+    agreed = np.array([each.agreed for each in observations])
+    counts = np.array([1 if each.at_random else QUEUE_WEIGHT for each in observations], float)
+    counts *= 0.5 ** (np.arange(len(observations))[::-1] / HALF_LIFE)
 
     def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        odds, shift = features @ weights, weights - PRIOR_MEANS
+        odds = features @ weights
+        shift = weights - PRIOR_MEANS
         pull = PRIOR_PRECISION @ shift
         loss = counts @ (np.logaddexp(0, odds) - agreed * odds) + shift @ pull / 2
         return loss, counts * (expit(odds) - agreed) @ features + pull

@@ -1,28 +1,26 @@
 """The work as files in the project's folder: documents, pairs, a sheet and the model."""
 
 import logging
-from collections.abc import Collection, Iterator
-from dataclasses import replace
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from histnorm.errors import HistnormError
 from histnorm.formats import exports
 from histnorm.formats.base import Format
-from histnorm.formats.passages import CHECKED, Decided, Decision
+from histnorm.formats.passages import CHECKED, Decided, Decision, Passage
 from histnorm.formats.rewriting import spaced
 from histnorm.formats.spreadsheets import write_rows
-from histnorm.normalizer.folders import with_suffix
+from histnorm.normalizer.folders import PROJECT_EXPORT, with_suffix
 from histnorm.outputs import Outputs, refuse_overwriting
-from histnorm.review.desk import Desk
-from histnorm.review.inputs import Inputs
+from histnorm.review.inputs import Input
+from histnorm.review.service import ReviewService
 from histnorm.review.session import Session
 from histnorm.review.sheet import ReviewSheet
-from histnorm.review.text import UNTAUGHT, Document, own_text
+from histnorm.review.text import UNTAUGHT, own_text
+from histnorm.review.training_pairs import training_sentences
 
-FOLDER = "export"
 FILES = {"pairs": "pairs.tsv", "sheet": "sheet.xlsx", "model": "model.histnorm"}
-PARTS = ("documents", *FILES)
 logger = logging.getLogger("histnorm")
 
 
@@ -33,81 +31,104 @@ class Exported(NamedTuple):
     kept: list[Path]
 
 
-def export_all(desk: Desk, to: str) -> Exported:
-    """After learning from all verdicts. A model that cannot learn is left out."""
+def export_all(service: ReviewService, to: str) -> Exported:
+    """After learning from all annotations. A model that cannot learn is left out."""
+    parts = ["documents", *FILES]
     try:
-        desk.relearn()
+        service.relearn()
     except HistnormError as error:
         logger.warning(f"the model has not learned from the decisions: {error}")
-    return export(desk, [part for part in PARTS if part != "model" or not desk.is_behind], to)
+        parts.remove("model")
+    return export(service, parts, to)
 
 
-def export(desk: Desk, parts: Collection[str], to: str = "") -> Exported:
+def export(service: ReviewService, parts: Collection[str], to: str = "") -> Exported:
     """The documents are as the page shows them. `to` names an output, or "" their own format."""
-    session, inputs, folder = desk.session, desk.inputs, desk.session.store.folder / FOLDER
-    suffix = exports.output_named(to).suffixes[0] if to else ""
-    names = with_suffix({Path(name): Path(name) for name in inputs.files}, suffix)
-    documents = {folder / "documents" / new: name.as_posix() for new, name in names.items()}
-    documents = documents if "documents" in parts else {}
+    service.read_changes()
+    session = service.session
+    sources = service.files
+    folder = session.project.folder / PROJECT_EXPORT
+    documents = _destinations(sources, folder / "documents", to) if "documents" in parts else {}
     files = {part: folder / name for part, name in FILES.items() if part in parts}
-    refuse_overwriting([*inputs.files.values(), desk.model], [*documents, *files.values()])
-    desk.read_changes()
+    read = [service.setup.model, *(source.path for source in sources.values())]
+    refuse_overwriting(read, [*documents, *files.values()])
     outputs = Outputs()
     is_written: dict[Path, bool] = {}
-    with desk.lock:
-        marking = replace(inputs, options=replace(inputs.options, marks_checked=True))
+    with service.lock:
         for path, name in documents.items():
-            with marking.opened(name) as source:
-                decided = _decided(session, session.text.by_name[name], source)
-                is_written[path] = outputs.write(path, exports.export(source, decided, to))
+            with sources[name].opened() as document:
+                content = exports.export(document, _decided(session, name, document), to)
+                is_written[path] = outputs.write(path, content)
         if "pairs" in files:
-            rows = (row for sentence in session.rulings.sentences() for row in [*sentence, ()])
-            table = write_rows([("original", "normalized"), *rows], ".tsv")
-            is_written[files["pairs"]] = outputs.write(files["pairs"], table)
+            is_written[files["pairs"]] = outputs.write(files["pairs"], _pairs(session))
         if "sheet" in files:
-            sheet = _sheet(session, inputs).render(files["sheet"].suffix)
-            is_written[files["sheet"]] = outputs.write(files["sheet"], sheet)
+            is_written[files["sheet"]] = outputs.write(files["sheet"], _sheet(session, sources))
     if "model" in files:
-        is_written[files["model"]] = outputs.save(files["model"], desk.save_model)
+        is_written[files["model"]] = outputs.save(files["model"], service.save_model)
     return Exported(
         written=[path for path in is_written if is_written[path]],
         kept=[path for path in is_written if not is_written[path]],
     )
 
 
-def _sheet(session: Session, inputs: Inputs) -> ReviewSheet:
+def _destinations(sources: Mapping[str, Input], folder: Path, to: str) -> dict[Path, str]:
+    suffix = exports.output_named(to).suffixes[0] if to else ""
+    names = with_suffix({Path(name): Path(name) for name in sources}, suffix)
+    return {folder / new: name.as_posix() for new, name in names.items()}
+
+
+def _pairs(session: Session) -> Iterator[bytes]:
+    rows: list[tuple[str, ...]] = [("original", "normalized")]
+    for sentence in training_sentences(session.index):
+        rows += [*sentence, ()]
+    return write_rows(rows, ".tsv")
+
+
+def _sheet(session: Session, sources: Mapping[str, Input]) -> Iterator[bytes]:
     sheet = ReviewSheet()
-    for document in session.text.documents:
-        with inputs.opened(document.name) as source:
-            for _ in sheet.record(_decided(session, document, source)):
+    for name, source in sources.items():
+        with source.opened() as document:
+            for _ in sheet.record(_decided(session, name, document)):
                 pass
-    return sheet
+    return sheet.render(".xlsx")
 
 
-def _decided(session: Session, document: Document, source: Format) -> Iterator[Decided]:
+def _decided(session: Session, name: str, source: Format) -> Iterator[Decided]:
     """The source is read anew, so an edit of its markup is kept."""
-    text, rulings, offset = session.text, session.rulings, document.start
-    changed = HistnormError(f"{source.source.name}: it has just changed; export again")
+    text = session.text
+    document = text.by_name[name]
+    has_changed = HistnormError(f"{source.source.name}: it has just changed; export again")
+    offset = document.start
     for passage in source.passages():
-        if not text.content.startswith(own := own_text(passage), offset):
-            raise changed
-        shift, decisions = passage.start - offset, []
-        for word in range(*text.starts.searchsorted([offset, offset + len(own)])):
-            if (span := rulings.span(word)).first != word:
-                continue
-            start, end = int(text.starts[word]) + shift, int(text.ends[span.stop - 1]) + shift
-            original, answer = text.original(*span), rulings.answer(word)
-            decision = Decision(start, end, original, answer or original, 1.0, CHECKED)
-            if rulings.disputed[word]:
-                decision = decision._replace(confidence=0.5, reason="conflict")
-            elif answer is None:
-                decision = session.suggestions.decision(word, decision)
-            if decision.changed:
-                decision = decision._replace(
-                    normalized=spaced(passage.text, end, decision.normalized)
-                )
-            decisions += [decision] if decision.reason != UNTAUGHT else []
-        offset += len(own)
-        yield passage, decisions
+        content = own_text(passage)
+        if not text.content.startswith(content, offset):
+            raise has_changed
+        words = range(*text.starts.searchsorted([offset, offset + len(content)]))
+        decisions = (
+            _decision(session, word, passage, passage.start - offset)
+            for word in words
+            if session.index.firsts[word] == word
+        )
+        yield passage, [decision for decision in decisions if decision.reason != UNTAUGHT]
+        offset += len(content)
     if offset != document.end:
-        raise changed
+        raise has_changed
+
+
+def _decision(session: Session, word: int, passage: Passage, shift: int) -> Decision:
+    """`shift` leads from an offset in the text's content to one in the passage."""
+    span = session.index.span(word)
+    start = int(session.text.starts[word]) + shift
+    end = int(session.text.ends[span.stop - 1]) + shift
+    original = session.text.original(*span)
+    answer = session.index.answer(word)
+    decision = Decision(start, end, original, answer or original, 1.0, CHECKED)
+    if answer is None:
+        decision = session.suggestions.decision(word, decision)
+    elif answer == session.suggestions.best(word):
+        decision = decision._replace(only_expanded=bool(session.suggestions.only_expanded[word]))
+    if answer is not None and session.index.disputed[word]:
+        decision = decision._replace(confidence=0.5, reason="conflict")
+    if decision.changed:
+        return decision._replace(normalized=spaced(passage.text, end, decision.normalized))
+    return decision

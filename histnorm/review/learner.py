@@ -2,9 +2,9 @@
 
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from histnorm.data.pairs import Sentence
 from histnorm.errors import HistnormError
@@ -14,11 +14,13 @@ from histnorm.normalizer.model import Normalizer, decide
 from histnorm.normalizer.recipes import load
 from histnorm.normalizer.training import train
 from histnorm.processes import Worker
-from histnorm.review.inputs import Inputs
+from histnorm.review.annotations import Annotation
+from histnorm.review.index import AnnotationIndex
+from histnorm.review.inputs import Input, Stamp
 from histnorm.review.outliers import outliers
-from histnorm.review.rulings import Rulings
-from histnorm.review.text import CANDIDATES, Suggestions, Text
-from histnorm.review.verdicts import Verdict
+from histnorm.review.suggestions import CANDIDATES, Suggestions
+from histnorm.review.text import ReviewText
+from histnorm.review.training_pairs import training_sentences
 from histnorm.runtime import Report, silent
 
 POLICY = Policy(alternatives=CANDIDATES - 1)
@@ -26,49 +28,83 @@ NICENESS = 15
 WORDS_BETWEEN_REPORTS = 10_000
 
 
+class Opened(NamedTuple):
+    """`faults` say why a file could not be read, by its name."""
+
+    text: ReviewText
+    suggestions: Suggestions
+    faults: dict[str, str]
+
+
+class _File(NamedTuple):
+    source: Input
+    stamp: Stamp
+    decided: list[Decided]
+
+
 class Learner:
-    """Each refit starts from the first model, so a verdict that is undone leaves no trace."""
+    """Each refit starts from the first model, so an annotation that is undone leaves no trace."""
 
-    def __init__(self, base: Normalizer, inputs: Inputs, report: Report = silent) -> None:
-        self.base = self.model = base
-        self.inputs, self.report = inputs, report
+    def __init__(self, base: Normalizer, report: Report = silent) -> None:
+        self.base = base
+        self.model = base
+        self.report = report
+        self._files: dict[str, _File] = {}
 
-    def read(self) -> tuple[Text, Suggestions]:
-        documents, words = dict[str, list[Decided]](), 0
-        for name in self.inputs.files:
-            with self.inputs.opened(name) as document:
-                documents[name] = []
-                for passage, decisions in decide(self.base, document.passages(), POLICY):
-                    documents[name].append((passage, decisions))
-                    if (words := words + len(decisions)) % WORDS_BETWEEN_REPORTS < len(decisions):
-                        self.report(f"reading {name}: {words:,} words so far")
-        decided = [passage for document in documents.values() for passage in document]
-        if not len(text := Text(documents.items())):
-            raise HistnormError(f"{', '.join(list(documents)[:3])}: there is no word to review")
-        self._passages = [passage for passage, _ in decided]
-        self._text, self._first = text, Suggestions(text, decided)
-        return self._text, self._first
+    def read(self, sources: Mapping[str, Input]) -> Opened:
+        """Only a changed file is read again. One that has become unreadable stays as it was."""
+        files = {name: self._files[name] for name in sources if name in self._files}
+        faults = {}
+        for name, source in sources.items():
+            stamp = source.stamp()
+            if name not in files or (files[name].source, files[name].stamp) != (source, stamp):
+                try:
+                    files[name] = _File(source, stamp, self._decide(name, source))
+                except HistnormError as error:
+                    faults[name] = str(error)
+        files = {name: files[name] for name in sources if name in files}
+        text = ReviewText({name: file.decided for name, file in files.items()})
+        if not len(text):
+            names = ", ".join(list(sources)[:3])
+            raise HistnormError(next(iter(faults.values()), f"{names}: there is no word to review"))
+        self._files = files
+        self._text = text
+        self._first = Suggestions(text, (each for file in files.values() for each in file.decided))
+        return Opened(text, self._first, faults)
 
-    def relearn(self, verdicts: list[Verdict]) -> Suggestions:
-        rulings = Rulings(self._text, verdicts)
-        return self.learn(rulings.sentences(without=outliers(rulings, self._first)))
+    def relearn(self, annotations: list[Annotation]) -> Suggestions:
+        index = AnnotationIndex(self._text, annotations)
+        return self.learn(training_sentences(index, without=outliers(index, self._first)))
 
     def learn(self, sentences: list[Sentence]) -> Suggestions:
         if not sentences:
             self.model = self.base
             return self._first
         self.model = train(sentences, base=self.base, estimate=False)
-        return Suggestions(self._text, decide(self.model, self._passages, POLICY), self._first)
+        passages = (passage for file in self._files.values() for passage, _ in file.decided)
+        return Suggestions(self._text, decide(self.model, passages, POLICY), self._first)
 
     def save(self, path: Path) -> None:
         self.model.save(path)
+
+    def _decide(self, name: str, source: Input) -> list[Decided]:
+        self.report(f"reading {name}")
+        decided = []
+        words = 0
+        with source.opened() as document:
+            for passage, decisions in decide(self.base, document.passages(), POLICY):
+                decided.append((passage, decisions))
+                words += len(decisions)
+                if words % WORDS_BETWEEN_REPORTS < len(decisions):
+                    self.report(f"reading {name}: {words:,} words so far")
+        return decided
 
 
 class LearnerProcess:
     """A `Learner` at low priority, in a worker process."""
 
-    def __init__(self, model: Path, inputs: Inputs) -> None:
-        self._worker = Worker(_Service(model, inputs).answer)
+    def __init__(self, model: Path) -> None:
+        self._worker = Worker(_LearnerHost(model).answer)
 
     def call(self, method: Callable[..., Any], *arguments: Any, report: Report = silent) -> Any:
         try:
@@ -83,12 +119,11 @@ class LearnerProcess:
         self._worker.close()
 
 
-class _Service:
+class _LearnerHost:
     """The worker's side. It loads the model when it is first called."""
 
-    def __init__(self, model: Path, inputs: Inputs) -> None:
+    def __init__(self, model: Path) -> None:
         self.model = model
-        self.inputs = inputs
         self.learner: Learner | None = None
 
     def answer(self, call: tuple[Callable[..., Any], tuple[Any, ...]], report: Report) -> Any:
@@ -96,7 +131,7 @@ class _Service:
         logging.basicConfig(format="warning: %(message)s")
         try:
             if not self.learner:
-                self.learner = Learner(load(self.model, progress=report), self.inputs, report)
+                self.learner = Learner(load(self.model, progress=report), report)
             return method(self.learner, *arguments)
         except (HistnormError, OSError) as error:
             return HistnormError(str(error))

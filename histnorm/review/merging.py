@@ -1,33 +1,67 @@
 """Taking in a colleague's work: another project, or a sheet that was filled in."""
 
+from collections import defaultdict
 from pathlib import Path
+from typing import NamedTuple
 
 from histnorm.errors import HistnormError
 from histnorm.files import short_hash
+from histnorm.review.annotations import Annotation, Author, annotate
+from histnorm.review.history import History
+from histnorm.review.project import Project
 from histnorm.review.sheet import checked_rows
-from histnorm.review.store import Store
-from histnorm.review.verdicts import clean_answer, new_verdict
 
 
-def merge(store: Store, other: Path) -> int:
-    """Returns how many verdicts were new. Nothing is overruled: what disagrees is a conflict."""
-    known = store.log().numbers
+class Merged(NamedTuple):
+    """How many annotations were new, and how many of the project's went out of force."""
+
+    new: int
+    superseded: int
+
+    def __str__(self) -> str:
+        about_earlier = f"; {self.superseded:,} earlier ones were replaced or undone there"
+        return f"{self.new:,} new decisions" + about_earlier * bool(self.superseded)
+
+
+def merge(project: Project, other: Path) -> Merged:
+    """Answers that disagree become conflicts, unless one was given to settle the other."""
+    history = project.history()
+    toggles: dict[str, int] = {}
+    texts: dict[str, str] = {}
     if other.is_dir():
-        with Store(other, own=False) as theirs:
-            log = theirs.log()
-            versions = {verdict.place.text for verdict in log.verdicts if verdict.place}
-            store.add(log.verdicts, log.withdrawn, {v: theirs.letters(v) for v in versions})
-        return sum(verdict.id not in known for verdict in log.verdicts)
-    if not (rows := checked_rows(other)):
-        raise HistnormError(f"{other}: neither a project's folder nor a sheet with checked rows")
-    verdicts = []
+        with Project(other, own=False) as colleague:
+            theirs = colleague.history()
+            annotations = list(theirs.annotations.values())
+            toggles = theirs.toggles
+            versions = {each.position.version for each in annotations if each.position}
+            texts = {version: colleague.letters(version) for version in versions}
+    else:
+        annotations = _new_on_sheet(other, history)
+    project.add(annotations, toggles, texts)
+    new = sum(annotation.id not in history.annotations for annotation in annotations)
+    return Merged(new, len(history.update(annotations, toggles).lost))
+
+
+def _new_on_sheet(path: Path, history: History) -> list[Annotation]:
+    """A row that has changed since the sheet was last merged replaces its earlier answer.
+
+    A sheet is known by its whole path, since two colleagues' sheets often have one name.
+    """
+    rows = checked_rows(path)
+    if not rows:
+        raise HistnormError(f"{path}: neither a project's folder nor a sheet with checked rows")
+    author = Author(path.name, short_hash(str(path.resolve())))
+    earlier: dict[str, list[Annotation]] = defaultdict(list)
+    for annotation in history.annotations.values():
+        if annotation.author.is_same(author):
+            earlier[annotation.original].append(annotation)
+    annotations = []
     for original, answer in rows.items():
         try:
-            verdict = new_verdict(other.name, original, clean_answer(answer, original))
+            annotation = annotate(author, original, answer)
         except HistnormError as error:
-            raise HistnormError(f"{other}: '{original}': {error}") from error
-        # A row is known by what it says, so a sheet can be merged again as it fills.
-        id = short_hash([original]) + short_hash([original, answer])
-        verdicts.append(verdict._replace(id=id, act=id))
-    store.add(verdicts)
-    return sum(verdict.id not in known for verdict in verdicts)
+            raise HistnormError(f"{path}: '{original}': {error}") from error
+        own = earlier[original]
+        if not own or own[-1].normalized != annotation.normalized:
+            annotations.append(annotation._replace(replaces=tuple(each.id for each in own)))
+    return annotations

@@ -1,103 +1,151 @@
-"""The text in pages, which is all of it that the browser ever holds."""
+"""One page of the text in JSON, which is all of it that the browser ever holds."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterable
 
+from histnorm.errors import HistnormError
+from histnorm.formats.structure import VERSE, Style
+from histnorm.review.layout import PARAGRAPH_BREAK, Layout, layout_of
 from histnorm.review.session import Session
-from histnorm.review.text import PARAGRAPH, Text
-from histnorm.review.views import LONGEST_SHOWN, Json, readable, word_view
+from histnorm.review.text import PARAGRAPH, ReviewText, Span
+from histnorm.review.views import LONGEST_SHOWN, Json, printable, readable, reading_of, word_view
 
-PAGE_WORDS = 250  # and up to half as many more, to end with a paragraph, line or sentence
-LONGEST_VERSE = 64  # characters; a paragraph with a longer line is prose, and is set anew
-LINE_BREAK = re.compile(r"(\s*[\r\n\f\u2028\u2029]\s*)")
-PARAGRAPH_BREAK = re.compile(rf"{PARAGRAPH}|\n\s*\n")
-Line = list[str | Json]  # words, and what stands between them
+LONGEST_LINE = 64  # characters; a paragraph with a longer line is prose, and is set anew
+HEADING_WORDS = 12  # of a running heading
+LINE_BREAK = re.compile(rf"(\s*[\r\n\f{PARAGRAPH}]\s*)")
+Line = list[str | Json]  # words, notes, and what stands between them
 
 
 def page(session: Session, word: int) -> Json:
-    """The page that has this word."""
-    text, starts = session.text, _page_starts(session.text)
-    number = bisect_right(starts, word) - 1
-    first, stop = starts[number : number + 2]
-    paragraphs: list[list[Line]] = [[[]]]
-    for part in _parts(session, first, stop):
-        if part == " " or not isinstance(part, str):  # nearly all
-            paragraphs[-1][-1].append(part)
-        elif not LINE_BREAK.fullmatch(part):
-            paragraphs[-1][-1].append(readable(part))
-        elif PARAGRAPH_BREAK.search(part):
-            paragraphs.append([[]])
-        else:
-            paragraphs[-1].append([])
+    """The page that has this word. `previous`, `last_before` and `next` are words on others."""
+    layout = layout_of(session.text)
+    number = layout.number_of(word)
+    own = layout.pages[number]
+    before = layout.pages[number - 1] if number else None
+    after = layout.pages[number + 1] if number + 1 < len(layout.pages) else None
+    headings = layout.headings_over(own.first)
     return {
-        "document": text.document_of(first).name,
+        "document": session.text.document_of(own.first).name,
         "number": number + 1,
-        "pages": len(starts) - 1,
-        "previous": starts[number - 1] if number else None,
-        "next": stop if stop < len(text) else None,
-        "paragraphs": [_set(lines) for lines in paragraphs if any(lines)],
+        "pages": len(layout.pages),
+        "label": own.label,
+        "part": own.part,
+        "parts": own.parts,
+        "headings": [_heading(session, words) for words in headings if words],
+        "previous": before and before.first,
+        "last_before": before and before.last,
+        "next": after and after.first,
+        "blocks": _Typesetter(session, layout).set(layout.stretches(number)),
     }
 
 
-def page_start(text: Text, number: int) -> int:
-    starts = _page_starts(text)
-    return starts[min(max(number, 1), len(starts) - 1) - 1]
+def place_name(text: ReviewText, word: int) -> str:
+    layout = layout_of(text)
+    number = layout.number_of(word)
+    label = layout.pages[number].label
+    name = f"p. {label}" if label else f"screen {number + 1}"
+    return name if len(text.documents) == 1 else f"{text.document_of(word).name}, {name}"
 
 
-def _parts(session: Session, first: int, stop: int) -> Iterator[str | Json]:
-    text, document = session.text, session.text.document_of(first)
-    at, was_broken = _page_edge(text, first, document.start), False
+def find_page(text: ReviewText, wanted: str, near: int) -> int:
+    """The first word of the page with this number, if possible in the file of the word `near`.
 
-    def gap(end: int) -> Iterator[str]:
-        """A word that was broken over two lines is shown whole, and the line ends after it."""
-        between = text.content[at:end][-LONGEST_SHOWN:]
-        return filter(None, LINE_BREAK.split(between.replace(" ", "\n", was_broken)))
+    Where the source has no page numbers, the number counts screens.
+    """
+    layout = layout_of(text)
+    wanted = wanted.strip().casefold()
+    own_words = text.document_of(near).words
+    firsts = [page.first for page in layout.pages if wanted and page.label.casefold() == wanted]
+    if firsts:
+        return min(firsts, key=lambda first: first not in own_words)
+    if wanted.isdecimal() and not layout.pages[layout.number_of(near)].label:
+        return layout.pages[min(max(int(wanted), 1), len(layout.pages)) - 1].first
+    raise HistnormError(f"there is no page '{wanted}'")
 
-    for word in range(first, stop):
-        span = session.rulings.span(word)
-        start, end = text.starts[word], text.ends[span.stop - 1]
+
+class _Typesetter:
+    """Puts runs into blocks, such as a heading or a paragraph, and those into lines."""
+
+    def __init__(self, session: Session, layout: Layout) -> None:
+        self.session = session
+        self.layout = layout
+        self.blocks: list[Json] = []
+        self.is_block_open = False
+        self.reached = 0  # a word may run on into the next run
+        self.ends_line = False  # a word that was broken over two lines is whole, and ends the first
+
+    def set(self, stretches: Iterable[tuple[int, int, int]]) -> list[Json]:
+        text = self.session.text
+        for number, start, end in stretches:
+            run = text.runs[number]
+            if run.anchor:
+                self._add(self._note(number), run.style)
+            self.reached = max(self.reached, start)
+            for word in range(*text.starts.searchsorted([start, end])):
+                self._add_gap(int(text.starts[word]), run.style)
+                self._add_word(word, run.style)
+            self._add_gap(end, run.style)
+        return [block | {"lines": _lines_of(block)} for block in self.blocks]
+
+    def _add_word(self, word: int, style: Style) -> None:
+        text = self.session.text
+        span = self.session.index.span(word)
+        self.reached = max(self.reached, int(text.ends[span.stop - 1]))
         if span.first == word:
-            yield from gap(start)
-            yield word_view(session, span)
-        at, was_broken = end, bool(LINE_BREAK.search(text.content, text.starts[span.first], end))
-    last = stop == document.words.stop
-    yield from gap(document.end if last else _page_edge(text, stop, document.start))
+            view = word_view(self.session, span)
+            if style.emphasis:
+                view["emphasis"] = sorted(style.emphasis)
+            self._add(view, style)
+            self.ends_line = text.content.find("\n", text.starts[word], self.reached) >= 0
+
+    def _add_gap(self, end: int, style: Style) -> None:
+        gap = self.session.text.content[self.reached : end][-LONGEST_SHOWN:]
+        self.reached = max(self.reached, end)
+        if self.ends_line and " " in gap:
+            gap = gap.replace(" ", "\n", 1)
+            self.ends_line = False
+        for part in [gap] if gap == " " else filter(None, LINE_BREAK.split(gap)):
+            if PARAGRAPH_BREAK.search(part):
+                self.is_block_open = False
+            elif not part.isspace():
+                self._add(readable(part), style)
+            elif self.is_block_open and LINE_BREAK.fullmatch(part):
+                self.blocks[-1]["lines"].append([])
+            elif self.is_block_open:
+                self.blocks[-1]["lines"][-1].append(" ")
+
+    def _add(self, part: str | Json, style: Style) -> None:
+        if not self.is_block_open or self.blocks[-1]["kind"] != style.kind:
+            self.blocks.append({"kind": style.kind, "level": style.level, "lines": [[]]})
+            self.is_block_open = True
+        self.blocks[-1]["lines"][-1].append(part)
+
+    def _note(self, number: int) -> Json:
+        """It has no lines if it is so long that it stands in the text."""
+        anchor = self.session.text.runs[number].anchor
+        assert anchor
+        stretches = ((run, *self.layout.extent(run)) for run in self.layout.notes.get(number, []))
+        blocks = _Typesetter(self.session, self.layout).set(stretches)
+        lines = [line for block in blocks for line in block["lines"]]
+        return {"kind": anchor.kind, "label": anchor.label, "lines": lines}
 
 
-def _set(lines: list[Line]) -> list[Line]:
-    lengths = (sum(len(p if isinstance(p, str) else p["original"]) for p in row) for row in lines)
-    if max(lengths) > LONGEST_VERSE:
-        return [[part for row in lines if row for part in (*row, " ")]]
-    return list(filter(None, lines))
+def _lines_of(block: Json) -> list[Line]:
+    """Verse keeps its lines. So does other text if they are short, as in a plain file or a scan."""
+    lines = [line for line in block["lines"] if any(part != " " for part in line)]
+    if block["kind"] == VERSE or all(_length(line) <= LONGEST_LINE for line in lines):
+        return lines
+    return [[part for line in lines for part in (*line, " ")]]
 
 
-@lru_cache(1)
-def _page_starts(text: Text) -> list[int]:
-    """The first word of each page, and then the number of words."""
-
-    def fitness(word: int) -> tuple[bool, ...]:
-        gap = text.gap_before(word)
-        return (
-            bool(PARAGRAPH_BREAK.search(gap)),
-            text.starts_sentence(word),
-            bool(LINE_BREAK.search(gap)),
-        )
-
-    starts = []
-    for words in (document.words for document in text.documents):
-        while words:
-            starts.append(words.start)
-            ends = words[PAGE_WORDS : PAGE_WORDS * 3 // 2]
-            words = range(
-                max(ends, key=fitness) if words[PAGE_WORDS * 3 // 2 :] else words.stop, words.stop
-            )
-    return [*starts, len(text)]
+def _length(line: Line) -> int:
+    return sum(len(part if isinstance(part, str) else part.get("original", "")) for part in line)
 
 
-def _page_edge(text: Text, word: int, document_start: int) -> int:
-    """Closing marks stay on the page before a word, and opening ones come with it."""
-    if not word or text.ends[word - 1] <= document_start:
-        return document_start
-    return int(text.starts[word]) - len(re.split(r"\s", text.gap_before(word))[-1])
+def _heading(session: Session, words: range) -> Json:
+    span = Span(words.start, words[:HEADING_WORDS].stop)
+    more = "…" if len(words) > HEADING_WORDS else ""
+    return {
+        "original": printable(session.text.original(*span)) + more,
+        "normalized": printable(reading_of(session, span)) + more,
+    }

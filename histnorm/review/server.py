@@ -1,11 +1,11 @@
-"""The page's server. It listens on loopback only, and serves no file but the page's own three."""
+"""The page's server. It listens on loopback only, and serves no file but the page's own."""
 
 import secrets
 import socket
 import threading
 import webbrowser
 from collections.abc import Awaitable, Callable
-from importlib.resources import files
+from pathlib import Path
 
 import uvicorn
 from pydantic import ValidationError
@@ -17,18 +17,20 @@ from starlette.routing import Route
 
 from histnorm.errors import HistnormError
 from histnorm.review.commands import COMMANDS
-from histnorm.review.desk import Desk
+from histnorm.review.service import ReviewService
 
 LOOPBACK = "127.0.0.1"
 MAX_REQUEST_BYTES = 1 << 20
-PAGE_FILES = {
-    "": ("index.html", "text/html"),
-    "page.css": ("page.css", "text/css"),
-    "page.js": ("page.js", "text/javascript"),
+PAGE_FOLDER = Path(__file__).with_name("page")
+MEDIA_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".woff2": "font/woff2",
 }
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
-    "connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; "
+    "connect-src 'self'; font-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; "
     "frame-ancestors 'none'",
     "Cache-Control": "no-store",
     "Referrer-Policy": "same-origin",
@@ -36,14 +38,15 @@ HEADERS = {
 }
 
 
-def application(desk: Desk, token: str) -> Starlette:
+def application(service: ReviewService, token: str) -> Starlette:
+    own_files = (path for path in PAGE_FOLDER.rglob("*") if path.suffix in MEDIA_TYPES)
+    by_name = {path.relative_to(PAGE_FOLDER).as_posix(): path for path in own_files}
+
     async def page_file(request: Request, name: str) -> Response:
-        if name not in PAGE_FILES:
+        path = by_name.get(name or "index.html")
+        if not path:
             return PlainTextResponse("Not found", 404)
-        file, media_type = PAGE_FILES[name]
-        return Response(
-            files(__package__).joinpath("page", file).read_bytes(), media_type=media_type
-        )
+        return Response(path.read_bytes(), media_type=MEDIA_TYPES[path.suffix])
 
     async def command(request: Request, name: str) -> Response:
         if name not in COMMANDS:
@@ -53,7 +56,7 @@ def application(desk: Desk, token: str) -> Starlette:
             return JSONResponse({"error": "the request is too long"}, 413)
         try:
             asked = COMMANDS[name].model_validate_json(await request.body())
-            return JSONResponse(await run_in_threadpool(asked.run, desk))
+            return JSONResponse(await run_in_threadpool(asked.run, service))
         except ValidationError as error:
             return JSONResponse({"error": error.errors()[0]["msg"]}, 400)
         except (HistnormError, OSError) as error:
@@ -93,16 +96,16 @@ def listen(port: int) -> socket.socket:
     return listener
 
 
-def serve(desk: Desk, listener: socket.socket, open_browser: bool) -> None:
+def serve(service: ReviewService, listener: socket.socket, open_browser: bool) -> None:
     """Until Ctrl-C."""
     token = secrets.token_urlsafe(24)
     url = f"http://{LOOPBACK}:{listener.getsockname()[1]}/{token}/"
     print(url, flush=True)
     if open_browser:
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-    desk.keep_up()
+    service.keep_up()
     config = uvicorn.Config(
-        application(desk, token),
+        application(service, token),
         log_level="warning",
         lifespan="off",
         ws="none",

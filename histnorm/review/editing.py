@@ -1,0 +1,225 @@
+"""What an editor can do: answer, accept, confirm, undo and redo. Each is one transaction."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from histnorm.data.spelling import system_form
+from histnorm.errors import HistnormError
+from histnorm.review.annotations import Annotation, Observation, annotate
+from histnorm.review.queue import DOUBT, SPOT_CHECK
+from histnorm.review.readings import readings_of
+from histnorm.review.resolution import Claim, resolve
+from histnorm.review.session import Session
+from histnorm.review.text import Span
+
+
+class Question(NamedTuple):
+    """The words that were put to the editor, and `why` the queue chose them, if it did.
+
+    `seen` is how many annotations the project had then. A later one is never replaced unseen.
+    """
+
+    span: Span
+    why: str = ""
+    seen: int | None = None
+
+
+def decide(session: Session, question: Question, answer: str | None, for_all: bool) -> str:
+    """None stands for unchanged. Returns the transaction."""
+    text = session.text
+    span = question.span
+    if not text.can_decide(span):
+        raise HistnormError("these words cannot be decided as one")
+    annotation = annotate(session.author, text.original(*span), answer)
+    if for_all and span.length == 1:
+        annotation = annotation._replace(protection=text.protection(span.first))
+    elif not (for_all and text.phrases_like(span)):
+        annotation = annotation._replace(position=text.position(span))
+    annotation = _with_precedence(session, question, annotation)
+    first, *others = _word_by_word(session, span, annotation)
+    if question.why in (DOUBT, SPOT_CHECK) and session.index.open[span.first]:
+        first = first._replace(observation=_observe(session, question, annotation))
+    return _record(session, [first, *others])
+
+
+def accept(session: Session, question: Question, counts: Sequence[tuple[str, int]]) -> str:
+    """Each place keeps the model's own reading. `counts` are the readings as they were shown."""
+    readings = session.text.can_decide(question.span) and readings_of(session, question.span)
+    if not readings or readings.counts != list(counts):
+        raise HistnormError("the readings of this word have just changed; look again")
+    usual = readings.usual
+    rule = annotate(session.author, session.text.original(usual), session.suggestions.best(usual))
+    rule = rule._replace(protection=session.text.protection(usual))
+    if question.why in (DOUBT, SPOT_CHECK):
+        at_random = question.why == SPOT_CHECK
+        places = np.array([question.span.first]) if at_random else readings.places
+        rule = rule._replace(observation=_observation(session, places, len(places), at_random))
+    exceptions = (
+        _in_place(session, word, session.suggestions.best(word))
+        for word in readings.exceptions.tolist()
+    )
+    return _record(session, [rule, *exceptions])
+
+
+def confirm(session: Session, answers: Mapping[int, str | None]) -> str:
+    """Take these words as the editor read them, each for its place, unless it is decided."""
+    undecided = session.index.open & ~session.index.disputed
+    annotations = [
+        _in_place(session, word, answer)
+        for word, answer in answers.items()
+        if 0 <= word < len(session.text) and undecided[word]
+    ]
+    if not annotations:
+        raise HistnormError("no word here is unchecked")
+    return _record(session, annotations)
+
+
+def undo(session: Session, transaction: str, only: str = "") -> list[Annotation]:
+    """What it replaced holds again. `only` names one annotation of it. Returns what was undone."""
+    history = session.history
+    chosen = [
+        each for each in _chosen(session, transaction, only) if not history.is_undone(each.id)
+    ]
+    if not chosen:
+        raise HistnormError("this decision is already undone")
+    if not any(history.holds(annotation.id) for annotation in chosen):
+        raise HistnormError("a later decision has replaced this one; undo that instead")
+    return _toggle(session, chosen)
+
+
+def redo(session: Session, transaction: str, only: str = "") -> list[Annotation]:
+    history = session.history
+    chosen = [each for each in _chosen(session, transaction, only) if history.is_undone(each.id)]
+    if not chosen:
+        raise HistnormError("this decision is not undone")
+    if any(history.successor(each.id) or _has_rival(session, each) for each in chosen):
+        raise HistnormError("this word has been decided again since; undo that first")
+    return _toggle(session, chosen)
+
+
+def _with_precedence(session: Session, question: Question, annotation: Annotation) -> Annotation:
+    """An answer sets aside the editor's own earlier ones.
+
+    It sets aside a colleague's only if the editor was shown the conflict that it settles.
+    """
+    span = question.span
+    new = session.index.claim(annotation, span)
+    known = _known_claims(session, span, question.seen)
+    shown = resolve(_known_claims(session, session.index.reach(span), question.seen))
+    conflicts = (found for found in shown if found.is_conflict and found.span.overlaps(span))
+    contested = [claim for conflict in conflicts for claim in conflict.claims]
+    rivals = [
+        claim
+        for claim in known
+        if claim.annotation.author.name == session.author.name
+        or (contested and not claim.agrees_with(new))
+    ]
+    replaces = [claim.annotation for claim in rivals if claim.rank >= new.rank]
+    overrules = [claim.annotation.id for claim in rivals if claim.rank < new.rank]
+    # An editor who changes their mind has still settled the conflict.
+    overrules += (id for earlier in replaces for id in earlier.overrules)
+    if not annotation.position:
+        rejected = [claim for claim in contested if not claim.agrees_with(new)]
+        replaces += _rejected_elsewhere(session, question, rejected)
+    return annotation._replace(
+        replaces=tuple(dict.fromkeys(earlier.id for earlier in replaces)),
+        overrules=tuple(dict.fromkeys(overrules)),
+    )
+
+
+def _known_claims(session: Session, span: Span, seen: int | None) -> list[Claim]:
+    claims = session.index.claims_on(span)
+    arrival = session.history.arrival
+    return [claim for claim in claims if seen is None or arrival[claim.annotation.id] < seen]
+
+
+def _rejected_elsewhere(
+    session: Session, question: Question, rejected: list[Claim]
+) -> list[Annotation]:
+    """To settle a conflict for all places is to reject the same readings at single places."""
+    readings = {(claim.annotation.key[0], system_form(claim.reading)) for claim in rejected}
+    places = session.places(question.span)
+    places = places[session.index.disputed[places] & session.index.in_place[places]]
+    return [
+        claim.annotation
+        for first in places.tolist()
+        for claim in _known_claims(session, Span.of(first, question.span.length), question.seen)
+        if claim.annotation.position
+        and (claim.annotation.key[0], system_form(claim.reading)) in readings
+    ]
+
+
+def _word_by_word(session: Session, span: Span, annotation: Annotation) -> list[Annotation]:
+    """An answer that has a word for each of several words merges nothing."""
+    parts = annotation.normalized.split(" ")
+    spaced = all(session.text.joint_before(word) == " " for word in span.words[1:])
+    if not (annotation.position and spaced and len(parts) == span.length > 1):
+        return [annotation]
+    return [
+        _in_place(session, word, part)._replace(
+            replaces=annotation.replaces, overrules=annotation.overrules
+        )
+        for word, part in zip(span.words, parts, strict=True)
+    ]
+
+
+def _in_place(session: Session, word: int, answer: str | None) -> Annotation:
+    annotation = annotate(session.author, session.text.original(word), answer)
+    return annotation._replace(position=session.text.position(Span.of(word)))
+
+
+def _record(session: Session, annotations: list[Annotation]) -> str:
+    transaction = annotations[0].transaction
+    session.record(annotation._replace(transaction=transaction) for annotation in annotations)
+    return transaction
+
+
+def _observe(session: Session, question: Question, annotation: Annotation) -> Observation:
+    at_random = question.why == SPOT_CHECK
+    only_here = annotation.position or at_random
+    places = np.array([question.span.first]) if only_here else session.places(question.span)
+    choices, counts = np.unique(session.suggestions.choices[places, 0], return_counts=True)
+    answer = system_form(annotation.normalized)
+    fits = [system_form(session.suggestions.strings[choice]) == answer for choice in choices]
+    return _observation(session, places, int(counts[fits].sum()), at_random)
+
+
+def _observation(session: Session, places: np.ndarray, agreed: int, at_random: bool) -> Observation:
+    confidence = float(session.suggestions.confidence[places].mean())
+    return Observation(round(confidence, 4), round(agreed / len(places), 4), len(places), at_random)
+
+
+def _chosen(session: Session, transaction: str, only: str) -> list[Annotation]:
+    """One that has lost its place is listed apart from its transaction, and is undone apart."""
+    annotations = session.history.transactions.get(transaction, [])
+    if only:
+        annotations = [annotation for annotation in annotations if annotation.id == only]
+    else:
+        annotations = [each for each in annotations if not session.is_lost(each)] or annotations
+    if not annotations:
+        raise HistnormError("there is no such decision")
+    return annotations
+
+
+def _has_rival(session: Session, annotation: Annotation) -> bool:
+    """Whether its author has an answer in force for the same place, or likewise for all places."""
+    position = session.locator.locate(annotation).position
+    if position:
+        span = session.text.span(position)
+        claims = session.index.claims_on(span) if span else []
+        others = [claim.annotation for claim in claims if claim.annotation.position]
+    else:
+        others = session.index.for_all(annotation.key)
+    arrival = session.history.arrival
+    return any(
+        other.author.is_same(annotation.author) and arrival[other.id] > arrival[annotation.id]
+        for other in others
+    )
+
+
+def _toggle(session: Session, annotations: list[Annotation]) -> list[Annotation]:
+    toggles = session.history.toggles
+    session.record(toggles={each.id: toggles.get(each.id, 0) + 1 for each in annotations})
+    return annotations

@@ -1,0 +1,113 @@
+"""Finding a place again after its file was edited or renamed. In doubt, it is lost."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+
+from histnorm.review.annotations import Annotation, Position
+from histnorm.review.text import Document, ReviewText
+
+LEAST_CONTEXT = 24  # characters that must match besides the word
+SAMPLES = 20  # stretches of that length, by which an edited file is recognized
+ALIKE = 0.5  # more than this share of them must still be there
+EDGE = "\0"
+
+
+class Locator:
+    """Moves positions into today's text.
+
+    `letters_of` gives an earlier version of a document, and `first_names` has the name under which
+    each version was first seen.
+    """
+
+    def __init__(
+        self, text: ReviewText, letters_of: Callable[[str], str], first_names: Mapping[str, str]
+    ) -> None:
+        self.text = text
+        self._letters = {document.name: text.letters(document) for document in text.documents}
+        self._by_version = {document.version: document for document in text.documents}
+        self._first_names = first_names
+        self._earlier = cache(letters_of)
+        self._document = cache(self._find_document)
+
+    def locate(self, annotation: Annotation) -> Annotation:
+        if not annotation.position:
+            return annotation
+        return annotation._replace(position=self.move(annotation.position))
+
+    def move(self, position: Position) -> Position:
+        """A lost position keeps its old version, and so matches no place."""
+        document = self._document(position.document, position.version)
+        if not document:
+            return position
+        if document.version == position.version:
+            return position._replace(document=document.name)
+        old = self._earlier(position.version)
+        start = relocate(old, self._letters[document.name], position.start, position.end)
+        if start is None:
+            return position._replace(document=document.name)
+        return Position(
+            document.name, document.version, start, start + position.end - position.start
+        )
+
+    def _find_document(self, name: str, version: str) -> Document | None:
+        """The text counts for more than the name, since files get renumbered."""
+        namesake = self.text.by_name.get(name)
+        if namesake and namesake.version == version:
+            return namesake
+        old = self._earlier(version)
+        step = max(LEAST_CONTEXT, len(old) // SAMPLES)
+        samples = [old[at : at + LEAST_CONTEXT] for at in range(0, len(old), step)]
+
+        def likeness(document: Document) -> float:
+            letters = self._letters[document.name]
+            return sum(sample in letters for sample in samples) / max(1, len(samples))
+
+        # An edited file goes before a backup that still has its old text.
+        if namesake and self._first_names[namesake.version] == name and likeness(namesake) > ALIKE:
+            return namesake
+        if version in self._by_version:
+            return self._by_version[version]
+        closest = max(self.text.documents, key=likeness)
+        return closest if likeness(closest) > ALIKE else namesake
+
+
+def relocate(old: str, new: str, start: int, end: int) -> int | None:
+    """Where `old[start:end]` starts in `new`.
+
+    Its context must occur just once in each text. If an edit is so near that only the context on
+    one side is left, the other side must not point elsewhere.
+    """
+    found = _matches(old, new, start, end, LEAST_CONTEXT // 2, LEAST_CONTEXT // 2)
+    if found:
+        return found[0] if len(found) == 1 else None
+    old = EDGE + old + EDGE
+    new = EDGE + new + EDGE
+    start += len(EDGE)
+    end += len(EDGE)
+    if start > LEAST_CONTEXT:
+        found += _matches(old, new, start, end, LEAST_CONTEXT, 0)
+    if len(old) - end > LEAST_CONTEXT:
+        found += _matches(old, new, start, end, 0, LEAST_CONTEXT)
+    return found[0] - len(EDGE) if len(set(found)) == 1 else None
+
+
+def _matches(old: str, new: str, start: int, end: int, left: int, right: int) -> list[int]:
+    """The context doubles until it is unique. Two matches mean that it never was."""
+    while True:
+        low = max(0, start - left)
+        high = min(len(old), end + right)
+        context = old[low:high]
+        found = [at + start - low for at in _first_two(new, context)]
+        can_grow = (left and low) or (right and high < len(old))
+        if not (found and can_grow) or len(found) == len(_first_two(old, context)) == 1:
+            return found
+        left *= 2
+        right *= 2
+
+
+def _first_two(text: str, part: str) -> list[int]:
+    first = text.find(part)
+    if first < 0:
+        return []
+    second = text.find(part, first + 1)
+    return [first] if second < 0 else [first, second]

@@ -1,0 +1,94 @@
+"""The rule that says which reading holds. It is a pure function of the annotations in force.
+
+1. An editor's answer for one place goes before their own merge for all places, and that goes before
+   their answer for a single word in all places.
+2. It goes before a colleague's only if it was given to settle a conflict with that answer.
+3. What is left must agree. Otherwise the words are in conflict, and the oldest answer is shown.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from histnorm.review.annotations import Annotation
+from histnorm.review.text import Span
+
+
+class Claim(NamedTuple):
+    """What an annotation makes of the words at one place."""
+
+    span: Span
+    reading: str
+    annotation: Annotation
+
+    @property
+    def rank(self) -> tuple[bool, int, int]:
+        """Of two merges for all places that overlap, the longer wins, and then the first."""
+        if self.annotation.position:
+            return True, 0, 0
+        return False, self.span.length, -self.span.first
+
+    def agrees_with(self, other: "Claim") -> bool:
+        return self.span == other.span and self.reading == other.reading
+
+
+class Resolution(NamedTuple):
+    """A stretch of words and the claims that stand on it, the oldest first."""
+
+    span: Span
+    claims: list[Claim]
+
+    @property
+    def is_conflict(self) -> bool:
+        return not all(self.claims[0].agrees_with(claim) for claim in self.claims[1:])
+
+    @property
+    def shown(self) -> list[Claim]:
+        return without_overlap(self.claims)
+
+
+def resolve(claims: Iterable[Claim]) -> list[Resolution]:
+    """In text order. The order of the claims makes no difference."""
+    resolutions = []
+    for group in _overlapping(claims):
+        standing: list[Claim] = []
+        for claim in sorted(group.claims, key=lambda claim: claim.rank, reverse=True):
+            if not any(_goes_before(stronger, claim) for stronger in standing):
+                standing.append(claim)
+        for stretch in _overlapping(standing):
+            stretch.claims.sort(key=_age)
+            resolutions.append(stretch)
+    return resolutions
+
+
+def without_overlap(claims: Iterable[Claim]) -> list[Claim]:
+    """Each claim that overlaps none of those taken before it."""
+    taken: list[Claim] = []
+    for claim in claims:
+        if not any(claim.span.overlaps(earlier.span) for earlier in taken):
+            taken.append(claim)
+    return taken
+
+
+def _goes_before(claim: Claim, other: Claim) -> bool:
+    if claim.rank <= other.rank or not claim.span.overlaps(other.span):
+        return False
+    is_own = claim.annotation.author.is_same(other.annotation.author)
+    return is_own or other.annotation.id in claim.annotation.overrules
+
+
+def _overlapping(claims: Iterable[Claim]) -> Iterator[Resolution]:
+    """Groups of claims that share words, directly or through others."""
+    group: list[Claim] = []
+    stop = 0
+    for claim in sorted(claims, key=lambda claim: claim.span):
+        if group and claim.span.first >= stop:
+            yield Resolution(Span(group[0].span.first, stop), group)
+            group = []
+        group.append(claim)
+        stop = max(stop, claim.span.stop)
+    if group:
+        yield Resolution(Span(group[0].span.first, stop), group)
+
+
+def _age(claim: Claim) -> tuple[str, str, Span]:
+    return claim.annotation.time, claim.annotation.id, claim.span
