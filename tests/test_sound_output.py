@@ -42,13 +42,24 @@ IN_TEI = [
     "&#x17f;",
     "<!-- c -->",
     "<l>her</l>",
+    '<gb n="C"/>',
+    '<g ref="#hyphen"/><lb break="no"/>',
+    '<hi rend="sup">e</hi>',
+    "<![CDATA[her < to]]>",
+    "<expan><am>~</am><ex>er</ex></expan>",
+    "<choice><abbr>h.</abbr><expan>her selfe</expan></choice>",
+    "<choice><sic>hr</sic><corr>her</corr></choice>",
+    '<note resp="#ed">vnd</note>',
+    "<stage>with out</stage>",
 ]
 IN_HTML = ["<br>", "-<br>\n", "<i>to </i>", "<b>mor</b>row", "&#x17f;", "<!-- c -->", "&nbsp;"]
+IN_HTML += ['<span class="pagenum">[Pg 4]</span>', "<sup>e</sup>"]
 IN_WORD = [
     '<w:r><w:footnoteReference w:id="1"/></w:r>',
     "<w:r><w:softHyphen/></w:r>",
     "<w:r><w:tab/></w:r>",
     d.run("to ", '<w:i/><w:rPrChange w:id="90"><w:rPr/></w:rPrChange>'),
+    d.run("e", '<w:vertAlign w:val="superscript"/>'),
     f"<w:hyperlink>{d.run('mor')}</w:hyperlink>",
 ]
 
@@ -143,7 +154,7 @@ def test_the_lines_of_a_scan_hold_a_merge_or_a_split_as_it_was_decided(name, ele
 def test_tei_with_markup_at_any_place(seed):
     content = tei(interrupted(random.Random(seed), IN_TEI))
     output = written("a.xml", content, seed)
-    assert KINDS["tei"].without_additions(output) == content
+    assert KINDS["tei"].without_additions(output).replace("]]><![CDATA[", "") == content
     forbidden = "lacunaStart witEnd note fw figure rdg l".split()
     for original in etree.fromstring(output).iter("{*}orig"):
         assert not list(original.iter(*(f"{{*}}{name}" for name in forbidden)))

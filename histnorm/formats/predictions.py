@@ -23,7 +23,8 @@ class Gold:
     """
 
     def __init__(self, path: Path, encoding: str, options: FormatOptions) -> None:
-        self.options, self.has_originals = options, True
+        self.options = options
+        self.has_originals = True
         with Source(path, encoding) as source:
             document = open_document(source, options)
             try:
@@ -97,7 +98,8 @@ def _lined_up(rows: list[Row], gold: PairTable, name: str) -> list[str]:
     expected = (
         sorted(everything, key=lambda row: row[0]) if len(rows) == len(everything) else scored
     )
-    if len(rows) > len(expected) and (header := find_header(rows[:20])):
+    header = find_header(rows[:20]) if len(rows) > len(expected) else None
+    if header:
         rows = [row for row in rows if row.line > header.line]
     for row, (line, word, _) in zip(rows, expected, strict=False):
         ours, theirs = (

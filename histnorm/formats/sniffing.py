@@ -55,9 +55,11 @@ class Root(NamedTuple):
 
 def root_of(head: str) -> Root | None:
     """None for prose, even if it starts with an editor's <addition> or a page's <12>."""
-    if not (found := FIRST_ELEMENT.match(head)):
+    found = FIRST_ELEMENT.match(head)
+    if not found:
         return None
-    name, after = found["name"], head[found.end() :]
+    name = found["name"]
+    after = head[found.end() :]
     root = Root(name.rpartition(":")[2], found["rest"])
     evident = found["prolog"] or "=" in found["rest"] or root.name.lower() == "html"
     return (

@@ -17,7 +17,8 @@ def parsed_again(chunks: Iterable[bytes], check: Check, name: str) -> Iterator[b
     with tempfile.TemporaryFile() as file:
         file.writelines(chunks)
         file.seek(0)
-        if fault := check(file):
+        fault = check(file)
+        if fault:
             raise HistnormError(f"{name}: nothing was written, as the result would be {fault}")
         file.seek(0)
         yield from _chunks(file)

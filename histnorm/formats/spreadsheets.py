@@ -65,7 +65,8 @@ def _lines(
 
 
 def joined(cells: Sequence[Any], delimiter: str) -> str:
-    csv.writer(buffer := io.StringIO(), delimiter=delimiter).writerow(cells)
+    buffer = io.StringIO()
+    csv.writer(buffer, delimiter=delimiter).writerow(cells)
     return buffer.getvalue().removesuffix("\r\n")
 
 
@@ -130,7 +131,8 @@ def _edited(
         number = int(_attribute(row[2], b"r") or number + 1)
         if number != wanted:
             return row[0]
-        cells, p = dict(_cells(row[3] or b"")), row[1].decode()
+        cells = dict(_cells(row[3] or b""))
+        p = row[1].decode()
         style = _attribute(cells[like][2], b"s").decode() if like in cells else ""
         written = {column: cell[0] for column, cell in cells.items()}
         for column, text in enumerate(texts, width + 1):

@@ -48,7 +48,7 @@ class Book(ABC):
     def emphasis(self, names: frozenset[str]) -> Tags: ...
 
     @abstractmethod
-    def page(self, number: str) -> str: ...
+    def page(self, number: str, in_line: bool) -> str: ...
 
     @abstractmethod
     def note(self, anchor: Anchor, content: str) -> str: ...
@@ -100,6 +100,7 @@ class Book(ABC):
         block = paragraph, style.kind, style.level, style.aside
         if self._anchors_ahead and self._block and self._block[0] == paragraph:
             self._add_anchors(before=start)
+        in_line = block == self._block and self._space != "\n"
         if block != self._block:
             self._end_block()
             self._begin_block(segment)
@@ -111,7 +112,7 @@ class Book(ABC):
                 self._set_emphasis(frozenset())
             self._pieces.append(self._space)
         if segment.page != self._page:
-            self._turn_page(segment)
+            self._turn_page(segment, in_line)
         if self._anchors_ahead:
             self._add_anchors(before=start)
         if emphasis != self._emphasis:
@@ -150,7 +151,7 @@ class Book(ABC):
         start, self._line_end = self.line(segment) or ("", "")
         self._pieces.append(start)
 
-    def _turn_page(self, segment: Segment) -> None:
+    def _turn_page(self, segment: Segment, in_line: bool) -> None:
         """A figure follows its paragraph, and does not turn the pages back."""
         page = segment.page
         if self._pieces is not self._main or (segment.style.aside and page in self._pages_seen):
@@ -159,7 +160,7 @@ class Book(ABC):
         self._pages_seen.add(page)
         if page:
             self._set_emphasis(frozenset())
-            self._pieces.append(self.page(page))
+            self._pieces.append(self.page(page, in_line))
 
     def _set_emphasis(self, names: frozenset[str]) -> None:
         if self._emphasis:

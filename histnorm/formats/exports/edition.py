@@ -19,6 +19,7 @@ from histnorm.version import __version__
 DOUBTFUL = 0.9  # the page points out a confidence below this
 LONGEST_MARGIN_NOTE = 240  # characters; a longer note opens in the text when it is asked for
 NUMBERED_LINES = 5  # every such line of verse shows its number
+APPARATUS = (structure.VARIANT, structure.FORME_WORK)  # shown when it is asked for
 TAGS = {
     structure.ITALIC: ("<i>", "</i>"),
     structure.BOLD: ("<b>", "</b>"),
@@ -53,6 +54,10 @@ class HtmlBook(Book):
         self.notes = 0  # that the source does not label
 
     def word(self, token: Token) -> str:
+        """Where lines break words, they are the printer's, and the page lets them run on."""
+        return self._word(token) + "<wbr/>" if token.is_broken else self._word(token)
+
+    def _word(self, token: Token) -> str:
         decision = token.decision
         changed = decision.changed
         self.words += decision.reason != PUNCTUATION
@@ -76,7 +81,8 @@ class HtmlBook(Book):
             return f"<{name}>", f"</{name}>\n"
         if style.kind == structure.PROSE:
             return "<p>", "</p>\n"
-        return f'<p class="{_class(style.kind)}">', "</p>\n"
+        is_apparatus = bool(style.aside) and style.kind in APPARATUS
+        return f'<p class="{_class(style.kind)}{" apparatus" * is_apparatus}">', "</p>\n"
 
     def line(self, segment: Segment) -> Tags | None:
         if segment.style.kind != structure.VERSE:
@@ -89,9 +95,9 @@ class HtmlBook(Book):
         tags = [TAGS.get(name, (f'<span class="{name}">', "</span>")) for name in sorted(names)]
         return "".join(start for start, _ in tags), "".join(end for _, end in reversed(tags))
 
-    def page(self, number: str) -> str:
-        label = escape(number)
-        return f'<span class="page" role="doc-pagebreak"><span>{label}</span></span>'
+    def page(self, number: str, in_line: bool) -> str:
+        classes = "page in-line" if in_line else "page"
+        return f'<span class="{classes}" role="doc-pagebreak"><span>{escape(number)}</span></span>'
 
     def note(self, anchor: Anchor, content: str) -> str:
         label = escape(anchor.label)
@@ -99,8 +105,9 @@ class HtmlBook(Book):
             self.notes += 1
             label = str(self.notes)
         is_long = len(UNSHOWN.sub("", content)) > LONGEST_MARGIN_NOTE
+        kind = "apparatus" if anchor.kind in APPARATUS else "note"
         return (
-            f'<span class="aside {_class(anchor.kind)}{" long" * is_long}">'
+            f'<span class="aside {kind}{" long" * is_long}">'
             f'<label><input type="checkbox"/>{label}</label>'
             f'<small role="note"><b>{label}</b> {content}</small></span>'
         )

@@ -41,6 +41,7 @@ class Token:
     passage: Passage  # in which the decision's offsets count
     space: str = ""
     raised: tuple[Span, ...] = ()  # the original's superscript letters
+    is_broken: bool = False  # a line ends inside it
 
 
 class Sentence(NamedTuple):
@@ -66,6 +67,7 @@ def sentences(decided: Iterable[Decided]) -> Iterator[Sentence]:
                 tokens = []
                 number += 1
             tokens.append(item)
+            line_ended |= item.is_broken
         elif item is None and tokens:
             tokens[-1].space = "\n"
             yield Sentence(paragraph, number, tokens)
@@ -73,8 +75,6 @@ def sentences(decided: Iterable[Decided]) -> Iterator[Sentence]:
             paragraph += 1
             number += 1
             line_ended = False
-        elif item == JOIN:
-            line_ended = True
         elif item and tokens:
             ends_line = line_ended or tokens[-1].space == "\n" or item == "\n"
             tokens[-1].space = "\n" if ends_line else " "
@@ -82,7 +82,7 @@ def sentences(decided: Iterable[Decided]) -> Iterator[Sentence]:
 
 
 def _items(decided: Iterable[Decided]) -> Iterator[Item]:
-    """Tokens and spaces. JOIN follows a word with a line end in it, and None a paragraph."""
+    """Tokens and spaces. None ends a paragraph."""
     ahead = 0  # how far the last word reached into this passage
     for passage, decisions in decided:
         decisions = _with_own_tokens(passage, decisions)
@@ -106,9 +106,10 @@ def _items_of(passage: Passage, decisions: list[Decision], at: int) -> Iterator[
             yield " "
         else:
             yield from _between(passage, at, start)
-        yield Token(decision, passage) if original.isalnum() else _shown(decision, passage)
+        token = Token(decision, passage) if original.isalnum() else _shown(decision, passage)
         if end - start > len(original) and NEWLINE.search(text, start, end):
-            yield JOIN
+            token.is_broken = True
+        yield token
         at = end
     yield from _between(passage, at, passage.stop)
 

@@ -107,7 +107,7 @@ class TeiBook(Book):
     def emphasis(self, names: frozenset[str]) -> Tags:
         return f'<hi rend="{" ".join(sorted(names))}">', "</hi>"
 
-    def page(self, number: str) -> str:
+    def page(self, number: str, in_line: bool) -> str:
         return f"<pb{_attribute('n', number)}/>"
 
     def note(self, anchor: Anchor, content: str) -> str:

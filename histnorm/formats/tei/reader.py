@@ -8,7 +8,7 @@ from histnorm.data.spelling import GAP, HYPHENS, JOIN, LAYOUT, LINE_END, RAISED,
 from histnorm.formats.base import FormatOptions
 from histnorm.formats.languages import tag_of
 from histnorm.formats.markup import Event, Markup
-from histnorm.formats.passages import EDITED, MARGIN, OTHER_LANGUAGE, SKIPPED, Segment
+from histnorm.formats.passages import CARET, EDITED, MARGIN, OTHER_LANGUAGE, SKIPPED, Segment
 from histnorm.formats.selection import Selection
 from histnorm.formats.structure import SUPERSCRIPT, Anchor
 from histnorm.formats.tei import elements as tei
@@ -21,8 +21,10 @@ LATIN = ("la", "lat")
 MENOTA_PREFIX = re.compile(r"""xmlns:([\w.-]+)\s*=\s*["']https?://www\.menota\.org/""")
 INDENTATION = re.compile(r"\A\s*\n\s*|\s*\n\s*\Z")
 REST_OF_AM_AND_EX = re.compile(r"(?s)(?:(?!am>).){0,200}am>\s*<(?:\w+:)?ex[\s>]")
-EDITORIAL = re.compile(r"\bed\b|edit|crit|textual|apparat", re.IGNORECASE)  # a note's type
-AUTHORIAL = re.compile(r"\baut(?:hor\w*|eur|ore?)?\b", re.IGNORECASE)  # its type or resp
+# Of a note's type, and the second also of its resp.
+EDITORIAL = re.compile(r"\bed\b|edit|crit|textual|apparat", re.IGNORECASE)
+AUTHORIAL = re.compile(r"\baut(?:hor\w*|eur|ore?)?\b|origin|source|scrib", re.IGNORECASE)
+PLACED = re.compile(r"marg|foot|end|side|inline|interlin", re.IGNORECASE)
 
 
 class Reader:
@@ -69,6 +71,8 @@ class Reader:
         elif event.kind == "reference":
             self.characters_read += len(event.value)
             self._add_text(event.value.translate(LAYOUT), Place(event.start, event.end, element))
+        elif event.value == CARET and element.name == "add":  # the scribe's mark of insertion
+            self._add("", event)
         elif not event.value.isspace():
             self.characters_read += len(event.value)
             text = INDENTATION.sub("", event.value) if flow.in_word else event.value
@@ -132,7 +136,7 @@ class Reader:
             self.header.read([event, *self._rest()])
             self.language = self.language or self._language_tag(self.header.language)
             return False
-        if name in ("lb", "cb", "pb", "surface"):
+        if self.depth and name in ("lb", "cb", "pb", "surface"):
             self.shape.pass_milestone(event, parent.style)
         mark = self._mark(name, event) if self.depth else None
         if mark is not None:
@@ -272,7 +276,7 @@ class Reader:
         flow = element.flow
         is_aside = element.name in tei.ASIDES
         mark = (JOIN if flow.in_word else LINE_END) if is_aside else ""
-        anchor = self.shape.begin_aside(element)
+        anchor = self.shape.begin_aside(element, parent)
         barrier = is_aside or element.name == "rdg"
         self._add(mark, element.opening, barrier, opens_side=True, anchor=anchor)
         side = Side(element, element.first, len(flow.segments), anchor)
@@ -370,11 +374,13 @@ class Reader:
 
 
 def _is_editors(note: Event) -> bool:
+    """The source's own notes have a place on its pages. An editor sorts notes into types."""
     kind = note.attribute("type") or ""
     responsible = note.attribute("resp") or ""
     if AUTHORIAL.search(f"{kind} {responsible}"):
         return False
-    return bool(responsible or EDITORIAL.search(kind))
+    has_place = note.attribute("place") or PLACED.search(kind)
+    return bool(responsible or EDITORIAL.search(kind) or (kind and not has_place))
 
 
 def _joins(event: Event) -> bool:

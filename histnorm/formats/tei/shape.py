@@ -1,7 +1,7 @@
 """The shape of a TEI text: how each element is set, and the numbers of pages and lines."""
 
 from histnorm.formats.markup import Event
-from histnorm.formats.structure import HEADING, ITALIC, Anchor, Style, emphasis_in
+from histnorm.formats.structure import HEADING, ITALIC, VARIANT, Anchor, Style, emphasis_in
 from histnorm.formats.tei import elements as tei
 from histnorm.formats.tei.flow import Element
 
@@ -32,18 +32,18 @@ class Shape:
         kind = tei.KINDS[name]
         return style._replace(kind=kind, level=_level(parent) if kind == HEADING else 0)
 
-    def begin_aside(self, element: Element) -> Anchor | None:
+    def begin_aside(self, element: Element, parent: Element) -> Anchor | None:
         """Give the element a style of its own. A figure has no anchor, and follows the text."""
         self._asides += 1
         element.style = Style(aside=self._asides)
         if element.name not in tei.ANCHORED:
             return None
-        kind = tei.ANCHORED[element.name]
+        kind = VARIANT if parent.style.kind == VARIANT else tei.ANCHORED[element.name]
         element.style = element.style._replace(kind=kind)
         tag = element.opening
         if element.name == "rdg":
             return Anchor(self._asides, kind, (tag.attribute("wit") or "").replace("#", ""))
-        label = element.name if element.name in tei.VARIANTS else tag.attribute("n")
+        label = element.name if kind == VARIANT else tag.attribute("n")
         return Anchor(self._asides, kind, label or "")
 
     def number_line(self, line: Element) -> None:

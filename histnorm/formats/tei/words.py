@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from histnorm.data.spelling import GAP
 from histnorm.data.word_alignment import align_tokens, atoms, phrase
-from histnorm.formats.passages import EDITED, FRAGMENT, NORMALIZED, Segment
+from histnorm.formats.passages import CARET, EDITED, FRAGMENT, NORMALIZED, Segment
 from histnorm.formats.tei import elements as tei
 from histnorm.formats.tei.flow import Element, Flow, Place
 
@@ -112,5 +112,5 @@ def _word_by_word(whole: Segment, original: str, normalized: str) -> Iterator[Se
             space=" " * original.startswith(" ", old[left][-1].end),
             pair=None if is_mark else pair,
             abbreviation="",
-            raised=whole.raised if "^" in pair[0] else (),
+            raised=whole.raised if CARET in pair[0] else (),
         )
