@@ -269,9 +269,3 @@ def test_search_finds_what_is_shown_in_either_spelling(editor, query, found):
     anna.decide("thun", "tu es")
     anna.decide("zu", "beisammen", nth=1, length=2)
     assert [row["original"] for row in listings.hits(anna.session, query, 50)["rows"]] == found
-
-
-def test_skipped_elements_are_shown_but_not_asked_about(editor):
-    anna = editor(tei("<speaker>Vnd</speaker> vnd"), "a.xml")
-    text, _, _ = anna.learner.read({"a.xml": Input(Path("a.xml"), skip="speaker")})
-    assert text.locked.tolist() == [True, False]

@@ -14,6 +14,7 @@ from histnorm.review.inputs import Input, Inputs
 from histnorm.review.project import PROJECT_FORMAT, Project
 from histnorm.review.relocation import relocate
 from histnorm.review.setup import Setup
+from tests.documents import tei
 from tests.reviewing import TEXT
 from tests.support import ROOT, command
 
@@ -174,3 +175,19 @@ def test_a_stored_project_opens_and_merges_with_every_answer(editor, version):
     anna.decide("vnd", "und", for_all=True, nth=0)
     anna.redo(anna.history()[-5]["transaction"])
     assert not anna.conflicts() and " zusammen machen " in anna.export()
+
+
+def test_answers_outlast_new_punctuation_on_both_sides(editor):
+    anna = editor(OTHER)
+    anna.confirm()
+    anna.open({"a.txt": OTHER.replace("weg, vnd jener", "weg; vnd, jener")})
+    assert anna.session.index.checked.all()
+
+
+def test_an_answer_in_text_that_is_now_left_alone_is_not_lost(editor):
+    anna = editor(tei("<speaker>Vnd</speaker> vnd"), "a.xml")
+    anna.confirm()
+    text, suggestions, _ = anna.learner.read({"a.xml": Input(Path("a.xml"), skip="speaker")})
+    anna.session.open(text, suggestions)
+    assert text.locked.tolist() == [True, False] and not anna.session.lost()
+    assert "left alone" in anna.history()[0]["where"]

@@ -17,6 +17,7 @@ from histnorm.review.text import PARAGRAPH, ReviewText
 LONGEST_PAGE = 450  # words
 PART_WORDS = 300  # in each part of a longer one, give or take a half
 LONGEST_NOTE = 150  # words; a longer note stands in the text, and not beside its anchor
+HEADING_CHARACTERS = 200  # that are read for a running heading
 PARAGRAPH_BREAK = re.compile(rf"{PARAGRAPH}|\n\s*\n")
 
 
@@ -52,7 +53,11 @@ class Layout:
             self.homes[runs] = anchor
         self._is_note = self.homes[self.run_of] != self.run_of
         self.pages = list(self._pages())
-        self._headings = [n for n, run in enumerate(text.runs) if run.style.kind == HEADING]
+        self._headings = [
+            number
+            for number, run in enumerate(text.runs)
+            if run.style.kind == HEADING and not run.style.aside
+        ]
 
     def number_of(self, word: int) -> int:
         """Of the page that shows this word, from 0."""
@@ -79,10 +84,16 @@ class Layout:
             if self.homes[run] == run and has_begun and low < document.end:
                 yield run, max(low, page.start.offset), high
 
-    def headings_over(self, word: int) -> list[range]:
-        """The words of the heading that this word stands under, after those of the next higher."""
+    def stretches_between(self, start: int, end: int) -> Iterator[tuple[int, int, int]]:
+        first, last = self._run_starts.searchsorted([start, end], "right") - 1
+        for run in range(first, last + 1):
+            low, high = self.extent(run)
+            yield run, max(low, start), min(high, end)
+
+    def headings_over(self, word: int) -> list[tuple[int, int]]:
+        """The start and end of the heading that this word stands under, after the next higher's."""
         document = self.text.document_of(word)
-        found: list[range] = []
+        found: list[tuple[int, int]] = []
         level = None
         for run in reversed(self._headings[: bisect_right(self._headings, self.run_of[word])]):
             start, _ = self.extent(run)
@@ -93,10 +104,9 @@ class Layout:
                 found.insert(0, self._paragraph_at(start))
         return found
 
-    def _paragraph_at(self, offset: int) -> range:
+    def _paragraph_at(self, offset: int) -> tuple[int, int]:
         start = self.text.content.rfind(PARAGRAPH, 0, offset) + 1
-        end = self.text.content.find(PARAGRAPH, offset)
-        return range(*self.text.starts.searchsorted([start, end]))
+        return start, min(self.text.content.find(PARAGRAPH, offset), start + HEADING_CHARACTERS)
 
     def _notes(self) -> dict[int, list[int]]:
         sizes = np.bincount(self.run_of, minlength=len(self.text.runs))
@@ -139,7 +149,7 @@ class Layout:
         cuts = []
         for middle in (round(size * part) for part in range(1, count)):
             near = range(middle - int(size / 4), middle + int(size / 4))
-            possible = [at for at in near if not self._is_note[words[at]]]
+            possible = [at for at in near if not self._is_note[words[at - 1 : at + 1]].any()]
             possible.sort(key=lambda at: abs(at - middle))
             if possible:
                 cuts.append(max(possible, key=lambda at: self._strength_of_break(words[at])))

@@ -70,8 +70,10 @@ def describe(session: Session, annotations: Sequence[Annotation]) -> Json:
         where = "all places"
     elif first is not None:
         where = place_name(session.text, first)
-    elif annotation.position.document in session.text.by_name:
+    elif session.is_lost(annotation):
         where = f"its place in {annotation.position.document} is not found"
+    elif annotation.position.document in session.text.by_name:
+        where = f"in a part of {annotation.position.document} that is left alone"
     else:
         where = f"in {annotation.position.document}, which is not open"
     return {

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Iterable
+from textwrap import shorten
 
 from histnorm.errors import HistnormError
 from histnorm.formats.structure import VERSE, Style
 from histnorm.review.layout import PARAGRAPH_BREAK, Layout, layout_of
 from histnorm.review.session import Session
-from histnorm.review.text import PARAGRAPH, ReviewText, Span
-from histnorm.review.views import LONGEST_SHOWN, Json, printable, readable, reading_of, word_view
+from histnorm.review.text import PARAGRAPH, ReviewText
+from histnorm.review.views import LONGEST_SHOWN, Json, close_up, readable, word_view
 
 LONGEST_LINE = 64  # characters; a paragraph with a longer line is prose, and is set anew
-HEADING_WORDS = 12  # of a running heading
+LONGEST_HEADING = 60  # characters of a running heading
 LINE_BREAK = re.compile(rf"(\s*[\r\n\f{PARAGRAPH}]\s*)")
 Line = list[str | Json]  # words, notes, and what stands between them
 
@@ -31,7 +32,7 @@ def page(session: Session, word: int) -> Json:
         "label": own.label,
         "part": own.part,
         "parts": own.parts,
-        "headings": [_heading(session, words) for words in headings if words],
+        "headings": [_heading(session, layout, *heading) for heading in headings],
         "previous": before and before.first,
         "last_before": before and before.last,
         "next": after and after.first,
@@ -71,6 +72,7 @@ class _Typesetter:
         self.layout = layout
         self.blocks: list[Json] = []
         self.is_block_open = False
+        self.is_after_token = False
         self.reached = 0  # a word may run on into the next run
         self.ends_line = False  # a word that was broken over two lines is whole, and ends the first
 
@@ -78,8 +80,9 @@ class _Typesetter:
         text = self.session.text
         for number, start, end in stretches:
             run = text.runs[number]
-            if run.anchor:
+            if run.anchor and start == run.start:
                 self._add(self._note(number), run.style)
+                self.is_after_token = True  # an anchor brings a space too
             self.reached = max(self.reached, start)
             for word in range(*text.starts.searchsorted([start, end])):
                 self._add_gap(int(text.starts[word]), run.style)
@@ -96,11 +99,14 @@ class _Typesetter:
             if style.emphasis:
                 view["emphasis"] = sorted(style.emphasis)
             self._add(view, style)
+            self.is_after_token = bool(text.fixed[word])
             self.ends_line = text.content.find("\n", text.starts[word], self.reached) >= 0
 
     def _add_gap(self, end: int, style: Style) -> None:
         gap = self.session.text.content[self.reached : end][-LONGEST_SHOWN:]
         self.reached = max(self.reached, end)
+        if self.is_after_token and not LINE_BREAK.search(gap.rstrip()):
+            gap = close_up(gap)
         if self.ends_line and " " in gap:
             gap = gap.replace(" ", "\n", 1)
             self.ends_line = False
@@ -142,10 +148,12 @@ def _length(line: Line) -> int:
     return sum(len(part if isinstance(part, str) else part.get("original", "")) for part in line)
 
 
-def _heading(session: Session, words: range) -> Json:
-    span = Span(words.start, words[:HEADING_WORDS].stop)
-    more = "…" if len(words) > HEADING_WORDS else ""
-    return {
-        "original": printable(session.text.original(*span)) + more,
-        "normalized": printable(reading_of(session, span)) + more,
-    }
+def _heading(session: Session, layout: Layout, start: int, end: int) -> Json:
+    """Without its notes, and cut short if it is long."""
+    blocks = _Typesetter(session, layout).set(layout.stretches_between(start, end))
+    parts = [part for block in blocks for line in block["lines"] for part in (*line, " ")]
+    sides = {}
+    for side in ("original", "normalized"):
+        whole = "".join(part if isinstance(part, str) else part.get(side, "") for part in parts)
+        sides[side] = shorten(whole, LONGEST_HEADING, placeholder="…")
+    return sides

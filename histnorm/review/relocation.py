@@ -1,7 +1,9 @@
 """Finding a place again after its file was edited or renamed. In doubt, it is lost."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Mapping
 from functools import cache
+from typing import NamedTuple
 
 from histnorm.review.annotations import Annotation, Position
 from histnorm.review.text import Document, ReviewText
@@ -10,6 +12,13 @@ LEAST_CONTEXT = 24  # characters that must match besides the word
 SAMPLES = 20  # stretches of that length, by which an edited file is recognized
 ALIKE = 0.5  # more than this share of them must still be there
 EDGE = "\0"
+
+
+class _Bare(NamedTuple):
+    """A text's letters and digits, and the offset of each."""
+
+    letters: str
+    offsets: list[int]
 
 
 class Locator:
@@ -27,6 +36,7 @@ class Locator:
         self._by_version = {document.version: document for document in text.documents}
         self._first_names = first_names
         self._earlier = cache(letters_of)
+        self._bare = cache(_without_marks)
         self._document = cache(self._find_document)
 
     def locate(self, annotation: Annotation) -> Annotation:
@@ -42,12 +52,15 @@ class Locator:
         if document.version == position.version:
             return position._replace(document=document.name)
         old = self._earlier(position.version)
-        start = relocate(old, self._letters[document.name], position.start, position.end)
-        if start is None:
-            return position._replace(document=document.name)
-        return Position(
-            document.name, document.version, start, start + position.end - position.start
-        )
+        new = self._letters[document.name]
+        start = relocate(old, new, position.start, position.end)
+        if start is not None:
+            end = start + position.end - position.start
+            return Position(document.name, document.version, start, end)
+        found = _relocate_without_marks(self._bare(old), self._bare(new), position)
+        if found:
+            return Position(document.name, document.version, *found)
+        return position._replace(document=document.name)
 
     def _find_document(self, name: str, version: str) -> Document | None:
         """The text counts for more than the name, since files get renumbered."""
@@ -89,6 +102,23 @@ def relocate(old: str, new: str, start: int, end: int) -> int | None:
     if len(old) - end > LEAST_CONTEXT:
         found += _matches(old, new, start, end, 0, LEAST_CONTEXT)
     return found[0] - len(EDGE) if len(set(found)) == 1 else None
+
+
+def _without_marks(text: str) -> _Bare:
+    offsets = [at for at, character in enumerate(text) if character.isalnum()]
+    return _Bare("".join(text[at] for at in offsets), offsets)
+
+
+def _relocate_without_marks(old: _Bare, new: _Bare, position: Position) -> tuple[int, int] | None:
+    """For a word between two changes of punctuation, or with one inside it."""
+    first = bisect_left(old.offsets, position.start)
+    stop = bisect_left(old.offsets, position.end)
+    found = relocate(old.letters, new.letters, first, stop) if first < stop else None
+    if found is None:
+        return None
+    marks_before = old.offsets[first] - position.start
+    marks_after = position.end - old.offsets[stop - 1]
+    return new.offsets[found] - marks_before, new.offsets[found + stop - first - 1] + marks_after
 
 
 def _matches(old: str, new: str, start: int, end: int, left: int, right: int) -> list[int]:

@@ -56,6 +56,7 @@ class Session:
         self.suggestions = suggestions
         self.locator = Locator(text, self.project.letters, first_names)
         self.index = AnnotationIndex(text, map(self.locator.locate, self.history.in_force()))
+        self._lost = {each.id: each for each in self.index.unplaced.values() if self.is_lost(each)}
         self.refits: deque[list[Relearned]] = deque(maxlen=REFITS_KEPT)  # the latest first
         self.lots = np.random.default_rng(0).random(len(text))  # for spot checks
         self.revision += 1
@@ -83,6 +84,10 @@ class Session:
         self.project.add(annotations, toggles)
         change = self.history.update(annotations, toggles)
         self.index.update(map(self.locator.locate, change.gained), change.lost)
+        for annotation in change.lost:
+            self._lost.pop(annotation.id, None)
+        unplaced = (each for each in change.gained if each.id in self.index.unplaced)
+        self._lost |= {each.id: each for each in unplaced if self.is_lost(each)}
         self.revision += 1
 
     def shown(self, word: int) -> str:
@@ -104,12 +109,13 @@ class Session:
 
     def lost(self) -> list[Annotation]:
         """Those in force whose file is open, but no longer has their place."""
-        unplaced = self.index.unplaced.values()
-        return [annotation for annotation in unplaced if self._is_in_open_file(annotation)]
+        return list(self._lost.values())
 
     def is_lost(self, annotation: Annotation) -> bool:
-        located = self.locator.locate(annotation)
-        return self._is_in_open_file(located) and self.index.first_word(located) is None
+        position = self.locator.locate(annotation).position
+        if not position or position.document not in self.text.by_name:
+            return False
+        return not (self.text.is_left_alone(position) or self.text.span(position))
 
     def follow(self, word: int, version: str) -> int | None:
         """A word's number in today's text, from its number in the text before the last edit."""
@@ -133,13 +139,10 @@ class Session:
         counts = {
             "conflicts": len(self.index.conflicts()),
             "decisions without a place": lost,
-            "decisions in files that are not open": len(self.index.unplaced) - lost,
+            "decisions on text that is not open": len(self.index.unplaced) - lost,
             "new files": len(self.new_files),
         }
         checked = self.index.checked.sum()
         parts = [f"{checked:,} of {(~self.text.locked).sum():,} words are checked"]
         parts += (f"{what}: {count:,}" for what, count in counts.items() if count)
         return "; ".join(parts) + "."
-
-    def _is_in_open_file(self, annotation: Annotation) -> bool:
-        return annotation.position is not None and annotation.position.document in self.text.by_name

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from histnorm.data.spelling import APOSTROPHES, HYPHENS, JOIN, system_form
+from histnorm.data.spelling import APOSTROPHES, HYPHENS, JOIN, WORD_END, system_form
 from histnorm.data.tokenizer import PLAIN, SENTENCE_END
 from histnorm.formats.passages import READ_ONLY, Decided, Decision, Passage
 from histnorm.formats.structure import Anchor, Style
@@ -22,7 +22,7 @@ PARAGRAPH = "\u2029"
 UNTAUGHT = "untaught sign"
 SIGN = re.compile(r"(?<!\w)[&⁊](?!\w)")  # words to an editor, even if not to the model
 JOINT = re.compile(rf"[^\S{PARAGRAPH}]*[{re.escape(HYPHENS + APOSTROPHES)}]?[^\S{PARAGRAPH}]*")
-BLANKS = JOIN + "".join(filter(str.isspace, map(chr, range(0x3001))))
+BLANKS = JOIN + WORD_END + "".join(filter(str.isspace, map(chr, range(0x3001))))
 _WITHOUT_BLANKS = dict.fromkeys(map(ord, BLANKS))
 
 
@@ -116,7 +116,7 @@ class ReviewText:
         self.by_name = {document.name: document for document in self.documents}
 
         columns = np.array(words, np.int64).reshape(-1, len(_Word._fields)).T.copy()
-        self.starts, self.ends, self.spelling_numbers, self.keys, self._fixed = columns
+        self.starts, self.ends, self.spelling_numbers, self.keys, self.fixed = columns
         self.key_list = list(self._key_numbers)
         self._in_key_order = np.argsort(self.keys, kind="stable")
         self._key_starts = np.append(0, np.bincount(self.keys).cumsum())
@@ -186,6 +186,13 @@ class ReviewText:
         span = Span(first, last + 1)
         return span if self.can_decide(span) and self.position(span) == position else None
 
+    def is_left_alone(self, position: Position) -> bool:
+        """Whether it is in text that may not be changed, such as what --skip names."""
+        document = self.by_name[position.document]
+        start = self._letters_before[position.document] + position.start
+        word = int(self._letter_ends.searchsorted(start, "right"))
+        return position.version == document.version and word < len(self) and bool(self.locked[word])
+
     def can_decide(self, span: Span) -> bool:
         """Whether these words can get one answer."""
         if not 0 <= span.first < span.stop <= len(self):
@@ -215,7 +222,7 @@ class ReviewText:
 
     def _joins_previous(self, word: int) -> bool:
         """A format's own tokens are never merged, since its writer has a place for each."""
-        if self._fixed[word - 1] or self._fixed[word]:
+        if self.fixed[word - 1] or self.fixed[word]:
             return False
         gap = self.gap_before(word)
         return bool(JOINT.fullmatch(gap)) and len(gap.splitlines()) < 3

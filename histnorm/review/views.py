@@ -13,6 +13,7 @@ from histnorm.review.text import Span
 CONTEXT_CHARACTERS = 60
 LONGEST_SHOWN = 300
 SHADES = ("doubtful", "unsure", "")  # below each of the levels of doubt, and above them
+FALSE_SPACE = re.compile(r"\s+(?=[.,;:!?)\]])|(?<=[(\[])\s+")
 Json = dict[str, Any]
 
 
@@ -46,10 +47,12 @@ def in_context(session: Session, span: Span) -> Json:
     document = text.document_of(span.first)
     start = text.starts[span.first]
     end = text.ends[span.stop - 1]
-    return word_view(session, span) | {
-        "left": readable(text.content[max(document.start, start - CONTEXT_CHARACTERS) : start]),
-        "right": readable(text.content[end : min(document.end, end + CONTEXT_CHARACTERS)]),
-    }
+    left = text.content[max(document.start, start - CONTEXT_CHARACTERS) : start]
+    right = text.content[end : min(document.end, end + CONTEXT_CHARACTERS)]
+    if text.fixed[span.first]:
+        left = close_up(left)
+        right = close_up(right)
+    return word_view(session, span) | {"left": readable(left), "right": readable(right)}
 
 
 def reading_of(session: Session, span: Span) -> str:
@@ -59,6 +62,11 @@ def reading_of(session: Session, span: Span) -> str:
         if session.index.firsts[word] == word:
             reading += session.text.joint_before(word) + session.shown(word)
     return reading
+
+
+def close_up(text: str) -> str:
+    """A format's own tokens each bring a space, which does not belong before a comma."""
+    return FALSE_SPACE.sub("", text)
 
 
 def printable(word: str) -> str:

@@ -49,7 +49,7 @@ export function drawCard(forAll) {
   write("#reason", card.reason);
   write("#places", card.places > 1 ? `All ${number(card.places)} places` : "All places (1 here)");
   $("#merge").disabled = !card.can_merge;
-  $("#lines").replaceChildren(...card.lines.map((line) => concordanceRow(line, spelling(line.normalized))));
+  $("#lines").replaceChildren(...card.lines.map(drawLine));
   setScope(forAll);
   const { left, right } = card.lines[0];
   const offer = `${card.original}: ${selectedOffer().word}, ${card.reason}.`;
@@ -71,6 +71,10 @@ function remark() {
   if (why === "spot check") return "Drawn at random, to test the estimate of accuracy.";
   if (readings.length > 1 && isForAll()) return "It is read differently by place. Any other answer goes to all.";
   return "";
+}
+
+function drawLine(line) {
+  return concordanceRow(line, spelling(line.normalized, line.normalized === line.original ? "" : "changed"));
 }
 
 function drawOffer(offer, index) {

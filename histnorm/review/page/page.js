@@ -12,6 +12,7 @@ import { currentPlace, go, poll } from "./view.js";
 
 const POLL_MILLISECONDS = 700;
 const KEY_NAMES = { ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→", Escape: "Esc" };
+const SECOND_KEYS = ["Shift+Enter", "Ctrl+Shift+Z"]; // that need no mention
 const BY_KEY = new Map(Object.values(ACTIONS).flatMap((action) => action.keys.map((key) => [key, action])));
 
 // The focus and the field change at once, even if the action must wait for its turn. So each letter
@@ -105,8 +106,8 @@ function onSubmit(event) {
 function explainKeys() {
   const pretty = (key) => key.replace(/Arrow\w+|Escape/, (name) => KEY_NAMES[name]);
   for (const { keys, help } of Object.values(ACTIONS).filter((action) => action.help)) {
-    const shown = keys.filter((key) => key !== "Shift+Enter").map(pretty).join(", ");
-    $("#help dl").append(make("dt", {}, make("kbd", {}, shown)), make("dd", {}, help));
+    const shown = keys.filter((key) => !SECOND_KEYS.includes(key)).map(pretty).join(", ");
+    $("#help dl").append(make("div", {}, make("dt", {}, make("kbd", {}, shown)), make("dd", {}, help)));
   }
   for (const button of document.querySelectorAll("[data-action]")) {
     const [key] = ACTIONS[button.dataset.action].keys;

@@ -81,6 +81,7 @@ function drawPageHead(page) {
   write("#pages", page.label ? parts : `of ${number(page.pages)}`);
   write("#mode", mode().name);
   if (document.activeElement !== $("#page")) $("#page").value = page.label || page.number;
+  $("#page").size = Math.max(3, $("#page").value.length);
   $("#previous").disabled = page.previous === null;
   $("#next").disabled = page.next === null;
 }
