@@ -1,20 +1,14 @@
-from snakemake.utils import min_version
-
-min_version("9.27")
+# The rules come with the installed package, so a new release needs no change to this file.
+from histnorm.benchmark.shipped import RULES
 
 
 configfile: "config/config.yaml"
 
 
-include: "workflow/rules/common.smk"
+include: RULES
 
 
 rule all:
     default_target: True
     input:
-        [report_of(target) for target in plan.default_targets()],
-
-
-include: "workflow/rules/data.smk"
-include: "workflow/rules/runs.smk"
-include: "workflow/rules/report.smk"
+        default_reports(),

@@ -63,7 +63,7 @@ def run(
     plan = Plan(load_options(overrides))
     job: Spec = next(
         job
-        for job in plan.jobs_of("curves" if one_epoch else "comparison")
+        for job in plan.specs_of("curves" if one_epoch else "comparison")
         if not job.run.variant and (job.run.settings.get("sharing") == "SEADP") == one_epoch
     )
     for name in job.inputs():

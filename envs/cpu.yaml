@@ -9,6 +9,7 @@ dependencies:
   - pyarrow >=17
   - rapidfuzz >=3.9
   - safetensors >=0.4
+  - webencodings >=0.5
   # For preparing data and for reports, which never run on a GPU.
   - cssselect >=1.2
   - jinja2 >=3.1

@@ -10,3 +10,4 @@ dependencies:
   - pyarrow >=17
   - rapidfuzz >=3.9
   - safetensors >=0.4
+  - webencodings >=0.5

@@ -126,23 +126,19 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_lines(path: Path, encoding: str = "utf-8") -> list[str]:
-    with Source(path, encoding, by_mark=False) as source:
+    with Source(path, encoding) as source:
         return [line.rstrip("\r\n") for line in source.lines()]
 
 
 class Source:
     """A file to read piece by piece, as often as needed. A pipe is first copied to disk.
 
-    A byte order mark decides the encoding; without one it is `encoding`, or else UTF-8. The
-    benchmark turns `by_mark` off, as the environments of its working copies lack webencodings.
+    A byte order mark decides the encoding; without one it is `encoding`, or else UTF-8.
     """
 
-    def __init__(
-        self, file: Path | IO[bytes], encoding: str = "", name: str = "", by_mark: bool = True
-    ) -> None:
+    def __init__(self, file: Path | IO[bytes], encoding: str = "", name: str = "") -> None:
         self.name = name or str(file)
         self.encoding = encoding
-        self.by_mark = by_mark
         self.suffix = PurePath(self.name).suffix.lower()
         self.position = 0  # bytes read in the latest pass
         try:
@@ -214,9 +210,7 @@ class Source:
             raise HistnormError(
                 f"{self.name}: there is no encoding called '{self.encoding}'"
             ) from error
-        if not self.by_mark:
-            return codec.incrementaldecoder(errors)
-        import webencodings
+        import webencodings  # a GPU machine lacks it, and reads no text
 
         return webencodings.IncrementalDecoder(webencodings.Encoding(codec.name, codec), errors)
 

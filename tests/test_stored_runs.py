@@ -8,6 +8,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from histnorm import HistnormError
+from histnorm.benchmark.config import options_from
 from tests.support import command
 
 SCORES = ["run_id", "subset", "tokens", "correct", "accuracy", "cer"]
@@ -24,7 +26,22 @@ def scores(folder, systems):
     return metrics[metrics.system.isin(systems)][SCORES].reset_index(drop=True)
 
 
-def test_its_rules_reuse_its_runs_and_make_new_ones(old_copy):
+def contents(*folders):
+    files = [path for folder in folders for path in Path(folder).rglob("*") if path.is_file()]
+    return {path: path.read_bytes() for path in files}
+
+
+def test_once_updated_it_reuses_its_runs_and_makes_new_ones(old_copy):
+    with pytest.raises(HistnormError, match="run `histnorm init --update`"):
+        options_from({"targets": "mine"})
+    own = contents("config", "results", "slurm", "profiles", "data")
+    snakefile = Path("Snakefile").read_bytes()
+    assert "old-workflow-1" in command("init", "--update").err
+    assert "up to date" in command("init", "--update").err
+    assert contents("config", "results", "slurm", "profiles", "data") == own
+    assert Path("old-workflow-1/Snakefile").read_bytes() == snakefile
+    assert "not a working copy" in command("init", "data", "--update").err
+
     records = {path: path.read_bytes() for path in Path("results/runs").rglob("record.json")}
     arguments = "--cores", "2", "mine", "--config", "systems=[lookup,seq2seq]", "sizes=[50,100]"
     subprocess.run([sys.executable, "-m", "snakemake", *arguments], check=True)

@@ -18,7 +18,8 @@ from histnorm.benchmark.spec import Spec
 from histnorm.files import short_hash, write_bytes
 
 # A job's time limit allows for starting, and for a slower machine than the measured ones.
-START_MINUTES, TIME_MARGIN = 10, 2
+START_MINUTES = 10
+TIME_MARGIN = 2
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,8 @@ class Bundles:
     """A plan's bundles, and what each needs for the runs that it has left."""
 
     def __init__(self, plan: Plan) -> None:
-        self.plan, self.options = plan, plan.options
+        self.plan = plan
+        self.options = plan.options
         self.by_name = {bundle.name: bundle for bundle in self._bundles()}
         self.spec_folder = plan.results / "jobs" / f"specs-{short_hash(list(self.by_name))}"
 
@@ -130,11 +132,13 @@ class Bundles:
             yield from (Bundle(*key, part) for part in self._cut(specs))
 
     def _cut(self, specs: list[Spec]) -> Iterator[list[Spec]]:
-        part, length = list[Spec](), 0.0
+        part = list[Spec]()
+        length = 0.0
         for spec in specs:
             if part and length + self._seconds(spec) > 60 * self.options.job_minutes:
                 yield part
-                part, length = [], 0.0
+                part = []
+                length = 0.0
             part.append(spec)
             length += self._seconds(spec)
         yield part

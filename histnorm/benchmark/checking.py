@@ -12,7 +12,8 @@ from histnorm.systems.base import TrainingData
 from histnorm.systems.baselines import Identity, Lookup
 
 LANGUAGE_CODE = re.compile(r"[a-z]{2,3}([-_]\w+)*")
-PASSAGE_TOKENS, SUSPECT_OVERLAP = 8, 0.2  # formulas repeat, but not a fifth of a text
+PASSAGE_TOKENS = 8
+SUSPECT_OVERLAP = 0.2  # formulas repeat, but not a fifth of a text
 SUSPECT_LEAD = 1.15
 
 
@@ -23,8 +24,10 @@ def describe_dataset(catalog: Catalog, name: str) -> str:
         return catalog.absent[name]
     catalog.require_sound(name)
     dataset = catalog.datasets[name]
-    train, dev = read_corpus(dataset, "train"), read_corpus(dataset, "dev")
-    gold, facts = tokens(dev.sentences), {}
+    train = read_corpus(dataset, "train")
+    dev = read_corpus(dataset, "dev")
+    gold = tokens(dev.sentences)
+    facts = {}
     facts["tokens"] = f"{len(tokens(train.sentences)):,} train, {len(gold):,} dev"
     for system in (Identity(), Lookup()):
         system.fit(TrainingData(train.sentences))
@@ -59,7 +62,8 @@ def _overlap(train: list[Pair], dev: list[Pair]) -> str:
         return [tuple(pairs[start : start + length]) for start in range(len(pairs) - length + 1)]
 
     length = min(PASSAGE_TOKENS, len(dev))
-    seen, wanted = set(passages(train, length)), passages(dev, length)
+    seen = set(passages(train, length))
+    wanted = passages(dev, length)
     share = sum(passage in seen for passage in wanted) / len(wanted)
     if share < SUSPECT_OVERLAP:
         return ""

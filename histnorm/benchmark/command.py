@@ -26,7 +26,8 @@ def run_command(
 ) -> list[list[Candidate]]:
     """The predictions for each evaluation. `work` is an empty folder for the files."""
     texts = [read_source(results, evaluation.source) for evaluation in evaluations]
-    train, wanted = read_training(results, run), [s for text in texts for s in text]
+    train = read_training(results, run)
+    wanted = [s for text in texts for s in text]
     modern = Source(run.modern) if run.modern else None
 
     def auxiliary() -> Path:

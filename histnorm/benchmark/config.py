@@ -154,10 +154,6 @@ class Options(Strict):
                 raise ValueError(f"external.{name}: the path must have {{dataset}} and {{size}}")
         return self
 
-    def as_arguments(self) -> list[str]:
-        """For the rules of a working copy from 1.0.0, which expect all splits in one folder."""
-        return [*self.arguments(), "--one-folder"]
-
     def arguments(self, scheduling: bool = False) -> list[str]:
         """For the `histnorm` command. By default, what cannot change a report is left out."""
         values = self.model_dump(mode="json", exclude=set() if scheduling else SCHEDULING)
@@ -179,10 +175,20 @@ def load_options(overrides: Sequence[str]) -> Options:
         if not equals:
             raise HistnormError(f"--config {override}: expected KEY=VALUE")
         values = _merged(values, {key: value})
-    return options_from(values)
+    return _validate_options(values)
 
 
 def options_from(values: Mapping[str, Any]) -> Options:
+    """For the rules, from Snakemake's `config`."""
+    own_rules = Path("workflow/rules/common.smk")
+    if own_rules.is_file() and b"Bundles" not in own_rules.read_bytes():
+        raise HistnormError(
+            "this working copy has the rules of 1.0.0; run `histnorm init --update`"
+        )
+    return _validate_options(values)
+
+
+def _validate_options(values: Mapping[str, Any]) -> Options:
     return validate(Options, dict(values), f"{CONFIG / 'config.yaml'} or --config")
 
 

@@ -114,5 +114,5 @@ def _table(dataset: Dataset, path: Path) -> PairTable:
             kind = format_of(source)
             if kind.name not in ("text", "table"):
                 return kind(source, FormatOptions(columns=tuple(dataset.columns))).pairs()
-    with Source(path, dataset.encoding, by_mark=False) as source:
+    with Source(path, dataset.encoding) as source:
         return read_pair_table(Sheet(source), dataset.columns, dataset.drop_malformed)

@@ -30,7 +30,8 @@ SELF_TRAINING_SECONDS = 15
 CORE_RATES = {128: 0.8e-3, 300: 1.4e-3}
 GPU_RATE = 0.06e-3
 # Early stopping ends after about this many updates, plus this many epochs.
-STOPPING_UPDATES, STOPPING_EPOCHS = 1300, 22
+STOPPING_UPDATES = 1300
+STOPPING_EPOCHS = 22
 
 
 def seconds(run: Run, on_gpu: bool = False) -> float:
@@ -53,7 +54,8 @@ def megabytes(run: Run, on_gpu: bool) -> int:
 
 
 def _trained_words(run: Run) -> float:
-    settings, tasks = run.settings, len(run.auxiliary)
+    settings = run.settings
+    tasks = len(run.auxiliary)
     if samples := settings.get("samples_per_task"):
         return settings["epochs"] * samples * tasks
     per_epoch = math.ceil(run.size / settings["batch_size"])

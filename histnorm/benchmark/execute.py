@@ -21,20 +21,15 @@ def main() -> None:
     os.environ.update(dict.fromkeys(THREAD_LIMITS, str(max(1, arguments.threads))))
     clean_up_when_terminated()
     with exit_on_bad_input():
-        if arguments.specs == [Path("-")]:
-            from histnorm.benchmark.runner import execute
-
-            execute(Spec.from_json(sys.stdin.read(), "stdin"), arguments.results, arguments.device)
-        else:
-            specs = {spec.marker: spec for path in arguments.specs for spec in read_specs(path)}
-            processes = max(1, arguments.workers)
-            workers = Workers(arguments.results, arguments.device, processes, arguments.together)
-            _execute_all(list(specs.values()), workers)
+        specs = {spec.marker: spec for path in arguments.specs for spec in read_specs(path)}
+        processes = max(1, arguments.workers)
+        workers = Workers(arguments.results, arguments.device, processes, arguments.together)
+        _execute_all(list(specs.values()), workers)
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("python -m histnorm.benchmark.execute", description=__doc__)
-    parser.add_argument("specs", nargs="+", type=Path, help="spec files, folders of them, or -")
+    parser.add_argument("specs", nargs="+", type=Path, help="spec files, or folders of them")
     parser.add_argument("--results", type=Path, default=Path("results"))
     parser.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
     parser.add_argument("--workers", type=int, default=os.cpu_count(), help="processes")

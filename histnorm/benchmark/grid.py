@@ -56,7 +56,9 @@ class Grid:
         try:
             self._fill()
         except HistnormError as error:
-            self.fault, self.cells, self.axes = str(error), {}, {}
+            self.fault = str(error)
+            self.cells = {}
+            self.axes = {}
 
     def _fill(self) -> None:
         chosen = self.options.systems
@@ -97,7 +99,8 @@ class Grid:
             raise HistnormError(f"{self.experiment.title}: {error}") from error
 
     def _datasets(self) -> Iterator[str]:
-        catalog, split = self.catalog, self.options.split
+        catalog = self.catalog
+        split = self.options.split
         real = [
             name
             for name, dataset in catalog.declared.items()
@@ -120,7 +123,8 @@ class Grid:
         return [text for text in self.options.texts or texts if text in texts]
 
     def _sizes(self, block: Block | None) -> list[Size]:
-        own, chosen = block.sizes if block else [], self.options.sizes
+        own = block.sizes if block else []
+        chosen = self.options.sizes
         if own and chosen:
             return [size for size in own if size in chosen]
         return own or chosen or self.experiment.sizes
@@ -129,7 +133,8 @@ class Grid:
         self, dataset: str, text: str, block: Block | None
     ) -> Iterator[tuple[tuple[int, Size], Source]]:
         """Each chunk of each size that the data allows, after the chunk and the size asked for."""
-        entry, file = self.catalog.datasets[dataset], self.catalog.splits[dataset, "train"]
+        entry = self.catalog.datasets[dataset]
+        file = self.catalog.splits[dataset, "train"]
         total = (
             len(text_ranges(entry.texts, "train")[text])
             if text
@@ -173,7 +178,8 @@ class Grid:
         self, dataset: str, text: str, block: Block, settings: dict[str, Any]
     ) -> Iterator[tuple[Run, bool]]:
         """Each with whether it is on whole splits. Resources are those of the scored dataset."""
-        catalog, kind = self.catalog, system_class(block.system, block.command)
+        catalog = self.catalog
+        kind = system_class(block.system, block.command)
         language = catalog.datasets[dataset].language
         seeds = (self.options.seeds or block.seeds or self.experiment.seeds) if kind.seeded else [0]
         base = Run(dataset, language, block.system, kind.revision, settings, block.variant)
@@ -217,7 +223,8 @@ class Grid:
                     yield replace(trained, chunk=chunk, seed=seed), whole
 
     def _auxiliary(self, dataset: str, text: str, tasks: Any) -> tuple[Source, ...]:
-        sources, language = [], self.catalog.datasets[dataset].language
+        sources = []
+        language = self.catalog.datasets[dataset].language
         for task in sorted(set(tasks)):
             if task == OTHER_TEXTS and text:
                 file = self.catalog.splits[dataset, "train"]
@@ -232,7 +239,8 @@ class Grid:
 
     def _zero_shot_sources(self, target: str, size: Size) -> tuple[Source, ...]:
         """Every language's auxiliary tasks, and the other languages' normalization pairs."""
-        catalog, own = self.catalog, self.catalog.datasets[target]
+        catalog = self.catalog
+        own = self.catalog.datasets[target]
         sources: list[Source] = []
         for name, dataset in sorted(catalog.declared.items()):
             if (dataset.synthetic or dataset.supplementary) and name != target:
@@ -273,7 +281,8 @@ class Grid:
     def _external_runs(self, dataset: str, text: str) -> Iterator[tuple[Run, bool]]:
         if text or self.experiment.report not in ("curves", "comparison"):
             return
-        language, chosen = self.catalog.datasets[dataset].language, self.options.systems
+        language = self.catalog.datasets[dataset].language
+        chosen = self.options.systems
         for name, pattern in self.options.external.items():
             for chunk, (train,), whole in (
                 self._windows([dataset], text, None) if not chosen or name in chosen else ()

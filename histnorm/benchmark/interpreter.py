@@ -5,6 +5,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from histnorm.benchmark.shipped import PACKAGE
 from histnorm.files import short_hash
 
 
@@ -12,9 +13,8 @@ def python_command(use_conda: bool) -> str:
     """A conda environment has the dependencies, and borrows this very package through a link."""
     if not use_conda:
         return shlex.quote(sys.executable)
-    package = Path(__file__).resolve().parents[1]
-    folder = Path(".snakemake", "package", short_hash(str(package))).resolve()
+    folder = Path(".snakemake", "package", short_hash(str(PACKAGE))).resolve()
     folder.mkdir(parents=True, exist_ok=True)
     with suppress(FileExistsError):
-        (folder / package.name).symlink_to(package)
+        (folder / PACKAGE.name).symlink_to(PACKAGE)
     return f"PYTHONPATH={shlex.quote(str(folder))} python"

@@ -1,13 +1,10 @@
 """All experiments together: the runs that they need, each of them once."""
 
-import math
-import re
 import sys
 from collections import defaultdict
 from itertools import chain
 from pathlib import Path
 
-from histnorm.benchmark import cost
 from histnorm.benchmark.catalog import Catalog
 from histnorm.benchmark.config import CONFIG, OTHER_TEXTS, Options
 from histnorm.benchmark.corpus import text_ranges
@@ -25,7 +22,8 @@ class Plan:
     """`grids` has what each target wants, and `specs` each run with all that is wanted of it."""
 
     def __init__(self, options: Options) -> None:
-        self.options, self.results = options, options.results
+        self.options = options
+        self.results = options.results
         self.catalog = Catalog(options.results)
         self.experiments = load_yaml(Experiments, CONFIG / "experiments.yaml").experiments
         self._check_names()
@@ -46,7 +44,8 @@ class Plan:
         self._said: set[str] = set()
 
     def _check_names(self) -> None:
-        declared, options = self.catalog.declared, self.options
+        declared = self.catalog.declared
+        options = self.options
         texts = [text for d in declared.values() for text in text_ranges(d.texts, "train")]
         source = "config.yaml or --config"
         try:
@@ -107,37 +106,3 @@ class Plan:
     def stamp(self, target: str) -> Path:
         """Exists while the target's report shows this very grid, with no run missing."""
         return self.folder(target) / f"whole-{self.digest(target)}.json"
-
-    # The rest serves the rules of a working copy from 1.0.0, in which each run is a job.
-
-    jobs_of = specs_of
-
-    @property
-    def jobs(self) -> dict[str, Spec]:
-        return self.specs
-
-    def inputs(self, run_id: str) -> list[Path]:
-        spec = self.specs[run_id]
-        return [] if self.finished(spec) else [self.results / name for name in spec.inputs()]
-
-    def minutes(self, run_id: str, attempt: int) -> int:
-        return math.ceil(10 + 2 * cost.seconds(self.specs[run_id].run) / 60) * 2 ** (attempt - 1)
-
-    def megabytes(self, run_id: str, attempt: int) -> int:
-        return cost.megabytes(self.specs[run_id].run, bool(self.gpus(run_id))) * attempt
-
-    def gpus(self, run_id: str) -> int:
-        return int(self.specs[run_id].run.neural and self.options.device != "cpu")
-
-    def pattern(self, kind: str) -> str:
-        """Matches the ids of the `neural` runs, or of the `short` ones that need no cluster job."""
-        chosen = {
-            re.escape(key.split("/")[1].rsplit("-c", 1)[0])
-            for key, spec in self.specs.items()
-            if (
-                spec.run.neural
-                if kind == "neural"
-                else cost.seconds(spec.run) <= self.options.local_seconds
-            )
-        }
-        return rf"[^/]+/({'|'.join(sorted(chosen))})-c\d-[^/]+"

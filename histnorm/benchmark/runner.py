@@ -35,7 +35,8 @@ from histnorm.version import __version__
 
 
 def execute(spec: Spec, results: Path, device: str, log: TextIO | None = None) -> None:
-    run, folder = spec.run, results / spec.run.folder
+    run = spec.run
+    folder = results / spec.run.folder
     pending = [e for e in spec.evaluations if not (results / predictions_file(run, e)).exists()]
     if run.command or run.variant == EXTERNAL:
         _execute_outside(run, pending, results, log)
@@ -50,7 +51,8 @@ def execute(spec: Spec, results: Path, device: str, log: TextIO | None = None) -
 
 
 def _execute_system(run: Run, pending: list[Evaluation], results: Path, runtime: Runtime) -> None:
-    kind, folder = system_class(run.system), results / run.folder
+    kind = system_class(run.system)
+    folder = results / run.folder
     if not (folder / "record.json").exists():
         same_start = run.fingerprint.startswith(kind.fingerprint(run.language))
         if kind.revision != run.revision or not same_start:
@@ -66,7 +68,8 @@ def _execute_outside(
     run: Run, pending: list[Evaluation], results: Path, log: TextIO | None
 ) -> None:
     """A command's files stay if it fails, so that the line in its log can be tried by hand."""
-    seconds, work = None, results / run.folder / "work"
+    seconds = None
+    work = results / run.folder / "work"
     if run.command and pending:
         shutil.rmtree(work, ignore_errors=True)
         work.mkdir(parents=True)
@@ -89,7 +92,8 @@ def _lexicon(results: Path, name: str) -> Lexicon:
 
 
 def _train(run: Run, results: Path, runtime: Runtime) -> System:
-    kind, folder = system_class(run.system), results / run.folder
+    kind = system_class(run.system)
+    folder = results / run.folder
     data = TrainingData(
         read_training(results, run),
         run.language,
@@ -135,7 +139,8 @@ def _environment(system: System | None) -> dict[str, Any]:
 
 
 def _evaluate(run: Run, system: Any, evaluation: Evaluation, results: Path) -> None:
-    sentences, extra = read_source(results, evaluation.source), {}
+    sentences = read_source(results, evaluation.source)
+    extra = {}
     system.decoding = evaluation.decoding
     if evaluation.decoding == "filtered":
         system.lexicon = _lexicon(results, evaluation.lexicon)

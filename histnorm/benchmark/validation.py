@@ -89,7 +89,8 @@ def read_yaml(path: Path) -> tuple[Any, Lines]:
             return [value_of(item, (*keys, str(n))) for n, item in enumerate(node.value)]
         mapping = {}
         for key, item in node.value:
-            name, line = str(key.value), key.start_mark.line + 1
+            name = str(key.value)
+            line = key.start_mark.line + 1
             if name in mapping:
                 raise HistnormError(f"{path}:{line}: '{name}' is given twice")
             lines[(*keys, name)] = line
@@ -100,7 +101,8 @@ def read_yaml(path: Path) -> tuple[Any, Lines]:
     try:
         root = yaml.compose("\n".join(read_lines(path)), yaml.SafeLoader)
     except yaml.YAMLError as error:
-        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "")
+        mark = getattr(error, "problem_mark", None)
+        problem = getattr(error, "problem", "")
         line = mark.line + 1 if mark else 1
         raise HistnormError(
             f"{path}:{line}: not valid YAML: {problem or 'bad character'}"

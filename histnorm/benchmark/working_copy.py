@@ -1,20 +1,47 @@
-"""A user's own copy of the workflow and its config."""
+"""A user's folder for the benchmark: a config, results, and a Snakefile that finds the rules."""
 
+from itertools import count
 from pathlib import Path
 
+from histnorm.benchmark.shipped import ROOT
+from histnorm.errors import HistnormError
 from histnorm.outputs import Outputs
 
 # An example's own environment lies a level deeper, and is left out.
-TEMPLATE = "Snakefile config/**/* envs/* examples/*/* profiles/*/* slurm/* workflow/**/*".split()
+TEMPLATE = ("Snakefile", "config/**/*", "examples/*/*", "profiles/*/*", "slurm/*")
+WORKFLOW = ("Snakefile", "workflow", "envs")  # the last two were copied until release 1.1.0
 
 
-def copy_workflow(folder: Path) -> list[Path]:
+def create_working_copy(folder: Path) -> list[Path]:
     """Returns the files that were there already, and so were kept."""
-    package = Path(__file__).parents[1]
-    root = package / "template" if (package / "template").is_dir() else package.parent
-    paths = sorted(path for pattern in TEMPLATE for path in root.glob(pattern))
-    files = {folder / path.relative_to(root): path for path in paths if path.is_file()}
-    kept = [copy for copy in files if copy.exists() or copy.is_symlink()]
-    for copy in files.keys() - kept:
-        Outputs().write(copy, [files[copy].read_bytes()])
+    kept = []
+    for original in sorted(path for pattern in TEMPLATE for path in ROOT.glob(pattern)):
+        if not original.is_file():
+            continue
+        copy = folder / original.relative_to(ROOT)
+        if copy.exists() or copy.is_symlink():
+            kept.append(copy)
+        else:
+            Outputs().write(copy, [original.read_bytes()])
     return kept
+
+
+def update_working_copy(folder: Path) -> Path | None:
+    """Returns the folder to which the old workflow was moved, or None if it is up to date."""
+    if not (folder / "config" / "config.yaml").is_file():
+        raise HistnormError(f"{folder}: not a working copy, as it has no config/config.yaml")
+    if (folder / "histnorm" / "__init__.py").is_file():
+        raise HistnormError(f"{folder}: a checkout of histnorm, which git keeps up to date")
+    snakefile = folder / "Snakefile"
+    current = (ROOT / "Snakefile").read_bytes()
+    has_own_rules = (folder / "workflow" / "rules" / "common.smk").exists()
+    if snakefile.is_file() and snakefile.read_bytes() == current and not has_own_rules:
+        return None
+    names = (folder / f"old-workflow-{number}" for number in count(1))
+    backup = next(name for name in names if not name.exists())
+    backup.mkdir()
+    for name in WORKFLOW:
+        if (folder / name).exists():
+            (folder / name).rename(backup / name)
+    Outputs().write(snakefile, [current])
+    return backup

@@ -9,13 +9,9 @@ from typing import Any
 from histnorm.errors import HistnormError
 
 
-class ArgumentError(HistnormError, TypeError):
-    """Also a TypeError, which release 1.0.0 raised for some of these."""
-
-
 def require(holds: object, name: str, wanted: str, value: object) -> None:
     if not holds:
-        raise ArgumentError(f"{name} must be {wanted}, not {repr(value)[:60]}")
+        raise HistnormError(f"{name} must be {wanted}, not {repr(value)[:60]}")
 
 
 def as_path(value: Any, name: str = "the path") -> Path:

@@ -28,7 +28,7 @@ def read_word_list(file: Path | Source) -> Counter[str]:
     if isinstance(file, Source):
         name, counts = file.name, _own_list(Sheet(file))
     else:
-        with Source(file, by_mark=False) as source:
+        with Source(file) as source:
             name, counts = source.name, _public_list(Sheet(source))
     if not counts:
         raise HistnormError(f"{name}: no words; expected one in each row, with or without a count")

@@ -28,7 +28,8 @@ def predictions_for(gold: Sequence[Pair], text: str, checked: bool = True) -> li
     marks = {word.text for pair in set(gold) for side in pair for word in atoms(side)}
     found = [word for word in atoms(text) if not is_punctuation(word.text) or word.text in marks]
     matched: list[list[Word]] = [[] for _ in gold]
-    unmatched, owners = 0, [0] * bool(gold)
+    unmatched = 0
+    owners = [0] * bool(gold)
     for ours, theirs in align_tokens([part for _, part in parts], [word.text for word in found]):
         if parts[ours] or not is_punctuation(phrase(found[theirs])):
             owners = sorted({number for number, _ in parts[ours]}) or owners[-1:]

@@ -31,7 +31,8 @@ def error_counts(
     counts = dict.fromkeys([*KINDS, "changes_needed", "changes_made", "changes_right"], 0)
     counts |= dict.fromkeys(by_length, 0)
     for row, times in Counter(zip(originals, gold, predicted, strict=True)).items():
-        (original, right, output), kind = row, kind_of(*row)
+        original, right, output = row
+        kind = kind_of(*row)
         band = next(name for name, lengths in LENGTHS.items() if len(original) in lengths)
         counts[f"{band}_tokens"] += times
         counts["changes_needed"] += times * (right != original)

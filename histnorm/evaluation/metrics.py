@@ -20,7 +20,8 @@ def score(
 ) -> dict[str, dict[str, Any]]:
     """By subset. `cer` is the mean over tokens of edit distance by gold length (Bollmann 2019)."""
     distance = cpdist(gold, predicted, scorer=Levenshtein.distance)
-    right, error_rate = distance == 0, distance / np.array([max(1, len(word)) for word in gold])
+    right = distance == 0
+    error_rate = distance / np.array([max(1, len(word)) for word in gold])
     in_common = cpdist(gold, predicted, scorer=LCSseq.normalized_similarity)
     unchanged = np.array([source == target for source, target in zip(sources, gold, strict=True)])
     subsets = {"all": np.ones(len(gold), bool)}

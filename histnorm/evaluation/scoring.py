@@ -88,7 +88,8 @@ def evaluate(
 
 def signature(ignore_case: bool, aligned: bool) -> str:
     """Scores can be compared if this is the same."""
-    case, words = "ignored" if ignore_case else "kept", "aligned" if aligned else "given"
+    case = "ignored" if ignore_case else "kept"
+    words = "aligned" if aligned else "given"
     return f"case:{case}|words:{words}|version:{__version__}"
 
 

@@ -38,7 +38,8 @@ def compare(first: np.ndarray, second: np.ndarray, types: np.ndarray) -> Differe
     by_run = (totals[:, 1:] / totals[:, :1]).reshape(RESAMPLES, chunks, seeds)
     weights = [random.multinomial(n, [1 / n] * n, RESAMPLES) / n for n in (chunks, seeds)]
     samples = 100 * np.einsum("rcs,rc,rs->r", by_run, *weights)
-    observed, error = 100 * gains.mean(), samples.std()
+    observed = 100 * gains.mean()
+    error = samples.std()
     p = 2 * stats.norm.sf(abs(observed) / error) if error else float(observed == 0)
     wins, losses = (int((gains[0, 0] == sign).sum()) for sign in (1, -1))
     mcnemar = stats.binomtest(wins, wins + losses).pvalue if wins + losses else 1.0
@@ -46,7 +47,8 @@ def compare(first: np.ndarray, second: np.ndarray, types: np.ndarray) -> Differe
 
 
 def holm(p: np.ndarray) -> np.ndarray:
-    order, corrected = np.argsort(p), np.empty(len(p))
+    order = np.argsort(p)
+    corrected = np.empty(len(p))
     corrected[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1)
     return corrected
 

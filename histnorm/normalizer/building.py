@@ -56,7 +56,7 @@ def corpus(recipe: "Recipe", split: str, report: Report) -> list[Sentence]:
         if recipe.format in READERS:
             sentences += READERS[recipe.format](path)
             continue
-        with Source(path, by_mark=False) as source:
+        with Source(path) as source:
             table = read_pair_table(Sheet(source), drop_malformed=True)
         sentences += (
             split_into_words(table) if recipe.format == "sentences" else table

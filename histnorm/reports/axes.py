@@ -34,7 +34,8 @@ def _sweep(page: Page, setting: str, cells: pd.DataFrame) -> None:
     numeric = pd.api.types.is_any_real_numeric_dtype(cells.value)
     sizes = cells.train_size.map(size_name)
     lines = (cells if numeric else shown).assign(line=cells.label + ", " + sizes + " tokens")
-    (figure, [axes]), looks = panels(), styles(lines.line)
+    figure, [axes] = panels()
+    looks = styles(lines.line)
     for name, line in (lines.sort_values("value") if numeric else lines).groupby(
         "line", sort=False
     ):

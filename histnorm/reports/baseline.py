@@ -21,7 +21,8 @@ def baseline_label(experiment: Experiment, metrics: pd.DataFrame, complete: bool
 
     A system's name will do if it has one label. With `complete`, no run is still to come.
     """
-    labels, wanted = list(metrics.label.unique()), experiment.baseline
+    labels = list(metrics.label.unique())
+    wanted = experiment.baseline
     if not wanted:
         usual = REPORTS[experiment.report].baseline
         return usual if usual in labels else labels[0]

@@ -27,12 +27,12 @@ CAVEATS = {
 }
 
 
-def report_on_runs(plan: Plan, target: str, folder: Path) -> str:
+def report_on_runs(plan: Plan, target: str) -> str:
     """Returns a summary for the terminal."""
     tables = collect(plan.grid(target), plan.results)
-    summary = write_report(plan, target, tables, folder)
+    summary = write_report(plan, target, tables, plan.folder(target))
     if tables["missing"].empty:
-        write_json(folder / plan.stamp(target).name, {"format": 1})
+        write_json(plan.stamp(target), {"format": 1})
     return summary
 
 
@@ -66,8 +66,10 @@ def write_report(plan: Plan, target: str, tables: Tables, folder: Path) -> str:
 
 
 def _page(plan: Plan, target: str, metrics: pd.DataFrame, folder: Path) -> Page:
-    experiment, declared = plan.experiments[target], plan.catalog.declared
-    notes, names = [f"Scored on the {metrics.split.iloc[0]} split."], {}
+    experiment = plan.experiments[target]
+    declared = plan.catalog.declared
+    notes = [f"Scored on the {metrics.split.iloc[0]} split."]
+    names = {}
     for name in metrics.dataset.unique():
         for key, note in CAVEATS.items():
             if getattr(declared.get(name), key, False):
@@ -93,7 +95,8 @@ def _clear(folder: Path) -> None:
 
 
 def _missing(page: Page, missing: pd.DataFrame, metrics: pd.DataFrame) -> None:
-    count, finished = missing.run_id.nunique(), metrics.run_id.nunique()
+    count = missing.run_id.nunique()
+    finished = metrics.run_id.nunique()
     page.notes.append(
         f"{count:,} runs are missing and {finished:,} are finished. The last table lists the "
         "missing ones."

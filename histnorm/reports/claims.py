@@ -2,7 +2,9 @@
 
 import pandas as pd
 
-YES, NO, OPEN = "yes", "no", "not settled"
+YES = "yes"
+NO = "no"
+OPEN = "not settled"
 
 
 def verdict(low: float, high: float, paper: float | None = None, sign: int = 1) -> str:

@@ -45,8 +45,12 @@ def collect(grid: Grid, results: Path, earlier: Earlier | None = None) -> Tables
 
     `branches` is like `metrics`, for words sent through an auxiliary task's own branch.
     """
-    cells, described = list(grid.cells.values()), describe_all(grid)
-    rows, missing, right, types = [], [], {}, {}
+    cells = list(grid.cells.values())
+    described = describe_all(grid)
+    rows = []
+    missing = []
+    right = {}
+    types = {}
     for number, (run, evaluation) in enumerate(cells):
         if (path := results / predictions_file(run, evaluation)).exists():
             table = read_table(path)
@@ -65,7 +69,8 @@ def collect(grid: Grid, results: Path, earlier: Earlier | None = None) -> Tables
         raise HistnormError(
             f"{results}: none of the target's {len(cells)} evaluations has finished"
         )
-    report, everything = grid.experiment.report, pd.DataFrame(rows)
+    report = grid.experiment.report
+    everything = pd.DataFrame(rows)
     through_branch = everything.decoding.isin(list(AUXILIARY_TASKS.built_in))
     metrics = with_labels(everything[~through_branch], report)
     runs = metrics[(metrics.subset == "all") & metrics.cell.isin(list(right))]
@@ -94,7 +99,8 @@ def _measure(run: Run, table: pa.Table, results: Path) -> Measurement:
         "version": record["versions"]["histnorm"],
         "reachable": table["reachable"].to_numpy().mean() if filtered else np.nan,
     }
-    known, confidence = table["known"].to_numpy(), table["confidence"].to_numpy()
+    known = table["known"].to_numpy()
+    confidence = table["confidence"].to_numpy()
     scores = score(sources, gold, predicted, known, confidence)
     scores["all"] |= error_counts(sources, gold, predicted)
     return Measurement(

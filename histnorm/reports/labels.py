@@ -9,12 +9,21 @@ import pandas as pd
 
 from histnorm.benchmark.spec import EXTERNAL
 
-SINGLE_TASK, ALL_TASKS = "single-task", "all tasks"
+SINGLE_TASK = "single-task"
+ALL_TASKS = "all tasks"
 DECODINGS_2017 = {"greedy": "G", "beam": "B", "filtered": "B+F"}
 # Okabe and Ito's colour-blind safe palette, and three of Tol's.
-BLACK, GREY, ORANGE, SKY, GREEN = "#000000", "#888888", "#E69F00", "#56B4E9", "#009E73"
-BLUE, RED, PINK = "#0072B2", "#D55E00", "#CC79A7"
-SAND, INDIGO, WINE = "#999933", "#332288", "#882255"
+BLACK = "#000000"
+GREY = "#888888"
+ORANGE = "#E69F00"
+SKY = "#56B4E9"
+GREEN = "#009E73"
+BLUE = "#0072B2"
+RED = "#D55E00"
+PINK = "#CC79A7"
+SAND = "#999933"
+INDIGO = "#332288"
+WINE = "#882255"
 STYLES = {
     "identity": (GREY, ""),
     "lookup": (BLACK, "x"),
@@ -39,7 +48,8 @@ STYLES = {
     "SEATDP": (INDIGO, "^"),
     "SEDP": (PINK, "v"),
 }
-SPARE_COLOURS, SPARE_MARKERS = (GREEN, SKY, WINE, INDIGO, PINK, SAND), "^>hpX<d*"
+SPARE_COLOURS = (GREEN, SKY, WINE, INDIGO, PINK, SAND)
+SPARE_MARKERS = "^>hpX<d*"
 # Published curves have no markers, so in grey their dashes must tell them apart.
 DASHES = {"Norma": (0, (1, 1.2)), "cSMTiser+LM": (0, (5, 1.5)), "NMT-2": (0, (5, 1.2, 1, 1.2))}
 TRAINED_ON = " from "

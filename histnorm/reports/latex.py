@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 # In characters of \footnotesize Times, on an ACL page: 7.7 cm, 16 cm, and a gap between columns.
-COLUMN_WIDTH, PAGE_WIDTH, GAP = 52, 108, 2
+COLUMN_WIDTH = 52
+PAGE_WIDTH = 108
+GAP = 2
 POINTS_PER_CHARACTER = 4.2
 ROWS_PER_PAGE = 50
 LONGEST_UNWRAPPED = 26
@@ -106,7 +108,8 @@ def _width(columns: list[_Column]) -> int:
 
 def _column_groups(table: Table) -> Iterator[list[_Column]]:
     columns = [_column(table, number) for number in range(len(table.header))]
-    keys, group = columns[: table.keys], list[_Column]()
+    keys = columns[: table.keys]
+    group = list[_Column]()
     for column in columns[table.keys :]:
         if group and _width([*keys, *group, column]) > PAGE_WIDTH:
             yield keys + group
@@ -121,7 +124,8 @@ def _row_groups(table: Table, columns: list[_Column]) -> Iterator[range]:
         height = max(-(-len(row[c.number]) // (c.width - 4)) if c.wrapped else 1 for c in columns)
         if lines + height > ROWS_PER_PAGE:
             yield range(start, number)
-            start, lines = number, 0
+            start = number
+            lines = 0
         lines += height
     yield range(start, len(table.rows))
 
@@ -167,5 +171,6 @@ def _cell(text: str, column: _Column, bold: bool) -> str:
     whole, decimals, rest = found.groups()
     whole = escape(whole.replace("-", "−"))
     if bold:
-        whole, decimals = rf"\textbf{{{whole}}}", rf"\textbf{{{decimals}}}"
+        whole = rf"\textbf{{{whole}}}"
+        decimals = rf"\textbf{{{decimals}}}"
     return f"{whole} & {decimals}{escape(rest)}"

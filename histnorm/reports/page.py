@@ -109,7 +109,8 @@ class Page:
             images[kind] = buffer.getvalue()
             write_bytes(self.folder / "figures" / f"{name}.{kind}", images[kind])
         write_frame(self.folder / "figures" / f"{name}.parquet", numbers)
-        image, width = base64.b64encode(images["png"]).decode(), round(figure.get_figwidth() * 135)
+        image = base64.b64encode(images["png"]).decode()
+        width = round(figure.get_figwidth() * 135)
         self.items.append({"caption": caption, "image": image, "width": width})
 
     def write(self) -> None:

@@ -16,7 +16,9 @@ from matplotlib.transforms import Bbox
 from histnorm.reports.labels import BLACK, DASHES, styles
 from histnorm.reports.summaries import WHOLE
 
-COLUMN, PAGE, LEGEND_ROW = 3.03, 6.29, 0.15  # inches; an ACL page has 7.7 and 16 cm
+COLUMN = 3.03
+PAGE = 6.29
+LEGEND_ROW = 0.15  # inches; an ACL page has 7.7 and 16 cm
 UNCROWDED_LINES = 4
 HATCHES = ("", "////", "....", "xxxx", "\\\\\\\\")  # tell bars apart in grey
 NAME_PLACES = (  # offset in points and alignment, the best first
@@ -137,7 +139,8 @@ def draw_curves(axes: Axes, cells: pd.DataFrame, value: str, looks: dict[str, An
             every = (number % 3, 3) if crowded and len(line) > 4 else None
             axes.plot(line.x, line[value], label=label, markevery=every, **look)
         if value == "accuracy" and "interval" in line and line.interval.notna().any():
-            low, high = line.accuracy - line.interval, line.accuracy + line.interval
+            low = line.accuracy - line.interval
+            high = line.accuracy + line.interval
             axes.fill_between(line.x, low, high, color=look["color"], alpha=0.15, lw=0)
         if published in line and (known := line.dropna(subset=published)).size:
             lone = {"marker": look["marker"] or "_", "mfc": "white", "ms": 4.5, "ls": ""}
@@ -156,7 +159,8 @@ def members_title(members: str) -> str:
 def curve_panels(
     cells: pd.DataFrame, by: str, value: str, title: Callable[[str], str], across: int = 3
 ) -> Figure:
-    groups, looks = list(cells.groupby(by, sort=False)), styles(cells.label)
+    groups = list(cells.groupby(by, sort=False))
+    looks = styles(cells.label)
     figure, grid = panels(len(groups), across, wide=cells.label.nunique() > 8)
     for number, (axes, (name, part)) in enumerate(zip(grid, groups, strict=True)):
         draw_curves(axes, part, value, looks)
@@ -173,9 +177,11 @@ def grouped_bars(
     cells: pd.DataFrame, value: str, published: str, title: Callable[[str], str]
 ) -> Figure:
     """A group for each dataset and a bar for each system. A dash is the published value."""
-    datasets, labels = list(dict.fromkeys(cells.dataset)), list(dict.fromkeys(cells.label))
+    datasets = list(dict.fromkeys(cells.dataset))
+    labels = list(dict.fromkeys(cells.label))
     figure, [axes] = panels(wide=len(datasets) > 3)
-    width, looks = 0.8 / len(labels), styles(labels)
+    width = 0.8 / len(labels)
+    looks = styles(labels)
     for number, label in enumerate(labels):
         part = cells[cells.label == label]
         x = np.array([datasets.index(d) for d in part.dataset]) + (number + 0.5) * width - 0.4

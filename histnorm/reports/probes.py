@@ -102,7 +102,8 @@ def _outputs(paths: dict[str, Path]) -> pd.DataFrame:
 def _agreement(outputs: pd.DataFrame) -> dict[str, float]:
     """Counts are for 1,000 tokens. Kappa compares which tokens two models get right."""
     right = {model: outputs[labels[1]] == outputs.target for model, labels in MODELS.items()}
-    right["both"], either = right["attention"] & right["MTL"], right["attention"] | right["MTL"]
+    right["both"] = right["attention"] & right["MTL"]
+    either = right["attention"] | right["MTL"]
     row = {"base errors": 1000 * (~right["base"]).mean()}
     for model in ("attention", "MTL", "both"):
         still_right = either if model == "both" else right[model]

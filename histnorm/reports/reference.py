@@ -59,7 +59,8 @@ def redraw(plan: Plan, target: str, folder: Path) -> None:
 
 def measurements(reference: Path) -> Earlier:
     """Of all targets. Other machines need not make these again."""
-    rows, right = defaultdict[tuple[str, ...], dict[str, Any]](dict), {}
+    rows = defaultdict[tuple[str, ...], dict[str, Any]](dict)
+    right = {}
     for folder in sorted(reference.glob("*/")):
         records = {name: table.to_dict("records") for name, table in _stored(folder).items()}
         for row in (*records.get("metrics", ()), *records.get("branches", ())):
@@ -73,14 +74,16 @@ def measurements(reference: Path) -> Earlier:
 
 def lacking(plan: Plan, target: str, reference: Path) -> list[Spec]:
     """The target's runs that the reference does not have in full."""
-    kept, cells = measurements(reference), plan.grid(target).cells.values()
+    kept = measurements(reference)
+    cells = plan.grid(target).cells.values()
     wanted = {run.id for run, evaluation in cells if key_of(run, evaluation) not in kept}
     return [spec for spec in plan.specs_of(target) if spec.run.id in wanted]
 
 
 def _tests_that_still_hold(stored: Tables, metrics: pd.DataFrame) -> pd.DataFrame:
     """A test goes when a new run replaces either side, even if it cannot be made again."""
-    tests, cell = stored["significance"], KEPT["significance"]
+    tests = stored["significance"]
+    cell = KEPT["significance"]
     new = metrics[~metrics.run_id.isin(stored["metrics"].run_id)]
     remade = new[_among(new, stored["metrics"], [*cell, "chunk", "seed"])]
     baselines = tests.assign(label=tests.baseline)

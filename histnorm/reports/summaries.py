@@ -9,7 +9,8 @@ from scipy import stats
 
 from histnorm.evaluation.metrics import error_reduction
 
-MICRO, MEAN = "micro-average", "mean"
+MICRO = "micro-average"
+MEAN = "mean"
 WHOLE = 2**40  # stands for the size "all", which differs by dataset
 CELL = ["dataset", "text", "label", "train_size"]
 

@@ -44,6 +44,10 @@ def report_of(target):
     return [str(plan.folder(target) / "report.html"), str(plan.stamp(target))]
 
 
+def default_reports():
+    return [report_of(target) for target in plan.default_targets()]
+
+
 def jobs_of(target):
     def awaited(wildcards):
         try:

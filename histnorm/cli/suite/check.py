@@ -17,7 +17,8 @@ def check(
     from histnorm.benchmark.checking import describe_dataset
     from histnorm.benchmark.config import load_options
 
-    catalog, failed = Catalog(load_options(config or []).results), 0
+    catalog = Catalog(load_options(config or []).results)
+    failed = 0
     for name in datasets or catalog.declared:
         try:
             typer.echo(describe_dataset(catalog, name))

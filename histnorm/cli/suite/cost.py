@@ -19,7 +19,8 @@ def cost(
     from histnorm.benchmark.bundles import Bundles
 
     plan = load_plan(config)
-    chosen, bundles = targets or plan.default_targets(), Bundles(plan)
+    chosen = targets or plan.default_targets()
+    bundles = Bundles(plan)
     for target in chosen:
         plan.specs_of(target)  # says what it leaves out, or why it has nothing to run
     if as_json:

@@ -23,7 +23,8 @@ def prepare(
     if beyond and not beyond.is_dir():
         raise HistnormError(f"{beyond}: no such folder")
     for target in targets or plan.default_targets():
-        folder, specs = plan.results / "specs" / target, plan.specs_of(target)
+        folder = plan.results / "specs" / target
+        specs = plan.specs_of(target)
         if beyond:
             from histnorm.reports.reference import lacking
 

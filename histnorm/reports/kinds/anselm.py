@@ -23,7 +23,8 @@ def draw(page: Page, tables: Tables) -> None:
     tables = {name: _named_texts(table) for name, table in tables.items()}
     metrics = tables["metrics"]
     metrics = metrics[metrics.train_size == metrics.groupby("text").train_size.transform("max")]
-    paper, split = published.anselm(), metrics.split.iloc[0]
+    paper = published.anselm()
+    split = metrics.split.iloc[0]
     summary = published.beside(summarize(metrics), paper, ["text", "label"], split)
     summary = summary[~summary.label.str.endswith(" G+A")]  # decoded only for the analyses
     order = {label: rank for rank, label in enumerate(BASELINES + MODELS)}

@@ -163,11 +163,14 @@ def _saliency(page: Page, pairs: pd.DataFrame) -> None:
     )
     means = rows[rows.words == long].set_index("models")
     if len(means) == 3:
-        own, others = means.loc["attention and MTL"], means.mean_r.drop("attention and MTL")
+        own = means.loc["attention and MTL"]
+        others = means.mean_r.drop("attention and MTL")
         rival = means.loc[others.idxmax()]
         lead = own.mean_r - rival.mean_r
         spread = 1.96 * np.hypot(*(row.deviation / np.sqrt(row.types) for row in (own, rival)))
-        low, high, paper = lead - spread, lead + spread, own.paper - means.paper[others.index].max()
+        low = lead - spread
+        high = lead + spread
+        paper = own.paper - means.paper[others.index].max()
         statistic = f"saliency r of attention and MTL, above the higher of each with base, {long}"
         page.claim(
             CLAIM, statistic, with_interval(lead, low, high), paper, verdict(low, high, paper)

@@ -34,7 +34,8 @@ def draw(page: Page, tables: Tables) -> None:
     summary = published.beside(summarize(metrics), published.few_shot(), KEYS, split)
     for size, own in summary.groupby("train_size"):
         suffix = f"_{size_name(size)}" if summary.train_size.nunique() > 1 else ""
-        models, identity = own[own.label != "identity"], own[own.label == "identity"]
+        models = own[own.label != "identity"]
+        identity = own[own.label == "identity"]
         cells = with_averages(models if len(models) else own)
         page.accuracies(
             f"table2a{suffix}", f"Table 2a, at {size_name(size)} tokens.", cells, ["dataset"]
@@ -155,7 +156,8 @@ def _scatter(page: Page, name: str, what: str, caption: str, points: pd.DataFram
     figure, grid = panels(len(groups))
     numbers = []
     for axes, own in zip(grid, groups, strict=True):
-        label, axis = own.label.iloc[0], own.axis.iloc[0]
+        label = own.label.iloc[0]
+        axis = own.axis.iloc[0]
         r, low, high = correlation(own.x.to_numpy(), own.error_reduction.to_numpy())
         sns.regplot(
             own,
@@ -167,7 +169,8 @@ def _scatter(page: Page, name: str, what: str, caption: str, points: pd.DataFram
             fit_reg=pd.notna(r),
             **styles([label])[label],
         )
-        paper, theirs = own.dropna(subset="published_error_reduction"), None
+        paper = own.dropna(subset="published_error_reduction")
+        theirs = None
         if len(paper) and label == ALL_TASKS:
             axes.plot(
                 paper.x, paper.published_error_reduction, "_", color=BLACK, ms=6, label="published"

@@ -21,7 +21,8 @@ PUBLISHED_RESOURCES = {
 
 def draw(page: Page, tables: Tables) -> None:
     metrics = tables["metrics"]
-    summary, split = summarize(metrics), metrics.split.iloc[0]
+    summary = summarize(metrics)
+    split = metrics.split.iloc[0]
     paper = published.curves(split).merge(summary[["dataset", "train_size"]].drop_duplicates())
     main = summary[~summary.label.str.startswith(ABLATION) & (summary.train_size > 0)]
     if len(main):
@@ -74,7 +75,8 @@ def _curves(page: Page, main: pd.DataFrame, paper: pd.DataFrame) -> None:
         .mean()
         .reset_index()
     )
-    (figure, [axes]), looks = panels(height=2.4), styles(costs.label)
+    figure, [axes] = panels(height=2.4)
+    looks = styles(costs.label)
     for row in costs.itertuples():
         axes.plot(row.seconds, row.accuracy, ls="", ms=6, label=row.label, **looks[row.label])
     axes.set(xscale="log", xlabel="seconds of training", ylabel="accuracy (%)")
@@ -139,7 +141,8 @@ def _against_published(page: Page, summary: pd.DataFrame, paper: pd.DataFrame) -
 
 def _ablation(page: Page, metrics: pd.DataFrame) -> None:
     runs = summarize(metrics[metrics.system == "channel"], by=[*CELL, "chunk"])
-    full, variants = runs[runs.label == "channel"], runs[runs.label != "channel"]
+    full = runs[runs.label == "channel"]
+    variants = runs[runs.label != "channel"]
     paired = variants.merge(full, on=["dataset", "train_size", "chunk"], suffixes=("", "_default"))
     if paired.empty:
         page.absent("The ablation", "it needs channel and one of its variants")

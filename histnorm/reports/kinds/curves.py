@@ -28,7 +28,8 @@ def draw(page: Page, tables: Tables) -> None:
     paper = (
         published.few_shot().replace({"label": {ALL_TASKS: "SEADP"}}).query("label != 'identity'")
     )
-    on, split = ["dataset", "label", "train_size"], metrics.split.iloc[0]
+    on = ["dataset", "label", "train_size"]
+    split = metrics.split.iloc[0]
     summary = published.beside(summarize(metrics), paper, on, split)
     nmt = published.curves(split).query("label == 'NMT-1'")
     nmt = nmt.merge(summary[["dataset", "train_size"]].drop_duplicates())
@@ -111,7 +112,8 @@ def _size_claim(page: Page, summary: pd.DataFrame, model: str) -> None:
     """As far as all datasets reach, and as far as any does. Both ends have the same members."""
     if (gains := _gains(summary, "error_reduction")).shape[1] < 2:
         return
-    small, shared = gains.columns.min(), gains.dropna(axis="columns").columns
+    small = gains.columns.min()
+    shared = gains.dropna(axis="columns").columns
     for large in sorted({*shared[-1:], gains.columns.max()} - {small}):
         if len(ends := gains[[small, large]].dropna()):
             fall = mean_interval(ends[small] - ends[large])
