@@ -4,16 +4,23 @@
 targets: [sharing, auxiliary, curves, zero_shot, anselm, comparison]
 
 results: results
-split: dev # or test
+split: "" # dev or test. Empty means each experiment's own, which is dev for all but leaderboard.
 device: auto # or cpu, or cuda. With cpu, no cluster job asks for a GPU.
 
-# These narrow or widen every target. Empty means what the experiment declares.
+# These replace what each experiment declares, but `systems` can only narrow it. Empty: no change.
 datasets: []
 sizes: []
 seeds: []
 chunks: []
 texts: []
 systems: []
+
+# Further systems for every target, such as [my_module:Memory].
+add: []
+
+# Whether the reference results stand in for the runs that they have: true, false or auto.
+# With auto they do in the leaderboard, and wherever there is a system of your own.
+reference: auto
 
 # Changes to a system's settings in all its runs, such as {seq2seq: {precision: float32}}.
 settings: {}

@@ -118,6 +118,7 @@ experiments:
     title: All systems, beside the published ones
     report: comparison
     supplementary: true
+    draw: [lookup, rules, smt, seq2seq, channel, cSMTiser+LM]
     sizes: *all_sizes
     chunks: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
     systems:
@@ -145,6 +146,20 @@ experiments:
       - {system: channel, variant: no reranker, settings: {reranker: false}, sizes: [100, 1000]}
       - {system: channel, variant: no caution, settings: {caution: false}, sizes: [100, 1000]}
       - {system: channel, variant: no context, settings: {context: false}, sizes: [100, 1000]}
+
+  # Score the test splits only with a final system. Until then, use --config split=dev.
+  leaderboard:
+    title: Leaderboard
+    report: leaderboard
+    split: test
+    sizes: [0, 100, 500, 1000, 2500, 5000, all]
+    chunks: [0, 1, 2]
+    systems:
+      - {system: lookup, tracks: pairs}
+      - {system: rules, tracks: [pairs, word_list]}
+      - {system: smt, tracks: [pairs, word_list]}
+      - {system: channel, tracks: [pairs, word_list, open, unlabelled]}
+      - {system: channel, tracks: open, variant: no initial weights, without: initial weights}
 
   # A worked example of an outside program. docs/adding-a-system.md says how to install it.
   yoyodyne:

@@ -105,4 +105,5 @@ REPORTS = Registry(
     zero_shot="histnorm.reports.kinds.zero_shot:REPORT",
     anselm="histnorm.reports.kinds.anselm:REPORT",
     comparison="histnorm.reports.kinds.comparison:REPORT",
+    leaderboard="histnorm.reports.kinds.leaderboard:REPORT",
 )

@@ -60,6 +60,21 @@ def command(*arguments, stdin=b""):
     )
 
 
+def left(target, *overrides):
+    """What `histnorm cost` says."""
+    return json.loads(command("cost", target, "--json", *(f"--config={o}" for o in overrides)).out)
+
+
+def compile_tables(folder):
+    """All LaTeX tables of a report, in a two-column paper."""
+    inputs = "".join(rf"\input{{{path.name}}}\clearpage" for path in sorted(folder.glob("*.tex")))
+    paper = r"\documentclass[twocolumn]{article}\usepackage{booktabs}\begin{document}"
+    started = ["pdflatex", "-halt-on-error", "-jobname=paper", rf"{paper}{inputs}\end{{document}}"]
+    done = subprocess.run(started, cwd=folder, capture_output=True, stdin=subprocess.DEVNULL)
+    assert done.returncode == 0, done.stdout.decode(errors="replace")
+    assert (folder / "paper.pdf").stat().st_size
+
+
 def tsv(pairs):
     return "".join(f"{source}\t{target}\n" for source, target in pairs)
 

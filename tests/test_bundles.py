@@ -1,6 +1,5 @@
 """Bundling runs into jobs, what they cost, and the workers that execute them."""
 
-import json
 import multiprocessing
 import shutil
 from dataclasses import replace
@@ -11,11 +10,7 @@ from histnorm.benchmark.bundles import Bundles
 from histnorm.benchmark.config import load_options
 from histnorm.benchmark.plan import Plan
 from histnorm.benchmark.workers import KILLED, Workers
-from tests.support import ROOT, command
-
-
-def left(target, *overrides):
-    return json.loads(command("cost", target, "--json", *(f"--config={o}" for o in overrides)).out)
+from tests.support import ROOT, command, left
 
 
 def prepared(workspace, target, *overrides):
@@ -40,8 +35,8 @@ def test_the_default_target_is_a_few_jobs_and_none_is_on_the_login_node(device, 
 def test_each_run_is_in_one_bundle_and_a_target_gets_only_its_own(workspace, minutes):
     plan = workspace.plan(f"job_minutes={minutes}")
     bundles = Bundles(plan)
-    members = [spec.run.id for bundle in bundles.by_name.values() for spec in bundle.specs]
-    assert sorted(members) == sorted(plan.specs)
+    members = [spec.marker for bundle in bundles.by_name.values() for spec in bundle.specs]
+    assert sorted(members) == sorted(spec.marker for spec in plan.specs.values())
     assert (len(bundles.by_name) == len(members)) == (minutes == 0)
     for target in ("quick", "curves"):
         wanted = {s.run.id for name in bundles.left_for([target]) for s in bundles.pending(name)}

@@ -172,3 +172,38 @@ def test_no_pair_of_the_target_language_reaches_a_zero_shot_model(workspace, mon
         ("normalization", "xc"),
     }
     assert ids(plan, "zero_shot") < ids(workspace.plan("sizes=30"), "zero_shot")
+
+
+MULTI_TASK = {"system": "seq2seq", "auxiliary": ["g2p"]}
+SWEPT = {"system": "perceptron", "sweep": {"epochs": [1, 2]}}
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ({"systems": [MULTI_TASK]}, "auxiliary tasks but no `sharing`"),
+        ({"sizes": [100, "1", "000"]}, "1,000 counts as two sizes"),
+        ({"sizes": [2, 500]}, "2,500 counts as two sizes"),
+        ({"sizes": [5000, 12, 500]}, "12,500 counts as two sizes"),
+        ({"sizes": ["1.000"]}, "size 1.000 without a point"),
+        ({"baseline": "lokup"}, "unknown baseline 'lokup'; did you mean 'lookup'"),
+        ({"baseline": "perceptron", "systems": [SWEPT]}, "may be any of perceptron [epochs=1]"),
+        ({"draw": ["lookup", "Nroma"]}, "did you mean 'Norma'"),
+        ({"systems": [{"system": "lookup", "tracks": "pair"}]}, "did you mean 'pairs'"),
+        ({"systems": [MULTI_TASK | {"tracks": "pairs"}]}, "allow no other task"),
+        ({"systems": [{"system": "histnorm:System"}]}, "must define learn and restore"),
+    ],
+)
+def test_a_slip_in_an_experiment_is_refused_before_any_training(workspace, entry, message):
+    workspace.add_experiment("mine", **{"sizes": 30, "systems": [{"system": "lookup"}]} | entry)
+    said = command("cost", "mine")
+    assert said.code and message in said.err
+
+
+def test_a_narrower_selection_may_leave_out_the_baseline_but_names_what_it_cannot_add(workspace):
+    systems = [{"system": "lookup"}, {"system": "seq2seq"}]
+    workspace.add_experiment("mine", sizes=[50, 100], baseline="single-task", systems=systems)
+    said = command("cost", "mine", "--config=systems=[lookup,smt]")
+    assert not said.code and "smt is not a system of this experiment" in said.err
+    specs = workspace.plan("systems=lookup", "add=smt").specs_of("mine")
+    assert {spec.run.system for spec in specs} == {"lookup", "smt"}

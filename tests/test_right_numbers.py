@@ -2,20 +2,19 @@
 
 import json
 import shutil
-import subprocess
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
+from histnorm.benchmark.labels import ALL_TASKS, SINGLE_TASK, with_labels
 from histnorm.evaluation.error_analysis import change_scores, error_counts
 from histnorm.reports import latex, published
 from histnorm.reports.claims import NO, OPEN, YES, verdict, with_interval
 from histnorm.reports.kinds import anselm, auxiliary, curves
-from histnorm.reports.labels import ALL_TASKS, SINGLE_TASK, with_labels
 from histnorm.reports.page import Page
-from histnorm.reports.summaries import MEAN, steady_averages, summarize
-from tests.support import command, tsv
+from histnorm.reports.summaries import MEAN, WHOLE, steady_averages, summarize, with_steady_chunks
+from tests.support import command, compile_tables, tsv
 
 
 @pytest.mark.parametrize(
@@ -91,11 +90,18 @@ def test_a_prepared_file_that_was_cut_short_is_made_again(workspace):
     [
         ({}, ""),
         ({"dev": "one.train.tsv"}, "also in train"),
+        ({"test": "one.train.tsv"}, "test's passages are also in train"),
+        ({"test": "two.dev.tsv"}, "test's passages are also in dev"),
+        ({"language": "en"}, ""),
+        ({"language": "en", "dev": "german.tsv"}, "dev seems to be in another language"),
+        ({"language": "en", "modern": "german.tsv"}, "modern text seems to be in another"),
         ({"language": "dutch"}, "not a language code"),
         ({"columns": [2, 1]}, "swapped"),
     ],
 )
 def test_check_warns(workspace, change, warning):
+    german = "der hund ist nicht im haus und wir haben auch keine katze mehr".split()
+    workspace.write("german.tsv", tsv(zip(german, german, strict=True)))
     workspace.add_dataset(two=workspace.datasets["two"] | {"train": "one.train.tsv"} | change)
     said = command("check", "two").out
     assert said.count("warning") == bool(warning) and warning in said
@@ -108,6 +114,35 @@ def test_a_mean_keeps_its_members_along_a_curve():
     assert (list(both.accuracy), list(furthest.accuracy)) == ([30, 40], [50, 60, 70])
 
 
+def test_a_curve_has_the_same_chunks_at_every_size():
+    cells = [(0, 0), (100, 0), (100, 1), (100, 2), (500, 0), (500, 1), (WHOLE, 0)]
+    runs = pd.DataFrame(cells, columns=["train_size", "chunk"]).assign(dataset="a", text="")
+    other = runs[runs.train_size == 100].assign(label="y")
+    kept = with_steady_chunks(pd.concat([runs.assign(label="x"), other], ignore_index=True))
+    assert kept.groupby(["label", "train_size"]).size().tolist() == [1, 2, 2, 1, 3]
+
+
+def test_a_cell_that_was_not_tested_does_not_look_insignificant(tmp_path):
+    rows = [("a", label, 9, 0, 0.5) for label in ("base", "differs", "same", "untested")]
+    page = Page(tmp_path, "", [], {}, baseline="base")
+    page.tested = {("a", "", "differs", 9): True, ("a", "", "same", 9): False}
+    page.accuracies("t", "", summarize(measured(rows)), ["dataset"])
+    assert page.items[0]["rows"] == [["a", "50.00†", "50.00*†", "50.00†", "50.00°†"]]
+    assert "° was not tested" in page.items[0]["caption"]
+
+
+def test_csv_and_markdown_have_each_number_in_one_cell_and_keep_text_as_text(tmp_path):
+    numbers = pd.DataFrame({"word": ["=1+A1", "a|*b*"], "train_size": [1000, WHOLE], "x": -1.5})
+    Page(tmp_path, "", [], {}).table("t", "Caption.", numbers, best=[(0, 2)])
+    assert Path(tmp_path, "tables/t.csv").read_text() == (
+        "word,train_size,x\n'=1+A1,1000,-1.5\na|*b*,all,-1.5\n"
+    )
+    assert Path(tmp_path, "tables/t.md").read_text().splitlines()[-2:] == [
+        "| =1+A1 | 1,000 | **-1.50** |",
+        r"| a\|\*b\* | all | -1.50 |",
+    ]
+
+
 def measured(rows):
     runs = pd.DataFrame(rows, columns=["dataset", "label", "train_size", "seed", "accuracy"])
     runs = runs.assign(text="", chunk=0, tokens=100, cer=0, lcs=0, seconds=0)
@@ -117,7 +152,8 @@ def measured(rows):
 def test_the_fading_gain_is_that_of_one_model_at_both_ends(tmp_path):
     cells = [(SINGLE_TASK, 1, 0.5), (SINGLE_TASK, 2, 0.5), ("SEADP", 1, 0.7), ("SEADP", 2, 0.6)]
     rows = [("a", label, size, 0, share) for label, size, share in [*cells, ("E", 1, 1.0)]]
-    curves._claims(page := Page(tmp_path, "", [], {}), measured(rows))
+    page = Page(tmp_path, "", [], {})
+    curves._claims(page, measured(rows))
     assert page.claims[0]["ours"] == "40.0 → 20.0: 20.00"
 
 
@@ -129,7 +165,8 @@ def test_one_long_curve_does_not_hide_what_all_datasets_show(tmp_path):
         for size, multi_task in enumerate(curve, 1)
         for label, share in ((SINGLE_TASK, 0.5), ("SEADP", multi_task))
     ]
-    curves._claims(page := Page(tmp_path, "", [], {}), measured(rows))
+    page = Page(tmp_path, "", [], {})
+    curves._claims(page, measured(rows))
     everywhere, furthest = page.claims[:2]
     assert (everywhere["ours"], everywhere["holds"]) == ("41.3 → 21.3: 20.00 (15.03 to 24.97)", YES)
     assert (furthest["ours"], furthest["holds"]) == ("40.0 → -10.0: 50.00", OPEN)
@@ -204,16 +241,15 @@ HOSTILE = latex.Table(
 
 def test_latex_aligns_decimals_escapes_text_and_splits_long_tables():
     text = latex.floats(HOSTILE, "x")
-    assert r"\textbf{9} & \textbf{.50}$^*$" in text and "$-$100 & .25 $" in text
+    assert r"\textbf{9.50}\makebox[45pt][l]{$^*$" in text and r"$-$100.25\makebox[45pt]" in text
     assert r"\input" not in text and text.isascii()
     assert text.count(r"\toprule") == 2 and r"\label{tab:x-t-2}" in text
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_latex_compiles(tmp_path):
-    start = r"\documentclass[twocolumn]{article}\usepackage{booktabs}\begin{document}"
-    Path(tmp_path, "a.tex").write_text(start + latex.floats(HOSTILE, "x") + r"\end{document}")
-    subprocess.run(["pdflatex", "-halt-on-error", "a.tex"], cwd=tmp_path, check=True)
+    Path(tmp_path, "a.tex").write_text(latex.floats(HOSTILE, "x"))
+    compile_tables(tmp_path)
 
 
 def test_evaluate_shows_the_same_analysis_and_where_two_systems_part(tmp_path, monkeypatch):

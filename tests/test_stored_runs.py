@@ -70,5 +70,11 @@ def test_its_result_tables_are_redrawn_whole(old_copy):
     before = pd.read_parquet("results/reference/mine/metrics.parquet")
     assert command("reference", "mine").code == 0
     after = pd.read_parquet("results/reference/mine/metrics.parquet")
-    pd.testing.assert_frame_equal(after[before.columns], before)
+    unchanged = before.columns.drop("resources")
+    pd.testing.assert_frame_equal(after[unchanged], before[unchanged])
+    assert set(zip(before.resources, after.resources, after.track, strict=True)) == {
+        ("", "", "pairs"),
+        ("lexicon", "word list", "word_list"),
+        ("lexicon, word frequencies", "full lexicon, word frequencies, initial weights", "open"),
+    }
     assert Path("results/reference/mine/figures/learning_curves.png").exists()

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -51,6 +52,7 @@ def test_target(workspace, target):
     workspace.snakemake(target, "--config", *overrides)
     assert workspace.files(target, "png") == workspace.files(target, "pdf") == set(figures.split())
     assert workspace.files(target, "tex") >= {*tables.split(), "significance"}
+    assert workspace.files(target, "md") == workspace.files(target, "csv") >= {*tables.split()}
     assert workspace.files(target, "parquet") >= {*figures.split(), *tables.split()}
     metrics = workspace.table(f"{target}/metrics")
     assert set(metrics.run_id) == {spec.run.id for spec in plan.specs_of(target)}
@@ -98,6 +100,11 @@ def test_another_tools_predictions_join_the_curves(workspace):
     assert "mine (external)" in workspace.report("quick")
     curves = workspace.table("quick/figures/learning_curves").set_index("label").accuracy
     assert curves["mine (external)"] == curves["identity"]
+
+    assert "in their case" not in command("report", "quick").out
+    workspace.write("mine/one-30.txt", Path("mine/one-30.txt").read_text("utf-8").title())
+    workspace.execute("quick")
+    assert "wrong only in their case" in command("report", "quick").out
 
 
 def test_reference_results_merge_by_run_and_redraw_without_runs(workspace, monkeypatch):

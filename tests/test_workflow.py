@@ -7,8 +7,7 @@ import subprocess
 import sys
 import time
 
-from tests.support import command
-from tests.test_bundles import left
+from tests.support import command, left
 
 SMALL = ["quick", "--config", "sizes=30"]
 

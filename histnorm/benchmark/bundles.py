@@ -13,7 +13,7 @@ from pathlib import Path
 
 from histnorm.benchmark import cost
 from histnorm.benchmark.experiments import Needs
-from histnorm.benchmark.plan import Plan
+from histnorm.benchmark.plan import Plan, SpecKey
 from histnorm.benchmark.spec import Spec
 from histnorm.files import short_hash, write_bytes
 
@@ -90,13 +90,14 @@ class Bundles:
         largest = asked or max(cost.megabytes(s.run, bool(self._gpus(s))) for s in bundle.specs)
         return (largest + 300 * (self.together(name) - 1)) * attempt
 
-    def cost(self, targets: Iterable[str]) -> dict[str, float]:
+    def cost(self, targets: list[str]) -> dict[str, float]:
         """`cpu_hours` is all of it on one core, and `gpu_hours` the networks on a GPU instead."""
         names = self.left_for(targets)
         specs = [spec for name in names for spec in self.pending(name)]
         return {
             "runs": len(specs),
             "jobs": len(names),
+            "in_reference": len(set().union(*map(self.plan.runs_in_reference, targets))),
             "cpu_hours": round(sum(self._seconds(spec, False) for spec in specs) / 3600, 3),
             "gpu_hours": round(sum(map(self._seconds, filter(self._gpus, specs))) / 3600, 3),
         }
@@ -107,7 +108,8 @@ class Bundles:
         return int(asked) * (self.options.device != "cpu")
 
     def _seconds(self, spec: Spec, with_gpu: bool = True) -> float:
-        if (needs := self.plan.needs.get(spec.run.id)) and needs.runtime:
+        needs = self.plan.needs.get(spec.run.id)
+        if needs and needs.runtime:
             return 60 * needs.runtime
         return cost.seconds(spec.run, with_gpu and bool(self._gpus(spec)))
 
@@ -117,15 +119,14 @@ class Bundles:
         return "neural" if spec.run.neural or self._gpus(spec) else "plain"
 
     def _bundles(self) -> Iterator[Bundle]:
-        wanted_by: dict[str, dict[str, None]] = defaultdict(dict)
-        for target, grid in self.plan.grids.items():
-            for run_id, _ in grid.cells:
-                wanted_by[run_id][target] = None
+        wanted_by: dict[SpecKey, list[str]] = defaultdict(list)
+        for target, keys in self.plan.spec_keys.items():
+            for spec_key in keys:
+                wanted_by[spec_key].append(target)
         groups: dict[tuple[str, tuple[str, ...], Needs | None], list[Spec]] = defaultdict(list)
-        for run_id, spec in self.plan.specs.items():
-            groups[self._kind(spec), tuple(wanted_by[run_id]), self.plan.needs.get(run_id)].append(
-                spec
-            )
+        for spec_key, spec in self.plan.specs.items():
+            needs = self.plan.needs.get(spec.run.id)
+            groups[self._kind(spec), tuple(wanted_by[spec_key]), needs].append(spec)
         for key, specs in groups.items():
             # A dataset's runs share a lexicon, and long runs first let several cores end together.
             specs.sort(key=lambda spec: (spec.run.group, -self._seconds(spec)))

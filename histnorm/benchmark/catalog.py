@@ -13,6 +13,7 @@ from histnorm.benchmark.validation import load_yaml
 from histnorm.data import demo, languages, modern
 from histnorm.data.auxiliary import read_auxiliary
 from histnorm.data.downloads import DataFile
+from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import Pair, tokens, write_sentences
 from histnorm.errors import HistnormError
 from histnorm.files import short_hash
@@ -20,6 +21,7 @@ from histnorm.registry import AUXILIARY_TASKS
 
 REVISION = 1  # raise it when preparation changes its results
 MODERN = "modern"  # in the name of a lexicon that has modern text
+WORD_LIST = "word-list"  # in the name of one that has the word list alone
 READING_OPTIONS = {"format", "split", "preprocess", "sentences", "columns", "encoding"}
 
 
@@ -28,14 +30,14 @@ class Catalog:
 
     def __init__(self, results: Path) -> None:
         config = load_yaml(Datasets, CONFIG / "datasets.yaml")
-        self.results, self._languages = results, config.languages
+        self.results = results
+        self._languages = config.languages
         self.declared = config.datasets
-        self.absent = {
-            name: f"{name} is left out: {missing[0]} is missing. {dataset.obtain}"
-            for name, dataset in config.datasets.items()
-            if dataset.obtain
-            and (missing := _missing([*dataset.file, *dataset.train, *dataset.dev]))
-        }
+        self.absent: dict[str, str] = {}  # datasets that the user has yet to obtain, with a note
+        for name, dataset in config.datasets.items():
+            missing = _missing([*dataset.file, *dataset.train, *dataset.dev])
+            if dataset.obtain and missing:
+                self.absent[name] = f"{name} is left out: {missing[0]} is missing. {dataset.obtain}"
         self.datasets = {n: d for n, d in config.datasets.items() if n not in self.absent}
         self.faults: dict[str, str] = {}  # why a dataset cannot be used; others still can
         owners = [*config.languages.values(), *config.datasets.values()]
@@ -47,6 +49,7 @@ class Catalog:
         self.splits: dict[tuple[str, str], str] = {}
         self.auxiliary: dict[tuple[str, str], str] = {}
         self.lexicons: dict[str, str] = {}
+        self.word_lists: dict[str, str] = {}
         self.modern: dict[str, str] = {}
         self.modern_texts: dict[str, str] = {}
         for name in self.datasets:
@@ -58,7 +61,9 @@ class Catalog:
     def _add(self, name: str) -> None:
         self.splits |= {(name, split): self._split(name, split) for split in SPLITS}
         self.lexicons[name] = self._lexicon(name)
-        self.modern[name], self.modern_texts[name] = self._modern(name), self._modern_text(name)
+        self.word_lists[name] = self._word_list(name)
+        self.modern[name] = self._modern(name)
+        self.modern_texts[name] = self._modern_text(name)
         self.auxiliary |= {(name, task): self._auxiliary(name, task) for task in self.tasks}
 
     def require_sound(self, name: str) -> None:
@@ -75,14 +80,15 @@ class Catalog:
 
     def train_tokens(self, name: str) -> int:
         if name not in self._tokens:
-            dataset, path = self.datasets[name], self.results / self.splits[name, "train"]
-            if dataset.synthetic or dataset.train_tokens:
-                self._tokens[name] = dataset.train_tokens or demo.TOKENS["train"]
-            elif rows := _rows(path):
-                self._tokens[name] = rows
-            else:
-                self._tokens[name] = len(tokens(read_corpus(dataset, "train").sentences))
+            self._tokens[name] = self._count_train_tokens(name)
         return self._tokens[name]
+
+    def _count_train_tokens(self, name: str) -> int:
+        dataset = self.datasets[name]
+        if dataset.synthetic or dataset.train_tokens:
+            return dataset.train_tokens or demo.TOKENS["train"]
+        prepared = _rows(self.results / self.splits[name, "train"])
+        return prepared or len(tokens(read_corpus(dataset, "train").sentences))
 
     def _register(self, stem: str, made_from: Any, recipe: Callable[[Path], None]) -> str:
         name = f"data/{stem}-{short_hash([REVISION, made_from])}.parquet"
@@ -112,7 +118,8 @@ class Catalog:
         return own or ([] if dataset.synthetic else languages.builtin_word_lists(dataset.language))
 
     def _lexicon(self, name: str) -> str:
-        language, files = self.datasets[name].language, self._word_lists(name)
+        language = self.datasets[name].language
+        files = self._word_lists(name)
         if not (files or languages.wordfreq_version(language)):
             return ""
         return self._register(
@@ -120,6 +127,18 @@ class Catalog:
             [languages.wordfreq_version(language), _fingerprints(files)],
             lambda path: languages.build_lexicon(language, [f.fetch() for f in files]).write(path),
         )
+
+    def _word_list(self, name: str) -> str:
+        """The lexicon without its frequencies, and without the words that only those bring."""
+        if not self.lexicons[name]:
+            return ""
+        language = self.datasets[name].language
+
+        def recipe(path: Path) -> None:
+            lexicon = languages.build_lexicon(language, [f.fetch() for f in self._word_lists(name)])
+            Lexicon.build({}, lexicon.word_list()).write(path)
+
+        return self._register(f"languages/{language}/{WORD_LIST}", self.lexicons[name], recipe)
 
     def _of_language(self, name: str) -> Resources:
         dataset = self.datasets[name]
@@ -130,9 +149,13 @@ class Catalog:
     def _texts(self, name: str) -> list[DataFile]:
         return self.datasets[name].modern or self._of_language(name).modern
 
+    def has_local_modern_text(self, name: str) -> bool:
+        return not all(file.remote for file in self._texts(name))
+
     def _modern_text(self, name: str) -> str:
         """Its paragraphs, for outside tools."""
-        if not (texts := self._texts(name)):
+        texts = self._texts(name)
+        if not texts:
             return ""
 
         def recipe(path: Path) -> None:
@@ -160,8 +183,10 @@ class Catalog:
 
     def _auxiliary(self, name: str, task: Any) -> str:
         dataset = self.datasets[name]
-        language, stem = dataset.language, f"languages/{dataset.language}/{task}"
-        if files := dataset.auxiliary.get(task) or self._of_language(name).auxiliary.get(task):
+        language = dataset.language
+        stem = f"languages/{language}/{task}"
+        files = dataset.auxiliary.get(task) or self._of_language(name).auxiliary.get(task)
+        if files:
             return self._register(stem, _fingerprints(files), partial(_read, task, language, files))
         if task == "autoencoding" and self.lexicons[name]:
             version = languages.wordfreq_version(language)

@@ -23,8 +23,8 @@ from histnorm.benchmark.spec import MOST_TOGETHER
 from histnorm.benchmark.validation import (
     Chunk,
     Name,
+    SelectedSizes,
     Selection,
-    Size,
     Strict,
     read_yaml,
     refuse_unknown,
@@ -128,14 +128,16 @@ class Options(Strict):
 
     targets: Selection[str]
     results: Path = Path("results")
-    split: Literal["dev", "test"] = "dev"
+    split: Literal["", "dev", "test"] = ""  # empty: each experiment's own
     device: Literal["auto", "cpu", "cuda"] = "auto"
     datasets: Selection[str] = Field(default_factory=list)
-    sizes: Selection[Size] = Field(default_factory=list)
+    sizes: SelectedSizes = Field(default_factory=list)
     seeds: Selection[NonNegativeInt] = Field(default_factory=list)
     chunks: Selection[Chunk] = Field(default_factory=list)
     texts: Selection[str] = Field(default_factory=list)
     systems: Selection[str] = Field(default_factory=list)
+    add: Selection[str] = Field(default_factory=list)  # further systems, for every target
+    reference: bool | Literal["auto"] = "auto"  # whether its results stand in for runs
     settings: dict[str, dict[str, Any]] = Field(default_factory=dict)
     external: dict[Name, str] = Field(default_factory=dict)  # a tool's name → its files' pattern
     job_minutes: NonNegativeInt = 120

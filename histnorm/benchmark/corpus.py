@@ -78,14 +78,16 @@ def _read_files(dataset: Dataset, files: list[DataFile], ranges: dict[str, range
             text = text_of_line.get(line, "")
             if pair is None:
                 in_sentence = False
-            elif kept := preprocess(pair) if dataset.preprocess else pair:
-                if not in_sentence or text != corpus.texts[-1]:
-                    corpus.sentences.append([])
-                    corpus.texts.append(text)
-                corpus.sentences[-1].append(kept)
-                in_sentence = True
-            else:
+                continue
+            kept = preprocess(pair) if dataset.preprocess else pair
+            if not kept:
                 corpus.dropped["punctuation"] += 1
+                continue
+            if not in_sentence or text != corpus.texts[-1]:
+                corpus.sentences.append([])
+                corpus.texts.append(text)
+            corpus.sentences[-1].append(kept)
+            in_sentence = True
     return corpus
 
 

@@ -56,8 +56,8 @@ def megabytes(run: Run, on_gpu: bool) -> int:
 def _trained_words(run: Run) -> float:
     settings = run.settings
     tasks = len(run.auxiliary)
-    if samples := settings.get("samples_per_task"):
-        return settings["epochs"] * samples * tasks
+    if settings.get("samples_per_task"):
+        return settings["epochs"] * settings["samples_per_task"] * tasks
     per_epoch = math.ceil(run.size / settings["batch_size"])
     updates = per_epoch * settings["epochs"]
     if settings["patience"]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import asdict, fields
 from itertools import combinations, product
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     Field,
@@ -17,8 +17,9 @@ from pydantic import (
     model_validator,
 )
 
-from histnorm.benchmark.foreign import PLACEHOLDER, system_class
-from histnorm.benchmark.validation import Chunk, Name, OneOrMore, Size, Strict, refuse_unknown
+from histnorm.benchmark.foreign import PLACEHOLDER, require_methods, system_class
+from histnorm.benchmark.tracks import SWITCHES, TRACKS
+from histnorm.benchmark.validation import Chunk, Name, OneOrMore, Sizes, Strict, refuse_unknown
 from histnorm.registry import REPORTS, SYSTEMS
 from histnorm.systems.seq2seq.settings import PARTS
 
@@ -73,9 +74,11 @@ class Block(Strict):
     sharing: OneOrMore[str] = Field(default_factory=lambda: [""])
     auxiliary: list[OneOrMore[Name]] = Field(default_factory=lambda: [list[Any]()])
     decodings: OneOrMore[str] = Field(default_factory=list)
-    sizes: OneOrMore[Size] = Field(default_factory=list)  # in place of the experiment's
+    sizes: Sizes = Field(default_factory=list)  # in place of the experiment's
     chunks: OneOrMore[Chunk] = Field(default_factory=list)
     seeds: OneOrMore[NonNegativeInt] = Field(default_factory=list)
+    tracks: OneOrMore[str] = Field(default_factory=list)  # none: all that it can use, as in "open"
+    without: OneOrMore[str] = Field(default_factory=list)  # resources to switch off
     unlabelled: bool = False
     modern: bool = True  # whether a system that can use modern text gets it
     zero_shot: bool = False
@@ -103,14 +106,31 @@ class Block(Strict):
             raise ValueError("a swept setting needs values, and cannot also be among the settings")
         if self.zero_shot and self.train_on:
             raise ValueError("zero_shot chooses its own training data, so train_on cannot be given")
+        self._check_tracks()
         if self.command or ":" not in self.system:  # a faulty module stops only its own targets
             self.check()
         return self
+
+    def _check_tracks(self) -> None:
+        refuse_unknown(self.tracks, TRACKS, "track")
+        refuse_unknown(self.without, SWITCHES, "resource")
+        if self.tracks and self.unlabelled:
+            raise ValueError("with `tracks`, it is the track `unlabelled` that gives such text")
+        if {"pairs", "word_list"} & set(self.tracks) and (
+            any(self.auxiliary) or self.zero_shot or self.train_on
+        ):
+            raise ValueError(
+                "the tracks pairs and word_list allow no other task's or dataset's pairs"
+            )
+        if "pairs" in self.tracks and "filtered" in self.decodings:
+            raise ValueError("the decoding filtered needs a word list, which the track pairs lacks")
 
     def check(self) -> None:
         for chosen in self.swept():
             resolve_settings(self.system, self.settings | chosen, self.command)
         kind = system_class(self.system, self.command)
+        if not self.command:
+            require_methods(self.system)
         if any(self.sharing):
             resolve_settings(self.system, {"sharing": self.sharing[0]})
         refuse_unknown(self.decodings, kind.decodings, f"{self.system} decoding")
@@ -126,10 +146,12 @@ class Experiment(Strict):
     title: str
     report: str = "curves"
     baseline: str = ""  # a label in the report, or a system's name
+    draw: OneOrMore[str] = Field(default_factory=list)  # the same, for curves; none: all
     datasets: OneOrMore[str] = Field(default_factory=list)  # none: all that are not synthetic
     supplementary: bool = False  # whether "all" includes the supplementary datasets
     by_text: bool = False
-    sizes: OneOrMore[Size]
+    split: Literal["dev", "test"] = "dev"
+    sizes: Sizes
     chunks: OneOrMore[Chunk] = Field(default_factory=lambda: [0])
     seeds: OneOrMore[NonNegativeInt] = Field(default_factory=lambda: [0])
     systems: list[Block]

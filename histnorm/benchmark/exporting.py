@@ -35,14 +35,14 @@ def export_data(plan: Plan, target: str, folder: Path) -> list[Path]:
 def _data_files(plan: Plan, target: str) -> Iterator[tuple[str, bytes]]:
     files: dict[str, list[Source]] = {}
     cells = plan.grid(target).cells.values()
-    for run, evaluation in cells:
+    for run, evaluation, *_ in cells:
         text = evaluation.source.text.replace("/", "_")
         name = "-".join(filter(None, (evaluation.dataset, text)))
         files[f"{name}.{evaluation.split}.txt"] = [evaluation.source]
         if run.train:
             origin = name if run.group == evaluation.dataset else run.group
             files[f"{origin}-{run.size}-{run.chunk}.train.tsv"] = [run.train, *run.more_train]
-    for dataset in dict.fromkeys(evaluation.dataset for _, evaluation in cells):
+    for dataset in dict.fromkeys(cell.evaluation.dataset for cell in cells):
         files |= _resources(plan.catalog, dataset)
         lexicon = plan.catalog.lexicons[dataset]
         if lexicon:

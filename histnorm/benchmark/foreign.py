@@ -29,6 +29,18 @@ def system_class(name: str, command: str = "") -> Any:
     return kind
 
 
+def require_methods(name: str) -> None:
+    """A class that lacks one would fail only in its run, or even after the training."""
+    from histnorm.systems.base import System
+
+    kind = system_class(name)
+    missing = sorted(kind.__abstractmethods__)
+    if kind.rank is System.rank and kind.rank_words is System.rank_words:
+        missing.append("rank_words (or rank)")
+    if missing:
+        raise HistnormError(f"the system '{name}' must define {' and '.join(missing)}")
+
+
 @cache
 def _stand_in(command: str, base: type) -> type:
     asked = set(PLACEHOLDER.findall(command))

@@ -1,106 +1,109 @@
 """From an experiment's entry to its runs."""
 
-import json
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from histnorm.benchmark import tracks
 from histnorm.benchmark.catalog import Catalog
-from histnorm.benchmark.config import OTHER_TEXTS, Options
-from histnorm.benchmark.corpus import files_of, text_ranges
-from histnorm.benchmark.experiments import Block, Experiment, Needs, resolve_settings
+from histnorm.benchmark.config import Options
+from histnorm.benchmark.corpus import text_ranges
+from histnorm.benchmark.experiments import Block, Experiment, Needs
 from histnorm.benchmark.foreign import own_files, system_class
+from histnorm.benchmark.setups import Setup, setups_of
 from histnorm.benchmark.spec import EXTERNAL, Evaluation, Run, Source
+from histnorm.benchmark.training_data import TrainingSources, Window
 from histnorm.benchmark.validation import Size
-from histnorm.data.pairs import chunk_starts
 from histnorm.errors import HistnormError
 from histnorm.files import checksum, short_hash
-from histnorm.registry import AUXILIARY_TASKS
-from histnorm.systems.base import MAIN_TASK
+from histnorm.registry import AUXILIARY_TASKS, SYSTEMS
 
-OTHER_TEXT_TOKENS = 10_000
+REPORTS_WITH_EXTERNAL = ("curves", "comparison", "leaderboard")
+BUILT_IN_WITHOUT_LABELS = ("identity", "lookup", "rules")
 
 
-class Axes(NamedTuple):
-    """What an experiment says of a cell that its run does not."""
+class Cell(NamedTuple):
+    """One evaluation of one run, with what only the experiment can say of it."""
 
-    whole: bool  # the size was given as "all"
+    run: Run
+    evaluation: Evaluation
+    whole: bool = False  # the size was given as "all"
     sweep: str = ""  # the swept settings' values, as JSON
+    track: str = ""  # if its block names one
 
 
-class Window(NamedTuple):
-    """One chunk of training data: a part of each dataset that is trained on."""
-
-    chunk: int
-    parts: tuple[Source, ...]
-    whole: bool
-
-
-@dataclass
 class Grid:
     """What an experiment wants, and what it had to leave out."""
 
-    experiment: Experiment
-    options: Options
-    catalog: Catalog
-    cells: dict[tuple[str, str], tuple[Run, Evaluation]] = field(default_factory=dict)
-    axes: dict[tuple[str, str], Axes] = field(default_factory=dict)  # of each cell
-    needs: dict[str, Needs] = field(default_factory=dict)  # by run, where its entry says
-    fault: str = ""  # why there is no grid; it stops this target alone
-    messages: dict[str, None] = field(default_factory=dict)  # an ordered set
-    _too_large: dict[str, set[int]] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
+    def __init__(self, experiment: Experiment, options: Options, catalog: Catalog) -> None:
+        self.experiment = experiment
+        self.options = options
+        self.catalog = catalog
+        self.split = options.split or experiment.split
+        self.cells: dict[tuple[str, str], Cell] = {}  # by the run's id and the evaluation's name
+        self.needs: dict[str, Needs] = {}  # by run, where its block says
+        self.messages: dict[str, None] = {}  # an ordered set
+        self.fault = ""  # why there is no grid; it stops this target alone
+        self._sources = TrainingSources(catalog, self._say)
         try:
             self._fill()
         except HistnormError as error:
             self.fault = str(error)
             self.cells = {}
-            self.axes = {}
+
+    def is_own(self, system: str) -> bool:
+        """Whether it is the user's, to be compared with the others."""
+        return system not in SYSTEMS.built_in or system in self.options.add
 
     def _fill(self) -> None:
-        chosen = self.options.systems
-        blocks = [b for b in self.experiment.systems if not chosen or b.system in chosen]
-        setups = [(block, *setup) for block in blocks for setup in self._setups(block)]
+        setups = self._setups()
         for dataset in self._datasets():
             for text in self._texts(dataset):
-                for block, settings, sweep in setups:
-                    for run, whole in self._runs(dataset, text, block, settings):
-                        evaluations = self._evaluations(dataset, text, block, run)
-                        self._add(run, evaluations, Axes(whole, sweep))
-                        self.needs |= {run.id: block.resources} if block.resources else {}
-                for run, whole in self._external_runs(dataset, text):
-                    self._add(run, [self._evaluation(dataset, text)], Axes(whole))
-        for place, sizes in self._too_large.items():
-            self._say(f"{place}; left out: size {', '.join(f'{size:,}' for size in sorted(sizes))}")
+                for setup in setups:
+                    self._add_runs(dataset, text, setup)
+                self._add_external_runs(dataset, text)
+        self._sources.say_sizes_left_out()
 
     def _say(self, message: str) -> None:
         self.messages[message] = None
 
-    def _add(self, run: Run, evaluations: list[Evaluation], axes: Axes) -> None:
-        for evaluation in evaluations:
-            key = run.id, evaluation.name
-            self.cells[key] = run, evaluation
-            self.axes[key] = max(axes, self.axes.get(key, axes))  # two blocks may want it
+    def _add(self, cell: Cell) -> None:
+        """Two setups may want one cell. It then belongs to the first one's track."""
+        key = cell.run.id, cell.evaluation.name
+        first = self.cells.get(key, cell)
+        self.cells[key] = first._replace(
+            whole=first.whole or cell.whole, sweep=first.sweep or cell.sweep
+        )
 
-    def _setups(self, block: Block) -> Iterator[tuple[dict[str, Any], str]]:
-        """The settings at each point of the sweep, and that point."""
-        overrides = self.options.settings.get(block.system, {})
+    def _setups(self) -> list[Setup]:
+        setups: list[Setup] = []
         try:
-            block.check()
-            for point in block.swept():
-                values = resolve_settings(
-                    block.system, block.settings | point | overrides, block.command
-                )
-                yield values, json.dumps({name: values[name] for name in point}) if point else ""
+            for block in self._blocks():
+                setups += setups_of(block, self.options.settings.get(block.system, {}), self._say)
         except ValueError as error:
             raise HistnormError(f"{self.experiment.title}: {error}") from error
+        return setups
+
+    def _blocks(self) -> list[Block]:
+        options = self.options
+        declared = {block.system for block in self.experiment.systems}
+        for name in options.systems:
+            if name not in (*declared, *options.add, *options.external):
+                self._say(
+                    f"{name} is not a system of this experiment; `--config add={name}` adds it"
+                )
+        chosen = [*options.systems, *options.add] if options.systems else declared
+        blocks = [block for block in self.experiment.systems if block.system in chosen]
+        for name in options.add:
+            if name not in declared:
+                unlabelled = system_class(name).uses_unlabelled and name not in SYSTEMS.built_in
+                blocks.append(Block(system=name, unlabelled=unlabelled))
+        return blocks
 
     def _datasets(self) -> Iterator[str]:
         catalog = self.catalog
-        split = self.options.split
         real = [
             name
             for name, dataset in catalog.declared.items()
@@ -111,8 +114,8 @@ class Grid:
             catalog.require_sound(name)
             if name in catalog.absent:
                 self._say(catalog.absent[name])
-            elif not catalog.splits[name, split]:
-                self._say(f"{name} is left out: it has no {split} split")
+            elif not catalog.splits[name, self.split]:
+                self._say(f"{name} is left out: it has no {self.split} split")
             else:
                 yield name
 
@@ -122,187 +125,154 @@ class Grid:
             return [""]
         return [text for text in self.options.texts or texts if text in texts]
 
-    def _sizes(self, block: Block | None) -> list[Size]:
-        own = block.sizes if block else []
+    def _sizes(self, own: list[Size]) -> list[Size]:
+        """`--config sizes` replaces the experiment's sizes, but only narrows a block's own."""
         chosen = self.options.sizes
         if own and chosen:
             return [size for size in own if size in chosen]
         return own or chosen or self.experiment.sizes
 
-    def _parts(
-        self, dataset: str, text: str, block: Block | None
-    ) -> Iterator[tuple[tuple[int, Size], Source]]:
-        """Each chunk of each size that the data allows, after the chunk and the size asked for."""
-        entry = self.catalog.datasets[dataset]
-        file = self.catalog.splits[dataset, "train"]
-        total = (
-            len(text_ranges(entry.texts, "train")[text])
-            if text
-            else self.catalog.train_tokens(dataset)
-        )
-        chunks = self.options.chunks or (block.chunks if block else []) or self.experiment.chunks
-        for wanted in self._sizes(block):
-            size = total if wanted == "all" else wanted
-            if size > total:
-                names = [Path(f.location).name for f in files_of(entry, "train")] or ["synthetic"]
-                place = (
-                    f"{dataset} {text}".strip()
-                    + f" ({', '.join(names)}) has {total:,} training tokens"
-                )
-                self._too_large.setdefault(place, set()).add(size)
-            for chunk, start in enumerate(chunk_starts(total, size)):
-                if chunk in chunks:
-                    yield (chunk, wanted), Source(file, text=text, start=start, size=size)
-
-    def _windows(self, datasets: list[str], text: str, block: Block | None) -> Iterator[Window]:
-        """A size counts for each of the datasets, and all of them must have it."""
-        first, *others = (dict(self._parts(name, text, block)) for name in datasets)
-        for (chunk, size), part in first.items():
-            if all((chunk, size) in other for other in others):
-                parts = part, *(other[chunk, size] for other in others)
-                yield Window(chunk, parts, size == "all")
-
-    def _origins(self, dataset: str, text: str, block: Block) -> Iterator[tuple[str, Window]]:
-        """The training data, under the names of its datasets."""
+    def _windows(self, dataset: str, text: str, block: Block) -> Iterator[Window]:
+        chunks = self.options.chunks or block.chunks or self.experiment.chunks
         for names in block.train_on or [[dataset]]:
-            for name in names:
-                self.catalog.require_sound(name)
-            if absent := [name for name in names if name in self.catalog.absent]:
-                self._say(self.catalog.absent[absent[0]])
-                continue
-            ordered = sorted(set(names))
-            for window in self._windows(ordered, text if names == [dataset] else "", block):
-                yield "+".join(ordered), window
+            own_text = text if names == [dataset] else ""
+            yield from self._sources.windows(names, own_text, self._sizes(block.sizes), chunks)
 
-    def _runs(
-        self, dataset: str, text: str, block: Block, settings: dict[str, Any]
-    ) -> Iterator[tuple[Run, bool]]:
-        """Each with whether it is on whole splits. Resources are those of the scored dataset."""
-        catalog = self.catalog
-        kind = system_class(block.system, block.command)
-        language = catalog.datasets[dataset].language
-        seeds = (self.options.seeds or block.seeds or self.experiment.seeds) if kind.seeded else [0]
-        base = Run(dataset, language, block.system, kind.revision, settings, block.variant)
+    def _add_runs(self, dataset: str, text: str, setup: Setup) -> None:
+        for run, whole in self._runs(dataset, text, setup):
+            for evaluation in self._evaluations(dataset, text, setup, run):
+                self._add(Cell(run, evaluation, whole, setup.sweep, setup.track))
+            if setup.block.resources:
+                self.needs[run.id] = setup.block.resources
+
+    def _runs(self, dataset: str, text: str, setup: Setup) -> Iterator[tuple[Run, bool]]:
+        """Each with whether it is on whole splits."""
+        block = setup.block
+        seeds = self.options.seeds or block.seeds or self.experiment.seeds
+        if not setup.kind.seeded:
+            seeds = [0]
+        base = self._base_run(dataset, setup)
+        if block.zero_shot:
+            for size, seed in product(self._sizes(block.sizes), seeds):
+                sources = self._sources.zero_shot(dataset, size)
+                if sources:
+                    yield replace(base, group=base.language, seed=seed, auxiliary=sources), False
+            return
+        base = self._with_resources(base, dataset, text, setup)
+        windows = list(self._windows(dataset, text, block))
+        for sharing, tasks in product(block.sharing, block.auxiliary):
+            run = _with_tasks(base, sharing, self._sources.auxiliary(dataset, text, tasks))
+            for window, seed in product(windows, seeds):
+                first, *others = window.parts
+                seeded = replace(run, chunk=window.chunk, seed=seed)
+                if first.size:
+                    more = tuple(others)
+                    trained = replace(seeded, group=window.group, train=first, more_train=more)
+                    yield trained, window.whole
+                elif _runs_without_labels(run, setup):
+                    yield seeded, window.whole
+                else:
+                    how = " without unlabelled text" if setup.kind.uses_unlabelled else ""
+                    self._say(f"{block.system} needs labels, so it has no run of size 0{how}")
+
+    def _base_run(self, dataset: str, setup: Setup) -> Run:
+        block = setup.block
+        language = self.catalog.datasets[dataset].language
         files = dict.fromkeys([*own_files(block.system, block.command), *block.sources])
         code = short_hash(list(map(checksum, files))) if files else ""
-        base = replace(base, command=block.command, fingerprint=kind.fingerprint(language) + code)
-        if block.zero_shot:
-            for size, seed in product(self._sizes(block), seeds):
-                if sources := self._zero_shot_sources(dataset, size):
-                    yield replace(base, group=language, seed=seed, auxiliary=sources), False
-            return
-        if kind.uses_lexicon:
-            counted = kind.uses_modern_text and block.modern and not block.command
-            modern = catalog.modern[dataset] if counted else ""
-            base = replace(base, lexicon=modern or catalog.lexicons[dataset])
-            if not base.lexicon:
-                self._say(f"{dataset} has no lexicon; systems use their training targets alone")
-        if block.command and kind.uses_modern_text and block.modern:
-            base = replace(base, modern=catalog.modern_texts[dataset])
-        if block.unlabelled:
-            base = replace(base, unlabelled=Source(catalog.splits[dataset, "train"], text=text))
-        windows = list(self._origins(dataset, text, block))
-        for sharing, tasks in product(block.sharing, block.auxiliary):
-            sources = self._auxiliary(dataset, text, tasks)
-            run = replace(base, auxiliary=sources)
-            if "sharing" in settings and not block.command:
-                # With nothing shared or no task, it is the single-task run.
-                shared = (sharing or settings["sharing"]) if sources else ""
-                run = replace(
-                    base,
-                    auxiliary=sources if shared else (),
-                    settings=settings | {"sharing": shared},
-                )
-            for (group, (chunk, (train, *more), whole)), seed in product(windows, seeds):
-                if train.size or (run.unlabelled and run.lexicon):
-                    trained = (
-                        replace(run, group=group, train=train, more_train=tuple(more))
-                        if train.size
-                        else run
-                    )
-                    yield replace(trained, chunk=chunk, seed=seed), whole
+        return Run(
+            dataset,
+            language,
+            block.system,
+            setup.kind.revision,
+            setup.settings,
+            block.variant,
+            command=block.command,
+            fingerprint=setup.kind.fingerprint(language) + code,
+        )
 
-    def _auxiliary(self, dataset: str, text: str, tasks: Any) -> tuple[Source, ...]:
-        sources = []
-        language = self.catalog.datasets[dataset].language
-        for task in sorted(set(tasks)):
-            if task == OTHER_TEXTS and text:
-                file = self.catalog.splits[dataset, "train"]
-                sources.append(
-                    Source(file, task, language, other_than=text, size=OTHER_TEXT_TOKENS)
-                )
-            elif file := self.catalog.auxiliary.get((dataset, task), ""):
-                sources.append(Source(file, task, language))
-            else:
-                self._say(f"{dataset} has no {task} data; that task is left out")
-        return tuple(sources)
-
-    def _zero_shot_sources(self, target: str, size: Size) -> tuple[Source, ...]:
-        """Every language's auxiliary tasks, and the other languages' normalization pairs."""
+    def _with_resources(self, run: Run, dataset: str, text: str, setup: Setup) -> Run:
+        """Those of the scored dataset that the system can use, and may."""
         catalog = self.catalog
-        own = self.catalog.datasets[target]
-        sources: list[Source] = []
-        for name, dataset in sorted(catalog.declared.items()):
-            if (dataset.synthetic or dataset.supplementary) and name != target:
-                continue
-            catalog.require_sound(name)
-            if name in catalog.absent:
-                continue
-            sources += self._auxiliary(name, "", AUXILIARY_TASKS.built_in)
-            if dataset.language != own.language:
-                total = catalog.train_tokens(name)
-                tokens = total if size == "all" else min(size, total)
-                sources.append(
-                    Source(catalog.splits[name, "train"], MAIN_TASK, dataset.language, size=tokens)
-                )
-        if not any(source.task == MAIN_TASK and source.size for source in sources):
-            self._say(f"{target} has no zero-shot model: no other language has training pairs")
-            return ()
-        return tuple(dict.fromkeys(sources))
+        kind = setup.kind
+        reads_modern = kind.uses_modern_text and tracks.MODERN_TEXT in setup.allowed
+        if kind.uses_lexicon and tracks.WORD_LIST in setup.allowed:
+            if tracks.FULL_LEXICON not in setup.allowed:
+                run = replace(run, lexicon=catalog.word_lists[dataset])
+            elif reads_modern and not run.command and catalog.modern[dataset]:
+                run = replace(run, lexicon=catalog.modern[dataset])
+            else:
+                run = replace(run, lexicon=catalog.lexicons[dataset])
+            if not run.lexicon:
+                self._say(f"{dataset} has no lexicon; systems use their training targets alone")
+        if reads_modern and run.command:
+            run = replace(run, modern=catalog.modern_texts[dataset])
+        if kind.uses_unlabelled and tracks.UNLABELLED in setup.allowed:
+            run = replace(run, unlabelled=Source(catalog.splits[dataset, "train"], text=text))
+        return run
 
     def _evaluation(self, dataset: str, text: str) -> Evaluation:
-        split = self.options.split
-        return Evaluation(dataset, split, Source(self.catalog.splits[dataset, split], text=text))
+        source = Source(self.catalog.splits[dataset, self.split], text=text)
+        return Evaluation(dataset, self.split, source)
 
-    def _evaluations(self, dataset: str, text: str, block: Block, run: Run) -> list[Evaluation]:
+    def _evaluations(self, dataset: str, text: str, setup: Setup, run: Run) -> list[Evaluation]:
         base = self._evaluation(dataset, text)
         return [
             replace(
                 base,
                 decoding=decoding,
                 lexicon=self.catalog.lexicons[dataset] if decoding == "filtered" else "",
-                probe=block.probe and decoding == "greedy",
+                probe=setup.block.probe and decoding == "greedy",
             )
-            for decoding in block.decodings
-            or system_class(block.system, block.command).decodings[:1]
+            for decoding in setup.block.decodings or setup.kind.decodings[:1]
             if decoding not in AUXILIARY_TASKS.built_in or decoding in run.tasks
         ]
 
-    def _external_runs(self, dataset: str, text: str) -> Iterator[tuple[Run, bool]]:
-        if text or self.experiment.report not in ("curves", "comparison"):
+    def _add_external_runs(self, dataset: str, text: str) -> None:
+        for name, pattern in self.options.external.items():
+            if self.options.systems and name not in self.options.systems:
+                continue
+            if text or self.experiment.report not in REPORTS_WITH_EXTERNAL:
+                self._say(f"{name} is left out: this experiment takes no external predictions")
+                continue
+            chunks = self.options.chunks or self.experiment.chunks
+            if "{chunk}" not in pattern:
+                chunks = [chunk for chunk in chunks if chunk == 0]
+            for window in self._sources.windows([dataset], "", self._sizes([]), chunks):
+                self._add_external_run(name, pattern, window)
+
+    def _add_external_run(self, name: str, pattern: str, window: Window) -> None:
+        dataset = window.group
+        train = window.parts[0]
+        fields = {
+            "dataset": dataset,
+            "size": train.size,
+            "chunk": window.chunk,
+            "split": self.split,
+        }
+        path = pattern
+        for key, value in fields.items():
+            path = path.replace(f"{{{key}}}", str(value))
+        if not Path(path).is_file():
+            self._say(f"{name} has no predictions for some cells of {dataset}: {pattern}")
             return
         language = self.catalog.datasets[dataset].language
-        chosen = self.options.systems
-        for name, pattern in self.options.external.items():
-            for chunk, (train,), whole in (
-                self._windows([dataset], text, None) if not chosen or name in chosen else ()
-            ):
-                fields = {
-                    "dataset": dataset,
-                    "size": train.size,
-                    "chunk": chunk,
-                    "split": self.options.split,
-                }
-                path = pattern
-                for key, value in fields.items():
-                    path = path.replace(f"{{{key}}}", str(value))
-                if chunk and "{chunk}" not in pattern:
-                    continue
-                if Path(path).is_file():
-                    settings = {"path": path, "sha256": checksum(Path(path))}
-                    yield (
-                        Run(dataset, language, name, 1, settings, EXTERNAL, chunk, train=train),
-                        whole,
-                    )
-                else:
-                    self._say(f"{name} has no predictions for some cells of {dataset}: {pattern}")
+        settings = {"path": path, "sha256": checksum(Path(path))}
+        labels = train if train.size else None
+        run = Run(dataset, language, name, 1, settings, EXTERNAL, window.chunk, train=labels)
+        self._add(Cell(run, self._evaluation(dataset, ""), window.whole))
+
+
+def _with_tasks(run: Run, sharing: str, tasks: tuple[Source, ...]) -> Run:
+    if run.command or "sharing" not in run.settings:
+        return replace(run, auxiliary=tasks)
+    # With nothing shared or no task, it is the single-task run.
+    shared = (sharing or run.settings["sharing"]) if tasks else ""
+    settings = run.settings | {"sharing": shared}
+    return replace(run, auxiliary=tasks if shared else (), settings=settings)
+
+
+def _runs_without_labels(run: Run, setup: Setup) -> bool:
+    if run.system in SYSTEMS.built_in:
+        return run.system in BUILT_IN_WITHOUT_LABELS or bool(run.unlabelled and run.lexicon)
+    return not setup.kind.needs_labels

@@ -2,6 +2,7 @@
 
 import sys
 from collections import defaultdict
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
@@ -9,13 +10,17 @@ from histnorm.benchmark.catalog import Catalog
 from histnorm.benchmark.config import CONFIG, OTHER_TEXTS, Options
 from histnorm.benchmark.corpus import text_ranges
 from histnorm.benchmark.experiments import Experiments, Needs
-from histnorm.benchmark.grid import Grid
+from histnorm.benchmark.grid import Cell, Grid
+from histnorm.benchmark.reference_index import ReferenceIndex, reference_folders
 from histnorm.benchmark.spec import Evaluation, Run, Spec
 from histnorm.benchmark.validation import UnknownNameError, load_yaml, refuse_unknown
 from histnorm.errors import HistnormError
 from histnorm.files import short_hash
 from histnorm.registry import SYSTEMS
 from histnorm.version import __version__
+
+# A run's id and a split. A target on dev never scores the test split for another target's sake.
+SpecKey = tuple[str, str]
 
 
 class Plan:
@@ -28,19 +33,24 @@ class Plan:
         self.experiments = load_yaml(Experiments, CONFIG / "experiments.yaml").experiments
         self._check_names()
         self.grids = {name: Grid(e, options, self.catalog) for name, e in self.experiments.items()}
-        runs: dict[str, Run] = {}
-        wanted: dict[str, dict[str, Evaluation]] = defaultdict(dict)
-        for grid in self.grids.values():
-            for run, evaluation in grid.cells.values():
-                runs[run.id] = run
-                wanted[run.id][evaluation.name] = evaluation
+        self.needs: dict[str, Needs] = {}
+        self.spec_keys: dict[str, list[SpecKey]] = {}  # of each target
+        runs: dict[SpecKey, Run] = {}
+        wanted: dict[SpecKey, dict[str, Evaluation]] = defaultdict(dict)
+        for target, grid in self.grids.items():
+            self.needs |= grid.needs
+            keys: dict[SpecKey, Run] = {}
+            for cell in self._cells_to_run(target):
+                key = cell.run.id, grid.split
+                keys[key] = cell.run
+                wanted[key][cell.evaluation.name] = cell.evaluation
+            runs |= keys
+            self.spec_keys[target] = list(keys)
         self.specs = {
-            key: Spec(run, tuple(e for _, e in sorted(wanted[key].items())))
+            key: Spec(run, tuple(evaluation for _, evaluation in sorted(wanted[key].items())))
             for key, run in runs.items()
         }
-        self.needs: dict[str, Needs] = {
-            k: v for g in self.grids.values() for k, v in g.needs.items()
-        }
+        self._checked: set[str] = set()
         self._said: set[str] = set()
 
     def _check_names(self) -> None:
@@ -52,8 +62,9 @@ class Plan:
             refuse_unknown(options.targets, self.experiments, "target")
             refuse_unknown(options.datasets, declared, "dataset")
             refuse_unknown(options.texts, texts, "text")
+            refuse_unknown([name for name in options.add if ":" not in name], SYSTEMS, "system")
             blocks = [block for e in self.experiments.values() for block in e.systems]
-            systems = [*SYSTEMS, *options.external, *(block.system for block in blocks)]
+            systems = [*SYSTEMS, *options.external, *options.add, *(b.system for b in blocks)]
             refuse_unknown([*options.systems, *options.settings], dict.fromkeys(systems), "system")
             source = "experiments.yaml"
             for block in blocks:
@@ -64,6 +75,32 @@ class Plan:
         except UnknownNameError as error:
             raise HistnormError(f"{CONFIG}/{source}: {error}") from error
 
+    @cached_property
+    def reference(self) -> ReferenceIndex:
+        return ReferenceIndex(reference_folders())
+
+    def uses_reference(self, target: str) -> bool:
+        """Whether the reference results stand in for the runs that they have.
+
+        By default they do where the aim is to compare with them, and not to reproduce them.
+        """
+        if self.options.reference != "auto":
+            return self.options.reference
+        grid = self.grids[target]
+        has_own_system = any(grid.is_own(cell.run.system) for cell in grid.cells.values())
+        return has_own_system or grid.experiment.report == "leaderboard"
+
+    def _cells_to_run(self, target: str) -> list[Cell]:
+        cells = list(self.grids[target].cells.values())
+        if not self.uses_reference(target):
+            return cells
+        return [cell for cell in cells if not self.reference.has(cell.run, cell.evaluation)]
+
+    def runs_in_reference(self, target: str) -> set[str]:
+        cells = self.grids[target].cells.values()
+        lacking = {c.run.id for c in cells if not self.reference.has(c.run, c.evaluation)}
+        return {cell.run.id for cell in cells} - lacking
+
     def grid(self, target: str) -> Grid:
         if target not in self.grids:
             raise HistnormError(f"unknown target '{target}'; choose from {', '.join(self.grids)}")
@@ -73,22 +110,38 @@ class Plan:
         if not grid.cells:
             cause = next(reversed(grid.messages), "the selection matches none of its systems")
             raise HistnormError(f"{target} has nothing to run: {cause}")
+        if target not in self._checked and (grid.experiment.baseline or grid.experiment.draw):
+            from histnorm.benchmark.label_checks import check_labels  # it imports pandas
+
+            check_labels(target, grid)
+            self._checked.add(target)
         return grid
 
     def specs_of(self, target: str) -> list[Spec]:
-        """Also says, once, what the target leaves out."""
-        grid = self.grid(target)
-        for message in grid.messages:
+        """The runs to be made here. Also says, once, what the target leaves out."""
+        for message in (*self.grid(target).messages, *self._reference_notes(target)):
             if message not in self._said:
                 self._said.add(message)
                 print(f"note: {message}", file=sys.stderr)
-        return [self.specs[key] for key in dict.fromkeys(key for key, _ in grid.cells)]
+        return [self.specs[key] for key in self.spec_keys[target]]
+
+    def _reference_notes(self, target: str) -> list[str]:
+        if not self.uses_reference(target):
+            return []
+        grid = self.grids[target]
+        others = {c.run.id for c in grid.cells.values() if not grid.is_own(c.run.system)}
+        kept = len(others & self.runs_in_reference(target))
+        if kept == len(others):
+            return [f"{target} takes {kept:,} runs from the reference results"] if kept else []
+        return [
+            f"the reference results have {kept:,} of the {len(others):,} runs of {target}'s "
+            "built-in systems with a record of each token; the others are made here"
+        ]
 
     def default_targets(self) -> list[str]:
         """A selection may empty some of them, as long as it leaves one."""
-        return [
-            t for t in self.options.targets if self.grids[t].cells or self.grids[t].fault
-        ] or self.options.targets
+        targets = self.options.targets
+        return [t for t in targets if self.grids[t].cells or self.grids[t].fault] or targets
 
     def finished(self, spec: Spec) -> bool:
         return (self.results / spec.marker).exists()
@@ -96,12 +149,15 @@ class Plan:
     def digest(self, target: str) -> str:
         """Changes when the target's report would."""
         grid = self.grids[target]
-        shown = grid.experiment.model_dump(include={"title", "report", "baseline"})
-        return short_hash([__version__, list(grid.axes.items()), list(grid.messages), shown])
+        shown = grid.experiment.model_dump(include={"title", "report", "baseline", "draw"})
+        cells = [(key, cell.whole, cell.sweep, cell.track) for key, cell in grid.cells.items()]
+        return short_hash([__version__, cells, list(grid.messages), shown, self.options.add])
 
     def folder(self, target: str) -> Path:
-        """Of the target's report. Scoring the test split must not replace the dev results."""
-        return self.results / (target if self.options.split == "dev" else f"{target}-test")
+        """Of the target's report. Scoring another split must not replace its usual results."""
+        grid = self.grids[target]
+        usual = grid.split == grid.experiment.split
+        return self.results / (target if usual else f"{target}-{grid.split}")
 
     def stamp(self, target: str) -> Path:
         """Exists while the target's report shows this very grid, with no run missing."""

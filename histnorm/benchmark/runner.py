@@ -4,6 +4,8 @@ import platform
 import shutil
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from functools import lru_cache, partial
 from pathlib import Path
@@ -35,6 +37,23 @@ from histnorm.version import __version__
 
 
 def execute(spec: Spec, results: Path, device: str, log: TextIO | None = None) -> None:
+    with _sole_use_of(results / spec.run.folder):
+        _execute(spec, results, device, log)
+
+
+@contextmanager
+def _sole_use_of(folder: Path) -> Iterator[None]:
+    """A job for the dev split and one for the test split may want the same run at once."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / ".lock").open("w") as lock:
+        with suppress(ImportError, OSError):  # Windows, or a file system without locks
+            import fcntl
+
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def _execute(spec: Spec, results: Path, device: str, log: TextIO | None) -> None:
     run = spec.run
     folder = results / spec.run.folder
     pending = [e for e in spec.evaluations if not (results / predictions_file(run, e)).exists()]

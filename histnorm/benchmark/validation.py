@@ -1,7 +1,9 @@
 """Reading YAML into pydantic models, with errors that name the file, the line and the key."""
 
+import re
 from collections.abc import Mapping
 from difflib import get_close_matches
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -41,11 +43,31 @@ def _name(value: str) -> str:
     return value
 
 
+def _whole_sizes(value: Any) -> Any:
+    """In YAML, `[100, 1,000, 2,500]` is five sizes, and `1.000` is one token."""
+    items = value.split(",") if isinstance(value, str) else _as_list(value)
+    sizes = [str(item).strip() for item in items]
+    for place, (size, following) in enumerate(pairwise([*sizes, ""])):
+        if re.fullmatch(r"\d+(\.\d{3})+", size):
+            raise ValueError(f"write the size {size} without a point")
+        if re.fullmatch(r"[1-9]\d{0,2}", size) and re.fullmatch(r"\d{3}", following):
+            earlier = [int(other) for other in sizes[:place] if other.isdecimal()]
+            out_of_order = len(size) == 2 and int(size) < max(earlier, default=0)
+            if following.startswith("0") or len(size) == 1 or out_of_order:
+                raise ValueError(
+                    f"{size},{following} counts as two sizes; write it without a comma, or put "
+                    "the larger one first if you mean two"
+                )
+    return value
+
+
 Name = Annotated[str, AfterValidator(_name)]
 Size = NonNegativeInt | Literal["all"]
 Chunk = Annotated[int, Field(ge=0, le=9)]
 OneOrMore = Annotated[list[T], BeforeValidator(_as_list)]
 Selection = Annotated[list[T], BeforeValidator(_as_items)]
+Sizes = Annotated[OneOrMore[Size], BeforeValidator(_whole_sizes)]
+SelectedSizes = Annotated[Selection[Size], BeforeValidator(_whole_sizes)]
 
 
 class Strict(BaseModel):
@@ -118,7 +140,8 @@ def validate(model: type[M], value: Any, name: object, lines: Lines | None = Non
         keys = tuple(str(key) for key in first["loc"] if "[" not in str(key))
         cause = first.get("ctx", {}).get("error")
         place = (*keys, cause.name) if isinstance(cause, UnknownNameError) else keys
-        known = [n for end in range(len(place) + 1) if (n := (lines or {}).get(place[:end]))]
+        parents = (place[:end] for end in range(len(place) + 1))
+        known = [lines[parent] for parent in parents if parent in lines] if lines else []
         where = [f"{name}:{known[-1]}" if known else str(name), ".".join(keys)]
         raise HistnormError(
             ": ".join([*filter(None, where), str(cause or first["msg"])])

@@ -52,7 +52,8 @@ def evaluate(
         return [fold(w) if ignore_case else unicodedata.normalize("NFC", w) for w in words]
 
     def by_word(predictions: Iterable[str], name: str) -> list[str]:
-        if len(given := strings(predictions, name)) != len(rows):
+        given = strings(predictions, name)
+        if len(given) != len(rows):
             raise HistnormError(f"{len(given)} predictions for {len(rows)} gold pairs")
         aligned = (
             predictions_for(s, text, False) for s, text in zip(sentences, given, strict=False)
@@ -97,10 +98,12 @@ def readable(result: dict[str, Any]) -> str:
     """What `evaluate` returned, as a table for a terminal."""
     lines = [f"{'':14}{'tokens':>9}{'accuracy':>10}{'CER':>8}"]
     for name in ("all", "known", "unknown", "identity", "non_identity"):
-        if (row := result if name == "all" else result.get(name)) and row["tokens"]:
+        row = result if name == "all" else result.get(name)
+        if row and row["tokens"]:
             lines.append(f"{name:14}{row['tokens']:9,}{row['accuracy']:10.2%}{row['cer']:8.4f}")
     lines += _analysis(result) if "kinds" in result else []
-    if other := result.get("against"):
+    other = result.get("against")
+    if other:
         lines += [
             f"\nThe other system has {other['accuracy']:.2%}. "
             f"The difference is {100 * other['difference']:+.2f} points "

@@ -2,57 +2,76 @@
 
 import shutil
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 
 import matplotlib as mpl
 import pandas as pd
 
+from histnorm.benchmark.labels import PLACE, labels_named
 from histnorm.benchmark.plan import Plan
+from histnorm.benchmark.reference_index import reference_folders
 from histnorm.files import write_json
 from histnorm.registry import REPORTS
-from histnorm.reports.axes import draw_sweeps, draw_transfer
-from histnorm.reports.baseline import baseline_label, draw_significance, significant_cells
 from histnorm.reports.collect import collect
 from histnorm.reports.errors import draw_errors
 from histnorm.reports.kind import Tables
-from histnorm.reports.labels import PLACE
 from histnorm.reports.page import Page, write_frame
 from histnorm.reports.plots import THEME
+from histnorm.reports.significance import (
+    baseline_label,
+    draw_paired,
+    draw_significance,
+    tested_cells,
+)
+from histnorm.reports.stored import read_measurements
 from histnorm.reports.summaries import WHOLE, size_name, summarize
+from histnorm.reports.sweeps import draw_sweeps, draw_transfer
 
 # What a dataset's entry may say of it, how its name shows that, and what a report notes.
 CAVEATS = {
     "synthetic": "is synthetic: generated from modern words. It says nothing about real texts.",
     "automatic_labels": "was labelled by a program, so its scores are agreement, not accuracy.",
 }
+NOTABLE_CASE_ERRORS = 0.0005  # of the tokens; the least that shows in a tenth of a point
 
 
 def report_on_runs(plan: Plan, target: str) -> str:
     """Returns a summary for the terminal."""
-    tables = collect(plan.grid(target), plan.results)
-    summary = write_report(plan, target, tables, plan.folder(target))
+    grid = plan.grid(target)
+    borrowed = plan.runs_in_reference(target) if plan.uses_reference(target) else set()
+    stored = read_measurements(reference_folders(), borrowed) if borrowed else {}
+    tables = collect(grid, plan.results, stored)
+    notes = [f"{len(borrowed):,} runs are those of the reference results."] if borrowed else []
+    summary = write_report(plan, target, tables, plan.folder(target), notes)
     if tables["missing"].empty:
         write_json(plan.stamp(target), {"format": 1})
     return summary
 
 
-def write_report(plan: Plan, target: str, tables: Tables, folder: Path) -> str:
+def write_report(
+    plan: Plan, target: str, tables: Tables, folder: Path, notes: Sequence[str] = ()
+) -> str:
     """Returns a summary for the terminal."""
     tables = {name: table for name, table in tables.items() if len(table)}
     page = _page(plan, target, tables["metrics"], folder)
+    case_warnings = _case_warnings(page, tables["metrics"])
+    page.notes += [*notes, *case_warnings]
     _clear(folder)
     for name, table in tables.items():
         write_frame(folder / f"{name}.parquet", table)
     tables = {name: _with_nominal_sizes(table) for name, table in tables.items()}
     metrics = tables["metrics"]
     if "significance" in tables:
-        page.significant = significant_cells(tables["significance"])
+        page.tested = tested_cells(tables["significance"])
     with mpl.rc_context(THEME), warnings.catch_warnings():
         # A dataset may be named in any script.
         warnings.filterwarnings("ignore", "Glyph .* missing")
         REPORTS[plan.experiments[target].report].draw(page, tables)
         draw_sweeps(page, metrics)
     draw_transfer(page, metrics)
+    if "paired" in tables:
+        draw_paired(page, tables["paired"])
     if "significance" in tables:
         draw_significance(page, tables["significance"])
     else:
@@ -62,7 +81,7 @@ def write_report(plan: Plan, target: str, tables: Tables, folder: Path) -> str:
     if "missing" in tables:
         _missing(page, tables["missing"], metrics)
     page.write()
-    return _summary(page, metrics)
+    return _summary(page, metrics, case_warnings)
 
 
 def _page(plan: Plan, target: str, metrics: pd.DataFrame, folder: Path) -> Page:
@@ -76,14 +95,35 @@ def _page(plan: Plan, target: str, metrics: pd.DataFrame, folder: Path) -> Page:
                 names[name] = f"{name} ({key.replace('_', ' ')})"
                 notes.append(f"The corpus {name} {note}")
     notes += plan.grid(target).messages
-    return Page(folder, experiment.title, notes, names, baseline_label(experiment, metrics))
+    page = Page(folder, experiment.title, notes, names, baseline_label(experiment, metrics))
+    page.preprocessed = {name for name, dataset in declared.items() if dataset.preprocess}
+    if experiment.draw:
+        own = filter(plan.grid(target).is_own, metrics.system.unique())
+        for name in (*experiment.draw, *own):
+            page.lines.update(labels_named(name, metrics) or [name])  # or else a published one
+    return page
+
+
+def _case_warnings(page: Page, metrics: pd.DataFrame) -> list[str]:
+    """The answers of a preprocessed dataset are in lower case, which an outside tool may miss."""
+    if "case" not in metrics:
+        return []
+    rows = metrics[(metrics.subset == "all") & metrics.dataset.isin(page.preprocessed)]
+    sums = rows.groupby("label")[["case", "tokens"]].sum()
+    shares = sums["case"] / sums.tokens
+    return [
+        f"{label} loses {100 * share:.1f} points to predictions that are wrong only in their "
+        "case. The benchmark's tokens and answers are in lower case."
+        for label, share in shares[shares >= NOTABLE_CASE_ERRORS].items()
+    ]
 
 
 def _with_nominal_sizes(table: pd.DataFrame) -> pd.DataFrame:
     """Runs on whole training splits belong together, whatever their numbers of tokens."""
     if "whole" not in table:
         return table
-    return table.assign(train_size=table.train_size.mask(table.whole, WHOLE))
+    nominal = table.assign(train_size=table.train_size.mask(table.whole, WHOLE))
+    return nominal.assign(train_tokens=table.train_size) if "subset" in table else nominal
 
 
 def _clear(folder: Path) -> None:
@@ -101,8 +141,9 @@ def _missing(page: Page, missing: pd.DataFrame, metrics: pd.DataFrame) -> None:
         f"{count:,} runs are missing and {finished:,} are finished. The last table lists the "
         "missing ones."
     )
-    place = [*PLACE, "system", "variant", "sharing", "auxiliary", "decoding"]
-    if outdated := metrics.merge(missing[place]).run_id.nunique():
+    place = [*PLACE, "system", "variant", "sharing", "auxiliary", "decoding", "track"]
+    outdated = metrics.merge(missing[place]).run_id.nunique()
+    if outdated:
         page.notes.append(
             f"{outdated:,} of the finished runs were made with earlier settings or code, and stand "
             "in for missing ones."
@@ -121,7 +162,16 @@ def _missing(page: Page, missing: pd.DataFrame, metrics: pd.DataFrame) -> None:
     )
 
 
-def _summary(page: Page, metrics: pd.DataFrame) -> str:
+def _summary(page: Page, metrics: pd.DataFrame, notes: list[str]) -> str:
+    """Ends with the report's path."""
+    tables = [_accuracies(page, metrics), *page.printed]
+    warned = "".join(f"warning: {note}\n" for note in notes)
+    body = "\n".join(filter(None, tables))
+    return f"\n{page.title}\n{body}{warned}Report: {page.folder / 'report.html'}\n"
+
+
+def _accuracies(page: Page, metrics: pd.DataFrame) -> str:
+    """Empty if there are too many for a terminal."""
     cells = summarize(metrics)
     cells["dataset"] = (cells.dataset.map(page.name) + " " + cells.text).str.strip()
     cells["train_size"] = cells.train_size.map(size_name)
@@ -131,5 +181,4 @@ def _summary(page: Page, metrics: pd.DataFrame) -> str:
         .reset_index()
         .to_string(index=False, float_format="%.2f", na_rep="–")
     )
-    accuracies = f"Word accuracy (%):\n{text}\n" if len(table) <= 30 and table.shape[1] <= 8 else ""
-    return f"\n{page.title}\n{accuracies}Report: {page.folder / 'report.html'}\n"
+    return f"Word accuracy (%):\n{text}\n" if len(table) <= 30 and table.shape[1] <= 8 else ""

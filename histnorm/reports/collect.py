@@ -2,148 +2,147 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from histnorm.benchmark.catalog import MODERN
-from histnorm.benchmark.grid import Grid
-from histnorm.benchmark.spec import EXTERNAL, Evaluation, Run, predictions_file
-from histnorm.data.pairs import read_table
+from histnorm.benchmark.description import describe_cells
+from histnorm.benchmark.grid import Cell, Grid
+from histnorm.benchmark.labels import with_labels
+from histnorm.benchmark.reference_index import KEY_COLUMNS, Key, is_same_data, key_of
+from histnorm.benchmark.sources import read_source
+from histnorm.benchmark.spec import Run, predictions_file
+from histnorm.data.pairs import read_table, tokens
 from histnorm.errors import HistnormError
 from histnorm.evaluation.error_analysis import error_counts
 from histnorm.evaluation.metrics import score
 from histnorm.files import read_bytes
 from histnorm.registry import AUXILIARY_TASKS, REPORTS
-from histnorm.reports.baseline import baseline_label, differences
 from histnorm.reports.errors import word_tables
-from histnorm.reports.kind import Cell, Tables
-from histnorm.reports.labels import with_labels
-
-EVALUATION = ["run_id", "dataset", "split", "decoding"]  # the columns that identify one
-
-
-class Measurement(NamedTuple):
-    """One evaluation: a row of metrics for each subset, and which tokens are right, if known."""
-
-    rows: list[dict[str, Any]]
-    right: np.ndarray | None
+from histnorm.reports.kind import Tables
+from histnorm.reports.outcomes import number_words, pack_outcomes, unpack_outcomes
+from histnorm.reports.significance import PairedTests, baseline_label
+from histnorm.reports.stored import Measurement
 
 
-Earlier = Mapping[tuple[str, ...], Measurement]
+class _Measurements:
+    """Of a grid's cells, by their numbers: from the runs' folders, or else from `stored`."""
+
+    def __init__(self, grid: Grid, results: Path, stored: Mapping[Key, Measurement]) -> None:
+        self.rows: dict[int, list[dict[str, Any]]] = {}  # one for each subset of the tokens
+        self.right: dict[int, np.ndarray] = {}  # for each token
+        self.word_numbers: dict[tuple[str, str], np.ndarray] = {}  # by dataset and text
+        self._catalog = grid.catalog
+        self._unreadable: set[str] = set()
+        cells = dict(enumerate(grid.cells.values()))
+        for number, cell in cells.items():
+            path = results / predictions_file(cell.run, cell.evaluation)
+            if path.exists():
+                self._measure(number, cell, read_table(path), results)
+        for number, cell in cells.items():
+            key = key_of(cell.run, cell.evaluation)
+            if number not in self.rows and key in stored:
+                self._borrow(number, cell, stored[key])
+
+    def _measure(self, number: int, cell: Cell, table: pa.Table, results: Path) -> None:
+        sources = table["source"].to_pylist()
+        gold = table["target"].to_pylist()
+        predicted = table["prediction"].to_pylist()
+        known = table["known"].to_numpy()
+        scores = score(sources, gold, predicted, known, table["confidence"].to_numpy())
+        scores["all"] |= error_counts(sources, gold, predicted)
+        facts = _facts_of_training(cell.run, results)
+        filtered = "reachable" in table.column_names
+        facts["reachable"] = table["reachable"].to_numpy().mean() if filtered else np.nan
+        self.rows[number] = [facts | {"subset": name} | values for name, values in scores.items()]
+        self.right[number] = np.array(list(map(str.__eq__, predicted, gold)))
+        if _text_of(cell) not in self.word_numbers:
+            self.word_numbers[_text_of(cell)] = number_words(sources)
+
+    def _borrow(self, number: int, cell: Cell, measurement: Measurement) -> None:
+        if not is_same_data(measurement.rows[0]["scored_file"], cell.evaluation):
+            return
+        self.rows[number] = measurement.rows
+        if measurement.outcomes and self._read_words(cell):
+            right = unpack_outcomes(measurement.outcomes, self.word_numbers[_text_of(cell)])
+            if right is not None:
+                self.right[number] = right
+
+    def _read_words(self, cell: Cell) -> bool:
+        """False if the text cannot be had. Its cells are then shown as not tested."""
+        source = cell.evaluation.source
+        if _text_of(cell) not in self.word_numbers and source.file not in self._unreadable:
+            self._unreadable.add(source.file)
+            with suppress(HistnormError):
+                self._catalog.ready(source.file)
+                pairs = tokens(read_source(self._catalog.results, source))
+                self.word_numbers[_text_of(cell)] = number_words([word for word, _ in pairs])
+                self._unreadable.remove(source.file)
+        return _text_of(cell) in self.word_numbers
 
 
-def key_of(run: Run, evaluation: Evaluation) -> tuple[str, ...]:
-    return run.id, evaluation.dataset, evaluation.split, evaluation.decoding
-
-
-def collect(grid: Grid, results: Path, earlier: Earlier | None = None) -> Tables:
-    """`earlier` stands in for runs whose folders are not here.
+def collect(grid: Grid, results: Path, stored: Mapping[Key, Measurement]) -> Tables:
+    """`stored` stands in for runs whose folders are not here.
 
     `branches` is like `metrics`, for words sent through an auxiliary task's own branch.
+    `significance` tests all systems against the baseline, and `paired` the user's own against all.
     """
     cells = list(grid.cells.values())
-    described = describe_all(grid)
-    rows = []
-    missing = []
-    right = {}
-    types = {}
-    for number, (run, evaluation) in enumerate(cells):
-        if (path := results / predictions_file(run, evaluation)).exists():
-            table = read_table(path)
-            found: Measurement | None = _measure(run, table, results)
-            words = np.array(table["source"].to_pylist(), object)
-            types[evaluation.dataset, evaluation.source.text] = pd.factorize(words)[0]
-        else:
-            found = (earlier or {}).get(key_of(run, evaluation))
-        if found is None:
-            missing.append(described[number])
-            continue
-        rows += [row | described[number] | {"cell": number} for row in found.rows]
-        if found.right is not None:
-            right[number] = found.right
-    if not rows:
+    described = describe_cells(grid)
+    measured = _Measurements(grid, results, stored)
+    if not measured.rows:
         raise HistnormError(
             f"{results}: none of the target's {len(cells)} evaluations has finished"
         )
-    report = grid.experiment.report
-    everything = pd.DataFrame(rows)
+    everything = pd.DataFrame(
+        row | described[number] | {"cell": number}
+        for number in sorted(measured.rows)
+        for row in measured.rows[number]
+    )
     through_branch = everything.decoding.isin(list(AUXILIARY_TASKS.built_in))
-    metrics = with_labels(everything[~through_branch], report)
-    runs = metrics[(metrics.subset == "all") & metrics.cell.isin(list(right))]
-    baseline = baseline_label(grid.experiment, metrics, complete=not missing)
+    metrics = with_labels(everything[~through_branch], grid.experiment.report)
+    runs = metrics[(metrics.subset == "all") & metrics.cell.isin(list(measured.right))]
+    baseline = baseline_label(grid.experiment, metrics)
+    tests = PairedTests(runs, measured.right, measured.word_numbers)
+    labels = list(runs.label.unique())
+    own = list(runs.label[runs.system.map(grid.is_own).astype(bool)].unique())
     tables = {
         "metrics": metrics.drop(columns="cell"),
         "branches": everything[through_branch].drop(columns="cell"),
-        "missing": pd.DataFrame(missing),
-        "significance": pd.DataFrame(differences(runs, baseline, right, types)),
-        "outcomes": _outcomes(runs, cells, right),
+        "missing": pd.DataFrame(row for n, row in enumerate(described) if n not in measured.rows),
+        "significance": tests.between(labels, [baseline]),
+        "paired": tests.between(own, labels),
+        "outcomes": _outcomes(runs, measured),
     }
     tables |= word_tables(runs, baseline, cells, results)
-    if measure := REPORTS[report].measure:
+    measure = REPORTS[grid.experiment.report].measure
+    if measure:
         tables |= measure(runs, cells, results)
     return tables
 
 
-def _measure(run: Run, table: pa.Table, results: Path) -> Measurement:
-    sources, gold, predicted = (table[n].to_pylist() for n in ("source", "target", "prediction"))
+def _text_of(cell: Cell) -> tuple[str, str]:
+    return cell.evaluation.dataset, cell.evaluation.source.text
+
+
+def _facts_of_training(run: Run, results: Path) -> dict[str, Any]:
     record = json.loads(read_bytes(results / run.folder / "record.json"))
-    filtered = "reachable" in table.column_names
-    description = {
+    return {
         "seconds": record["seconds"] or np.nan,
         "device": record["device"],
         "precision": record.get("precision", ""),
         "version": record["versions"]["histnorm"],
-        "reachable": table["reachable"].to_numpy().mean() if filtered else np.nan,
     }
-    known = table["known"].to_numpy()
-    confidence = table["confidence"].to_numpy()
-    scores = score(sources, gold, predicted, known, confidence)
-    scores["all"] |= error_counts(sources, gold, predicted)
-    return Measurement(
-        [description | {"subset": subset} | values for subset, values in scores.items()],
-        np.array([ours == theirs for ours, theirs in zip(predicted, gold, strict=True)]),
-    )
 
 
-def _outcomes(runs: pd.DataFrame, cells: list[Cell], right: dict[int, np.ndarray]) -> pd.DataFrame:
-    """A bit for each token, so that later runs can be tested against these costly ones."""
-    neural = runs[[cells[number][0].neural for number in runs.cell]]
-    bits = [np.packbits(right[number]).tobytes() for number in neural.cell]
-    return neural[[*EVALUATION, "tokens"]].assign(right=bits)
-
-
-def describe_all(grid: Grid) -> list[dict[str, Any]]:
-    """The columns that say what each cell is."""
-    return [_describe(*cell) | grid.axes[key]._asdict() for key, cell in grid.cells.items()]
-
-
-def _describe(run: Run, evaluation: Evaluation) -> dict[str, Any]:
-    resources = {
-        "lexicon": run.lexicon or evaluation.lexicon,
-        "word frequencies": run.lexicon and run.settings.get("frequencies"),
-        "modern text": run.modern or Path(run.lexicon).name.startswith(MODERN),
-        "unlabelled text": run.unlabelled,
-        "pairs of other languages": any(source.task == "normalization" for source in run.auxiliary),
-        "not recorded": run.variant == EXTERNAL,
-    }
-    return {
-        "run_id": run.id,
-        "dataset": evaluation.dataset,
-        "text": evaluation.source.text,
-        "system": run.system,
-        "variant": run.variant,
-        "sharing": run.settings.get("sharing", "") if run.auxiliary else "",
-        "auxiliary": "+".join(run.tasks),
-        "decoding": evaluation.decoding,
-        "trained_on": run.group if run.train else "",
-        "train_size": run.size,
-        "chunk": run.chunk,
-        "seed": run.seed,
-        "split": evaluation.split,
-        "resources": ", ".join([*(name for name, used in resources.items() if used), *run.tasks]),
-        "settings": json.dumps({k: v for k, v in run.settings.items() if k != "path"}),
-    }
+def _outcomes(runs: pd.DataFrame, measured: _Measurements) -> pd.DataFrame:
+    """So that later runs can be tested against these."""
+    bits = [
+        pack_outcomes(measured.right[number], measured.word_numbers[dataset, text])
+        for number, dataset, text in zip(runs.cell, runs.dataset, runs.text, strict=True)
+    ]
+    return runs[[*KEY_COLUMNS, "scored_file", "tokens"]].assign(right_by_word=bits)

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from histnorm.benchmark.grid import Cell
 from histnorm.benchmark.spec import predictions_file
 from histnorm.data.pairs import read_table
 from histnorm.evaluation.error_analysis import (
@@ -14,7 +15,7 @@ from histnorm.evaluation.error_analysis import (
     confusions,
     disagreements,
 )
-from histnorm.reports.kind import Cell, Tables
+from histnorm.reports.kind import Tables
 from histnorm.reports.page import Page
 
 WORDS_SHOWN = 5  # for each dataset and system
@@ -24,8 +25,8 @@ BY = ["label", "train_size"]
 def word_tables(runs: pd.DataFrame, baseline: str, cells: list[Cell], results: Path) -> Tables:
     """From each system's first run at its largest size. These quote the corpus."""
     found: dict[str, list[dict[str, Any]]] = {"confusions": [], "disagreements": []}
-    paths = {number: results / predictions_file(*cells[number]) for number in runs.cell}
-    local = runs[[paths[number].exists() for number in runs.cell]]
+    paths = {n: results / predictions_file(cells[n].run, cells[n].evaluation) for n in runs.cell}
+    local = runs.loc[[paths[number].exists() for number in runs.cell]]
     ordered = local.sort_values(["train_size", "chunk", "seed"], ascending=[False, True, True])
     for (dataset, text), here in ordered.groupby(["dataset", "text"]):
         base = here[here.label == baseline]

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from histnorm.benchmark.spec import Evaluation, Run
-from histnorm.reports.labels import SINGLE_TASK
+from histnorm.benchmark.grid import Cell
+from histnorm.benchmark.labels import SINGLE_TASK
 from histnorm.reports.page import Page
 
 Tables = dict[str, pd.DataFrame]
-Cell = tuple[Run, Evaluation]
 
 
 class Report(NamedTuple):

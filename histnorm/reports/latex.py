@@ -11,17 +11,20 @@ COLUMN_WIDTH = 52
 PAGE_WIDTH = 108
 GAP = 2
 POINTS_PER_CHARACTER = 4.2
+POINTS_PER_DIGIT = 4.5
 ROWS_PER_PAGE = 50
 LONGEST_UNWRAPPED = 26
-NUMBER = re.compile(r"(\[?[-+]?\d[\d,]*)(\.\d+|)([^\w,].*|)")  # whole part, decimals, what follows
+NUMBER = re.compile(r"(\[?[-+]?\d[\d,]*(?:\.\d+)?)([^\w,.].*|)")  # a number, and what follows
 ESCAPES = {
     **{character: "\\" + character for character in "&%$#_{}"},
-    **{character: f"${character}$" for character in "<>|"},
+    **{character: f"${character}$" for character in "<>"},
     **{bracket: f"{{{bracket}}}" for bracket in "[]"},  # else an argument of \\ or \midrule
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
     '"': r"\texttt{\char34}",
+    "|": r"$|$\allowbreak{}",
+    "°": r"$^\circ$",
     "*": "$^*$",
     "†": r"$^\dagger$",
     "±": r"$\pm$",
@@ -54,13 +57,13 @@ class _Column(NamedTuple):
     numeric: bool
     width: int
     wrapped: bool = False
+    tail: int = 0  # of a number's width, the marks and intervals that follow it
 
     @property
     def alignment(self) -> str:
-        """A number is two columns that meet at its decimal point."""
         if self.wrapped:
             return rf"p{{{self.width * POINTS_PER_CHARACTER:.0f}pt}}"
-        return "r@{}l" if self.numeric else "l"
+        return "r" if self.numeric else "l"
 
 
 def escape(text: str) -> str:
@@ -93,10 +96,9 @@ def _column(table: Table, number: int) -> _Column:
     numbers = [NUMBER.fullmatch(cell) for cell in cells if cell not in ("", "–")]
     heading = max(map(len, table.header[number].split()), default=0)  # it wraps at spaces
     if numbers and all(numbers) and max(map(len, cells)) <= LONGEST_UNWRAPPED:
-        width = sum(
-            max(map(len, part)) for part in zip(*(n.groups() for n in numbers if n), strict=True)
-        )
-        return _Column(number, True, max(width, heading))
+        tail = max(len(found[2]) for found in numbers if found)
+        width = max(len(found[1]) for found in numbers if found) + tail
+        return _Column(number, True, max(width, heading), tail=tail)
     width = max([heading, *map(len, cells)])
     wrapped = width > LONGEST_UNWRAPPED
     return _Column(number, False, LONGEST_UNWRAPPED if wrapped else width, wrapped)
@@ -154,10 +156,10 @@ def _float(table: Table, columns: list[_Column], rows: range, caption: str, labe
 
 
 def _heading(text: str, column: _Column) -> str:
-    side = "c" if column.numeric else "l"
+    side = "r" if column.numeric and not column.tail else "l"
     lines = map(escape, textwrap.wrap(text, max(column.width, 1), break_long_words=False))
     stacked = rf"\shortstack[{side}]{{" + r"\\".join(rf"\strut {line}" for line in lines) + "}"
-    return rf"\multicolumn{{2}}{{c}}{{{stacked}}}" if column.numeric else stacked
+    return rf"\multicolumn{{1}}{{c}}{{{stacked}}}" if column.tail else stacked
 
 
 def _cell(text: str, column: _Column, bold: bool) -> str:
@@ -166,11 +168,12 @@ def _cell(text: str, column: _Column, bold: bool) -> str:
         return rf"\parbox[t]{{\hsize}}{{\raggedright {breakable}\strut}}"
     if not column.numeric:
         return rf"\textbf{{{escape(text)}}}" if bold else escape(text)
-    if not (found := NUMBER.fullmatch(text)):
-        return f"{escape(text)} & "
-    whole, decimals, rest = found.groups()
-    whole = escape(whole.replace("-", "−"))
+    found = NUMBER.fullmatch(text)
+    number, tail = found.groups() if found else (text, "")
+    cell = escape(number.replace("-", "−"))
     if bold:
-        whole = rf"\textbf{{{whole}}}"
-        decimals = rf"\textbf{{{decimals}}}"
-    return f"{whole} & {decimals}{escape(rest)}"
+        cell = rf"\textbf{{{cell}}}"
+    if not column.tail:
+        return cell
+    # A box of one width for what follows keeps the numbers' last digits in line.
+    return rf"{cell}\makebox[{column.tail * POINTS_PER_DIGIT:g}pt][l]{{{escape(tail)}}}"

@@ -2,7 +2,8 @@
 
 import base64
 import io
-from collections.abc import Collection
+import textwrap
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from matplotlib.figure import Figure
 from histnorm.data.pairs import write_table
 from histnorm.files import write_bytes
 from histnorm.reports import latex
+from histnorm.reports.plain_tables import as_csv, as_markdown
 from histnorm.reports.summaries import CELL, WHOLE
 from histnorm.version import __version__
 
@@ -22,8 +24,21 @@ CELL_KEY = (
     "Accuracy in per cent. [Brackets] hold the published value, ± is a 95% interval over seeds "
     "and chunks, † marks a single run, and the best is bold."
 )
+DIFFERS = "*"
+UNTESTED = "°"
 FOLDED_FROM_ROWS = 40
-HEADINGS = {"label": "system", "train_size": "tokens", "trained_on": "trained on"}
+HEADINGS = {
+    "label": "system",
+    "train_size": "tokens",
+    "trained_on": "trained on",
+    "baseline": "against",
+}
+
+
+def cell_key(cell: Mapping[Any, Any]) -> tuple[Any, ...]:
+    """A dataset that is not divided into texts may stand as its own text."""
+    text = "" if cell.get("text") == cell.get("dataset") else cell.get("text")
+    return cell.get("dataset"), text, cell.get("label"), cell.get("train_size")
 
 
 def write_frame(path: Path, frame: pd.DataFrame) -> None:
@@ -32,19 +47,43 @@ def write_frame(path: Path, frame: pd.DataFrame) -> None:
 
 @dataclass
 class Page:
-    """`significant` has the cells that differ from the baseline, as the values of CELL."""
+    """A report's tables and figures, in the order in which they are added."""
 
     folder: Path
     title: str
     notes: list[str]
     names: dict[str, str]  # how datasets are shown
     baseline: str = ""
-    significant: set[tuple[Any, ...]] = field(default_factory=set)
+    tested: dict[tuple[Any, ...], bool] = field(default_factory=dict)  # whether a cell differs
+    lines: set[str] = field(default_factory=set)  # the labels to draw as curves; none: all
+    preprocessed: set[str] = field(default_factory=set)  # datasets
+    printed: list[str] = field(default_factory=list)  # tables for the terminal
     items: list[dict[str, Any]] = field(default_factory=list)
     claims: list[dict[str, str]] = field(default_factory=list)
 
     def name(self, dataset: str) -> str:
         return self.names.get(dataset, dataset)
+
+    def chosen_lines(self, cells: pd.DataFrame) -> pd.DataFrame:
+        chosen = cells[cells.label.isin(self.lines)]
+        return chosen if len(chosen) else cells
+
+    def mark(self, cell: Mapping[Any, Any]) -> str:
+        """Whether a cell differs from the baseline, does not, or was not tested against it."""
+        is_average = pd.notna(cell.get("members"))
+        is_ours = pd.notna(cell.get("accuracy"))
+        if not (self.tested and is_ours) or is_average or cell["label"] == self.baseline:
+            return ""
+        return {True: DIFFERS, False: "", None: UNTESTED}[self.tested.get(cell_key(cell))]
+
+    def explain_marks(self, cells: pd.DataFrame) -> str:
+        averages = cells.members.notna() if "members" in cells else pd.Series(False, cells.index)
+        if not self.tested or averages.all():
+            return " Differences are not tested here."
+        text = f" {DIFFERS} differs from {self.baseline} (p < 0.05, Holm-corrected)."
+        if UNTESTED in map(self.mark, cells.to_dict("records")):
+            text += f" {UNTESTED} was not tested against it."
+        return text + " Averages are not tested." * bool(averages.any())
 
     def absent(self, what: str, why: str) -> None:
         self.items.append({"text": f"{what} is absent: {why}."})
@@ -63,6 +102,7 @@ class Page:
         shown: pd.DataFrame | None = None,
         keys: int = 1,
         best: Collection[tuple[int, int]] = (),
+        printed: bool = False,
     ) -> None:
         """The first `keys` columns of `shown` name a row. `best` has the cells to set in bold."""
         if shown is None:
@@ -72,8 +112,16 @@ class Page:
         header = [HEADINGS.get(column, _text(column)) for column in shown]
         rows = shown.astype(object).map(_text).to_numpy().tolist()
         table = latex.Table(name, caption, header, rows, keys, frozenset(best))
-        text = latex.floats(table, self.folder.name)
-        write_bytes(self.folder / "tables" / f"{name}.tex", text.encode())
+        texts = {
+            "tex": latex.floats(table, self.folder.name),
+            "md": as_markdown(table),
+            "csv": as_csv(numbers),
+        }
+        for suffix, text in texts.items():
+            write_bytes(self.folder / "tables" / f"{name}.{suffix}", text.encode())
+        if printed:
+            body = pd.DataFrame(rows, columns=header).to_string(index=False)
+            self.printed.append(f"{textwrap.fill(caption, 100, break_long_words=False)}\n{body}\n")
         write_frame(self.folder / "tables" / f"{name}.parquet", numbers)
         self.items.append(table._asdict() | {"folded": len(rows) > FOLDED_FROM_ROWS})
 
@@ -88,24 +136,23 @@ class Page:
         rivals = [column for column in (*CELL, "members") if column in cells and column != "label"]
         top = cells.groupby(rivals, dropna=False).accuracy
         leads = (cells.accuracy == top.transform("max")) & (top.transform("count") > 1)
-        records = cells.to_dict("records")
-        marked = [tuple(map(cell.get, CELL)) in self.significant for cell in records]
-        texts = cells.assign(cell=list(map(_cell, records, marked)), leads=leads)
+        formatted = [_format_cell(cell, self.mark(cell)) for cell in cells.to_dict("records")]
+        texts = cells.assign(cell=formatted, leads=leads)
         shown, bold = (
             texts.pivot_table(value, rows, columns, aggfunc="first", sort=False)
             for value in ("cell", "leads")
         )
         shown = shown[list(dict.fromkeys(cells[columns]))]
         best = zip(*bold.reindex_like(shown).eq(True).to_numpy().nonzero(), strict=True)
-        marks = f" * differs from {self.baseline} (p < 0.05, Holm-corrected)." * any(marked)
         places = [(row, len(rows) + column) for row, column in best]
-        caption = f"{caption} {CELL_KEY}{marks}"
+        caption = f"{caption} {CELL_KEY}{self.explain_marks(cells)}"
         self.table(name, caption, cells, shown.reset_index(), len(rows), places)
 
     def figure(self, name: str, caption: str, figure: Figure, numbers: pd.DataFrame) -> None:
         images = {}
         for kind, metadata in (("png", {}), ("pdf", {"CreationDate": None})):
-            figure.savefig(buffer := io.BytesIO(), format=kind, dpi=170, metadata=metadata)
+            buffer = io.BytesIO()
+            figure.savefig(buffer, format=kind, dpi=170, metadata=metadata)
             images[kind] = buffer.getvalue()
             write_bytes(self.folder / "figures" / f"{name}.{kind}", images[kind])
         write_frame(self.folder / "figures" / f"{name}.parquet", numbers)
@@ -138,9 +185,9 @@ def _text(value: Any) -> str:
     return f"{value:,}" if isinstance(value, int) else str(value)
 
 
-def _cell(cell: dict[Any, Any], significant: bool) -> str:
+def _format_cell(cell: dict[Any, Any], mark: str) -> str:
     published = f"[{cell['published']:.2f}]" if pd.notna(cell.get("published")) else ""
     if pd.isna(cell.get("accuracy")):
         return published
     spread = "†" if cell["runs"] == 1 else f" ±{cell['interval']:.1f}"
-    return f"{cell['accuracy']:.2f}{'*' * significant}{spread} {published}".strip()
+    return f"{cell['accuracy']:.2f}{mark}{spread} {published}".strip()

@@ -1,8 +1,8 @@
 """The kinds of plot that several reports use, sized for a two-column paper."""
 
 import math
+import textwrap
 from collections.abc import Callable, Iterable
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -13,13 +13,12 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont, get_font
 from matplotlib.transforms import Bbox
 
-from histnorm.reports.labels import BLACK, DASHES, styles
-from histnorm.reports.summaries import WHOLE
+from histnorm.reports.styles import BLACK, GREY, styles
 
-COLUMN = 3.03
-PAGE = 6.29
-LEGEND_ROW = 0.15  # inches; an ACL page has 7.7 and 16 cm
-UNCROWDED_LINES = 4
+COLUMN = 3.03  # inches: the 7.7 cm of a column of an ACL page
+PAGE = 6.29  # its 16 cm
+LEGEND_ROOM = 0.35  # inches that every figure has; a taller legend makes the figure taller
+MOST_COLUMNS = 6  # of a legend
 HATCHES = ("", "////", "....", "xxxx", "\\\\\\\\")  # tell bars apart in grey
 NAME_PLACES = (  # offset in points and alignment, the best first
     ((3, 2), "left", "bottom"),
@@ -44,7 +43,7 @@ THEME = {
     "xtick.labelsize": 7,
     "ytick.labelsize": 7,
     "lines.linewidth": 1.1,
-    "lines.markersize": 3.5,
+    "lines.markersize": 3,
     "hatch.linewidth": 0.4,
     "legend.handlelength": 2.6,
     "pdf.fonttype": 42,
@@ -97,80 +96,19 @@ def add_legend(figure: Figure) -> None:
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
-    lengths = sorted(map(len, entries), reverse=True)  # the longest may each be in another column
-    widths = accumulate(0.45 + 0.052 * length for length in lengths)
-    across = max(1, sum(width <= figure.get_figwidth() for width in widths))
-    figure.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=across)
-    rows = math.ceil(len(entries) / across)
-    figure.set_figheight(figure.get_figheight() + LEGEND_ROW * max(0, rows - 2))
-
-
-def positions(sizes: pd.Series) -> pd.Series:
-    """The whole split stands to the right of all other sizes."""
-    return sizes.mask(sizes == WHOLE, 4 * max(sizes[sizes < WHOLE], default=1))
-
-
-def size_axis(axes: Axes, sizes: pd.Series) -> None:
-    ticks = sizes.drop_duplicates().sort_values()
-    if len(ticks) > 5:
-        round_ones = ticks.astype(str).str.fullmatch("10*") | (ticks == ticks.max())
-        ticks = ticks[round_ones] if round_ones.sum() > 1 else ticks[::3]
-    axes.set_xscale("log")
-    axes.set_xticks(positions(sizes)[ticks.index], list(map(_short_size, ticks)))
-    axes.minorticks_off()
-
-
-def _short_size(size: int) -> str:
-    return "all" if size == WHOLE else f"{size / 1000:g}k" if size >= 1000 else str(size)
-
-
-def draw_curves(axes: Axes, cells: pd.DataFrame, value: str, looks: dict[str, Any]) -> None:
-    """A line for each system, and a dashed one for what was published of it."""
-    cells = cells[cells.train_size > 0].sort_values("train_size", kind="stable")
-    cells = cells.reset_index(drop=True)
-    cells["x"] = positions(cells.train_size)
-    published = "published" if value == "accuracy" else f"published_{value}"
-    points = cells.dropna(subset=value).label.value_counts() if value in cells else pd.Series()
-    crowded = (points > 1).sum() > UNCROWDED_LINES
-    for number, (label, line) in enumerate(cells.groupby("label", sort=False)):
-        look = looks[str(label)]
-        if value in line and line[value].notna().any():
-            # Lines that run together take turns with their markers.
-            every = (number % 3, 3) if crowded and len(line) > 4 else None
-            axes.plot(line.x, line[value], label=label, markevery=every, **look)
-        if value == "accuracy" and "interval" in line and line.interval.notna().any():
-            low = line.accuracy - line.interval
-            high = line.accuracy + line.interval
-            axes.fill_between(line.x, low, high, color=look["color"], alpha=0.15, lw=0)
-        if published in line and (known := line.dropna(subset=published)).size:
-            lone = {"marker": look["marker"] or "_", "mfc": "white", "ms": 4.5, "ls": ""}
-            dashed = {"ls": DASHES.get(str(label), (0, (2.5, 1.5))), "lw": 0.9}
-            shape: Any = lone if len(known) == 1 else dashed
-            name = f"{label}, published"
-            axes.plot(known.x, known[published], color=look["color"], label=name, **shape)
-    size_axis(axes, cells.train_size)
-
-
-def members_title(members: str) -> str:
-    names = members.split()
-    return ", ".join(names) if len(names) <= 5 else f"{len(names)} datasets"
-
-
-def curve_panels(
-    cells: pd.DataFrame, by: str, value: str, title: Callable[[str], str], across: int = 3
-) -> Figure:
-    groups = list(cells.groupby(by, sort=False))
-    looks = styles(cells.label)
-    figure, grid = panels(len(groups), across, wide=cells.label.nunique() > 8)
-    for number, (axes, (name, part)) in enumerate(zip(grid, groups, strict=True)):
-        draw_curves(axes, part, value, looks)
-        axes.set(
-            title=title(str(name)),
-            xlabel="training tokens" if number >= len(groups) - across else "",
-            ylabel="" if number % across else f"{value.replace('_', ' ')} (%)",
-        )
-    add_legend(figure)
-    return figure
+    # As many columns as fit. If not even one does, the names are wrapped ever narrower.
+    unwrapped = max(map(len, entries), default=1)
+    layouts = [(across, unwrapped) for across in range(min(len(entries), MOST_COLUMNS), 0, -1)]
+    layouts += [(1, characters) for characters in range(90, 0, -10) if characters < unwrapped]
+    for across, characters in layouts:
+        names = [textwrap.fill(name, characters) for name in entries]
+        legend = figure.legend(entries.values(), names, loc="outside lower center", ncols=across)
+        box = legend.get_window_extent()
+        if box.width / figure.dpi <= figure.get_figwidth() - 0.1:
+            added_height = max(0, box.height / figure.dpi - LEGEND_ROOM)
+            figure.set_figheight(figure.get_figheight() + added_height)
+            return
+        legend.remove()
 
 
 def grouped_bars(
@@ -182,12 +120,14 @@ def grouped_bars(
     figure, [axes] = panels(wide=len(datasets) > 3)
     width = 0.8 / len(labels)
     looks = styles(labels)
+    interval = "interval" if value == "accuracy" else f"{value}_interval"
     for number, label in enumerate(labels):
         part = cells[cells.label == label]
         x = np.array([datasets.index(d) for d in part.dataset]) + (number + 0.5) * width - 0.4
-        error: Any = part.interval if value == "accuracy" and part.interval.notna().any() else None
+        error: Any = part[interval] if part[interval].notna().any() else None
         fill = {"color": looks[label]["color"], "hatch": HATCHES[number % len(HATCHES)]}
-        axes.bar(x, part[value], width, yerr=error, label=label, edgecolor="white", lw=0, **fill)
+        bars = {"yerr": error, "error_kw": {"lw": 0.6, "ecolor": GREY}}
+        axes.bar(x, part[value], width, label=label, edgecolor="white", lw=0, **fill, **bars)
         if part[published].notna().any():
             axes.plot(x, part[published], "_", color=BLACK, ms=6, mew=1.2, label="published")
     axes.axhline(0, color=BLACK, lw=0.6)

@@ -11,9 +11,10 @@ import pandas as pd
 from sklearn.manifold import TSNE
 from sklearn.metrics import cohen_kappa_score
 
+from histnorm.benchmark.grid import Cell
 from histnorm.benchmark.spec import predictions_file, probe_file
 from histnorm.data.pairs import read_table
-from histnorm.reports.kind import Cell, Tables
+from histnorm.reports.kind import Tables
 
 # The three models: their labels when decoded greedily (which is what is probed), and in Table 1.
 MODELS = {
@@ -34,7 +35,10 @@ def probe_tables(runs: pd.DataFrame, cells: list[Cell], results: Path) -> Tables
     rows: dict[str, list[dict[str, Any]]] = defaultdict(list)
     for _, own in runs.groupby(["dataset", "text"], sort=False):
         own = own.sort_values(["train_size", "chunk", "seed"], ascending=[False, True, True])
-        cell_of = {row.label: cells[row.cell] for row in own.drop_duplicates("label").itertuples()}
+        cell_of = {
+            row.label: (cells[row.cell].run, cells[row.cell].evaluation)
+            for row in own.drop_duplicates("label").itertuples()
+        }
         if not {*SAMPLE_COLUMNS, *(greedy for greedy, _ in MODELS.values())} <= set(cell_of):
             continue
         paths = {

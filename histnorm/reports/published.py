@@ -2,13 +2,40 @@
 
 import pandas as pd
 
+from histnorm.benchmark import shipped
 from histnorm.benchmark.config import CONFIG
+from histnorm.reports.summaries import WHOLE
 
 PAPER_SIZE = 1000  # of the 2019 paper's Table 2
+TEST_RESOURCES = {  # by track
+    "pairs": "",
+    "word_list": "word list, for its language model",
+    "unlabelled": "modern text, unlabelled text, and 500 more labelled tokens for development",
+}
 
 
 def _read(name: str) -> pd.DataFrame:
-    return pd.read_csv(CONFIG / "published" / name, sep="\t", keep_default_na=False, na_values=[""])
+    path = CONFIG / "published" / name
+    if not path.exists():  # a working copy from before this table
+        path = shipped.ROOT / path
+    return pd.read_csv(path, sep="\t", keep_default_na=False, na_values=[""])
+
+
+def test_accuracies(split: str) -> pd.DataFrame:
+    """Of Bollmann (2019) and of Makarov and Clematide (2020), each in the track that it fits."""
+    rows = _read("test_accuracies.tsv").query("system != 'identity'")
+    authors = rows.source.str.partition(",")[0].str.replace("Makarov and Clematide", "M&C")
+    figures = pd.DataFrame(
+        {
+            "dataset": rows.dataset,
+            "label": rows.system + " (" + authors + ")",
+            "track": rows.track,
+            "train_size": rows.labels.replace("all", str(WHOLE)).astype(int),
+            "published": rows.accuracy,
+            "resources": rows.track.map(TEST_RESOURCES),
+        }
+    )
+    return figures if split == "test" else figures.iloc[:0]
 
 
 def few_shot() -> pd.DataFrame:
@@ -43,5 +70,5 @@ def beside(summary: pd.DataFrame, figures: pd.DataFrame, on: list[str], split: s
 
 
 def _for_split(figures: pd.DataFrame, split: str) -> pd.DataFrame:
-    """All published figures are for the dev splits."""
+    """These papers give their figures for the dev splits."""
     return figures if split == "dev" else figures.iloc[:0]

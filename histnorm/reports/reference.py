@@ -3,48 +3,55 @@
 import json
 import os
 import platform
-from collections import defaultdict
 from importlib.metadata import version
-from operator import itemgetter
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from histnorm.benchmark.description import describe_cells
+from histnorm.benchmark.labels import PLACE, with_labels
 from histnorm.benchmark.plan import Plan
-from histnorm.benchmark.spec import Spec
-from histnorm.data.pairs import read_table
+from histnorm.benchmark.reference_index import KEY_COLUMNS, reference_folders
 from histnorm.errors import HistnormError
 from histnorm.files import read_bytes, write_json
-from histnorm.reports.baseline import baseline_label
 from histnorm.reports.build import write_report
-from histnorm.reports.collect import EVALUATION, Earlier, Measurement, collect, describe_all, key_of
+from histnorm.reports.collect import collect
 from histnorm.reports.kind import Tables
-from histnorm.reports.labels import with_labels
 from histnorm.reports.probes import FIGURE_4_TEXT, TEXT, of_one_text, weight_summaries
+from histnorm.reports.significance import baseline_label
+from histnorm.reports.stored import read_measurements, read_tables
 from histnorm.version import __version__
 
+TESTED_CELL = ["dataset", "text", "split", "train_size", "label"]
 # What identifies the rows that a newer measurement replaces. Others hold corpus text or weights.
 KEPT = {
-    **dict.fromkeys(("metrics", "branches", "outcomes"), EVALUATION),
-    "significance": ["dataset", "text", "split", "train_size", "label"],
+    **dict.fromkeys(("metrics", "branches", "outcomes"), KEY_COLUMNS),
+    "significance": TESTED_CELL,
+    "paired": [*TESTED_CELL, "baseline"],
     **dict.fromkeys(("agreement", "saliency", "character_map"), TEXT),
     **dict.fromkeys(("weight_correlation", "weight_differences"), TEXT),
 }
+# A run with changed settings takes the place of the older run that has the same values of these.
+SAME_CELL = [
+    *PLACE,
+    *("system", "variant", "sharing", "auxiliary", "decoding", "trained_on", "sweep", "track"),
+]
 # 1.0.0 kept whole output layers. Such a table is left as it is, and no merge adds to it.
 WEIGHTS = "weight_changes"
-_key = itemgetter(*EVALUATION)
 
 
 def merge(plan: Plan, target: str, folder: Path) -> None:
     """Add the finished runs, and those that it shares with the other targets in the reference."""
-    new = collect(plan.grid(target), plan.results, measurements(folder.parent))
-    tables = _stored(folder)
-    if "significance" in tables:
-        tables["significance"] = _tests_that_still_hold(tables, new["metrics"])
+    grid = plan.grid(target)
+    run_ids = {cell.run.id for cell in grid.cells.values()}
+    new = collect(grid, plan.results, read_measurements(reference_folders(folder.parent), run_ids))
+    tables = _read(folder)
+    for name in {"significance", "paired"} & tables.keys():
+        tables[name] = _tests_that_still_hold(tables[name], tables["metrics"], new["metrics"])
     for name, keys in KEPT.items():
-        if len(rows := new.get(name, pd.DataFrame())):
+        rows = new.get(name, pd.DataFrame())
+        if len(rows):
             old = tables.get(name, rows.iloc[:0])
             tables[name] = pd.concat([old[~_among(old, rows, keys)], rows], ignore_index=True)
     _draw(plan, target, tables, folder)
@@ -52,71 +59,35 @@ def merge(plan: Plan, target: str, folder: Path) -> None:
 
 
 def redraw(plan: Plan, target: str, folder: Path) -> None:
-    if "metrics" not in (tables := _stored(folder)):
+    tables = _read(folder)
+    if "metrics" not in tables:
         raise HistnormError(f"{folder / 'metrics.parquet'}: no such file")
     _draw(plan, target, tables, folder)
 
 
-def measurements(reference: Path) -> Earlier:
-    """Of all targets. Other machines need not make these again."""
-    rows = defaultdict[tuple[str, ...], dict[str, Any]](dict)
-    right = {}
-    for folder in sorted(reference.glob("*/")):
-        records = {name: table.to_dict("records") for name, table in _stored(folder).items()}
-        for row in (*records.get("metrics", ()), *records.get("branches", ())):
-            row.pop("label", None)  # each report has its own
-            rows[_key(row)][row["subset"]] = row
-        for row in records.get("outcomes", ()):
-            bits = np.unpackbits(np.frombuffer(row["right"], np.uint8), count=row["tokens"])
-            right[_key(row)] = bits.astype(bool)
-    return {key: Measurement(list(found.values()), right.get(key)) for key, found in rows.items()}
+def _read(folder: Path) -> Tables:
+    tables = read_tables(folder, [*KEPT, WEIGHTS])
+    return weight_summaries(tables[WEIGHTS]) | tables if WEIGHTS in tables else tables
 
 
-def lacking(plan: Plan, target: str, reference: Path) -> list[Spec]:
-    """The target's runs that the reference does not have in full."""
-    kept = measurements(reference)
-    cells = plan.grid(target).cells.values()
-    wanted = {run.id for run, evaluation in cells if key_of(run, evaluation) not in kept}
-    return [spec for spec in plan.specs_of(target) if spec.run.id in wanted]
-
-
-def _tests_that_still_hold(stored: Tables, metrics: pd.DataFrame) -> pd.DataFrame:
+def _tests_that_still_hold(
+    tests: pd.DataFrame, stored: pd.DataFrame, metrics: pd.DataFrame
+) -> pd.DataFrame:
     """A test goes when a new run replaces either side, even if it cannot be made again."""
-    tests = stored["significance"]
-    cell = KEPT["significance"]
-    new = metrics[~metrics.run_id.isin(stored["metrics"].run_id)]
-    remade = new[_among(new, stored["metrics"], [*cell, "chunk", "seed"])]
+    new = metrics[~metrics.run_id.isin(stored.run_id)]
+    remade = new[_among(new, stored, [*TESTED_CELL, "chunk", "seed"])]
     baselines = tests.assign(label=tests.baseline)
-    return tests[~_among(tests, remade, cell) & ~_among(baselines, remade, cell)]
+    return tests[~_among(tests, remade, TESTED_CELL) & ~_among(baselines, remade, TESTED_CELL)]
 
 
 def _among(rows: pd.DataFrame, others: pd.DataFrame, keys: list[str]) -> np.ndarray:
     return pd.MultiIndex.from_frame(rows[keys]).isin(pd.MultiIndex.from_frame(others[keys]))
 
 
-def _stored(folder: Path) -> Tables:
-    paths = {name: folder / f"{name}.parquet" for name in (*KEPT, WEIGHTS)}
-    tables = {name: read_table(path).to_pandas() for name, path in paths.items() if path.exists()}
-    for name in {"metrics", "branches", "significance"} & tables.keys():
-        tables[name] = _with_later_columns(tables[name])
-    return weight_summaries(tables[WEIGHTS]) | tables if WEIGHTS in tables else tables
-
-
-def _with_later_columns(table: pd.DataFrame) -> pd.DataFrame:
-    """Those that 1.0.0 did not write. Its runs by text were on whole texts."""
-    later = {"whole": table.text != ""}
-    if "run_id" in table:
-        trained_on = table.dataset.where(table.train_size > 0, "")
-        later |= {"trained_on": trained_on, "sweep": "", "precision": ""}
-    return table.assign(**{name: value for name, value in later.items() if name not in table})
-
-
 def _draw(plan: Plan, target: str, tables: Tables, folder: Path) -> None:
-    wanted = pd.DataFrame(describe_all(plan.grid(target)))
-    # A run with changed settings takes the place of the older run of the same cell.
-    place = [c for c in wanted if c not in ("run_id", "settings", "resources", "whole")]
+    wanted = pd.DataFrame(describe_cells(plan.grid(target)))
     for name in {"metrics", "branches"} & tables.keys():
-        outdated = tables[name].duplicated([*place, "subset"], keep="last")
+        outdated = tables[name].duplicated([*SAME_CELL, "subset"], keep="last")
         tables[name] = tables[name][~outdated | tables[name].run_id.isin(wanted.run_id)]
     metrics = tables["metrics"].sort_values(["dataset", "train_size"], kind="stable")
     tables["metrics"] = with_labels(metrics, plan.experiments[target].report)

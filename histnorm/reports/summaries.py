@@ -32,8 +32,25 @@ def summarize(metrics: pd.DataFrame, subset: str = "all", by: Sequence[str] = CE
         cer=("cer", "mean"),
         lcs=("lcs", "mean"),
         seconds=("seconds", "mean"),
-    ).reset_index()
+    )
+    if "train_tokens" in rows:
+        summary["train_tokens"] = cells.train_tokens.max()
+    summary = summary.reset_index()
     return summary.assign(interval=summary.pop("error") * stats.t.ppf(0.975, summary.runs - 1))
+
+
+def with_steady_chunks(metrics: pd.DataFrame) -> pd.DataFrame:
+    """For curves: of each system on each dataset, the chunks that it has at every size.
+
+    Chunks differ by several points, so a curve over other chunks at each size would zigzag. No
+    labels and the whole split have one chunk by nature.
+    """
+    line = ["dataset", "text", "label"]
+    sized = metrics[metrics.train_size.between(1, WHOLE - 1)]
+    sizes = sized.groupby(line).train_size.transform("nunique")
+    steady = sized.groupby([*line, "chunk"]).train_size.transform("nunique") == sizes
+    has_steady = steady.groupby([sized[column] for column in line]).transform("any")
+    return metrics.drop(sized.index[~steady & has_steady])
 
 
 def complete(summary: pd.DataFrame) -> pd.DataFrame:
@@ -105,10 +122,14 @@ def gain_interval(summary: pd.DataFrame, better: str, worse: str, over: str) -> 
 def with_error_reduction(summary: pd.DataFrame, baseline: str) -> pd.DataFrame:
     """The other systems' rows, where the baseline has one to compare with."""
     place = ["dataset", "train_size"]
-    values = [c for c in ("accuracy", "published") if c in summary]
+    values = [c for c in ("accuracy", "published", "interval") if c in summary]
     base = summary.loc[summary.label == baseline, place + values]
     rows = summary[summary.label != baseline].merge(base, on=place, suffixes=("", "_baseline"))
     rows["error_reduction"] = error_reduction(rows.accuracy, rows.accuracy_baseline)
+    if "interval" in rows:  # to first order, and for independent runs
+        errors = (100 - rows.accuracy_baseline).where(rows.accuracy_baseline < 100)
+        of_baseline = (100 - rows.accuracy) / errors * rows.interval_baseline.fillna(0)
+        rows["error_reduction_interval"] = 100 * np.hypot(rows.interval, of_baseline) / errors
     if "published" in rows:
         rows["published_error_reduction"] = error_reduction(rows.published, rows.published_baseline)
     return rows

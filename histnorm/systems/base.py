@@ -79,6 +79,7 @@ class System(ABC):
     uses_modern_text: ClassVar[bool] = False  # then its lexicon may have `usage`
     uses_auxiliary: ClassVar[bool] = False
     uses_unlabelled: ClassVar[bool] = False
+    needs_labels: ClassVar[bool] = False  # a plug-in that says so gets no run of size 0
     decodings: ClassVar[tuple[str, ...]] = ("",)  # the first is the default
     seconds_per_1000_tokens: ClassVar[float] = 1  # generous, on one core; sizes cluster jobs
     context_width: ClassVar[int] = 0  # tokens on each side that can change a token's ranking
@@ -123,9 +124,11 @@ class System(ABC):
     @abstractmethod
     def learn(self, data: TrainingData) -> None: ...
 
-    @abstractmethod
     def rank_words(self, words: list[str], alternatives: int) -> list[Ranking]:
         """Rank candidates for distinct words, out of context."""
+        if type(self).rank is System.rank:
+            raise NotImplementedError(f"{type(self).__name__} must define rank_words or rank")
+        return self.rank([[word] for word in words], alternatives)
 
     @abstractmethod
     def state(self) -> State:

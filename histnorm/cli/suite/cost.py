@@ -7,7 +7,7 @@ import typer
 
 from histnorm.cli.suite.arguments import Config, Targets, load_plan
 
-ROW = "{runs:7,}{jobs:6,}{cpu_hours:11.1f}{gpu_hours:11.1f}"
+ROW = "{runs:7,}{jobs:6,}{cpu_hours:11.1f}{gpu_hours:11.1f}{in_reference:18,}"
 
 
 def cost(
@@ -28,7 +28,9 @@ def cost(
         return
     rows = {target: [target] for target in chosen} | ({"together": chosen} if chosen[1:] else {})
     width = max(map(len, rows))
-    typer.echo(f"{'':{width}}   runs  jobs  CPU hours  GPU hours")
+    typer.echo(f"{'':{width}}   runs  jobs  CPU hours  GPU hours  in the reference")
     for name, members in rows.items():
         typer.echo(f"{name:{width}}" + ROW.format_map(bundles.cost(members)))
     typer.echo("CPU hours are for all runs on one core. GPU hours are for the networks on a GPU.")
+    if any(plan.runs_in_reference(target) and not plan.uses_reference(target) for target in chosen):
+        typer.echo("With --config reference=true, the runs in the reference are not made again.")

@@ -18,17 +18,17 @@ def prepare(
 ) -> None:
     """Prepare the data, and write a spec for each run, for a machine without Snakemake."""
     from histnorm.benchmark.exporting import export_specs
+    from histnorm.benchmark.reference_index import ReferenceIndex
 
     plan = load_plan(config)
     if beyond and not beyond.is_dir():
         raise HistnormError(f"{beyond}: no such folder")
+    kept = ReferenceIndex(beyond.glob("*/") if beyond else [])
     for target in targets or plan.default_targets():
+        cells = plan.grid(target).cells.values()
+        lacking = {cell.run.id for cell in cells if not kept.has(cell.run, cell.evaluation)}
+        specs = [spec for spec in plan.specs_of(target) if spec.run.id in lacking]
         folder = plan.results / "specs" / target
-        specs = plan.specs_of(target)
-        if beyond:
-            from histnorm.reports.reference import lacking
-
-            specs = lacking(plan, target, beyond)
         export_specs(plan, specs, folder)
         typer.echo(f"{folder}: {len(specs)} runs", err=True)
 

@@ -23,6 +23,7 @@ def reference(
     if not (targets or stored):
         raise HistnormError(f"{folder}: no reference results yet; name a target and give --merge")
     for target in targets or stored:
+        plan.grid(target)  # refuses an unknown one
         place = folder / plan.folder(target).name
         (reference.merge if merge else reference.redraw)(plan, target, place)
         typer.echo(place / "report.html", err=True)

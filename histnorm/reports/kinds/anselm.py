@@ -6,10 +6,10 @@ from histnorm.reports import published
 from histnorm.reports.claims import verdict, with_interval
 from histnorm.reports.kind import Report, Tables
 from histnorm.reports.kinds import attention
-from histnorm.reports.labels import BLACK, GREY
 from histnorm.reports.page import Page
 from histnorm.reports.plots import add_legend, panels
 from histnorm.reports.probes import probe_tables
+from histnorm.reports.styles import BLACK, GREY
 from histnorm.reports.summaries import MEAN, average, gain_interval, summarize
 
 BASELINES = ["rules", "perceptron", "tagger", "tagger MTL"]

@@ -6,10 +6,10 @@ import pandas as pd
 from histnorm.reports import published
 from histnorm.reports.claims import verdict, with_interval
 from histnorm.reports.kind import Tables
-from histnorm.reports.labels import BLUE
 from histnorm.reports.page import Page
 from histnorm.reports.plots import legible, panels
 from histnorm.reports.probes import FIGURE_4_TEXT, LONG_WORD, SAMPLE_COLUMNS, of_one_text
+from histnorm.reports.styles import BLUE
 from histnorm.reports.summaries import mean_interval
 
 CLAIM = "Multi-task learning learns what attention does"
@@ -35,7 +35,8 @@ def draw(page: Page, tables: Tables, tuning_text: str) -> None:
             return table
         return of_one_text(table, preferred)
 
-    if len(rows := example("samples", "Table 2")):
+    rows = example("samples", "Table 2")
+    if len(rows):
         caption = (
             f"Table 2: a random sample of words of {rows.text.iloc[0]} on which the models differ."
         )
@@ -44,13 +45,15 @@ def draw(page: Page, tables: Tables, tuning_text: str) -> None:
         ("character_map", 2, "character embeddings"),
         ("word_map", 3, "encoded words"),
     ):
-        if len(rows := example(name, f"Figure {number}")):
+        rows = example(name, f"Figure {number}")
+        if len(rows):
             _map(page, name, f"Figure {number}: t-SNE of the {what}, on {rows.text.iloc[0]}.", rows)
     shown = example("weight_differences", "Figure 4", FIGURE_4_TEXT)
     _weight_maps(page, shown, tables["weight_correlation"])
     _weight_correlations(page, counted("weight_correlation"))
     _agreement(page, counted("agreement"))
-    if len(rows := example("saliency_example", "Figure 5")):
+    rows = example("saliency_example", "Figure 5")
+    if len(rows):
         _saliency_maps(page, rows)
     if len(tables.get("saliency", ())):
         _saliency(page, counted("saliency"))

@@ -3,13 +3,14 @@
 import pandas as pd
 import seaborn as sns
 
+from histnorm.benchmark.labels import ALL_TASKS, SINGLE_TASK
 from histnorm.evaluation.significance import correlation
 from histnorm.reports import published
 from histnorm.reports.claims import verdict, with_interval
 from histnorm.reports.kind import Report, Tables
-from histnorm.reports.labels import ALL_TASKS, BLACK, SINGLE_TASK, styles
 from histnorm.reports.page import Page
 from histnorm.reports.plots import add_legend, grouped_bars, name_points, panels
+from histnorm.reports.styles import BLACK, styles
 from histnorm.reports.summaries import (
     MEAN,
     complete,
@@ -52,7 +53,8 @@ def draw(page: Page, tables: Tables) -> None:
         )
         page.figure(
             f"error_reduction{suffix}",
-            f"Error reduction over {page.baseline} (Figure 3).",
+            f"Error reduction over {page.baseline} (Figure 3). Grey bars are 95% intervals, where "
+            "a system has several seeds.",
             figure,
             gains,
         )

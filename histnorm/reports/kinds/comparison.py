@@ -4,16 +4,26 @@ import pandas as pd
 
 from histnorm.reports import published
 from histnorm.reports.claims import NO, YES
+from histnorm.reports.curve_plots import CURVE_KEY, curve_panels, members_title
 from histnorm.reports.kind import Report, Tables
-from histnorm.reports.labels import styles
 from histnorm.reports.page import Page
-from histnorm.reports.plots import add_legend, curve_panels, members_title, panels
-from histnorm.reports.summaries import CELL, MEAN, average, size_name, steady_averages, summarize
+from histnorm.reports.plots import add_legend, panels
+from histnorm.reports.resources import draw_resources
+from histnorm.reports.styles import PUBLISHED, styles
+from histnorm.reports.summaries import (
+    CELL,
+    MEAN,
+    average,
+    size_name,
+    steady_averages,
+    summarize,
+    with_steady_chunks,
+)
 
 ABLATION = "channel (no "
 PUBLISHED_RESOURCES = {
-    "Norma": "lexicon",
-    "cSMTiser+LM": "lexicon, for its language model",
+    "Norma": "word list",
+    "cSMTiser+LM": "word list, for its language model",
     "NMT-1": "",
     "NMT-2": "",
 }
@@ -24,19 +34,20 @@ def draw(page: Page, tables: Tables) -> None:
     summary = summarize(metrics)
     split = metrics.split.iloc[0]
     paper = published.curves(split).merge(summary[["dataset", "train_size"]].drop_duplicates())
-    main = summary[~summary.label.str.startswith(ABLATION) & (summary.train_size > 0)]
+    main = metrics[~metrics.label.str.startswith(ABLATION) & (metrics.train_size > 0)]
     if len(main):
-        _curves(page, main, paper)
+        _curves(page, summarize(with_steady_chunks(main)), paper)
+        cells = pd.concat([summarize(main), paper], ignore_index=True)
+        cells = cells.sort_values(["dataset", "train_size"], kind="stable")
+        caption = "All cells, each over all of its chunks."
+        page.accuracies("accuracy", caption, cells, ["dataset", "train_size"])
+        _training_time(page, summarize(main))
     _against_published(page, summary, paper)
     _ablation(page, metrics)
     _without_labels(page, summary, split)
     _calibration(page, metrics)
-    had = (
-        metrics.groupby("label", sort=False).resources.agg(lambda own: max(own, key=len)).to_dict()
-    )
-    had |= {f"{name}, published": own for name, own in PUBLISHED_RESOURCES.items()}
-    rows = pd.DataFrame({"system": list(had), "resources": [own or "none" for own in had.values()]})
-    page.table("resources", "What each system had besides its training pairs.", rows)
+    theirs = {name + PUBLISHED: own for name, own in PUBLISHED_RESOURCES.items()}
+    draw_resources(page, metrics, theirs)
 
 
 def _widest(cells: pd.DataFrame) -> pd.DataFrame:
@@ -45,26 +56,21 @@ def _widest(cells: pd.DataFrame) -> pd.DataFrame:
     return cells[cells.groupby(["train_size", "label"]).dataset.transform("nunique") == wanted]
 
 
-def _curves(page: Page, main: pd.DataFrame, paper: pd.DataFrame) -> None:
-    drawn = pd.concat([main, paper], ignore_index=True)
+def _curves(page: Page, ours: pd.DataFrame, paper: pd.DataFrame) -> None:
+    cells = pd.concat([ours, paper], ignore_index=True)
+    drawn = page.chosen_lines(cells)
+    caption = f"The systems on each dataset. {CURVE_KEY} A whole split stands at its own size."
     page.figure(
-        "learning_curves",
-        "Every system on each dataset.",
-        curve_panels(drawn, "dataset", "accuracy", page.name),
-        drawn,
+        "learning_curves", caption, curve_panels(drawn, "dataset", "accuracy", page.name), drawn
     )
-    comparable = (
-        drawn.merge(paper[["dataset", "train_size"]].drop_duplicates()) if len(paper) else drawn
-    )
-    if curves := steady_averages(comparable, MEAN):
+    if len(paper):
+        cells = cells.merge(paper[["dataset", "train_size"]].drop_duplicates())
+    curves = steady_averages(cells, MEAN)
+    if curves:
         _mean_curves(page, pd.concat(curves, ignore_index=True))
-    page.accuracies(
-        "accuracy",
-        "All cells.",
-        drawn.sort_values(["dataset", "train_size"], kind="stable"),
-        ["dataset", "train_size"],
-    )
 
+
+def _training_time(page: Page, main: pd.DataFrame) -> None:
     timed = _widest(main[~main.label.isin(["identity", "lookup"])].dropna(subset="seconds"))
     if timed.empty:
         return
@@ -93,14 +99,18 @@ def _curves(page: Page, main: pd.DataFrame, paper: pd.DataFrame) -> None:
 
 def _mean_curves(page: Page, means: pd.DataFrame) -> None:
     lines = means[means.groupby(["members", "label"]).train_size.transform("size") > 2]
-    figure = curve_panels(lines if len(lines) else means, "members", "accuracy", members_title)
-    figure.set_figheight(3.6)
-    caption = "Plain means over the same datasets at every size, of those with published curves."
-    page.figure("mean_curves", caption, figure, means)
+    drawn = page.chosen_lines(lines if len(lines) else means)
+    figure = curve_panels(drawn, "members", "accuracy", members_title, height=2.6)
+    caption = (
+        "Plain means over the same datasets at every size, of those with published curves. "
+        + CURVE_KEY
+    )
+    page.figure("mean_curves", caption, figure, drawn)
     for number, (members, cells) in enumerate(means.groupby("members", sort=False)):
         page.accuracies(
             "means" + "_furthest" * number,
-            f"Plain means over {', '.join(str(members).split())}.",
+            f"Plain means over {', '.join(str(members).split())}. A row has the same chunks at "
+            "every size.",
             cells.sort_values("train_size", kind="stable"),
             ["label"],
             "train_size",
@@ -127,7 +137,7 @@ def _against_published(page: Page, summary: pd.DataFrame, paper: pd.DataFrame) -
         "Points above the best published system. The mean is over ten chunks, or over the number "
         "in parentheses."
     )
-    page.table("margins", caption, cells, shown, keys=2)
+    page.table("margins", caption, cells.drop(columns="cell"), shown, keys=2)
     for label, own in cells.groupby("label"):
         ahead = f"{(own.margin > 0).sum()} of {len(own)}"
         page.claim(

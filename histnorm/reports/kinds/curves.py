@@ -1,13 +1,14 @@
 """Learning curves, and the gain from multi-task learning by size (2019, Figures 4, 5 and 8)."""
 
 import pandas as pd
+from numpy.linalg import norm
 
+from histnorm.benchmark.labels import ALL_TASKS, SINGLE_TASK
 from histnorm.reports import published
 from histnorm.reports.claims import verdict, with_interval
+from histnorm.reports.curve_plots import CURVE_KEY, curve_panels, members_title
 from histnorm.reports.kind import Report, Tables
-from histnorm.reports.labels import ALL_TASKS, SINGLE_TASK
 from histnorm.reports.page import Page
-from histnorm.reports.plots import curve_panels, members_title
 from histnorm.reports.summaries import (
     MEAN,
     MICRO,
@@ -18,13 +19,14 @@ from histnorm.reports.summaries import (
     summarize,
     with_averages,
     with_error_reduction,
+    with_steady_chunks,
 )
 
 SUBSETS = ("known", "unknown", "identity", "non_identity")
 
 
 def draw(page: Page, tables: Tables) -> None:
-    metrics = tables["metrics"]
+    metrics = with_steady_chunks(tables["metrics"])
     paper = (
         published.few_shot().replace({"label": {ALL_TASKS: "SEADP"}}).query("label != 'identity'")
     )
@@ -33,17 +35,19 @@ def draw(page: Page, tables: Tables) -> None:
     summary = published.beside(summarize(metrics), paper, on, split)
     nmt = published.curves(split).query("label == 'NMT-1'")
     nmt = nmt.merge(summary[["dataset", "train_size"]].drop_duplicates())
-    drawn = pd.concat([summary, nmt.astype({"published": float})], ignore_index=True)
-    caption = "Learning curves (Figure 4)."
-    if len(nmt):
+    cells = pd.concat([summary, nmt.astype({"published": float})], ignore_index=True)
+    drawn = page.chosen_lines(cells)
+    caption = f"Learning curves (Figure 4). {CURVE_KEY}"
+    if (drawn.label == "NMT-1").any():
         caption += " NMT-1 is the single-task model of Bollmann (2019), as the mean over chunks."
     page.figure(
         "learning_curves", caption, curve_panels(drawn, "dataset", "accuracy", page.name), drawn
     )
+    every_chunk = published.beside(summarize(tables["metrics"]), paper, on, split)
     page.accuracies(
         "accuracy",
         "All cells.",
-        with_averages(summary.sort_values(["dataset", "train_size"], kind="stable")),
+        with_averages(every_chunk.sort_values(["dataset", "train_size"], kind="stable")),
         ["dataset", "train_size"],
     )
 
@@ -51,26 +55,47 @@ def draw(page: Page, tables: Tables) -> None:
     papers = page.baseline == SINGLE_TASK
     compared = metrics[~metrics.system.isin(["identity", "lookup"])] if papers else metrics
     _error_reduction(page, summary[summary.label.isin(compared.label)])
-    _subsets(page, compared)
+    _subsets(page, page.chosen_lines(compared))
     if papers:
         _claims(page, metrics[metrics.system == "seq2seq"])
 
 
 def _error_reduction(page: Page, summary: pd.DataFrame) -> None:
-    gains = {
-        kind: [
-            with_error_reduction(curve, page.baseline) for curve in steady_averages(summary, kind)
-        ]
-        for kind in (MICRO, MEAN)
-    }
-    if not (drawn := [curve for curve in gains[MICRO] if len(curve)]):
+    """Of micro-averages, as in the paper, and as the mean over datasets, as in the claims."""
+    by_dataset = with_error_reduction(summary, page.baseline)
+    micro = []
+    plain = []
+    for curve in steady_averages(summary, MICRO):
+        gains = with_error_reduction(curve, page.baseline)
+        members = curve.members.iloc[0]
+        if len(gains):
+            micro.append(gains.assign(panel=f"{members_title(members)}: micro-average"))
+        if len(gains) and len(members.split()) > 1:
+            own = by_dataset[by_dataset.dataset.isin(members.split())]
+            means = _mean_reductions(own.merge(gains[["label", "train_size"]]))
+            plain.append(means.assign(members=members, panel=f"{members_title(members)}: mean"))
+    if not micro:
         page.absent(
             "Error reduction", f"it needs {page.baseline} and another system on all datasets"
         )
         return
-    caption = f"Error reduction over {page.baseline} (Figure 5), of micro-averages."
-    figure = curve_panels(pd.concat(drawn), "members", "error_reduction", members_title)
-    page.figure("error_reduction", caption, figure, pd.concat([*gains[MICRO], *gains[MEAN]]))
+    drawn = page.chosen_lines(pd.concat([*micro, *plain], ignore_index=True))
+    caption = f"Error reduction over {page.baseline} (Figure 5). {CURVE_KEY}"
+    if plain:
+        caption += (
+            " The micro-average pools all tokens, as the paper does. The mean is over each "
+            "dataset's own error reduction, and is the number in the table of claims."
+        )
+    figure = curve_panels(drawn, "panel", "error_reduction", str, across=2)
+    page.figure("error_reduction", caption, figure, drawn)
+
+
+def _mean_reductions(by_dataset: pd.DataFrame) -> pd.DataFrame:
+    means = by_dataset.groupby(["label", "train_size"], sort=False).agg(
+        error_reduction=("error_reduction", "mean"),
+        error_reduction_interval=("error_reduction_interval", lambda own: norm(own) / len(own)),
+    )
+    return means.reset_index().assign(dataset=MEAN)
 
 
 def _subsets(page: Page, metrics: pd.DataFrame) -> None:
@@ -110,12 +135,14 @@ def _gains(summary: pd.DataFrame, value: str) -> pd.DataFrame:
 
 def _size_claim(page: Page, summary: pd.DataFrame, model: str) -> None:
     """As far as all datasets reach, and as far as any does. Both ends have the same members."""
-    if (gains := _gains(summary, "error_reduction")).shape[1] < 2:
+    gains = _gains(summary, "error_reduction")
+    if gains.shape[1] < 2:
         return
     small = gains.columns.min()
     shared = gains.dropna(axis="columns").columns
     for large in sorted({*shared[-1:], gains.columns.max()} - {small}):
-        if len(ends := gains[[small, large]].dropna()):
+        ends = gains[[small, large]].dropna()
+        if len(ends):
             fall = mean_interval(ends[small] - ends[large])
             page.claim(
                 "The gain fades with size",

@@ -2,13 +2,14 @@
 
 import pandas as pd
 
+from histnorm.benchmark.labels import SINGLE_TASK
 from histnorm.evaluation.significance import correlation
 from histnorm.reports import published
 from histnorm.reports.claims import verdict, with_interval
 from histnorm.reports.kind import Report, Tables
-from histnorm.reports.labels import BLACK, BLUE, ORANGE, SINGLE_TASK, SKY
 from histnorm.reports.page import Page
 from histnorm.reports.plots import add_legend, panels
+from histnorm.reports.styles import BLACK, BLUE, ORANGE, SKY
 from histnorm.reports.summaries import MEAN, average, complete, size_name, summarize
 from histnorm.systems.seq2seq.settings import PARTS
 

@@ -4,9 +4,11 @@ import json
 
 import pandas as pd
 
-from histnorm.reports.labels import TRAINED_ON, styles
+from histnorm.benchmark.labels import TRAINED_ON
+from histnorm.reports.curve_plots import members_title
 from histnorm.reports.page import Page
-from histnorm.reports.plots import add_legend, members_title, panels
+from histnorm.reports.plots import add_legend, panels
+from histnorm.reports.styles import styles
 from histnorm.reports.summaries import CELL, MEAN, size_name, steady_averages, summarize
 
 
@@ -16,7 +18,8 @@ def draw_sweeps(page: Page, metrics: pd.DataFrame) -> None:
     for setting in dict.fromkeys(name for chosen in values for name in chosen):
         rows = swept[values.map(lambda chosen, name=setting: name in chosen)]
         value_of = dict(zip(rows.label, (values[i][setting] for i in rows.index), strict=True))
-        if means := steady_averages(summarize(rows), MEAN):
+        means = steady_averages(summarize(rows), MEAN)
+        if means:
             cells = means[0].assign(value=means[0].label.map(value_of))
             _sweep(page, setting, cells.assign(label=_without(cells.label, setting)))
 

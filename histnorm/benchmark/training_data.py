@@ -1,0 +1,116 @@
+"""Which parts of the training splits an experiment's runs learn from."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from histnorm.benchmark.catalog import Catalog
+from histnorm.benchmark.config import OTHER_TEXTS
+from histnorm.benchmark.corpus import files_of, text_ranges
+from histnorm.benchmark.spec import Source
+from histnorm.benchmark.validation import Size
+from histnorm.data.pairs import chunk_starts
+from histnorm.registry import AUXILIARY_TASKS
+from histnorm.systems.base import MAIN_TASK
+
+OTHER_TEXT_TOKENS = 10_000
+
+
+class Window(NamedTuple):
+    """One chunk of training data: a part of each dataset that is trained on."""
+
+    group: str  # those datasets' names
+    chunk: int
+    parts: tuple[Source, ...]
+    whole: bool  # the size was given as "all"
+
+
+class TrainingSources:
+    """`say` is told what had to be left out."""
+
+    def __init__(self, catalog: Catalog, say: Callable[[str], None]) -> None:
+        self.catalog = catalog
+        self.say = say
+        self._too_large: dict[str, set[int]] = defaultdict(set)
+
+    def say_sizes_left_out(self) -> None:
+        for place, sizes in self._too_large.items():
+            self.say(f"{place}; left out: size {', '.join(f'{size:,}' for size in sorted(sizes))}")
+
+    def windows(
+        self, datasets: list[str], text: str, sizes: Sequence[Size], chunks: Sequence[int]
+    ) -> Iterator[Window]:
+        """A size counts for each of the datasets, and all of them must have it."""
+        for name in datasets:
+            self.catalog.require_sound(name)
+            if name in self.catalog.absent:
+                self.say(self.catalog.absent[name])
+                return
+        names = sorted(set(datasets))
+        by_dataset = [self._parts(name, text, sizes, chunks) for name in names]
+        for chunk, size in by_dataset[0]:
+            if all((chunk, size) in parts for parts in by_dataset):
+                chosen = tuple(parts[chunk, size] for parts in by_dataset)
+                yield Window("+".join(names), chunk, chosen, whole=size == "all")
+
+    def _parts(
+        self, dataset: str, text: str, sizes: Sequence[Size], chunks: Sequence[int]
+    ) -> dict[tuple[int, Size], Source]:
+        """By chunk and size, as far as the data allows."""
+        entry = self.catalog.datasets[dataset]
+        file = self.catalog.splits[dataset, "train"]
+        if text:
+            total = len(text_ranges(entry.texts, "train")[text])
+        else:
+            total = self.catalog.train_tokens(dataset)
+        parts = {}
+        for wanted in sizes:
+            size = total if wanted == "all" else wanted
+            if size > total:
+                names = [Path(f.location).name for f in files_of(entry, "train")] or ["synthetic"]
+                place = f"{dataset} {text}".strip()
+                self._too_large[f"{place} ({', '.join(names)}) has {total:,} training tokens"].add(
+                    size
+                )
+            for chunk, start in enumerate(chunk_starts(total, size)):
+                if chunk in chunks:
+                    parts[chunk, wanted] = Source(file, text=text, start=start, size=size)
+        return parts
+
+    def auxiliary(self, dataset: str, text: str, tasks: Iterable[str]) -> tuple[Source, ...]:
+        sources = []
+        language = self.catalog.datasets[dataset].language
+        for task in sorted(set(tasks)):
+            file = self.catalog.auxiliary.get((dataset, task), "")
+            if task == OTHER_TEXTS and text:
+                split = self.catalog.splits[dataset, "train"]
+                sources.append(
+                    Source(split, task, language, other_than=text, size=OTHER_TEXT_TOKENS)
+                )
+            elif file:
+                sources.append(Source(file, task, language))
+            else:
+                self.say(f"{dataset} has no {task} data; that task is left out")
+        return tuple(sources)
+
+    def zero_shot(self, target: str, size: Size) -> tuple[Source, ...]:
+        """Every language's auxiliary tasks, and the other languages' normalization pairs."""
+        catalog = self.catalog
+        sources: list[Source] = []
+        for name, dataset in sorted(catalog.declared.items()):
+            if (dataset.synthetic or dataset.supplementary) and name != target:
+                continue
+            catalog.require_sound(name)
+            if name in catalog.absent:
+                continue
+            sources += self.auxiliary(name, "", AUXILIARY_TASKS.built_in)
+            if dataset.language != catalog.datasets[target].language:
+                total = catalog.train_tokens(name)
+                tokens = total if size == "all" else min(size, total)
+                file = catalog.splits[name, "train"]
+                sources.append(Source(file, MAIN_TASK, dataset.language, size=tokens))
+        if not any(source.task == MAIN_TASK and source.size for source in sources):
+            self.say(f"{target} has no zero-shot model: no other language has training pairs")
+            return ()
+        return tuple(dict.fromkeys(sources))

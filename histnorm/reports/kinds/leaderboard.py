@@ -1,0 +1,187 @@
+"""All systems by track and number of labels, beside the published figures for the test splits."""
+
+from typing import Any
+
+import pandas as pd
+
+from histnorm.benchmark.tracks import TRACKS, track_name
+from histnorm.evaluation.metrics import error_reduction
+from histnorm.files import short_hash
+from histnorm.reports import published
+from histnorm.reports.curve_plots import curve_panels
+from histnorm.reports.kind import Report, Tables
+from histnorm.reports.page import Page
+from histnorm.reports.resources import draw_resources
+from histnorm.reports.summaries import CELL, MEAN, average, summarize
+
+KEY = (
+    "Word accuracy in per cent, as the mean over chunks and seeds. [Brackets] hold published "
+    "values. Error reduction is the per cent of the unchanged text's errors that are gone."
+)
+
+
+def draw(page: Page, tables: Tables) -> None:
+    metrics = tables["metrics"]
+    ours = summarize(metrics, by=[*CELL, "track"])
+    paper = published.test_accuracies(metrics.split.iloc[0])
+    paper = paper.merge(ours[["dataset", "train_size"]].drop_duplicates())
+    cells = pd.concat([ours, paper], ignore_index=True)
+    cells["unchanged"] = cells.dataset.map(_unchanged_accuracy(metrics))
+    datasets = list(ours.dataset.unique())
+
+    # Not every paper has every dataset, and a mean must be over the same ones for all systems.
+    covered = paper.groupby("label", sort=False).dataset.agg(frozenset)
+    for members in dict.fromkeys([frozenset(datasets), *covered]):
+        name = "means" if len(members) == len(datasets) else f"means_of_{len(members)}"
+        _means_table(page, name, _means(cells, members), metrics[metrics.dataset.isin(members)])
+    means = _means(cells, frozenset(datasets))
+    _curves(page, means)
+    for track in TRACKS:
+        if (ours.track == track).any():
+            own = pd.concat([cells, means], ignore_index=True).query("track == @track")
+            _track_table(page, track, own, datasets, metrics[metrics.track == track])
+    _ablation(page, metrics, means)
+    draw_resources(page, metrics, dict(zip(paper.label, paper.resources, strict=True)))
+
+
+def signature(page: Page, metrics: pd.DataFrame) -> str:
+    """Two tables with the same signature can be compared, whichever systems they have."""
+
+    def digest(*columns: str) -> str:
+        return short_hash(sorted(set(metrics[list(columns)].itertuples(index=False, name=None))))
+
+    datasets = set(metrics.dataset)
+    preprocessed = datasets & page.preprocessed
+    tracks = [track for track in TRACKS if (metrics.track == track).any()]
+    parts = {
+        "split": metrics.split.iloc[0],
+        "datasets": len(datasets),
+        "data": digest("training_file", "scored_file"),
+        "preprocessing": {0: "none", len(datasets): "standard"}.get(len(preprocessed), "mixed"),
+        "chunks": "+".join(map(str, sorted(metrics.chunk.unique()))),
+        "track": "+".join(tracks),
+        "resources": digest("dataset", "track_files"),
+    }
+    return "|".join(f"{name}:{value}" for name, value in parts.items())
+
+
+def _unchanged_accuracy(metrics: pd.DataFrame) -> pd.Series:
+    tokens = metrics.pivot_table("tokens", "dataset", "subset", aggfunc="first")
+    return 100 * tokens["identity"] / tokens["all"]
+
+
+def _means(cells: pd.DataFrame, members: frozenset[str]) -> pd.DataFrame:
+    """For each system and size that has all of these datasets."""
+    rows = cells[cells.dataset.isin(members)]
+    present = rows.groupby(["label", "train_size"]).dataset.transform("nunique")
+    means = average(rows[present == len(members)], MEAN)
+    means["track"] = means.label.map(dict(zip(rows.label, rows.track, strict=True)))
+    means["unchanged"] = rows.groupby("dataset").unchanged.first().mean()
+    return means.sort_values("track", key=lambda own: own.map(list(TRACKS).index), kind="stable")
+
+
+def _with_reduction(cells: pd.DataFrame) -> pd.DataFrame:
+    value = cells.accuracy.fillna(cells.published).astype(float)
+    return cells.assign(value=value, error_reduction=error_reduction(value, cells.unchanged))
+
+
+def _format(cell: Any, value: float, marks: str = "") -> str:
+    return f"{value:z.1f}{marks}" if pd.notna(cell["accuracy"]) else f"[{value:z.1f}]"
+
+
+def _means_table(page: Page, name: str, means: pd.DataFrame, metrics: pd.DataFrame) -> None:
+    if means.empty:
+        page.absent("A table of means", "no system has run on all of its datasets")
+        return
+    means = _with_reduction(means).assign(signature=signature(page, metrics))
+    texts = [
+        f"{_format(cell, cell['value'])} ({cell['error_reduction']:z.0f})"
+        for cell in means.to_dict("records")
+    ]
+    shown = means.assign(text=texts, track=means.track.map(track_name)).pivot_table(
+        "text", ["track", "label"], "train_size", aggfunc="first", sort=False
+    )
+    caption = (
+        f"Plain means over {', '.join(means.members.iloc[0].split())} by the number of labelled "
+        f"tokens, with the error reduction in parentheses. {KEY} Unchanged, the text has "
+        f"{means.unchanged.iloc[0]:.1f}. Signature: {means.signature.iloc[0]}"
+    )
+    shown = shown.sort_index(axis="columns").reset_index()
+    page.table(name, caption, means.drop(columns="value"), shown, keys=2, printed=name == "means")
+
+
+def _track_table(
+    page: Page, track: str, cells: pd.DataFrame, datasets: list[str], metrics: pd.DataFrame
+) -> None:
+    cells = _with_reduction(cells).assign(signature=signature(page, metrics))
+    cells = cells.sort_values("train_size", kind="stable")
+    unchanged = cells.groupby("dataset").unchanged.first()
+    columns = [*datasets, MEAN]
+    rows: dict[Any, dict[str, str]] = {
+        (0, "unchanged"): {name: f"{value:.1f}" for name, value in unchanged.items()}
+    }
+    leaders = cells.value == cells.groupby(["dataset", "train_size"]).value.transform("max")
+    has_rivals = cells.groupby(["dataset", "train_size"]).value.transform("count") > 1
+    best = []
+    cell: Any
+    for cell, leads in zip(cells.to_dict("records"), leaders & has_rivals, strict=True):
+        key = cell["train_size"], cell["label"]
+        row = rows.setdefault(key, {})
+        row[cell["dataset"]] = _format(cell, cell["value"], page.mark(cell))
+        if cell["dataset"] == MEAN:
+            row[MEAN] += f" ±{cell['interval']:.1f}" if pd.notna(cell["interval"]) else ""
+            row["error reduction"] = _format(cell, cell["error_reduction"])
+        if leads:
+            best.append((list(rows).index(key), 2 + columns.index(cell["dataset"])))
+    shown = pd.DataFrame(
+        [{"train_size": size, "label": _short(label)} | row for (size, label), row in rows.items()],
+        columns=["train_size", "label", *columns, "error reduction"],
+    )
+    caption = (
+        f"{TRACKS[track].title}. {KEY} ± is a 95% interval, and the best is bold."
+        f"{page.explain_marks(cells)} Signature: {cells.signature.iloc[0]}"
+    )
+    page.table(track, caption, cells.drop(columns="value"), shown, keys=2, best=best)
+
+
+def _short(label: str) -> str:
+    """Without the track, where a table or a panel is of one track."""
+    for track in map(track_name, TRACKS):
+        label = label.replace(f" ({track})", "").replace(f"({track}, ", "(")
+    return label
+
+
+def _curves(page: Page, means: pd.DataFrame) -> None:
+    ours = page.chosen_lines(means.dropna(subset="accuracy"))
+    if ours.empty:
+        return
+    best = means.groupby(["track", "train_size"], sort=False).published.max().dropna()
+    drawn = pd.concat(
+        [ours.assign(label=ours.label.map(_short)), best.reset_index().assign(label="best")]
+    )
+    figure = curve_panels(drawn, "track", "accuracy", lambda track: TRACKS[track].title, across=2)
+    for axes in figure.axes[1:]:
+        axes.sharey(figure.axes[0])
+    figure.axes[0].autoscale(axis="y")
+    caption = "The means over all datasets, by track. Bars are 95% intervals over chunks and seeds."
+    page.figure("means", caption, figure, drawn)
+
+
+def _ablation(page: Page, metrics: pd.DataFrame, means: pd.DataFrame) -> None:
+    """Each variant against the same system in the same track."""
+    systems = metrics.drop_duplicates("label")[["label", "system", "variant"]]
+    rows = means.merge(systems)
+    pairs = rows[rows.variant != ""].merge(
+        rows[rows.variant == ""], on=["system", "track", "train_size"], suffixes=("", "_default")
+    )
+    if len(pairs):
+        table = pairs[["label", "train_size"]].assign(
+            variant=pairs.accuracy,
+            default=pairs.accuracy_default,
+            points=pairs.accuracy - pairs.accuracy_default,
+        )
+        caption = "Means of each variant and of the same system with all that its track allows."
+        page.table("ablation", caption, table.sort_values(["label", "train_size"]), keys=2)
+
+
+REPORT = Report(draw, baseline="channel (open)")

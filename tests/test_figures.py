@@ -1,0 +1,41 @@
+import pandas as pd
+import pytest
+from matplotlib.colors import to_hex
+
+from histnorm.reports.curve_plots import curve_panels
+from histnorm.reports.styles import PUBLISHED, USUAL_LOOKS, styles
+from histnorm.reports.summaries import WHOLE
+
+
+def curves(labels, sizes, **columns):
+    rows = [(label, size, 50 + n) for n, label in enumerate(labels) for size in sizes]
+    cells = pd.DataFrame(rows, columns=["label", "train_size", "accuracy"])
+    return curve_panels(cells.assign(dataset="a", **columns), "dataset", "accuracy", str)
+
+
+def test_no_two_series_share_a_colour():
+    names = [*USUAL_LOOKS, *(f"mine {n}" for n in range(20))]
+    assert len({to_hex(look["color"]) for look in styles(names).values()}) == len(names)
+
+
+@pytest.mark.parametrize("labels", [["W" * 20, "M" * 20], ["a long name " * 12], list("abcdefgh")])
+def test_no_legend_is_cut_off(labels):
+    figure = curves(labels, [100, 1000])
+    figure.draw_without_rendering()
+    box = figure.legends[0].get_window_extent()
+    assert figure.bbox.contains(box.x0, box.y0) and figure.bbox.contains(box.x1, box.y1)
+
+
+def test_every_point_has_a_marker_and_an_error_bar_and_the_whole_split_its_own_size():
+    figure = curves(["identity"], [0, 100, WHOLE], train_tokens=[0, 100, 730], interval=1.0)
+    joined, apart = figure.axes[0].lines[:2]
+    assert list(joined.get_xdata()) == [100, 730] and len(apart.get_xdata()) == 1
+    assert joined.get_marker() == apart.get_marker() == "|" and joined.get_markevery() is None
+    assert len(figure.axes[0].collections[0].get_segments()) == 3
+
+
+def test_a_mean_of_whole_splits_has_no_size_and_joins_no_line():
+    figure = curves(["lookup"], [100, 1000, WHOLE], published=40.0)
+    assert list(figure.axes[0].lines[0].get_xdata()) == [100, 1000]
+    assert [tick.get_text() for tick in figure.axes[0].get_xticklabels()] == ["100", "1k", "all"]
+    assert [t.get_text() for t in figure.legends[0].texts] == ["lookup", "lookup" + PUBLISHED]
