@@ -175,3 +175,14 @@ experiments:
         settings: {epochs: 60}
         sources: [examples/yoyodyne/transformer.yaml, examples/yoyodyne/requirements.txt]
         resources: {runtime: 10, mem_mb: 2000}
+
+  # A worked example of a Python class. It needs examples/huggingface/requirements.txt.
+  huggingface:
+    title: A fine-tuned pretrained model beside lookup
+    datasets: [demo]
+    sizes: [250]
+    baseline: lookup
+    systems:
+      - system: lookup
+      - system: examples.huggingface.finetune:FineTuned
+        settings: {model: google-t5/t5-small, epochs: 3} # small enough for a first try on a CPU

@@ -34,6 +34,11 @@ def test_every_point_has_a_marker_and_an_error_bar_and_the_whole_split_its_own_s
     assert len(figure.axes[0].collections[0].get_segments()) == 3
 
 
+def test_a_system_that_is_only_published_has_one_entry_in_the_legend():
+    figure = curves(["Norma"], [100, 1000], accuracy=float("nan"), published=40.0)
+    assert [text.get_text() for text in figure.legends[0].texts] == ["Norma" + PUBLISHED]
+
+
 def test_a_mean_of_whole_splits_has_no_size_and_joins_no_line():
     figure = curves(["lookup"], [100, 1000, WHOLE], published=40.0)
     assert list(figure.axes[0].lines[0].get_xdata()) == [100, 1000]

@@ -30,7 +30,7 @@ def curve_panels(
     """A panel for each value of `by`, with a line for each system and for what was published."""
     points = _points(cells, value)
     groups = list(points.groupby(by, sort=False))
-    looks = styles(points.series)
+    looks = styles(points.dropna(subset="y").series)
     figure, grid = panels(len(groups), across, height, wide=len(looks) > MOST_SERIES_IN_A_COLUMN)
     for number, (axes, (name, own)) in enumerate(zip(grid, groups, strict=True)):
         _draw_panel(axes, own, looks)
@@ -72,8 +72,9 @@ def _draw_panel(axes: Axes, points: pd.DataFrame, looks: dict[str, dict[str, Any
     sizes = sorted(points.train_size[on_axis].unique())
     places = {0: min(sizes, default=1) / OFF_AXIS, WHOLE: max(sizes, default=1) * OFF_AXIS}
     points = points.assign(x=points.train_size.map(lambda size: places.get(size, size)))
-    for series, own in points.assign(on_axis=on_axis).groupby("series", sort=False):
-        line = own.dropna(subset="y").sort_values("x")
+    measured = points.assign(on_axis=on_axis).dropna(subset="y")
+    for series, own in measured.groupby("series", sort=False):
+        line = own.sort_values("x")
         look = looks[str(series)]
         if str(series).endswith(PUBLISHED):
             look = look | {"ls": (0, (2.5, 1.5)), "lw": 0.9, "mfc": "white", "mew": 0.8}

@@ -50,7 +50,7 @@ USUAL_LOOKS = {
     "NMT-1" + PUBLISHED: (GREEN, "o"),
     "NMT-2" + PUBLISHED: (PURPLE, "^"),
     SINGLE_TASK + PUBLISHED: (SKY, "o"),
-    "SEADP" + PUBLISHED: (RED, "s"),
+    "SEADP" + PUBLISHED: (BROWN, "s"),
     "best" + PUBLISHED: (INDIGO, "*"),
 }
 

@@ -85,6 +85,8 @@ def _table1(page: Page, texts: pd.DataFrame, paper: pd.DataFrame, split: str) ->
     page.accuracies("table1", caption, pd.concat([ours, *others]), ["label"], "text")
     figure, [axes] = panels(height=2.4)
     axes.plot(means.accuracy, means.label, "o", color=BLACK, label="ours")
+    if means.interval.notna().any():
+        axes.errorbar(means.accuracy, means.label, xerr=means.interval, fmt="none", color=BLACK)
     axes.plot(
         means.published, means.label, "|", color=GREY, ms=7, mew=1.5, label="published, same texts"
     )

@@ -1,5 +1,7 @@
 """Which auxiliary tasks help, and why (2019, Table 2 and Figures 3, 6 and 7)."""
 
+import textwrap
+
 import pandas as pd
 import seaborn as sns
 
@@ -180,7 +182,11 @@ def _scatter(page: Page, name: str, what: str, caption: str, points: pd.DataFram
             theirs = correlation(paper.x.to_numpy(), paper.published_error_reduction.to_numpy())[0]
         name_points(axes, own.dataset, own.x, own.error_reduction)
         text = with_interval(r, low, high)
-        axes.set(title=f"r = {text}", xlabel=axis, ylabel="error reduction (%)")
+        axes.set(
+            title=f"r = {text}",
+            xlabel=textwrap.fill(axis, 72 // len(groups)),
+            ylabel="error reduction (%)",
+        )
         holds = verdict(low, high, theirs, -1 if axis == MEASURES["cer"] else 1)
         page.claim(
             "The gain comes from identity mappings",

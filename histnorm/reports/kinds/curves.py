@@ -68,9 +68,11 @@ def _error_reduction(page: Page, summary: pd.DataFrame) -> None:
     for curve in steady_averages(summary, MICRO):
         gains = with_error_reduction(curve, page.baseline)
         members = curve.members.iloc[0]
-        if len(gains):
-            micro.append(gains.assign(panel=f"{members_title(members)}: micro-average"))
-        if len(gains) and len(members.split()) > 1:
+        if gains.empty:
+            continue
+        several = len(members.split()) > 1
+        micro.append(gains.assign(panel=members_title(members) + ": micro-average" * several))
+        if several:
             own = by_dataset[by_dataset.dataset.isin(members.split())]
             means = _mean_reductions(own.merge(gains[["label", "train_size"]]))
             plain.append(means.assign(members=members, panel=f"{members_title(members)}: mean"))
