@@ -29,6 +29,7 @@ test: lint
 test-slurm: install
 	$(BIN)/pytest -m slurm
 
+# Needs pdflatex and booktabs: the Debian package texlive-latex-recommended.
 test-wheel: install
 	$(BIN)/pytest -m wheel
 

@@ -22,7 +22,6 @@ from histnorm.nn.device import resolve_precision
 from histnorm.registry import AUXILIARY_TASKS
 from histnorm.systems.base import distinct
 
-RELEASE = "a5986c9"  # 1.0.0
 JOBS = ["train", "train SEADP", "greedy", "beam 5"]
 PEERS = ["Yoyodyne", "Joey NMT"]
 DATASET = "de_r"
@@ -55,9 +54,9 @@ def workload(catalog: Catalog) -> dict[str, Any]:
 
 
 class Contestant:
-    """A process that waits for jobs. `folder` has the code that it runs."""
+    """A process that waits for jobs."""
 
-    def __init__(self, name: str, python: str, data: Path, folder: Path = Path()) -> None:
+    def __init__(self, name: str, python: str, data: Path) -> None:
         command = [python, "-m", "benchmarks.contestants", name, str(data)]
         process: Any = subprocess.Popen(
             command,
@@ -65,7 +64,6 @@ class Contestant:
             stdout=subprocess.PIPE,
             env=ONE_THREAD,
             text=True,
-            cwd=folder,
         )
         self.process = process
         self.facts = json.loads(process.stdout.readline())
@@ -77,11 +75,8 @@ class Contestant:
 
 
 def start(peers: str, data: Path) -> dict[str, Contestant]:
-    archive = subprocess.check_output(["git", "archive", RELEASE, "histnorm", "benchmarks"])
-    subprocess.run(["tar", "-x"], input=archive, cwd=data.parent, check=True)
     return {
         **{n: Contestant(n, sys.executable, data) for n in ("histnorm", "plain", "floor")},
-        "1.0.0": Contestant("histnorm", sys.executable, data, data.parent),
         **{name: Contestant(name, peers, data) for name in PEERS},
     }
 
@@ -121,7 +116,7 @@ def main() -> None:
     facts = pd.DataFrame({name: c.facts for name, c in contestants.items()}).T
     print(facts[["start-up s", "peak MB"]].astype(float).round(1).to_string())
     best = table.groupby("contestant").max()
-    others = pd.DataFrame({"fastest peer": best.loc[PEERS].max(), **best.loc[["1.0.0", "plain"]].T})
+    others = pd.DataFrame({"fastest peer": best.loc[PEERS].max(), "plain": best.loc["plain"]})
     for setting, speeds in table.loc["histnorm"].iterrows():
         print(f"\nhistnorm in {setting}, as a multiple of each at its best:")
         print((speeds / others.T).round(2).to_string(na_rep=""))

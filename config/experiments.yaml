@@ -156,7 +156,7 @@ experiments:
     chunks: [0, 1, 2]
     systems:
       - {system: lookup, tracks: pairs}
-      - {system: rules, tracks: [pairs, word_list]}
+      - {system: rules, tracks: word_list} # its method needs one
       - {system: smt, tracks: [pairs, word_list]}
       - {system: channel, tracks: [pairs, word_list, open, unlabelled]}
       - {system: channel, tracks: open, variant: no initial weights, without: initial weights}

@@ -133,7 +133,7 @@ def test_a_target_on_dev_never_touches_the_test_split(board):
 
 def test_a_new_system_stands_beside_the_reference_without_any_baseline_being_trained(board):
     board.configure(systems=["lookup", "rules"])
-    assert "have 0 of the 24 runs" in command("cost", "leaderboard").err
+    assert "have 0 of the 16 runs" in command("cost", "leaderboard").err
     board.execute("leaderboard")
     assert command("reference", "leaderboard", "--merge").code == 0
     kept = b"".join(path.read_bytes() for path in Path("results/reference").rglob("*.csv"))
@@ -145,15 +145,15 @@ def test_a_new_system_stands_beside_the_reference_without_any_baseline_being_tra
         shutil.rmtree(f"results/{folder}")
 
     cost = left("leaderboard", "add=plug_in:Shapes")
-    assert (cost["runs"], cost["in_reference"]) == (8, 24)
+    assert (cost["runs"], cost["in_reference"]) == (8, 16)
     printed = board.snakemake("leaderboard", "--config", "add=plug_in:Shapes")
     assert "Shapes (pairs)" in printed and "split:test|datasets:2|" in printed
     trained = {path.name.split("-")[0] for path in Path("results/runs").glob("*/*")}
     assert trained == {"plug_in_Shapes"}
     paired = board.table("leaderboard/paired")
     pd.testing.assert_frame_equal(paired, expected)
-    assert set(paired.baseline) == {"lookup (pairs)", "rules (pairs)", "rules (word list)"}
-    assert len(paired) == 3 * 3 * 2
+    assert set(paired.baseline) == {"lookup (pairs)", "rules (word list)"}
+    assert len(paired) == 2 * 3 * 2
 
     table = board.table("leaderboard/tables/pairs").set_index(["label", "train_size", "dataset"])
     nothing = table.loc["lookup (pairs)", 0]
@@ -162,7 +162,7 @@ def test_a_new_system_stands_beside_the_reference_without_any_baseline_being_tra
     assert mine.error_reduction == pytest.approx(
         100 * (mine.accuracy - nothing.accuracy["mean"]) / (100 - nothing.accuracy["mean"])
     )
-    assert table.published.loc["cSMTiser (Bollmann 2019)"].tolist() == [91.13]
+    assert table.published.loc["[cSMTiser]"].tolist() == [91.13]
     stored = board.table("reference/leaderboard/tables/pairs")
     other_track = board.table("leaderboard/tables/word_list")
     assert table.signature.iloc[0] == stored.signature[0] != other_track.signature[0]
@@ -170,7 +170,7 @@ def test_a_new_system_stands_beside_the_reference_without_any_baseline_being_tra
         compile_tables(Path("results/leaderboard/tables"))
 
     board.write("three.dev.tsv", Path("four.dev.tsv").read_text("utf-8"))  # other test tokens
-    assert left("leaderboard")["runs"] == 12
+    assert left("leaderboard")["runs"] == 8
 
 
 def test_runs_that_the_reference_has_without_their_tokens_are_made_again(board):

@@ -241,7 +241,7 @@ HOSTILE = latex.Table(
 
 def test_latex_aligns_decimals_escapes_text_and_splits_long_tables():
     text = latex.floats(HOSTILE, "x")
-    assert r"\textbf{9.50}\makebox[45pt][l]{$^*$" in text and r"$-$100.25\makebox[45pt]" in text
+    assert r"\textbf{9.50}\makebox[40pt][l]{$^*$" in text and r"$-$100.25\makebox[40pt]" in text
     assert r"\input" not in text and text.isascii()
     assert text.count(r"\toprule") == 2 and r"\label{tab:x-t-2}" in text
 

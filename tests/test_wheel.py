@@ -1,11 +1,13 @@
+import json
 import os
+import re
 import subprocess
 import sys
 
 import pandas as pd
 import pytest
 
-from tests.support import ROOT
+from tests.support import ROOT, compile_tables
 
 pytestmark = pytest.mark.wheel
 
@@ -39,3 +41,16 @@ def test_the_demo_runs_from_the_wheel_in_a_new_venv(tmp_path):
     accuracy = metrics.query("subset == 'all' and train_size == 1000").set_index("label").accuracy
     assert accuracy["channel"] > accuracy["lookup"] > accuracy["identity"]
     assert accuracy["SEADP"] > 0.7
+
+    # A system of one's own, as the docs have it. The reference came with the wheel.
+    copy = tmp_path / "copy"
+    assert json.loads(run(tools / "histnorm", "cost", "quick", "--json", folder=copy))[
+        "in_reference"
+    ]
+    docs = (ROOT / "docs/adding-a-system.md").read_text(encoding="utf-8")
+    (copy / "my_module.py").write_text(re.search(r"(?s)```python\n(.*?)```", docs)[1])
+    added = "--config", "add=my_module:Memory", "datasets=demo", "sizes=100", "chunks=0"
+    run(tools / "snakemake", "--cores", "all", "leaderboard", *added, folder=copy)
+    tests = pd.read_parquet(copy / "results/leaderboard/paired.parquet").set_index("baseline")
+    assert tests.high["channel (open)"] < 0
+    compile_tables(copy / "results/leaderboard/tables")

@@ -11,7 +11,7 @@ COLUMN_WIDTH = 52
 PAGE_WIDTH = 108
 GAP = 2
 POINTS_PER_CHARACTER = 4.2
-POINTS_PER_DIGIT = 4.5
+POINTS_PER_MARK = 4  # after a number, where spaces, points and brackets are narrow
 ROWS_PER_PAGE = 50
 LONGEST_UNWRAPPED = 26
 NUMBER = re.compile(r"(\[?[-+]?\d[\d,]*(?:\.\d+)?)([^\w,.].*|)")  # a number, and what follows
@@ -176,4 +176,4 @@ def _cell(text: str, column: _Column, bold: bool) -> str:
     if not column.tail:
         return cell
     # A box of one width for what follows keeps the numbers' last digits in line.
-    return rf"{cell}\makebox[{column.tail * POINTS_PER_DIGIT:g}pt][l]{{{escape(tail)}}}"
+    return rf"{cell}\makebox[{column.tail * POINTS_PER_MARK}pt][l]{{{escape(tail)}}}"

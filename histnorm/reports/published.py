@@ -24,11 +24,11 @@ def _read(name: str) -> pd.DataFrame:
 def test_accuracies(split: str) -> pd.DataFrame:
     """Of Bollmann (2019) and of Makarov and Clematide (2020), each in the track that it fits."""
     rows = _read("test_accuracies.tsv").query("system != 'identity'")
-    authors = rows.source.str.partition(",")[0].str.replace("Makarov and Clematide", "M&C")
     figures = pd.DataFrame(
         {
             "dataset": rows.dataset,
-            "label": rows.system + " (" + authors + ")",
+            "label": "[" + rows.system.str.replace(" with lookup", "+lookup") + "]",
+            "source": rows.source.str.partition(",")[0],
             "track": rows.track,
             "train_size": rows.labels.replace("all", str(WHOLE)).astype(int),
             "published": rows.accuracy,

@@ -15,9 +15,10 @@ from histnorm.reports.resources import draw_resources
 from histnorm.reports.summaries import CELL, MEAN, average, summarize
 
 KEY = (
-    "Word accuracy in per cent, as the mean over chunks and seeds. [Brackets] hold published "
-    "values. Error reduction is the per cent of the unchanged text's errors that are gone."
+    "Word accuracy in per cent, as the mean over chunks and seeds. Error reduction is the per cent "
+    "of the unchanged text's errors that are gone."
 )
+REDUCTION = "error red."
 
 
 def draw(page: Page, tables: Tables) -> None:
@@ -76,6 +77,7 @@ def _means(cells: pd.DataFrame, members: frozenset[str]) -> pd.DataFrame:
     present = rows.groupby(["label", "train_size"]).dataset.transform("nunique")
     means = average(rows[present == len(members)], MEAN)
     means["track"] = means.label.map(dict(zip(rows.label, rows.track, strict=True)))
+    means["source"] = means.label.map(dict(zip(rows.label, rows.source, strict=True)))
     means["unchanged"] = rows.groupby("dataset").unchanged.first().mean()
     return means.sort_values("track", key=lambda own: own.map(list(TRACKS).index), kind="stable")
 
@@ -85,8 +87,9 @@ def _with_reduction(cells: pd.DataFrame) -> pd.DataFrame:
     return cells.assign(value=value, error_reduction=error_reduction(value, cells.unchanged))
 
 
-def _format(cell: Any, value: float, marks: str = "") -> str:
-    return f"{value:z.1f}{marks}" if pd.notna(cell["accuracy"]) else f"[{value:z.1f}]"
+def _cite_sources(cells: pd.DataFrame) -> str:
+    sources = " and ".join(cells.source.dropna().unique())
+    return f" Rows in [brackets] are published, by {sources}." if sources else ""
 
 
 def _means_table(page: Page, name: str, means: pd.DataFrame, metrics: pd.DataFrame) -> None:
@@ -94,16 +97,15 @@ def _means_table(page: Page, name: str, means: pd.DataFrame, metrics: pd.DataFra
         page.absent("A table of means", "no system has run on all of its datasets")
         return
     means = _with_reduction(means).assign(signature=signature(page, metrics))
-    texts = [
-        f"{_format(cell, cell['value'])} ({cell['error_reduction']:z.0f})"
-        for cell in means.to_dict("records")
-    ]
-    shown = means.assign(text=texts, track=means.track.map(track_name)).pivot_table(
-        "text", ["track", "label"], "train_size", aggfunc="first", sort=False
+    texts = [f"{cell.value:.1f} ({cell.error_reduction:z.0f})" for cell in means.itertuples()]
+    named = means.assign(
+        text=texts, track=means.track.map(track_name), label=means.label.map(_short)
     )
+    shown = named.pivot_table("text", ["track", "label"], "train_size", aggfunc="first", sort=False)
     caption = (
         f"Plain means over {', '.join(means.members.iloc[0].split())} by the number of labelled "
-        f"tokens, with the error reduction in parentheses. {KEY} Unchanged, the text has "
+        f"tokens, with the error reduction in parentheses. {KEY}{_cite_sources(means)} "
+        "Unchanged, the text has "
         f"{means.unchanged.iloc[0]:.1f}. Signature: {means.signature.iloc[0]}"
     )
     shown = shown.sort_index(axis="columns").reset_index()
@@ -116,7 +118,7 @@ def _track_table(
     cells = _with_reduction(cells).assign(signature=signature(page, metrics))
     cells = cells.sort_values("train_size", kind="stable")
     unchanged = cells.groupby("dataset").unchanged.first()
-    columns = [*datasets, MEAN]
+    columns = [MEAN, REDUCTION, *datasets]
     rows: dict[Any, dict[str, str]] = {
         (0, "unchanged"): {name: f"{value:.1f}" for name, value in unchanged.items()}
     }
@@ -127,18 +129,17 @@ def _track_table(
     for cell, leads in zip(cells.to_dict("records"), leaders & has_rivals, strict=True):
         key = cell["train_size"], cell["label"]
         row = rows.setdefault(key, {})
-        row[cell["dataset"]] = _format(cell, cell["value"], page.mark(cell))
+        row[cell["dataset"]] = f"{cell['value']:.1f}{page.mark(cell)}"
         if cell["dataset"] == MEAN:
-            row[MEAN] += f" ±{cell['interval']:.1f}" if pd.notna(cell["interval"]) else ""
-            row["error reduction"] = _format(cell, cell["error_reduction"])
+            row[REDUCTION] = f"{cell['error_reduction']:z.1f}"
         if leads:
             best.append((list(rows).index(key), 2 + columns.index(cell["dataset"])))
     shown = pd.DataFrame(
         [{"train_size": size, "label": _short(label)} | row for (size, label), row in rows.items()],
-        columns=["train_size", "label", *columns, "error reduction"],
+        columns=["train_size", "label", *columns],
     )
     caption = (
-        f"{TRACKS[track].title}. {KEY} ± is a 95% interval, and the best is bold."
+        f"{TRACKS[track].title}. {KEY}{_cite_sources(cells)} The best is bold."
         f"{page.explain_marks(cells)} Signature: {cells.signature.iloc[0]}"
     )
     page.table(track, caption, cells.drop(columns="value"), shown, keys=2, best=best)

@@ -1,0 +1,11 @@
+import pytest
+
+from benchmarks.result_tables import BLOCK, PAGES, with_current_tables
+from tests.support import ROOT
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_the_tables_of_results_are_those_of_the_reference(page):
+    text = (ROOT / page).read_text(encoding="utf-8")
+    assert BLOCK.search(text)
+    assert text == with_current_tables(text), "run: python -m benchmarks.result_tables"
