@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.sax.saxutils import escape
 
-from benchmarks.speed import ONE_THREAD, RELEASE, read_pairs
+from benchmarks.speed import ONE_THREAD, read_pairs
 from histnorm.benchmark.config import load_options
 from histnorm.benchmark.plan import Plan
 from histnorm.benchmark.spec import Spec
 from histnorm.files import MAX_LINE_LENGTH, write_bytes
 
+RELEASE = "a5986c9"  # 1.0.0
 WORDS_IN_LINE, LINES_IN_PARAGRAPH = 10, 10
 SAMPLE, MILLION = 100_000, 1_000_000  # tokens
 
