@@ -151,8 +151,9 @@ def test_the_reading_edition_keeps_the_shape(german):
                 '<div class="footnote"><p><a id="n"></a>vnd</p></div>'
             ),
         ),
+        ("a.html", web_page('<p>das<span class="sidenote">vnd</span>, der<p>Kraut</p>')),
     ],
-    ids=["docx", "html"],
+    ids=["docx", "html", "side note in html"],
 )
 def test_a_note_from_the_end_goes_to_its_anchor(german, name, content):
     output = through(german, name, content, to="tei").decode().replace(' n="1"', "")
@@ -283,6 +284,8 @@ def test_the_command_takes_several_selectors(german, tmp_path):
         ('type="gloss" place="margin"', "und"),
         ('type="footnote"', "und"),
         ('resp="#author"', "und"),
+        ('resp="#ed" type="source"', "vnd"),
+        ('ana="#editorial"', "vnd"),
         ("", "und"),
     ],
 )
@@ -325,8 +328,18 @@ def test_language_tags(german):
         (f"<w {MENOTA}><choice><me:dipl>vnd</me:dipl><me:norm>x</me:norm></choice></w>", "x"),
         ("vn„<lb/>„ter", "unter"),
         ("vn<add>^</add><add>t</add>er", "unter"),
+        ('vn<g type="hyphen"/><lb/>ter vn<lb rend="hyphen"/>ter', "unter unter"),
+        ('vn:<lb break="no"/>ter vn„<lb break="no"/>„ter', "unter unter"),
+        ('thun<lb rend="hyphen" break="yes"/>vnd', "tun und"),
+        (f"<w {MENOTA}><me:dipl>vnd</me:dipl><me:norm/></w>", "und"),
+        ('<mtok nform="x"><tok>vnd</tok> <tok>das</tok></mtok> <tok>thun</tok>', "vnd das tun"),
+        (
+            "„<q>vnd</q>“, <cit><quote>thun</quote></cit>. <s>das</s><s>iſt</s>",
+            "„und“, tun. das ist",
+        ),
+        ("vn[12v]ter vn{p. 4}ter thun[1] vnd", "unter unter tun[1] und"),
     ],
-    ids=range(17),
+    ids=range(24),
 )
 def test_tei_is_read_written_and_read_again(german, content, expected):
     assert reading(german, tei(content)) == expected
@@ -453,3 +466,60 @@ def test_an_expansion_by_transkribus_is_believed_and_normalized(german):
     assert b">das und tun ist<" in output and through(german, "a.xml", output) == output
     originals = [token["original"] for token in tokens_of(german, "a.xml", content)]
     assert originals == ["dz", "vth", "iſt"]
+
+
+@pytest.mark.parametrize(
+    "pointer", ['<ptr target="#n" n="*"/>', '<ref target="#n"><hi rend="sup">*</hi></ref>']
+)
+def test_a_note_at_the_back_of_a_tei_text_goes_to_its_pointer(german, pointer):
+    content = body(f'<p>thun{pointer}, der</p><p>Kraut</p><div><note xml:id="n">vnd</note></div>')
+    page = html.fromstring(through(german, "a.xml", content, to="html"))
+    etree.strip_elements(page, "del", "label", with_tail=False)
+    assert [p.text_content() for p in page.iter("p")] == ["tun* und, der", "Kraut"]
+    assert reading(german, through(german, "a.xml", content)) == "tun, der\n\nKraut\n\nund"
+
+
+def test_a_side_note_in_html_is_written_in_its_place(german):
+    marked = '<p>vnd<span class="SideNote">thun</span> vnd'
+    expected = '<p>und<span class="SideNote">tun</span> und'
+    assert through(german, "a.html", web_page(marked)).decode() == web_page(expected)
+
+
+@pytest.mark.parametrize(
+    ("mark", "page"),
+    [
+        ('<a name="Page_41">[41]</a>', "41"),
+        ('<a id="page_xv"></a>', "xv"),
+        ('<span class="page">41</span>', "41"),
+        ('<span class="pagenum">[Sig. A2v]</span>', "A2v"),
+        ('<span class="pagenum">[A ii verso]</span>', "A ii verso"),
+        ('<span class="pagenum" data-page-number="7"><span>&#8203;</span></span>', "7"),
+        ('<span class="x">41</span>', None),
+    ],
+)
+def test_page_numbers_in_html_as_publishers_mark_them(german, mark, page):
+    first, second = tokens_of(german, "a.html", web_page(f"<p>vn{mark}ter vnd"))
+    assert (first["normalized"], second["page"]) == ("unter", page)
+
+
+def test_roman_type_ends_italics():
+    content = tei('<hi rend="italic">das <hi rend="roman">der</hi></hi>')
+    assert [row[:-2] for row in shape("a.xml", content)] == [
+        ("das", "prose", "italic"),
+        ("der", "prose"),
+    ]
+
+
+def test_a_printed_page_number_is_set_once(german):
+    regions = d.region("12", attributes='type="page-number"') + d.region("vn-", "ter", "das")
+    page = html.fromstring(through(german, "a.xml", d.page(regions), to="html"))
+    etree.strip_elements(page, "del", with_tail=False)
+    assert [p.text_content() for p in page.iter("p")] == ["12unter\ndas"]
+
+
+def test_an_expansion_in_alto_is_believed_and_normalized(german):
+    marked = '"vt." SUBS_TYPE="Abbreviation" SUBS_CONTENT="vnter"'
+    content = d.alto(d.block("vt. das")).replace('"vt."', marked)
+    assert reading(german, content) == "unter das"
+    assert reading(german, content, keep_abbreviations=True) == "vt. das"
+    assert b">unter</ALTERNATIVE>" in through(german, "a.xml", content)

@@ -51,9 +51,13 @@ IN_TEI = [
     "<choice><sic>hr</sic><corr>her</corr></choice>",
     '<note resp="#ed">vnd</note>',
     "<stage>with out</stage>",
+    '<lb rend="hyphen"/>',
+    '<g type="hyphen"/><lb/>',
+    "(<q>her</q>)",
 ]
 IN_HTML = ["<br>", "-<br>\n", "<i>to </i>", "<b>mor</b>row", "&#x17f;", "<!-- c -->", "&nbsp;"]
 IN_HTML += ['<span class="pagenum">[Pg 4]</span>', "<sup>e</sup>"]
+IN_HTML += ['<a id="Page_4">4</a>', '<span class="sidenote">her selfe</span>']
 IN_WORD = [
     '<w:r><w:footnoteReference w:id="1"/></w:r>',
     "<w:r><w:softHyphen/></w:r>",

@@ -47,9 +47,13 @@ CATCHWORD = (
 RUNNING_HEAD = (
     rf"(?<=\f\s*)(?:\d++[^\r\n]{{1,60}}|[^\r\n]{{1,60}}\d|[^\p{{Ll}}\r\n]{{2,60}}){NEWLINE}"
 )
+# Transcribers note a new page where it begins, even inside a word: vn[12v]ter, vn{p. 4}ter.
+PAGE_IN_WORD = r"[\[{|](?:\p{L}{1,4}\.? ?)?\d{1,4}[rv]?[\]}|](?=\p{Ll})"
 # What interrupts a word without being part of it.
 BREAK = regex.compile(
-    rf"{HYPHEN}?\s*+(?:{JOIN}\s*+)++"
+    rf"[:„]\s*+(?:{JOIN}\s*+)++„?(?=\p{{L}})"
+    rf"|{HYPHEN}?\s*+(?:{JOIN}\s*+)++"
+    rf"|{HYPHEN}?{PAGE_IN_WORD}"
     rf"|(?P<line>{BREAK_MARK}{NEWLINE}(?:{CATCHWORD}|{PAGE_NUMBER}{{0,2}}(?:{RUNNING_HEAD})?)"
     rf"(?:{HYPHEN}|[„»] ?)?)"
     rf"|[¬\u00ad][ \t]++|{HYPHEN}?\|{{1,2}}|{any_of(INVISIBLE)}++",
@@ -69,7 +73,7 @@ ADDRESS = regex.compile(
 ADDRESS_HINT = re.compile(r"[@<]|:[/\\]|(?i:www\.|doi:|urn:)|\.[a-z]{2,4}/|&#?\w+;")
 UNREADABLE = "…?*_.·"  # between letters, these stand for lost ones
 INNER_MARK = any_of(OPENING + CLOSING + GAP_MARKS + APOSTROPHES + UNREADABLE + "^")
-MARKS = rf"(?:(?!{TAG}){INNER_MARK}|:(?=\^))*+"
+MARKS = rf"(?:(?!{TAG}|{PAGE_IN_WORD}){INNER_MARK}|:(?=\^))*+"
 JOINT = rf"{MARKS}(?:(?:{BREAK.pattern}){MARKS})?"
 # The lookahead spares most words the search for a joint.
 CHAIN = rf"{LETTER}++(?:(?![ ,][^\s{JOIN}])(?P<joint>{JOINT}){LETTER}++)*+"

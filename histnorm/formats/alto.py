@@ -80,6 +80,8 @@ class Alto(ScannedFormat):
     def span_of(self, segment: Segment, start: int, end: int) -> Span:
         string, offset = segment.place
         content = string.opening.value_span("CONTENT") or string.content
+        if segment.abbreviation:
+            return content
         return self.markup.span_within(content, offset + start, offset + end)
 
     def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
@@ -132,8 +134,17 @@ class Alto(ScannedFormat):
             emphasis = self._emphasis(node)
             own = style._replace(emphasis=emphasis) if emphasis else style
             whole = Segment(text, (node, 0), False, space, language, "", None, own, page, number)
-            segments += cut_at_marks(whole, _half_word(text, self.lone_halves.get(node, "")))
+            marks = _half_word(text, self.lone_halves.get(node, ""))
+            segments += cut_at_marks(whole, marks or self._expansion(node, text))
         return Line(segments, role, _box(line))
+
+    def _expansion(self, string: Node, text: str) -> list[Mark]:
+        if string.get("SUBS_TYPE") != "Abbreviation" or not text:
+            return []
+        expansion = string.get("SUBS_CONTENT")
+        if self.options.keep_abbreviations or not expansion:
+            return [Mark(0, len(text), {"keep": "abbreviation"})]
+        return [Mark(0, len(text), {"text": expansion, "abbreviation": text})]
 
     def _emphasis(self, string: Node) -> frozenset[str]:
         names = string.inherited("STYLEREFS").split() if self.font_styles else []

@@ -12,7 +12,7 @@ from histnorm.data.spelling import LINE_END
 from histnorm.errors import HistnormError
 from histnorm.files import Source
 from histnorm.formats.base import Format, FormatOptions
-from histnorm.formats.html_text import HtmlText
+from histnorm.formats.html_text import NOTE_LABELS, HtmlText
 from histnorm.formats.markup import Editable
 from histnorm.formats.passages import Decided, Passage, Segment, unbroken
 from histnorm.formats.rewriting import Edit, edited, edits_in
@@ -77,7 +77,9 @@ class Html(Format):
 
     def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
         edits = (_in_source(segment, edit) for segment, edit, _ in edits_in(decided))
-        return self.file.with_edits(_kept_from_markup(self.file.text, edit) for edit in edits)
+        # A note inside a paragraph is read after it. Sorting holds all edits in memory.
+        in_order = sorted(edits) if NOTE_LABELS.search(self.file.text) else edits
+        return self.file.with_edits(_kept_from_markup(self.file.text, edit) for edit in in_order)
 
     def output_check(self) -> Check:
         return self._fault

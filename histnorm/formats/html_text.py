@@ -8,6 +8,13 @@ from typing import NamedTuple
 
 from histnorm.data.spelling import GAP, LAYOUT, LINE_END, RAISED
 from histnorm.formats import structure
+from histnorm.formats.html_marks import (
+    Content,
+    Counted,
+    find_counted,
+    read_mark,
+    read_short_content,
+)
 from histnorm.formats.languages import primary, tag_of
 from histnorm.formats.passages import EDITED, PRINTED_LINE_END, Segment, ends_in_open_word
 from histnorm.formats.selection import EndTag, Part, StartTag
@@ -39,9 +46,10 @@ KINDS_BY_TAG = dict.fromkeys(("li", "dd", "td", "th"), structure.ITEM) | {
     "dt": structure.LABEL,
     "aside": structure.NOTE,
 }
+NOTE_LABELS = re.compile(r"(?:foot|end|side|margin.?)note(?![\w-])", re.IGNORECASE)
 # By an element's labels: its classes, its role and its epub:type.
 KINDS_BY_LABEL = {
-    structure.NOTE: re.compile(r"(?:foot|end|side|margin.?)note(?![\w-])"),
+    structure.NOTE: NOTE_LABELS,
     structure.VERSE: re.compile(r"\b(?:poem|poetry|verse|stanza|lg)\b"),
     structure.SPEAKER: re.compile(r"\bspeaker\b"),
     structure.STAGE_DIRECTION: re.compile(r"\bstage"),
@@ -49,15 +57,6 @@ KINDS_BY_LABEL = {
     structure.FORME_WORK: re.compile(r"ocr_(?:footer|pageno)|\bfw\b"),
 }
 STANZA = re.compile(r"\b(?:poem|poetry|stanza|lg)\b")
-PAGE_MARK = re.compile(r"(?<!ocr_)page.?(?:num|no\b|nr|break|mark)|\b(?:pb|pg|newpage|folio)\b")
-LINE_MARK = re.compile(r"\b(?:line.?n(?:um|o)|lnum)")
-NOTE_MARK = re.compile(r"fnanchor|note.?ref")
-# What such a mark may hold: [Pg 41], xv, fol. 7v, or nothing.
-NUMBER = re.compile(
-    r"(?i)\W*(?:(?:pg|page|p|fol|f|seite|s|bl)\b\W*)?"
-    r"(?P<number>[a-z]{0,3} ?\d[\w.-]{0,8}?|[ivxlcdmj]{1,9}|[a-z]|)\W*"
-)
-LONGEST_MARK = 300  # characters, with the tags inside it
 
 
 @dataclass(slots=True)
@@ -74,6 +73,7 @@ class Element:
     in_word: bool = False  # one that OCR found
     is_word: bool = False
     is_line: bool = False  # of OCR or of verse
+    note_start: int | None = None  # of a note inside a paragraph: the index of its first segment
 
 
 class Place(NamedTuple):
@@ -101,6 +101,8 @@ class HtmlText(HTMLParser):
         self._open = [Element("")]
         self._open_counts: dict[str, int] = {}  # by name
         self._notes: dict[str, Anchor] = {}  # by the id that a link points to
+        self._asides = 0
+        self._inline_notes: list[Segment | None] = []  # which follow their paragraph
         self._ocr_pages = 0
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
@@ -109,8 +111,12 @@ class HtmlText(HTMLParser):
         attributes = {name: value or "" for name, value in attrs}
         element = self._element(tag, attributes)
         self._divide(element)
-        if element.is_read and attributes:
+        if element.is_read and self.is_ocr:
+            self._count_ocr(element, attributes.get("title", ""))
+        elif element.is_read:
             self._read_mark(element, attributes)
+        if element.is_read and tag in INLINE:
+            self._begin_inline_note(element)
         if self.keeps_tags:
             self.parts.append(StartTag(tag, attributes, self._offset()))
             self.parts += [EndTag(self._offset() + 1)] * (tag in VOID)
@@ -125,6 +131,9 @@ class HtmlText(HTMLParser):
             element = self._open.pop()
             self._open_counts[element.name] -= 1
             self._divide(element, closes=True)
+            if element.note_start is not None:
+                self._inline_notes += [*self.segments[element.note_start :], None]
+                del self.segments[element.note_start :]
             if self.keeps_tags:
                 self.parts.append(EndTag(self._offset()))
             if element.name == tag:
@@ -132,6 +141,7 @@ class HtmlText(HTMLParser):
 
     def close(self) -> None:
         super().close()
+        self._end_passage()
         self.parts += [EndTag(len(self.text))] * (len(self._open) - 1)
 
     def handle_data(self, data: str) -> None:
@@ -144,11 +154,8 @@ class HtmlText(HTMLParser):
         start = self._offset()
         end = self.text.find("<", start + (data[0] == "<"))
         end = start + 1 if data == "<" else len(self.text) if end < 0 else end
-        last = self.segments[-1] if self.segments else None
         style = element.style
-        is_note_number = (
-            last and last.text[-1:].isalpha() and data.isdecimal() and not element.in_word
-        )
+        is_note_number = data.isdecimal() and self._follows_letter() and not element.in_word
         if is_note_number:
             style = style._replace(emphasis=style.emphasis - {structure.SUPERSCRIPT})
         for found in PIECE.finditer(self.text, start, end):
@@ -194,44 +201,56 @@ class HtmlText(HTMLParser):
 
     def _read_mark(self, element: Element, attributes: dict[str, str]) -> None:
         """The number of a page, a line or a note is no part of the text, even inside a word."""
-        labels = element.labels
-        if self.is_ocr:
-            self._count_ocr(element, attributes.get("title", ""))
+        is_inline = element.name in INLINE
+        counted = find_counted(element.labels, attributes, is_inline) if attributes else None
+        if not counted and is_inline and element.name != "sub" and self._follows_letter():
+            counted = Counted.UNKNOWN
+        content = self._short_content(element.name) if counted else None
+        mark = read_mark(counted, content, attributes) if counted and content else None
+        if not mark:
             return
-        is_page, is_line, is_note = (
-            pattern.search(labels) for pattern in (PAGE_MARK, LINE_MARK, NOTE_MARK)
-        )
-        content = self._short_content(element.name) if is_page or is_line or is_note else None
-        found = None if content is None else NUMBER.fullmatch(content)
-        if not found:
-            return
-        if is_page:
-            names = (
-                attributes.get(name, "") for name in ("title", "aria-label", "data-page", "id")
-            )
-            named = NUMBER.fullmatch(next(filter(None, names), "").replace("_", " "))
-            self.page = found["number"] or (named["number"] if named else "") or self.page
+        if mark.counted is Counted.PAGE:
+            self.page = mark.number or self.page
             if ends_in_open_word([segment for segment in self.segments[-3:] if segment]):
                 self.segments.append(Segment(LINE_END))
-        elif is_line:
-            self.line = found["number"]
-        else:
+        elif mark.counted is Counted.LINE:
+            self.line = mark.number
+        elif mark.counted is Counted.NOTE:
             target = attributes.get("href", "")
             if not target.startswith("#"):
                 return
-            anchor = Anchor(len(self._notes) + 1, structure.NOTE, found["number"] or found[0])
-            anchor = self._notes.setdefault(target[1:], anchor)
+            anchor = self._notes.setdefault(target[1:], self._new_anchor(mark.number))
             self.segments.append(Segment(LINE_END, style=element.style, anchor=anchor))
         element.is_read = False
 
-    def _short_content(self, tag: str) -> str | None:
-        """The text of the element that has just opened, unless it is long."""
+    def _follows_letter(self) -> bool:
+        last = self.segments[-1] if self.segments else None
+        return bool(last and last.text[-1:].isalpha())
+
+    def _short_content(self, tag: str) -> Content | None:
+        """That of the element that has just opened, unless it is long."""
         start_tag = self.get_starttag_text() or ""
         if tag in VOID or start_tag.endswith("/>"):
-            return ""
-        start = self._offset() + len(start_tag)
-        content, closed, _ = self.text[start : start + LONGEST_MARK].partition(f"</{tag}")
-        return html.unescape(re.sub("<[^>]*>", "", content)).strip() if closed else None
+            return Content("", "")
+        return read_short_content(self.text, self._offset() + len(start_tag), tag)
+
+    def _new_anchor(self, label: str = "") -> Anchor:
+        self._asides += 1
+        return Anchor(self._asides, structure.NOTE, label)
+
+    def _begin_inline_note(self, element: Element) -> None:
+        """A side note in the middle of a sentence leaves an anchor, and is read later."""
+        outer = self._open[-1].style
+        if element.style.kind != structure.NOTE or outer.kind == structure.NOTE:
+            return
+        anchor = self._new_anchor()
+        self.segments.append(Segment(LINE_END, style=outer, anchor=anchor))
+        element.style = Style(structure.NOTE, aside=anchor.aside)
+        element.note_start = len(self.segments)
+
+    def _end_passage(self) -> None:
+        self.segments += [None, *self._inline_notes]
+        self._inline_notes = []
 
     def _count_ocr(self, element: Element, properties: str) -> None:
         if "ocr_page" in element.labels.split():
@@ -273,10 +292,10 @@ class HtmlText(HTMLParser):
                 self.line = str(int(self.line) + 1)
         elif element.is_word and closes:
             self.segments.append(Segment(" "))
-        elif element.name == "img" and last and last.text[-1:].isalpha():  # a letter as a picture
+        elif element.name == "img" and self._follows_letter():  # a letter as a picture
             self.segments.append(Segment(GAP, style=parent.style, page=self.page))
         elif element.name not in INLINE and not element.is_line:
-            self.segments.append(None)
+            self._end_passage()
 
 
 def _style(tag: str, labels: str, css: str, inherited: Style) -> Style:

@@ -6,7 +6,7 @@ from html import escape
 
 from histnorm.formats.exports.sentences import Sentence, Token
 from histnorm.formats.passages import NOT_CHOSEN, Passage, Segment
-from histnorm.formats.structure import SUPERSCRIPT, Anchor, Style
+from histnorm.formats.structure import FORME_WORK, SUPERSCRIPT, Anchor, Style
 
 Tags = tuple[str, str]  # what comes before something, and what after
 Piece = str | Anchor
@@ -93,6 +93,8 @@ class Book(ABC):
         touched = passage.touched(start, end)
         segment = passage.segments[touched.start]
         style = segment.style
+        if style.kind == FORME_WORK and not style.aside and passage.text.strip() == segment.page:
+            return  # the page's number is set once, where the page turns
         emphasis = style.emphasis
         if emphasis and len(touched) > 1:  # an initial alone does not count
             parts = (part for part, _, _ in passage.parts(start, end) if part.text.isalnum())

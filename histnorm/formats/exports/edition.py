@@ -26,6 +26,8 @@ TAGS = {
     structure.UNDERLINE: ("<u>", "</u>"),
     structure.SUPERSCRIPT: ("<sup>", "</sup>"),
 }
+# Not `wbr`, after which browsers drop the line's end that parts two words.
+BROKEN = '<span class="broken"></span>'
 UNSHOWN = re.compile(r"<del>.*?</del>|<[^>]*>")
 
 
@@ -55,7 +57,7 @@ class HtmlBook(Book):
 
     def word(self, token: Token) -> str:
         """Where lines break words, they are the printer's, and the page lets them run on."""
-        return self._word(token) + "<wbr/>" if token.is_broken else self._word(token)
+        return self._word(token) + BROKEN if token.is_broken else self._word(token)
 
     def _word(self, token: Token) -> str:
         decision = token.decision

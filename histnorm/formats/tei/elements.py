@@ -21,7 +21,7 @@ VERBATIM = _names(
 INLINE = VERBATIM | _names(
     "abbr add addName addSpan alt anchor app bibl bloc caesura corr country damage damageSpan date "
     "delSpan distinct district emph eventName expan foreign forename genName geogFeat geogName "
-    "gloss handShift hi lem link material measure mentioned milestone mod name nameLink num "
+    "gloss handShift hi lem link material measure mentioned milestone mod mtok name nameLink num "
     "objectName objectType offset orgName orig origDate origPlace pc persName placeName ptr rb "
     "rdgGrp redo ref region restore retrace rhyme roleName rs ruby seg settlement shift sic "
     "soCalled subst substJoin supplied surname term time title unclear undo unit"
@@ -34,9 +34,9 @@ WITH_TEXT = INLINE - WITHOUT_TEXT - VERBATIM | _names(
 )
 # These divide words, but not sentences.
 LINE_ENDS = _names("cb lb pb")
-PHRASES = _names("actor cl l line phr q quote role roleDesc s said space")
+PHRASES = _names("actor cit cl l line phr q quote role roleDesc s said space")
 # A quotation that stands directly in one of these is a paragraph.
-QUOTATIONS = _names("q quote said")
+QUOTATIONS = _names("cit q quote said")
 DIVISIONS = _names("back body div div1 div2 div3 div4 div5 div6 div7 epigraph front titlePage")
 # These interrupt the text, which goes on after them, and hold a text of their own.
 ASIDES = _names("figure fw notatedMusic note noteGrp")

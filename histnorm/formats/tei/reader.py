@@ -21,9 +21,16 @@ LATIN = ("la", "lat")
 MENOTA_PREFIX = re.compile(r"""xmlns:([\w.-]+)\s*=\s*["']https?://www\.menota\.org/""")
 INDENTATION = re.compile(r"\A\s*\n\s*|\s*\n\s*\Z")
 REST_OF_AM_AND_EX = re.compile(r"(?s)(?:(?!am>).){0,200}am>\s*<(?:\w+:)?ex[\s>]")
+NOTE_ID = re.compile(r"""<(?:[\w.-]+:)?note\s[^>]*?xml:id\s*=\s*["']([^"']+)""")
+# The rest of a `ref` that holds no more than a note's mark, such as 12, [a] or *.
+NOTE_MARK = re.compile(r"(?:<\w[^<>]*>)?([^\w<]{0,2}(?:\d{1,4}|\w)?[^\w<]{0,2})(?:</\w+>)?</ref>")
+MARKS_BROKEN_WORD = re.compile(r"(?<![a-z])(?:in.?word|worddiv|hyphen)|^[-=]$", re.IGNORECASE)
+AFTER_OPENING_MARK = re.compile(r"""[(\[„“‚‘«»"'](?:<[^</>]*>)*\Z""")
+BEFORE_CLOSING_MARK = re.compile(r"""(?:</[^>]*>)*[)\].,;:!?“”‘’«»"']""")
 # Of a note's type, and the second also of its resp.
 EDITORIAL = re.compile(r"\bed\b|edit|crit|textual|apparat", re.IGNORECASE)
 AUTHORIAL = re.compile(r"\baut(?:hor\w*|eur|ore?)?\b|origin|source|scrib", re.IGNORECASE)
+BY_AUTHOR = re.compile(r"\baut(?:hor\w*|eur|ore?)?\b", re.IGNORECASE)
 PLACED = re.compile(r"marg|foot|end|side|inline|interlin", re.IGNORECASE)
 
 
@@ -41,6 +48,7 @@ class Reader:
         self.element = Element(Event("open", 0, 0), "", None, self.main)
         self.prefix = ""  # that of TEI's namespace
         self.menota_prefixes = {f"{prefix}:" for prefix in MENOTA_PREFIX.findall(markup.text)}
+        self.note_starts = {found[1]: found.start() for found in NOTE_ID.finditer(markup.text)}
         self.depth = 0  # in texts
         self.language = ""  # the main one
         self.position = 0
@@ -138,6 +146,8 @@ class Reader:
             return False
         if self.depth and name in ("lb", "cb", "pb", "surface"):
             self.shape.pass_milestone(event, parent.style)
+        if self.note_starts and self.depth and name in ("ptr", "ref") and self._anchor_note(event):
+            return False
         mark = self._mark(name, event) if self.depth else None
         if mark is not None:
             self._pass_over(name, event, mark)
@@ -155,6 +165,21 @@ class Reader:
         ended = bool(self.depth) and self._begin(element, parent)
         self.element = element
         return ended
+
+    def _anchor_note(self, pointer: Event) -> bool:
+        """Whether the element is the mark of a note that stands further on. Then it is read."""
+        identifier = (pointer.attribute("target") or "").removeprefix("#")
+        if self.note_starts.get(identifier, 0) < pointer.end or self.element.flow.in_word:
+            return False
+        is_empty = self.source.endswith("/>", 0, pointer.end)
+        mark = None if is_empty else NOTE_MARK.match(self.source, pointer.end)
+        if not (is_empty or mark):
+            return False
+        label = mark[1].strip() if mark else pointer.attribute("n")
+        *_, closing = self._rest()
+        anchor = self.shape.anchor_note(identifier, label or "")
+        self._add(LINE_END, pointer._replace(end=closing.end), barrier=True, anchor=anchor)
+        return True
 
     def _name(self, tag: Event) -> str:
         """TEI's name for the element, or "" if it is in a namespace that is not known."""
@@ -213,7 +238,10 @@ class Reader:
     def _set_keep(self, element: Element, parent: Element) -> None:
         name = element.name
         is_verbatim = name in tei.VERBATIM and parent.name != "choice"
-        if is_verbatim or name == "listWit" or (name == "note" and _is_editors(element.opening)):
+        is_note = name in ("note", "noteGrp")
+        is_normalized = name == "mtok" and element.opening.attribute("nform") is not None
+        is_editors = name == "listWit" or (is_note and _is_editors(element.opening))
+        if is_verbatim or is_normalized or is_editors:
             element.keep = EDITED
         elif name in tei.PROTECTED and parent.name != "expan" and parent.keep != EDITED:
             element.keep = tei.PROTECTED[name]
@@ -297,13 +325,22 @@ class Reader:
             return False
         is_set_off = name in tei.QUOTATIONS and element.lineage()[1].name in tei.DIVISIONS
         if (name in tei.PHRASES and not is_set_off) or (flow.ends_in_open_word() and self.depth):
-            ends_line = name in ("l", "line") and event.kind == "close"
-            self._add("\n" if ends_line else LINE_END, event, barrier=True)
+            self._add(self._space_at_edge(name, event), event, barrier=True)
         elif not flow.main:
             flow.segments.append(None)
         else:
             return True
         return False
+
+    def _space_at_edge(self, name: str, tag: Event) -> str:
+        """What parts a phrase from its neighbours. A bracket or a comma needs no space."""
+        if name in ("l", "line"):
+            return "\n" if tag.kind == "close" else LINE_END
+        if tag.kind == "close":
+            touches_mark = BEFORE_CLOSING_MARK.match(self.source, tag.end)
+        else:
+            touches_mark = AFTER_OPENING_MARK.search(self.source, tag.start - 80, tag.start)
+        return WORD_END if touches_mark and name != "space" else LINE_END
 
     def _close(self, event: Event) -> bool:
         element = self.element
@@ -346,7 +383,7 @@ class Reader:
         _, reading = words.reading_of(element, self.options.keep_abbreviations)
         pointer = element.opening.attribute("ref") or ""
         if element.name == "g" and not segments[0].text:
-            is_hyphen = words.MARKS_HYPHEN.search(pointer)
+            is_hyphen = words.MARKS_HYPHEN.search(element.opening.attributes)
             text = "-" if is_hyphen else self.header.glyphs.get(pointer) or GAP
             segments = [segments[0]._replace(text=text, place=place._replace(is_glyph=True))]
         if element.name == "g" and pointer.endswith(":punc"):  # TCP's mark, and no lost letter
@@ -377,10 +414,14 @@ def _is_editors(note: Event) -> bool:
     """The source's own notes have a place on its pages. An editor sorts notes into types."""
     kind = note.attribute("type") or ""
     responsible = note.attribute("resp") or ""
-    if AUTHORIAL.search(f"{kind} {responsible}"):
+    if responsible:
+        is_authors = AUTHORIAL.search(responsible) or BY_AUTHOR.search(kind)
+        return bool(EDITORIAL.search(responsible) or not is_authors)
+    if AUTHORIAL.search(kind):
         return False
     has_place = note.attribute("place") or PLACED.search(kind)
-    return bool(responsible or EDITORIAL.search(kind) or (kind and not has_place))
+    categories = f"{kind} {note.attribute('subtype') or ''} {note.attribute('ana') or ''}"
+    return bool(EDITORIAL.search(categories) or (kind and not has_place))
 
 
 def _joins(event: Event) -> bool:
@@ -388,4 +429,7 @@ def _joins(event: Event) -> bool:
         return (event.attribute("ref") or "").endswith(("EOLhyphen", "EOLunhyphen"))
     if event.name == "pc":
         return event.attribute("force") == "weak"
-    return event.attribute("break") == "no" or event.attribute("type") in ("inWord", "worddiv")
+    stated = event.attribute("break")
+    if stated or event.name not in tei.LINE_ENDS:
+        return stated == "no"
+    return any(MARKS_BROKEN_WORD.search(event.attribute(name) or "") for name in ("type", "rend"))

@@ -1,11 +1,14 @@
 """The shape of a TEI text: how each element is set, and the numbers of pages and lines."""
 
+import re
+
 from histnorm.formats.markup import Event
-from histnorm.formats.structure import HEADING, ITALIC, VARIANT, Anchor, Style, emphasis_in
+from histnorm.formats.structure import HEADING, ITALIC, NOTE, VARIANT, Anchor, Style, emphasis_in
 from histnorm.formats.tei import elements as tei
 from histnorm.formats.tei.flow import Element
 
 ANCHORED_KINDS = frozenset(tei.ANCHORED.values())
+UPRIGHT = re.compile(r"\b(?:roman|upright|recte)\b|font-style:\s*normal")
 
 
 class Shape:
@@ -18,13 +21,16 @@ class Shape:
         self._edition: str | None = None  # whose pages are followed
         self._renditions = renditions
         self._asides = 0
+        self._awaited_notes: dict[str, Anchor] = {}  # by the xml:id that a pointer has named
 
     def style_of(self, element: Element, parent: Element) -> Style:
         style = parent.style
         name = element.name
         attributes = element.opening.attributes
         if "rend" in attributes or "style" in attributes:
-            style = style._replace(emphasis=style.emphasis | self._emphasis(element.opening))
+            description = self._describe_rendition(element.opening)
+            inherited = style.emphasis - {ITALIC} if UPRIGHT.search(description) else style.emphasis
+            style = style._replace(emphasis=inherited | emphasis_in(description))
         elif name in ("hi", "emph"):  # within italics, it is set in roman
             style = style._replace(emphasis=style.emphasis ^ {ITALIC})
         if name not in tei.KINDS or style.kind in ANCHORED_KINDS:
@@ -34,6 +40,10 @@ class Shape:
 
     def begin_aside(self, element: Element, parent: Element) -> Anchor | None:
         """Give the element a style of its own. A figure has no anchor, and follows the text."""
+        awaited = self._awaited_notes.get(element.opening.attribute("xml:id") or "")
+        if awaited:
+            element.style = Style(NOTE, aside=awaited.aside)
+            return None
         self._asides += 1
         element.style = Style(aside=self._asides)
         if element.name not in tei.ANCHORED:
@@ -45,6 +55,11 @@ class Shape:
             return Anchor(self._asides, kind, (tag.attribute("wit") or "").replace("#", ""))
         label = element.name if kind == VARIANT else tag.attribute("n")
         return Anchor(self._asides, kind, label or "")
+
+    def anchor_note(self, identifier: str, label: str) -> Anchor:
+        """For a note that stands further on, as at the end of the book."""
+        self._asides += 1
+        return self._awaited_notes.setdefault(identifier, Anchor(self._asides, NOTE, label))
 
     def number_line(self, line: Element) -> None:
         """An `l` or `line` without a number counts on from the last that has one."""
@@ -71,11 +86,11 @@ class Shape:
                 self.page = next(filter(None, names), "").removeprefix("#")
                 self.printed_line = ""
 
-    def _emphasis(self, tag: Event) -> frozenset[str]:
+    def _describe_rendition(self, tag: Event) -> str:
         pointers = (tag.attribute("rendition") or "").split()
         descriptions = [tag.attribute("rend"), tag.attribute("style"), *pointers]
         descriptions += map(self._renditions.get, pointers)
-        return emphasis_in(" ".join(filter(None, descriptions)))
+        return " ".join(filter(None, descriptions))
 
 
 def _level(parent: Element) -> int:

@@ -73,6 +73,8 @@ def collected(element: Element, place: Place, keeps_abbreviations: bool) -> list
     short = element.readings.get(tei.EXPANSIONS.get(name, ""))
     regular = next(filter(None, map(element.readings.get, tei.NORMALIZATIONS)), None)
     normalized = regular.text() if regular else flow.normalization()
+    if not normalized and "me:norm" in element.readings:  # a level that is still to be filled in
+        normalized = None
     pair = None if normalized is None else (text, normalized)
     if pair and name == element.name and not text:  # the normalization is all there is
         pair = pair[1], pair[1]
