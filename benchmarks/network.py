@@ -5,18 +5,20 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import torch
 
-from histnorm.systems.channel.ranker import HeldOut
+from histnorm.systems.channel.ranker import LabelledWords
 from histnorm.systems.loglinear import Weights, matrix
 
-UNITS = 32
-EPOCHS, WORDS_PER_BATCH = 8, 256
-LEARNING_RATE, WEIGHT_DECAY = 0.01, 0.1
+UNITS = 48
+EPOCHS = 8
+WORDS_PER_BATCH = 512
+LEARNING_RATE = 0.015
+WEIGHT_DECAY = 0.1
 
 
 class Examples:
     """The words that have their right target among their candidates, in random order."""
 
-    def __init__(self, parts: Sequence[HeldOut], names: list[str]) -> None:
+    def __init__(self, parts: Sequence[LabelledWords], names: list[str]) -> None:
         features = np.concatenate([matrix(p.proposals.features, names).astype("f") for p in parts])
         chosen = np.concatenate([np.sqrt(part.times_right()) for part in parts]).astype("f")
         sizes = np.concatenate([np.diff(part.proposals.first) for part in parts])
@@ -44,9 +46,10 @@ class Examples:
             yield tuple(map(torch.from_numpy, (self.features[rows], owner, self.chosen[rows])))
 
 
-def fit_network(parts: Sequence[HeldOut]) -> tuple[Weights, dict[str, list[float]]]:
+def fit_network(
+    parts: Sequence[LabelledWords], names: list[str]
+) -> tuple[Weights, dict[str, list[float]]]:
     """A Ranker's `word` and `hidden`: softmax by word of w · x + v · relu(W x + b)."""
-    names = list(parts[0].proposals.features)
     examples = Examples(parts, names)
     torch.manual_seed(0)
     hidden = torch.nn.Linear(len(names), UNITS)

@@ -17,8 +17,8 @@ from histnorm.data.pairs import Sentence, sources, tokens, window
 from histnorm.data.preprocessing import is_punctuation
 from histnorm.data.word_alignment import align_tokens
 from histnorm.files import read_lines
-from histnorm.normalizer.building import corpus
-from histnorm.normalizer.recipes import recipes
+from histnorm.normalizer.ready_made.building import corpus
+from histnorm.normalizer.ready_made.recipes import recipes
 from histnorm.runtime import silent
 
 TAUGHT_PAIRS, SCORED_TOKENS = 100, 6000

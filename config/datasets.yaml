@@ -20,6 +20,8 @@ languages:
   is:
     auxiliary: {g2p: "pinned:wikipron.is", lemmatization: "pinned:unimorph.is"}
     modern: pinned:text.is/*
+  nl:
+    modern: pinned:text.nl/*
   pt:
     auxiliary: {g2p: "pinned:wikipron.pt", lemmatization: "pinned:unimorph.pt"}
     modern: pinned:text.pt/*

@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from histnorm.evaluation.scoring import evaluate
     from histnorm.formats.training_files import read_pairs
     from histnorm.normalizer.model import Normalizer, Token
-    from histnorm.normalizer.recipes import load
-    from histnorm.normalizer.training import train
+    from histnorm.normalizer.ready_made.loading import load
+    from histnorm.normalizer.train import train
     from histnorm.systems.base import Candidate, System, TrainingData
 
 __all__ = [
@@ -36,9 +36,9 @@ _MODULES = {
     "Token": "normalizer.model",
     "TrainingData": "systems.base",
     "evaluate": "evaluation.scoring",
-    "load": "normalizer.recipes",
+    "load": "normalizer.ready_made.loading",
     "read_pairs": "formats.training_files",
-    "train": "normalizer.training",
+    "train": "normalizer.train",
 }
 
 

@@ -17,7 +17,8 @@ FIRST = Path(__file__).with_name("stored") / "1.0.0" / "models"
 
 
 def models(scratch):
-    found = {path.stem: histnorm.load(path) for path in FIRST.glob("*.histnorm")}
+    """Those whose state has changed since the last format that is pinned."""
+    found = {"hybrid": histnorm.load(FIRST / "hybrid.histnorm")}
     pairs, text = stored_pairs(FIRST / "channel.histnorm"), histnorm.read_pairs(FIRST / "words.tsv")
     running = "\n\n".join(map(" ".join, sources(text)))
     (scratch / "modern.txt").write_text("".join(f"{' '.join(t for _, t in s)}.\n" for s in pairs))
@@ -25,7 +26,6 @@ def models(scratch):
     found["channel"] = histnorm.train(pairs * 3, modern=scratch / "modern.txt", estimate=False)
     taught = [[Pair(source, source) for source, _ in pairs[0]]]
     found["based"] = histnorm.train(taught, base=found["channel"], unlabelled=running)
-    found["smt"] = histnorm.train(pairs, system="smt", estimate=False)
     return found, text
 
 

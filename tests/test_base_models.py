@@ -15,7 +15,10 @@ from histnorm.cli import app
 from histnorm.data import modern
 from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import Pair, sources, tokens
-from histnorm.normalizer.capitals import Capitals
+from histnorm.normalizer.model import parts_of
+from histnorm.normalizer.truecasing import Truecaser
+from histnorm.systems.base import Runtime, TrainingData
+from histnorm.systems.channel.adaptation import learn_further
 from tests.training import DEV, LEXICON, TRAIN
 
 RUNNING = "\n\n".join(map(" ".join, sources(DEV)))
@@ -52,8 +55,36 @@ def test_the_users_pairs_and_conventions_win(base, tmp_path):
         assert copy.tokens(RUNNING[:500], alternatives=9) == model.tokens(
             RUNNING[:500], alternatives=9
         )
-    further = histnorm.train([("the", "thee")], base=tmp_path / "model")
-    assert further.normalize(text) == "colour colour hath thee"
+    further = histnorm.train([("vpon", "on")], base=tmp_path / "model")
+    assert further.normalize(f"{text} vpon") == "colour colour hath the on"
+
+
+def test_no_new_data_gives_the_answers_of_the_base(base):
+    again = learn_further(parts_of(base).system, TrainingData([]), Runtime())
+    assert again.predict(sources(DEV), 3) == parts_of(base).system.predict(sources(DEV), 3)
+
+
+def test_one_slip_in_a_very_common_word_is_outweighed(base):
+    def answer(times):
+        model = histnorm.train([("the", "they")] * times, base=base, estimate=False)
+        return model.normalize("in the world")
+
+    assert answer(1) == "in the world" and answer(500) == "in they world"
+
+
+def test_three_corrections_teach_their_pattern_and_nothing_else(base):
+    pairs = [("making", "makes"), ("knowing", "knows"), ("walking", "walks")]
+    others = "speaking taking thinking helping"
+    for confirmed in ([], [p for p in tokens(TRAIN[:9]) if not p.target.endswith("ing")][:25]):
+        model = histnorm.train(confirmed + pairs, base=base, estimate=False)
+        assert model.normalize(f"{others} king") == "speaks takes thinks helps king"
+        moved = {
+            old.normalized
+            for old, new in zip(base.tokens(RUNNING), model.tokens(RUNNING), strict=True)
+            if old.normalized != new.normalized and old.confidence > 0.8
+        }
+        assert all(word.endswith("ing") for word in moved)
+    assert histnorm.train(pairs[:1], base=base, estimate=False).normalize(others) == others
 
 
 def test_one_taught_word_leaves_the_others_as_the_base_has_them(base):
@@ -155,9 +186,18 @@ def test_pairs_that_modernize_capitals_turn_that_on(trained, tmp_path):
 
 def test_a_rare_adjective_gains_no_capital_from_the_noun_made_of_it(monkeypatch):
     forms = {word: word for word in ("betagt", "Betagte", "Sedisvakanz")}
-    monkeypatch.setattr(modern, "_full_forms", lambda language: forms if language == "de" else {})
-    capitals = Capitals(modern.with_usage(Lexicon(), "de", [MODERN]))
-    assert [capitals.verdict(word) for word in ("betagte", "sedisvakanz")] == [0, 1]
+    monkeypatch.setattr(
+        modern, "read_full_forms", lambda language: forms if language == "de" else {}
+    )
+    capitals = Truecaser(modern.with_usage(Lexicon(), "de", [MODERN]))
+    assert capitals.log_odds("betagte") == 0 and capitals.log_odds("sedisvakanz") > 5
+
+
+def test_a_capital_is_chosen_in_context(trained, tmp_path):
+    nouns = "Da ist die Pflege gut, und die Wurzel ist da, sagte ich.\n" * 150
+    (tmp_path / "modern.txt").write_text(nouns + "Das ist gut, pflege ich zu sagen.\n" * 5)
+    model = trained("da ist die pflege gut", "da ist die Pflege gut", capitals=True)
+    assert model.normalize("ist die pflege gut, pflege ich") == "ist die Pflege gut, pflege ich"
 
 
 def test_a_name_is_told_from_its_namesake_by_its_capital(trained):

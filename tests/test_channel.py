@@ -1,3 +1,4 @@
+import inspect
 import itertools
 import json
 import random
@@ -7,15 +8,18 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from histnorm import constants
 from histnorm.data.bigrams import Bigrams
-from histnorm.data.lexicon import Lexicon
+from histnorm.data.lore import Lore, Rule
 from histnorm.data.pairs import Pair, sources, tokens
-from histnorm.systems import channel
-from histnorm.systems.base import Candidate, TrainingData
-from histnorm.systems.channel.context import Context, Lattice
-from histnorm.systems.channel.counts import Counts
-from histnorm.systems.channel.self_training import corroborated
-from tests.training import DEV, TRAIN, accuracy, best, fitted
+from histnorm.systems.base import TrainingData
+from histnorm.systems.channel import model
+from histnorm.systems.channel.counts import is_dictionary
+from histnorm.systems.channel.fitting import choose_stretches
+from histnorm.systems.channel.language import learn_language
+from histnorm.systems.channel.lattice import Lattice
+from histnorm.systems.channel.respelling import invent_pairs
+from tests.training import DEV, LEXICON, TRAIN, accuracy, best, fitted
 
 
 def test_channel_works_without_a_lexicon():
@@ -58,7 +62,8 @@ def test_a_token_depends_only_on_the_stated_window():
     whole, width = system.predict([text], 3), system.context_width
     for start in range(width, 800, 100):
         part = system.predict([text[start - width : start + 20 + width]], 3)
-        assert part[width:-width] == whole[start : start + 20]
+        for ours, theirs in zip(part[width:-width], whole[start : start + 20], strict=True):
+            assert dict(ours) == pytest.approx(dict(theirs))
 
 
 def test_pmi_follows_the_formula():
@@ -67,29 +72,40 @@ def test_pmi_follows_the_formula():
     assert np.exp(pmi) == pytest.approx([2.7 / (2 * 2 / 4 + 0.7), 0.7 / (2 * 2 / 4 + 0.7), 1])
 
 
-def test_the_posterior_is_the_marginal_over_whole_sentences():
-    rankings = {w: [Candidate("a", p), Candidate("b", 1 - p)] for w, p in (("x", 0.6), ("y", 0.9))}
-    sentence, bigrams = ["x", "y", "x", "x"], Bigrams.count([list("abababaab")])
-    lattice = Lattice([sentence], rankings, Context.count([], bigrams))
-    edges = zip(lattice.left, lattice.right, lattice.edge_features["modern_words"], strict=True)
-    links, marginals = {(a, b): np.exp(pmi) for a, b, pmi in edges}, np.zeros(8)
-    for path in itertools.product((0, 1), (2, 3), (4, 5), (6, 7)):
-        linked = np.prod([links[edge] for edge in itertools.pairwise(path)])
-        marginals[list(path)] += linked * lattice.confidence[list(path)].prod()
-    expected = marginals / marginals[:2].sum()
-    assert lattice.posterior({"score": 1, "modern_words": 1}) == pytest.approx(expected)
+def test_the_posteriors_are_the_marginals_over_all_paths():
+    spans = [(0, 1), (0, 1), (1, 2), (1, 2), (2, 3), (1, 3), (0, 2), (3, 4), (4, 5), (4, 5)]
+    start, stop = np.array(spans).T
+    lattice = Lattice.connect(start, stop, np.array([True, False, False, False, True]))
+    chance = np.random.default_rng(0)
+    node_scores = chance.normal(size=len(spans))
+    edge_scores = chance.normal(size=len(lattice.left))
+    links = dict(zip(zip(lattice.left, lattice.right, strict=True), edge_scores, strict=True))
+    marginals = np.zeros(len(spans))
+    total = 0
+    for length in range(3, 6):
+        for path in itertools.permutations(range(len(spans)), length):
+            if [0, *stop[list(path)]] == [*start[list(path)], 5]:
+                edges = sum(links.get(edge, 0) for edge in itertools.pairwise(path))
+                weight = np.exp(node_scores[list(path)].sum() + edges)
+                marginals[list(path)] += weight
+                total += weight
+    found = lattice.posteriors(node_scores, edge_scores)
+    assert found.nodes == pytest.approx(marginals / total)
+    assert found.log_total == pytest.approx(np.log(total))
+    assert 4 not in start[lattice.right]  # no edge leads into the second sentence
 
 
 def test_other_start_weights_make_other_runs(workspace, monkeypatch):
     def ids():
         plan = workspace.plan("sizes=250", "systems=[lookup,channel]")
-        return {job.run.system: job.run.id for job in plan.jobs_of("demo")}
+        return {job.run.system: job.run.id for job in plan.specs_of("demo")}
 
     before = ids()
-    monkeypatch.setattr(channel, "PRIORS", shutil.copytree(channel.PRIORS, workspace.folder / "p"))
-    (channel.PRIORS / "all.json").write_text("{}")
+    copied = shutil.copytree(model.INITIAL_WEIGHTS, workspace.folder / "weights")
+    monkeypatch.setattr(model, "INITIAL_WEIGHTS", copied)
+    (copied / "all.json").write_text("{}")
     assert ids() == before
-    (channel.PRIORS / "without-en.json").write_text("{}")
+    (copied / "without-en.json").write_text("{}")
     assert ids()["lookup"] == before["lookup"] and ids()["channel"] != before["channel"]
 
 
@@ -101,21 +117,20 @@ def test_self_training_needs_no_labels():
     assert accuracy(system) > max(0.93, accuracy(untrained))
 
 
-def test_a_guess_about_a_modern_word_cannot_vouch_for_itself():
-    lexicon = Lexicon.build(dict.fromkeys(["popish", "wee"], 1e-6))
-    guesses = ["popish polish", "wee we", "keepe keep", "vs us"]
-    labels = {Pair(*guess.split()): 0.5 for guess in guesses}
-    assert list(corroborated(labels, [], lexicon)) == list(labels)[1:]
-    assert corroborated(labels, [Pair("pamp", "lamp")], lexicon) == labels
+def test_lore_proposes_what_no_pair_has_shown():
+    def answer(*rules):
+        return best(fitted("channel", TrainingData(TRAIN[:30], rules=rules)), [["zzat", "zzich"]])
+
+    assert answer(Rule.parse("^zz", "wh")) == ["what", "which"] != answer()
 
 
-def test_of_a_known_words_readings_the_one_with_more_new_letters_needs_more_evidence():
-    def odds(caution):
-        data = TrainingData([*TRAIN[:30], [Pair("vil", "viel"), Pair("vil", "viele")]])
-        confidences = dict(fitted("channel", data, caution=caution).rank_words(["vil"], 30)[0])
-        return confidences["viel"] / confidences["viele"]
-
-    assert odds(True) == pytest.approx(1.4 * odds(False))
+def test_invented_words_are_modern_or_spelled_by_lore():
+    language = learn_language(LEXICON, True)
+    pairs = invent_pairs(language, Lore(spellings=(Rule.parse("^v", "u"), Rule("a", "e"))), 4000)
+    changed = {pair for pair in pairs if pair.source != pair.target}
+    assert Pair("vp", "up") in changed and pairs.total() == 4000
+    assert all(len(source) == len(target) for source, target in changed)
+    assert Pair("than", "then") not in changed  # that spelling is another word
 
 
 def test_confident_predictions_are_right():
@@ -132,15 +147,15 @@ def test_a_benchmark_starts_from_weights_that_never_saw_its_language():
     def start(**data):
         return fitted("channel", TrainingData([], unlabelled=[["vnto"]], **data)).ranker.hidden
 
-    weights = {path.stem: json.loads(path.read_bytes()) for path in channel.PRIORS.iterdir()}
+    weights = {path.stem: json.loads(path.read_bytes()) for path in model.INITIAL_WEIGHTS.iterdir()}
     assert start(language="de", fair=True) == weights["without-de"]["hidden"]
     assert start(language="de") == start(language="nl", fair=True) == weights["all"]["hidden"]
-    assert weights["without-de"] != weights["all"] and len(weights) == 10
+    assert weights["without-de"] != weights["all"] and len(weights) == 11
 
 
 @pytest.mark.parametrize("total", [1, 4, 100, 2501, 24_000, 300_000])
 def test_held_out_stretches_lie_apart_and_are_enough(total):
-    folds = channel._held_out_stretches(total)
+    folds = choose_stretches(total)
     held_out = [token for fold in folds for start, stop in fold for token in range(start, stop)]
     assert len(set(held_out)) == len(held_out) >= min(total, 9500) and max(held_out) < total
 
@@ -176,13 +191,23 @@ def test_a_list_of_changed_words_does_not_teach_that_words_change():
     ],
 )
 def test_a_dictionary_is_told_from_running_text(pairs, expected):
-    assert Counts(Counter(pairs), {}, {}).is_dictionary == expected
+    assert is_dictionary(Counter(pairs)) == expected
 
 
-def test_caution_doubles_the_odds_of_leaving_a_word_alone():
-    def odds(caution):
-        system = fitted("channel", lexicon=Lexicon.build({"cold": 1e-3}), caution=caution)
-        confidences = dict(system.rank_words(["colde"], 30)[0])
-        return confidences["colde"] / confidences["cold"]
+def test_a_change_must_be_twice_as_probable_as_no_change():
+    words = sorted({source for source, _ in tokens(DEV)} | {t + "e" for _, t in tokens(DEV)})
+    careful, bold = (fitted("channel", caution=c).rank_words(words, 9) for c in (True, False))
+    spared = 0
+    for word, ours, theirs in zip(words, careful, bold, strict=True):
+        assert dict(ours) == dict(theirs)  # the probabilities stay calibrated
+        stays = 2 * dict(ours)[word] >= theirs[0].confidence
+        assert ours[0].word == (word if stays else theirs[0].word)
+        spared += ours[0].word != theirs[0].word
+    assert spared
 
-    assert odds(True) == pytest.approx(2 * odds(False))
+
+def test_the_constants_are_few_and_each_says_how_it_was_chosen():
+    lines = [line for line in inspect.getsource(constants).splitlines() if line[:2].isupper()]
+    lines = [line for line in lines if " = " in line]
+    assert 40 < len(lines) <= 50
+    assert all(line.endswith(("[held out]", "[usual]", "[time]", "[policy]")) for line in lines)

@@ -30,7 +30,7 @@ def saved(path, name, **options):
 def test_loading_refits_nothing(name, tmp_path, monkeypatch):
     expected = saved(tmp_path / "model", name).predict(sources(DEV), 3)
     for learning in (
-        "systems.channel.align",
+        "systems.channel.model.align",
         "systems.channel.language.ngram_model",
         "systems.channel.candidates.ngram_model",
         "fst.edits.ngram_model",
@@ -58,7 +58,7 @@ def test_an_older_revision_is_migrated_and_a_newer_one_refused(tmp_path, monkeyp
     saved(tmp_path / "first", "lookup")
     monkeypatch.setattr(Lookup, "revision", 2)
     monkeypatch.setattr(Lookup, "migrate", lambda self, state, *old: setattr(self, "old", old))
-    assert load_system(tmp_path / "first")[1].old == (2, 1)
+    assert load_system(tmp_path / "first")[1].old == (3, 1)
     saved(tmp_path / "second", "lookup")
     monkeypatch.undo()
     with pytest.raises(HistnormError, match="revision 2 of lookup"):
@@ -70,8 +70,8 @@ def test_an_older_revision_is_migrated_and_a_newer_one_refused(tmp_path, monkeyp
     [
         (lambda: b" " * 10**8, zipfile.ZIP_DEFLATED, "unpacks to 95 MB"),
         (lambda: b"[" * 200_000 + b"]" * 200_000, zipfile.ZIP_DEFLATED, "damaged"),
-        (lambda: b'{"format": 3, "histnorm": "9"}', zipfile.ZIP_DEFLATED, "upgrade"),
-        (lambda: b'{"format": 3, "histnorm": "9"}', zipfile.ZIP_BZIP2, "damaged"),
+        (lambda: b'{"format": 4, "histnorm": "9"}', zipfile.ZIP_DEFLATED, "upgrade"),
+        (lambda: b'{"format": 4, "histnorm": "9"}', zipfile.ZIP_BZIP2, "damaged"),
     ],
 )
 def test_oversized_and_strange_files_are_refused(content, method, message, tmp_path):

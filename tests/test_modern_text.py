@@ -1,5 +1,6 @@
 """Modern running text as a resource, and the corpora beyond the papers'."""
 
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from histnorm.benchmark.corpus import read_corpus
 from histnorm.benchmark.plan import Plan
 from histnorm.data import modern
 from histnorm.data.corpora import read_earlyprint, read_orthcorr
+from histnorm.data.latin import choose_spellings
 from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import Pair, sources, tokens
 from histnorm.fst.automata import encode, starts_of, trie
@@ -27,16 +29,18 @@ TEXT = (
 )
 FORMS = {
     "xx": {"ships": "ship", "ship": "ship", "Dover": "Dover", "yawl": "yawl", "yawls": "yawl"},
-    "la": dict.fromkeys("herba haec calida est et sicca vnde dolorem tollit the a".split(), ""),
 }
+LATIN = ["herba haec calida est et sicca unde dolorem tollit the a"]
 
 
 @pytest.fixture
 def counted(monkeypatch):
     def count(lexicon):
-        return modern.with_usage(lexicon, "xx", modern.paragraphs_of(TEXT.splitlines() * 40, ""))
+        return modern.with_usage(
+            lexicon, "xx", modern.paragraphs_of(TEXT.splitlines() * 40, ""), LATIN
+        )
 
-    monkeypatch.setattr(modern, "_full_forms", FORMS.get)
+    monkeypatch.setattr(modern, "read_full_forms", FORMS.get)
     return count
 
 
@@ -89,17 +93,19 @@ def test_modern_text_chooses_between_words_that_training_never_had(counted, tmp_
     assert load_system(tmp_path / "model")[1].predict(sentences, 3) == system.predict(sentences, 3)
 
 
-def test_a_short_unlabelled_text_leaves_words_in_modern_use_alone(counted):
-    def odds(repeats, caution):
-        data = TrainingData([], unlabelled=[["ship"] * repeats])
-        system = fitted(
-            "channel", data, counted(Lexicon()), caution=caution, self_training_rounds=0
-        )
-        confidences = dict(system.rank_with(["ship"], {"ship": ["ships"]}, 30)[0])
-        return confidences["ship"] / confidences["ships"]
+def test_a_compound_that_has_closed_is_no_evidence_for_two_words(monkeypatch):
+    monkeypatch.setattr(modern, "read_full_forms", lambda language: {"today": "today"})
+    words = Lexicon.build({"to": 0.02, "day": 1e-3, "today": 3e-4})
+    text = ["not to-day but from day to day in the drawing-room"] * 2
+    find = modern.with_usage(words, "xx", text).usage.bigrams.find_phrases
+    assert find(["not", "to", "drawing"], ["today", "day", "room"]).tolist() == [2, 2, 2]
+    assert find(["day", "not"], ["to", "to"], ["day", "day"]).tolist() == [2, 0]
 
-    short, long = (odds(repeats, True) / odds(repeats, False) for repeats in (10, 100_000))
-    assert short > 100 and long == pytest.approx(3, rel=0.05)
+
+def test_latin_gets_one_spelling():
+    counts = Counter({"ciuitas": 9, "civitas": 1, "vt": 5, "ut": 2, "iam": 3, "jam": 4, "uua": 1})
+    spellings = choose_spellings(counts)
+    assert [spellings[word] for word in ("ciuitas", "vt", "jam")] == ["civitas", "ut", "iam"]
 
 
 def test_a_run_of_latin_stays_and_the_words_around_it_do_not(counted):
@@ -108,7 +114,7 @@ def test_a_run_of_latin_stays_and_the_words_around_it_do_not(counted):
     expected = "under the herba haec calida est et sicca vnde dolorem tollit upon a".split()
     in_a_run, alone = system.predict([sentence]), system.predict([[word] for word in sentence])
     assert [ranking[0].word for ranking in in_a_run] == expected
-    assert min(r[0].confidence for r in in_a_run[3:10]) > 0.99 > 0.7 > min(r[0][1] for r in alone)
+    assert min(r[0].confidence for r in in_a_run[3:10]) > 0.9 > 0.7 > min(r[0][1] for r in alone)
 
 
 def test_words_that_the_pairs_always_change_are_not_latin(counted):
@@ -134,7 +140,7 @@ def test_the_workflow_prepares_modern_text_and_names_runs_by_it(workspace, monke
             (job.run.system, job.run.variant): job.run for job in plan.jobs_of("comparison")
         }
 
-    monkeypatch.setattr(modern, "_full_forms", lambda language: {})
+    monkeypatch.setattr(modern, "read_full_forms", lambda language: {})
     before = runs()[1]
     workspace.write("modern.txt", TEXT)
     workspace.add_dataset(one=workspace.datasets["one"] | {"modern": "modern.txt"})

@@ -14,9 +14,10 @@ from histnorm.cli import app
 from histnorm.data import languages, modern, vep
 from histnorm.data.downloads import DataFile
 from histnorm.data.lexicon import Lexicon
+from histnorm.data.lore import Lore
 from histnorm.files import short_hash
-from histnorm.normalizer import building, recipes
-from histnorm.normalizer.lexicons import LexiconSources
+from histnorm.normalizer.ready_made import building, recipes
+from histnorm.normalizer.training.lexicons import LexiconSources
 from histnorm.systems.channel import Channel
 from tests.support import ROOT
 
@@ -67,8 +68,8 @@ def test_a_name_stands_wherever_a_path_does(builds):
     ("name", "message"),
     [
         ("de-1700", "there is de-1450, de-1550, de-1750$"),
-        ("en-1600@7", "builds only version 1"),
-        ("en-1600", "en-1600 cannot be built here: .*HISTNORM_MIRROR.*--build.*en-1600@1.histnorm"),
+        ("en-1600@7", "builds only version 2"),
+        ("en-1600", "en-1600 cannot be built here: .*HISTNORM_MIRROR.*--build.*en-1600@2.histnorm"),
     ],
 )
 def test_a_model_that_cannot_be_had_says_why(name, message, tmp_path, monkeypatch):
@@ -88,15 +89,26 @@ def test_the_list_and_the_manual_agree():
     for model in listed:
         (row,) = (line for line in manual.splitlines() if line.startswith(f"| `{model['name']}` |"))
         assert f"| {model['unchanged']:.1f} | {model['accuracy']:.1f} |" in row
-        assert model["licence"] in shown and model["language"] == model["name"][:2]
+        assert model["language"] == model["name"][:2]
+        for source in model["sources"]:
+            assert source["licence"] in " ".join(shown.split())
+
+
+def test_every_source_of_a_model_is_named():
+    (german,) = json.loads(CliRunner().invoke(app, ["models", "de-1550", "--json"]).stdout)
+    named = " ".join(source["source"] for source in german["sources"])
+    for source in ("RIDGES", "wordfreq", "simplemma", "OpenSubtitles", "ELTeC", "Latin Library"):
+        assert source in named
+    assert all(source["commercial_use"] for source in german["sources"])
+    assert "non-commercial" in CliRunner().invoke(app, ["models", "la"]).stdout
 
 
 def made_from(recipe):
     sources = LexiconSources.built_in(recipe.language)
     corpus = [file for name in recipe.files for file in languages.pinned_group(f"{name}.train")]
     assert corpus and sources.texts
-    files = [file.sha256 for file in (*corpus, *sources.lists, *sources.texts)]
-    settings = [recipe.capitals, recipe.automatic_labels, recipe.dictionary, recipe.kept]
+    files = [file.sha256 for file in (*corpus, *sources.lists, *sources.texts, *sources.latin)]
+    settings = [recipe.capitals, recipe.dictionary, recipe.kept, repr(Lore.of(recipe.language))]
     return short_hash([files, settings, Channel.revision, Channel.fingerprint(""), modern.REVISION])
 
 

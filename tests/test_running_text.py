@@ -4,7 +4,7 @@ import pytest
 
 import histnorm
 from histnorm import Candidate
-from histnorm.normalizer.lessons import Lessons
+from histnorm.normalizer.training.pairs import TrainingPairs
 from tests.documents import GERMAN, taught
 
 
@@ -79,7 +79,7 @@ def test_a_shape_that_was_never_taught_is_read_as_its_letter(pairs, text, expect
     ],
 )
 def test_a_recipe_or_base_learns_a_new_shape_only_if_the_pairs_set_it_apart(pairs, learned):
-    lessons = Lessons([pair.split(">") for pair in pairs.split("|")], "", known="")
+    lessons = TrainingPairs([pair.split(">") for pair in pairs.split("|")], "", known_shapes="")
     assert [source for source, _ in lessons.sentences[0]] == learned.split()
 
 

@@ -170,15 +170,17 @@ class Catalog:
         language, lists = self.datasets[name].language, self._word_lists(name)
         if not (texts := self._texts(name)):
             return ""
+        latin = languages.latin_texts(language) if any(file.remote for file in texts) else []
 
         def recipe(path: Path) -> None:
             lexicon = languages.build_lexicon(language, [file.fetch() for file in lists])
             paragraphs = modern.read_paragraphs([file.fetch() for file in texts])
-            modern.with_usage(lexicon, language, paragraphs).write(path)
+            quoted = modern.read_latin([file.fetch() for file in latin])
+            modern.with_usage(lexicon, language, paragraphs, quoted).write(path)
 
         made_from = [self.lexicons[name], modern.REVISION, modern.forms_version()]
         return self._register(
-            f"languages/{language}/{MODERN}", made_from + _fingerprints(texts), recipe
+            f"languages/{language}/{MODERN}", made_from + _fingerprints([*texts, *latin]), recipe
         )
 
     def _auxiliary(self, name: str, task: Any) -> str:

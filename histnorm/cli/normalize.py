@@ -10,8 +10,10 @@ import histnorm
 from histnorm.cli.options import (
     Encoding,
     IgnoreLanguageTags,
+    KeepAbbreviations,
     Key,
     Only,
+    Rules,
     Skip,
     names_folder,
     selectors,
@@ -24,7 +26,9 @@ STDOUT_NAMES = ("", "-", "/dev/stdout")
 
 
 def normalize(
-    model: Annotated[Path, Argument(help="A model file, or a name from `histnorm models`.")],
+    model: Annotated[
+        Path, Argument(help="A model file, or a name or language code from `histnorm models`.")
+    ],
     inputs: Annotated[
         list[Path] | None, Argument(help="Files or folders; - or none for stdin.")
     ] = None,
@@ -58,6 +62,8 @@ def normalize(
         str, Option(metavar="#ID", help="In TEI, sign each addition with @resp and @cert.")
     ] = "",
     adapt: Annotated[bool, Option("--adapt", help="First learn from the input itself.")] = False,
+    rules: Rules = None,
+    keep_abbreviations: KeepAbbreviations = False,
     skip: Skip = None,
     only: Only = None,
     ignore_language_tags: IgnoreLanguageTags = False,
@@ -68,24 +74,27 @@ def normalize(
     """Give texts back with modern spellings."""
     from histnorm.formats.base import FormatOptions
     from histnorm.formats.training_files import read_exceptions
-    from histnorm.normalizer.adapting import adapted_to
-    from histnorm.normalizer.batches import Tally, write_all
     from histnorm.normalizer.deciding import Policy
     from histnorm.normalizer.documents import FileNormalizer
     from histnorm.normalizer.folders import destinations
     from histnorm.normalizer.model import checked_words
+    from histnorm.normalizer.parallel import Tally, write_all
+    from histnorm.normalizer.ready_made.loading import names_language
+    from histnorm.normalizer.training.adapting import adapt_to
     from histnorm.review.sheet import ReviewSheet, earlier_answers
 
     named = None if output in STDOUT_NAMES else Path(output)
     with progress() as report:
         files = destinations(inputs or [STDIN], named, to, names_folder(output))
         sources = [source for source, _ in files]
-        refuse_overwriting([model, exceptions, *sources], [review, *(t for _, t in files)])
+        refuse_overwriting([model, exceptions, rules, *sources], [review, *(t for _, t in files)])
         listed = read_exceptions(exceptions, key) if exceptions else {}
         answers = earlier_answers(review) if review else {}
         loaded = histnorm.load(model, progress=report)
+        if rules:
+            loaded = histnorm.train(base=loaded, rules=rules, progress=report)
         sheet = ReviewSheet([*checked_words(loaded), *answers]) if review else None
-        policy = Policy(0, threshold, answers | listed)
+        policy = Policy(0, threshold, answers | listed, keep_abbreviations)
         options = FormatOptions(
             column=column,
             key=key,
@@ -96,8 +105,8 @@ def normalize(
             ignore_language_tags=ignore_language_tags,
         )
         worker = FileNormalizer(loaded, policy, options, kind, encoding, sheet, to, Outputs(named))
-        if adapt:
-            worker = adapted_to(worker, sources, report)
+        if adapt or names_language(model):
+            worker = adapt_to(worker, sources, report)
         several = [(source, target) for source, target in files if target]
         if len(several) > 1:
             tally = write_all(worker, several, report, jobs)

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import os
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -21,6 +22,13 @@ Only = Annotated[
 IgnoreLanguageTags = Annotated[
     bool,
     Option("--ignore-language-tags", help="Also read what is marked as another language."),
+]
+Rules = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Your own old spellings, in rows such as: ^quh TAB wh"),
+]
+KeepAbbreviations = Annotated[
+    bool, Option("--keep-abbreviations", help="Do not write out signs such as ꝑ, q̃ and &.")
 ]
 
 

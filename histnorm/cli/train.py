@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 import histnorm
-from histnorm.cli.options import Columns, Encoding, Key, column_names, names_folder
+from histnorm.cli.options import Columns, Encoding, Key, Rules, column_names, names_folder
 from histnorm.cli.terminal import progress
 from histnorm.errors import HistnormError
 from histnorm.outputs import Outputs, refuse_overwriting
@@ -35,6 +35,7 @@ def train(
     keep_pairs: Annotated[
         bool, Option("--keep-pairs", help="Store the pairs, and so their text, in the model.")
     ] = False,
+    rules: Rules = None,
     columns: Columns = "",
     key: Key = "ModernForm",
     encoding: Encoding = "utf-8",
@@ -46,7 +47,7 @@ def train(
         raise HistnormError(f"{output}: a folder, but a model is one file; give its name too")
     target = Path(output)
     refuse_overwriting(
-        [*(pairs or []), *(unlabelled or []), *(modern or []), lexicon, base], [target]
+        [*(pairs or []), *(unlabelled or []), *(modern or []), lexicon, base, rules], [target]
     )
     with progress() as report:
         read = [
@@ -67,6 +68,7 @@ def train(
             modern=modern,
             capitals=capitals,
             base=base,
+            rules=rules,
         )
         Outputs(named=target).save(target, model.save)
     typer.echo(

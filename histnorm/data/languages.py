@@ -29,6 +29,12 @@ def wordfreq_version(language: str) -> str:
     return package.version if Path(str(package.locate_file(name))).exists() else ""
 
 
+def list_wordfreq_languages() -> set[str]:
+    folder = Path(str(distribution("wordfreq").locate_file("wordfreq/data")))
+    names = (path.name for path in folder.glob("small_*.msgpack.gz"))
+    return {*(name.removeprefix("small_").partition(".")[0] for name in names), *WORDFREQ_ALIASES}
+
+
 def builtin_word_lists(language: str) -> list[DataFile]:
     names = (f"pinned:{source}.{language}" for source in LEXICON_SOURCES)
     return [pinned_files()[name] for name in names if name in pinned_files()]
@@ -36,6 +42,11 @@ def builtin_word_lists(language: str) -> list[DataFile]:
 
 def builtin_texts(language: str) -> list[DataFile]:
     return pinned_group(f"text.{language}/")
+
+
+def latin_texts(language: str) -> list[DataFile]:
+    """They come with a language's modern text, so that the model can tell its Latin quotations."""
+    return builtin_texts("la") if language != "la" and builtin_texts(language) else []
 
 
 def pinned_group(prefix: str) -> list[DataFile]:

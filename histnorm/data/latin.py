@@ -1,25 +1,64 @@
-"""Latin word forms, as hashes that ignore how a printer spelled them."""
+"""Latin, which old texts quote, and which printers and editors spell in several ways."""
 
 import re
 import unicodedata
 import zlib
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-KEY_BITS = 28  # with a million forms, one other word in 250 passes for Latin
-LETTERS = {"v": "u", "j": "i", "æ": "ae", "œ": "oe"}
+KEY_BITS = 28  # with a million keys, one other word in 250 passes for Latin
+USUAL_LETTERS = {"v": "u", "j": "i", "æ": "ae", "œ": "oe"}
+LATIN_WORD = re.compile(r"[a-zæœ]+", re.IGNORECASE)
 
 
-def latin_keys(words: Iterable[str]) -> np.ndarray:
+def collect_latin_keys(paragraphs: Iterable[str]) -> np.ndarray:
+    """Sorted hashes of the text's words, and of how they start and end."""
+    words = list({word for text in paragraphs for word in LATIN_WORD.findall(text)})
+    return np.unique(_hash([*words, *_starts(words), *_ends(words)]))
+
+
+def is_latin(words: Sequence[str], keys: np.ndarray) -> np.ndarray:
+    hashes = _hash(words)
+    return np.searchsorted(keys, hashes, "right") > np.searchsorted(keys, hashes)
+
+
+def looks_latin(words: Sequence[str], keys: np.ndarray) -> np.ndarray:
+    """Whether each starts as one Latin word does, and ends as another does."""
+    return is_latin(_starts(words), keys) & is_latin(_ends(words), keys)
+
+
+def choose_spellings(counts: Counter[str]) -> dict[str, str]:
+    """For each word, the spelling that has v for the consonant, and no j: ciuitas → civitas.
+
+    Editions that write only u are outvoted by those that tell u from v.
+    """
+    keys = dict(zip(counts, _fold(list(counts)), strict=True))
+    by_merit = sorted(counts, key=lambda w: (not _spells_vowel_with_v(w), "v" in w, counts[w]))
+    best = {keys[word]: word.replace("j", "i") for word in by_merit}
+    return {word: best[keys[word]] for word in counts}
+
+
+def _spells_vowel_with_v(word: str) -> bool:
+    return bool(re.search(r"v(?![aeiouy])|qv", word))
+
+
+def _starts(words: Sequence[str]) -> list[str]:
+    return [f"{word[:5]}-" for word in words]
+
+
+def _ends(words: Sequence[str]) -> list[str]:
+    return [f"-{word[-3:]}" for word in words]
+
+
+def _fold(words: Sequence[str]) -> list[str]:
     text = unicodedata.normalize("NFKD", "".join(word + "\0" for word in words).lower())
-    for letter, usual in LETTERS.items():
+    for letter, usual in USUAL_LETTERS.items():
         text = text.replace(letter, usual)
-    plain = re.sub("[\u0300-\u036f]", "", text).encode(errors="replace")
-    return np.fromiter(map(zlib.crc32, plain.split(b"\0")[:-1]), np.uint32) >> (32 - KEY_BITS)
+    return re.sub("[\u0300-\u036f]", "", text).split("\0")[:-1]
 
 
-def is_latin(words: Iterable[str], known: np.ndarray) -> np.ndarray:
-    """`known` are sorted keys."""
-    keys = latin_keys(words)
-    return np.searchsorted(known, keys, "right") > np.searchsorted(known, keys)
+def _hash(words: Sequence[str]) -> np.ndarray:
+    checksums = (zlib.crc32(word.encode(errors="replace")) for word in _fold(words))
+    return np.fromiter(checksums, np.uint32) >> (32 - KEY_BITS)

@@ -10,10 +10,12 @@ import numpy as np
 import pyarrow as pa
 import safetensors.numpy
 
+from histnorm.constants import NOUN_SHARE
 from histnorm.data.bigrams import Bigrams
 from histnorm.data.pairs import read_table, write_table
 
-NOUN_SHARE = 0.13  # of tokens; names are fewer than this, and names with nouns more
+# The columns of Usage.neighbours: how a word changes the log-odds of what stands beside it.
+MARK_AFTER, CAPITAL_AFTER, CAPITAL_BEFORE = range(3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,8 @@ class Usage:
     capitals: np.ndarray  # the share of its uses inside a sentence that have one, or NaN
     bigrams: Bigrams
     latin: np.ndarray  # for `is_latin`, since historical texts quote it
+    neighbours: np.ndarray  # [words, 3]
+    capital_after_comma: float  # how a comma changes the log-odds of a capital
 
     @cached_property
     def capitals_mark_names(self) -> bool:
@@ -38,22 +42,23 @@ class Usage:
             "lemma_frequencies": self.lemma_frequencies,
             "capitals": self.capitals,
             "latin_gaps": np.diff(self.latin, prepend=np.uint32(0)),
+            "neighbours": self.neighbours,
+            "capital_after_comma": np.array([self.capital_after_comma]),
         }
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, np.ndarray]) -> "Usage":
+        prefix = "bigram_"
+        bigrams = {n.removeprefix(prefix): a for n, a in arrays.items() if n.startswith(prefix)}
         return cls(
             arrays["counts"],
             arrays["lemma_frequencies"],
             arrays["capitals"],
-            Bigrams.restored(
-                {
-                    name.removeprefix("bigram_"): arrays[name]
-                    for name in arrays
-                    if name.startswith("bigram_")
-                }
-            ),
+            Bigrams.restored(bigrams),
             np.cumsum(arrays["latin_gaps"], dtype=np.uint32),
+            # Format 2 knows nothing of a word's neighbours.
+            arrays.get("neighbours", np.zeros((len(arrays["counts"]), 3), np.float16)),
+            float(arrays.get("capital_after_comma", [0.0])[0]),
         )
 
 
@@ -84,7 +89,8 @@ class Lexicon:
 
     def find(self, words: Iterable[str]) -> np.ndarray:
         """Each word's index, or -1."""
-        known, size = self.words, len(self.words)
+        known = self.words
+        size = len(known)
         places = ((bisect_left(known, word), word) for word in words)
         return np.array([i if i < size and known[i] == word else -1 for i, word in places], int)
 
@@ -116,7 +122,8 @@ class Prefixes:
 
     def following(self, prefix: str) -> frozenset[str]:
         if prefix not in self._known:
-            found, words = set(), self._words
+            found = set()
+            words = self._words
             index = bisect_left(words, prefix)
             while index < len(words) and words[index].startswith(prefix):
                 character = words[index][len(prefix) : len(prefix) + 1]

@@ -2,31 +2,29 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib.metadata import PackageNotFoundError, version
 from itertools import compress, repeat
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
-import regex
 
-from histnorm.data.bigrams import Bigrams
-from histnorm.data.latin import latin_keys
+from histnorm.data.counted_text import WORD, CountedText, is_capitalized
+from histnorm.data.latin import choose_spellings, collect_latin_keys
 from histnorm.data.lexicon import Lexicon, Usage
-from histnorm.data.preprocessing import fold, is_word
+from histnorm.data.preprocessing import is_word
 from histnorm.errors import HistnormError
 from histnorm.files import read_lines
 
-REVISION = 1  # raise it when counting changes its results
-WORD = regex.compile(r"[\p{L}\p{M}]+(?:'[\p{L}\p{M}]+)*")
-# Also what a capital may follow for no reason of the word's own, and a paragraph's end.
-TOKEN = regex.compile(rf"{WORD.pattern}|[^\w ,]")
+REVISION = 2  # raise it when counting changes its results
+COMPOUND = re.compile(r"(?<![\w-])\w++-\w++(?!-)")
 SENTENCE_END = re.compile(r"(^|[.!?…])\W*$")  # of a line; an empty one counts
 PARAGRAPHS = frozenset({"p", "l", "head", "paragraph"})
 NOT_TEXT = frozenset({"teiHeader", "front", "back", "note", "metadata"})
 SIMPLEMMA_ALIASES = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs"}
-LEAST_FREQUENCY = 1e-9  # of a dictionary's lemma that no text has
+NOT_IN_USE = 1e-9  # stands for the frequency of a lemma that no text has, since 0 means no lemma
 
 
 def forms_version() -> str:
@@ -37,16 +35,27 @@ def forms_version() -> str:
         return ""
 
 
-def with_usage(lexicon: Lexicon, language: str, paragraphs: Iterable[str]) -> Lexicon:
-    """The lexicon with the words of the texts and of the dictionary, and how they are used."""
-    latin = np.sort(latin_keys(_full_forms("la") if language not in ("", "la") else {}))
-    text = _Text(paragraphs)
-    counts = text.counts(np.ones(len(text.ids), bool))
+def with_usage(
+    lexicon: Lexicon,
+    language: str,
+    paragraphs: Iterable[str],
+    latin: Iterable[str] = (),
+    private_paragraphs: Sequence[str] = (),
+) -> Lexicon:
+    """The lexicon with the words of the texts and of the dictionary, and how they are used.
+
+    Of the private paragraphs, no sequence of words is kept that occurs only once.
+    """
     frequencies = dict(zip(lexicon.words, lexicon.frequencies.tolist(), strict=True))
-    forms, tokens = _full_forms(language), sum(counts.values())
-    lemma_frequencies, lower, upper = _dictionary_entries(
-        forms, frequencies | {w: frequencies.get(w, 0) + n / tokens for w, n in counts.items()}
-    )
+    forms = read_full_forms(language)
+    public = [_close_compounds(paragraph, frequencies, forms) for paragraph in paragraphs]
+    if language == "la":
+        public, forms = _in_one_latin_spelling(public, forms)
+    text = CountedText(public, private_paragraphs)
+    counts = text.count_words()
+    tokens = sum(counts.values())
+    in_use = frequencies | {w: frequencies.get(w, 0) + n / tokens for w, n in counts.items()}
+    lemma_frequencies, lower, upper = _dictionary_entries(forms, in_use, not frequencies)
     added = (word for word in counts if is_word(word.removesuffix("'")))
     words = sorted(dict.fromkeys([*lexicon.words, *lemma_frequencies, *added]))
 
@@ -54,50 +63,63 @@ def with_usage(lexicon: Lexicon, language: str, paragraphs: Iterable[str]) -> Le
         return np.fromiter(map(values.get, words, repeat(0)), kind, len(words))
 
     # A dictionary entry counts as one use.
-    without, with_capital = (
-        column(text.counts(text.inside_sentence & cased), float) + column(entries, float)
-        for cased, entries in ((text.are(str.islower), lower), (text.are(_is_capitalized), upper))
-    )
+    without_capital = column(text.count_words(text.in_lower_case), float) + column(lower, float)
+    with_capital = column(text.count_words(text.capitalized), float) + column(upper, float)
     with np.errstate(invalid="ignore"):
-        capitals = (with_capital / (without + with_capital)).astype(np.float16)
-    columns = column(counts, np.uint32), column(lemma_frequencies, np.float32), capitals
+        capitals = with_capital / (without_capital + with_capital)
+    usage = Usage(
+        counts=column(counts, np.uint32),
+        lemma_frequencies=column(lemma_frequencies, np.float32),
+        capitals=capitals.astype(np.float16),
+        bigrams=text.count_bigrams(),
+        latin=collect_latin_keys(latin),
+        neighbours=np.stack([column(odds, np.float16) for odds in text.neighbour_log_odds()], 1),
+        capital_after_comma=text.capital_after_comma(),
+    )
     listed = column(dict.fromkeys(compress(lexicon.words, lexicon.listed), True), bool)
-    usage = Usage(*columns, text.bigrams(), latin)
     return Lexicon(words, column(frequencies, np.float32), listed, usage)
 
 
-class _Text:
-    """Tokens as indices: `ids` into `tokens` as they are written, `word_ids` into `words`."""
+def _close_compounds(text: str, frequencies: Mapping[str, float], forms: Mapping[str, str]) -> str:
+    """Novels of 1900 have to-day, which must not count as evidence for "to day"."""
 
-    def __init__(self, paragraphs: Iterable[str]) -> None:
-        tokens, words = {"\n": 0}, {"": 0}
-        found = (token for text in paragraphs for token in TOKEN.findall(text + "\n"))
-        self.ids = np.fromiter((tokens.setdefault(token, len(tokens)) for token in found), int)
-        self.tokens = list(tokens)
-        folded = (fold(token) if WORD.match(token) else "" for token in tokens)
-        self.word_ids = np.array([words.setdefault(word, len(words)) for word in folded])[self.ids]
-        self.words = list(words)
-        self.inside_sentence = np.roll(self.word_ids, 1) > 0
+    def close(compound: re.Match[str]) -> str:
+        first, second = compound[0].lower().split("-")
+        by_chance = frequencies.get(first, 0) * frequencies.get(second, 0)
+        is_closed = first + second in forms and frequencies.get(first + second, 0) > by_chance
+        return compound[0].replace("-", "") if is_closed else compound[0]
 
-    def are(self, test: Callable[[str], bool]) -> np.ndarray:
-        return np.array(list(map(test, self.tokens)))[self.ids]
+    return COMPOUND.sub(close, text) if "-" in text else text
 
-    def counts(self, chosen: np.ndarray) -> dict[str, int]:
-        counts = np.bincount(self.word_ids[chosen]).tolist()
-        return {word: n for word, n in zip(self.words, counts, strict=False) if word and n}
 
-    def bigrams(self) -> Bigrams:
-        """Across punctuation, which the systems do not see."""
-        return Bigrams.count_ids(self.words, self.word_ids[(self.word_ids > 0) | (self.ids == 0)])
+def _in_one_latin_spelling(
+    paragraphs: list[str], forms: Mapping[str, str]
+) -> tuple[list[str], dict[str, str]]:
+    counts = Counter(word.lower() for text in paragraphs for word in WORD.findall(text))
+    counts.update({form.lower(): 0 for form in forms})
+    spellings = choose_spellings(counts)
+
+    def respell(word: str) -> str:
+        spelling = spellings[word.lower()]
+        return spelling if word.islower() else spelling.capitalize()
+
+    respelled = [WORD.sub(lambda word: respell(word[0]), text) for text in paragraphs]
+    return respelled, {respell(form): lemma for form, lemma in forms.items()}
 
 
 def read_paragraphs(paths: Iterable[Path]) -> Iterator[str]:
     """Of plain text, or of the body of a TEI file. No bigram is counted across two of them."""
     for path in paths:
         if path.suffix.lower() == ".xml":
-            yield from _cleaned(_xml_paragraphs(path), path)
+            yield from _clean(_xml_paragraphs(path), path)
         else:
             yield from paragraphs_of(read_lines(path), path)
+
+
+def read_latin(paths: Iterable[Path]) -> Iterator[str]:
+    """The pinned Latin texts. They have stray bytes, for which a user's file would be refused."""
+    for path in paths:
+        yield from paragraphs_of(path.read_text("utf-8", "replace").splitlines(), path)
 
 
 def paragraphs_of(lines: Iterable[str], name: object) -> list[str]:
@@ -107,19 +129,21 @@ def paragraphs_of(lines: Iterable[str], name: object) -> list[str]:
         paragraphs[-1].append(line)
         if SENTENCE_END.search(line.rstrip()[-8:]):
             paragraphs.append([])
-    return _cleaned(map(" ".join, paragraphs), name)
+    return _clean(map(" ".join, paragraphs), name)
 
 
-def _cleaned(found: Iterable[str], name: object) -> list[str]:
+def _clean(found: Iterable[str], name: object) -> list[str]:
     texts = (" ".join(text.replace("\xad", "").replace("’", "'").split()) for text in found)
-    if not (paragraphs := [unicodedata.normalize("NFC", p) for p in texts if WORD.search(p)]):
+    paragraphs = [unicodedata.normalize("NFC", text) for text in texts if WORD.search(text)]
+    if not paragraphs:
         raise HistnormError(f"{name}: no words; expected modern running text")
     return paragraphs
 
 
 def _xml_paragraphs(path: Path) -> list[str]:
     def text(element: ElementTree.Element) -> str:
-        if (name := element.tag.rpartition("}")[2]) in NOT_TEXT:
+        name = element.tag.rpartition("}")[2]
+        if name in NOT_TEXT:
             return ""
         inner = "".join(text(child) + (child.tail or "") for child in element)
         edge = "\0" if name in PARAGRAPHS else ""
@@ -133,38 +157,37 @@ def _xml_paragraphs(path: Path) -> list[str]:
         raise HistnormError(f"{path}: {error.strerror}") from error
 
 
-def _full_forms(language: str) -> Mapping[str, str]:
+def list_dictionary_languages() -> set[str]:
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    return {*SUPPORTED_LANGUAGES, *SIMPLEMMA_ALIASES}
+
+
+def read_full_forms(language: str) -> Mapping[str, str]:
     """Each cased form's lemma, if simplemma has the language."""
-    if not (language and forms_version()):
+    if not (language and forms_version() and language in list_dictionary_languages()):
         return {}
     from simplemma.strategies.dictionaries import DefaultDictionaryFactory
 
-    try:
-        return DefaultDictionaryFactory(cache_max_size=0).get_dictionary(
-            SIMPLEMMA_ALIASES.get(language, language)
-        )
-    except ValueError:
-        return {}
+    factory = DefaultDictionaryFactory(cache_max_size=0)
+    return factory.get_dictionary(SIMPLEMMA_ALIASES.get(language, language))
 
 
 def _dictionary_entries(
-    forms: Mapping[str, str], frequencies: dict[str, float]
+    forms: Mapping[str, str], frequencies: dict[str, float], all_forms: bool
 ) -> tuple[dict[str, float], dict[str, float], dict[str, float]]:
     """For each form, the frequency of its lemma's forms together; and which are written without
-    and with a capital. A lemma that is not in use stands alone: its forms would double the rest."""
+    and with a capital. A lemma that is not in use stands alone, unless `all_forms` are wanted."""
     totals: dict[str, float] = {}
     for word, frequency in frequencies.items():
         for lemma in {forms.get(word), forms.get(word.capitalize())} - {None}:
-            totals[str(lemma)] = totals.get(str(lemma), LEAST_FREQUENCY) + frequency
+            totals[str(lemma)] = totals.get(str(lemma), NOT_IN_USE) + frequency
     by_form: dict[str, float] = {}
-    lower, upper = dict[str, float](), dict[str, float]()
+    lower: dict[str, float] = {}
+    upper: dict[str, float] = {}
     for form, lemma in forms.items():
-        if (lemma in totals or form == lemma) and is_word(form):
+        if (all_forms or lemma in totals or form == lemma) and is_word(form):
             word = form if form.islower() else form.lower()
-            by_form[word] = max(by_form.get(word, 0), totals.get(lemma, LEAST_FREQUENCY))
-            (upper if _is_capitalized(form) else lower)[word] = 1
+            by_form[word] = max(by_form.get(word, 0), totals.get(lemma, NOT_IN_USE))
+            (upper if is_capitalized(form) else lower)[word] = 1
     return by_form, lower, upper
-
-
-def _is_capitalized(word: str) -> bool:
-    return word[0].isupper() and not word[1:].isupper()

@@ -19,7 +19,7 @@ def preprocess(pair: Pair) -> Pair | None:
     """None for a pair that the benchmark drops."""
     if is_punctuation(pair.source) or is_punctuation(pair.target):
         return None
-    source, target = fold(pair.source), fold(pair.target)
+    source, target = map(fold, pair)
     if source == target:
         source = target = re.sub(r"\d", "0", source)
     return Pair(source, target)

@@ -6,6 +6,7 @@ from collections.abc import Container
 from functools import lru_cache
 
 from histnorm.data.alignment import base_letter
+from histnorm.data.lore import read_private_use
 from histnorm.data.preprocessing import fold
 
 # Unicode sets noncharacters aside for a program's own use. Readers put these in a passage's text.
@@ -17,16 +18,18 @@ WORD_END = "\u200b"  # the zero-width space: a word ends here, though no space f
 APOSTROPHES = "'’ʼ‘´`"
 HYPHENS = "-‐‑⸗⹀=¬\u00ad"
 INVISIBLE = "\u00ad\u200c\u200d\u2060\ufeff"
-OPENING, CLOSING = "([{<⟨〈〈⟦⸢⌈", ")]}>⟩〉〉⟧⸣⌉"
+OPENING = "([{<⟨〈〈⟦⸢⌈"
+CLOSING = ")]}>⟩〉〉⟧⸣⌉"
 # Squares, dots and lozenges stand for lost letters.
 GAP_MARKS = f"●•∙◦○◌◯⚫⚪⬤◊◆◇□■▢▪▫▮▯◻◼◽◾⬛⬜⬝⬞☐∎█\ufffd{GAP}"
 LIGATURES = {
     **dict(zip("ﬀﬁﬂﬃﬄﬅﬆĳĲ", "ff fi fl ffi ffl ſt st ij IJ".split(), strict=True)),
     **{armenian: unicodedata.normalize("NFKC", armenian) for armenian in "ﬓﬔﬕﬖﬗ"},
+    **read_private_use(),
 }
 # Other shapes of a letter. At a word's start, r rotunda stands for "et".
 SHAPES = dict(zip("ſꝛꝺꝼᵹꞃꞅꞇıȷɑɡ", "srdfgrstijag", strict=True))
-SHAPE = re.compile(rf"(?!\bꝛ)[{''.join(SHAPES)}]")
+SHAPE = re.compile(rf"(?!(?<![\w\u0300-\u036f])ꝛ)[{''.join(SHAPES)}]")
 REMEMBERED_WORDS = 100_000
 # In markup, a line's end may be the source's or only layout. It never ends a paragraph.
 LAYOUT = str.maketrans({"\n": LINE_END, "\r": LINE_END, "\t": " "})
@@ -51,7 +54,7 @@ def lookup_key(word: str) -> str:
 
 def with_plain_shapes(word: str, known: Container[str]) -> str:
     """ſoꝛt → sort. A shape that is `known` stays: in some alphabets it is a letter of its own."""
-    word = word if "ſ" in known else word.replace("ﬅ", "ſt")
+    word = without_ligatures(word)
     return SHAPE.sub(lambda shape: shape[0] if shape[0] in known else SHAPES[shape[0]], word)
 
 

@@ -132,6 +132,7 @@ class Tokenizer:
     ) -> None:
         self._elisions, self._key_of = elisions, key_of
         self._by_first_word: dict[str, list[Taught]] = defaultdict(list)
+        self._starting_with = lru_cache(REMEMBERED_WORDS)(self._find_by_first_word)
         signs = []
         for key in sorted(set(map(key_of, taught)), key=lambda k: (-len(k), k)):
             if not (words := _words_of_taught(key)):
@@ -155,7 +156,7 @@ class Tokenizer:
                 ]
                 at = address.end()
         words += self._plain(text, at, end)
-        return list(self._with_taught(text, words, start, end)) if self._by_first_word else words
+        return self._with_taught(text, words, start, end) if self._by_first_word else words
 
     def _plain(self, text: str, start: int, end: int) -> list[Word]:
         words: list[Word] = []
@@ -202,18 +203,32 @@ class Tokenizer:
             return _parentheses_hold_letters(text, left, at, right)
         return not (marks[0] in CLOSING and marks[-1] in OPENING)
 
-    def _with_taught(self, text: str, words: list[Word], start: int, end: int) -> Iterator[Word]:
-        taken = start
+    def find_taught(self, text: str, words: list[Word]) -> Iterator[tuple[int, int, Word]]:
+        """Each run of words that spells a taught token: its first index, its length, and the whole.
+
+        Of those that start at one word, the longest comes first.
+        """
         for index, word in enumerate(words):
-            if word.start < taken:
-                continue
-            for token in self._by_first_word.get(self._key_of(word.text).strip("'"), ()):
-                whole = _matched(text, words[index : index + token.length], token, self._key_of)
-                if whole and whole.start >= taken and whole.end <= end:
-                    word = whole
-                    break
-            yield word
-            taken = word.end
+            for token in self._starting_with(word.text):
+                run = words[index : index + token.length]
+                whole = _matched(text, run, token, self._key_of)
+                if whole:
+                    yield index, len(run), whole
+
+    def _with_taught(self, text: str, words: list[Word], start: int, end: int) -> list[Word]:
+        joined = []
+        done = 0  # words
+        taken = start  # characters
+        for index, length, whole in self.find_taught(text, words):
+            if index >= done and whole.start >= taken and whole.end <= end:
+                joined += [word for word in words[done:index] if word.start >= taken]
+                joined.append(whole)
+                done = index + length
+                taken = whole.end
+        return joined + [word for word in words[done:] if word.start >= taken] if done else words
+
+    def _find_by_first_word(self, word: str) -> list[Taught]:
+        return self._by_first_word.get(self._key_of(word).strip("'"), [])
 
 
 def _goes_on(text: str, left: int, hyphen: int, right: int) -> bool:

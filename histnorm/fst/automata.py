@@ -8,17 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from histnorm.constants import DISCOUNT, NEXT_WORD_COST, UNSEEN_SYMBOL_COST
+from histnorm.data.lore import END
 from histnorm.fst.compiled import compiled, inlined
 
-END = "\0"
 START_SYMBOL = 0x110000  # above all code points
 SYMBOL_BITS = 21
 SYMBOL, TARGET = 0, 1  # the columns of Automaton.arcs
 SEPARATORS = tuple(map(ord, " -'\u2019"))  # a new word may start after them
-
-DISCOUNT = 0.8  # Kneser-Ney's, taken from each count
-UNSEEN_SYMBOL_COST = 10.0  # in an n-gram model
-NEXT_WORD_COST = 2.0  # of starting a new word after a separator
 
 
 class Automaton(NamedTuple):
@@ -99,7 +96,8 @@ def ngram_model(symbols: np.ndarray, order: int) -> Automaton:
     left_over = np.where(kinds > 0, DISCOUNT * kinds / np.maximum(totals, 1), 1.0)
     probability, done = np.full(states, 1 / (kinds[0] + 1)), 0
     for level in levels:
-        these = slice(done, done := done + len(level.occurrences))
+        these = slice(done, done + len(level.occurrences))
+        done = these.stop
         seen = (counts[these] - DISCOUNT) / totals[level.context]
         probability[1:][these] = seen + left_over[level.context] * probability[level.suffix]
     target = np.where(longest, grams.suffix, np.arange(1, states))

@@ -11,6 +11,8 @@ from typing import Any
 import numba
 from numba.extending import is_jitted
 
+from histnorm import constants
+
 _njit: Any = numba.njit  # its stubs lack `_nrt`
 # A private switch. A numba without it gives the same results, more slowly.
 _NO_REFERENCE_COUNTS = {"_nrt": False} if "_nrt" in dir(numba.core.cpu.CPUTargetOptions) else {}
@@ -19,7 +21,8 @@ _NO_REFERENCE_COUNTS = {"_nrt": False} if "_nrt" in dir(numba.core.cpu.CPUTarget
 def compiled(function: Callable[..., Any], **options: bool) -> Any:
     """For a loop that Python calls. It is cached beside the source, or in the user's cache."""
     # numba names its cache files after the function, and watches only the function's own file.
-    function.__qualname__ += f"_{_checksum(_inlined_files(function)):08x}"
+    files = {*_inlined_files(function), constants.__file__}
+    function.__qualname__ += f"_{_checksum(files):08x}"
     try:
         dispatcher = _njit(cache=True, nogil=True, **options)(function)
     except RuntimeError:  # no cache folder can be written

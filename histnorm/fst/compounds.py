@@ -2,10 +2,9 @@
 
 import numpy as np
 
+from histnorm.constants import SHORTEST_STEM
 from histnorm.fst.automata import TARGET, Automaton, follow
 from histnorm.fst.compiled import compiled, inlined
-
-SHORTEST_PART = 3
 
 
 @compiled
@@ -17,10 +16,10 @@ def word_parts(trie: Automaton, symbols: np.ndarray, starts: np.ndarray) -> np.n
         start, end, state, cost = starts[word], starts[word + 1], 0, 0.0
         parts[word, 0] = np.inf
         for at in range(start, end - 1):
-            ending = follow(trie.first, trie.arcs, state, 0) if at - start >= SHORTEST_PART else -1
+            ending = follow(trie.first, trie.arcs, state, 0) if at - start >= SHORTEST_STEM else -1
             if ending >= 0:
                 parts[word, 1] = at - start
-                if end - at > SHORTEST_PART:
+                if end - at > SHORTEST_STEM:
                     both = cost + trie.costs[ending] + _cost(trie, symbols[at:end])
                     parts[word, 0] = min(parts[word, 0], both)
             arc = follow(trie.first, trie.arcs, state, symbols[at])

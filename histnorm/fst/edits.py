@@ -1,43 +1,67 @@
 """The edit model: how likely a historical segment is for a modern one, and the reverse.
 
-A segment is a run of up to MAX_EDITS aligned edits. An *option* is one historical segment h with
-one modern segment m. Its probability is a relative frequency, smoothed towards the prior:
+A segment is a run of aligned edits, or one side of a row of lore. An *option* is one historical
+segment h with one modern segment m. Its probability is a relative frequency, smoothed towards the
+prior and the lore:
 
-    P(h | m) = (count(h, m) + PSEUDO_COUNT · prior) / (count(m) + PSEUDO_COUNT) + FLOOR · prior
+    P(h | m) = (count(h, m) + pseudo-count · (prior + lore)) / (count(m) + pseudo-count)
+               + floor · prior
 
 P(m | h) is the same with count(h). Copying a letter gets no floor.
 """
 
+import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from histnorm.constants import (
+    COMMON_EDIT,
+    COPY,
+    DIRECT_SHARE,
+    EDIT_PSEUDO_COUNT,
+    LIKELY_EDIT,
+    OPTIONS_PER_SEGMENT,
+    PRIOR_FLOOR,
+    SEGMENT_EDITS,
+)
 from histnorm.data.alignment import Edit
-from histnorm.fst.automata import END, Automaton, encode, ngram_model, require_offsets
-from histnorm.fst.prior import COPY, START, Alignment, prior, prior_segments
+from histnorm.data.lore import END, START, Lore, Rules
+from histnorm.fst.automata import Automaton, encode, ngram_model, require_offsets
+from histnorm.fst.prior import Alignment, align_rules, prior, prior_segments
 
-MAX_EDITS = 4  # in a segment
-JOINT_ORDER = 4  # of the n-gram model over single edits
-PSEUDO_COUNT = 2.0  # how many observations the prior is worth
-FLOOR = 0.5  # the part of the prior that no amount of data removes: another scribe may differ
-SEARCH_MIX = (0.8, 0.2)  # of the costs in the two directions, for ordering a search
-OPTIONS_PER_SEGMENT = 80
-LONGEST_PRIOR_OUTPUT = 3  # ﬃ → ffi
+LONGEST_LIGATURE = 3  # ﬃ → ffi
 FIRST_EDIT_ID = 0x10000  # above the symbols that an automaton treats as separators
 UNSEEN_EDIT = FIRST_EDIT_ID - 1
-CHANNEL, DIRECT, SEARCH = range(3)  # the columns of EditTable.costs
+# The columns of EditTable.costs. The last two owe nothing to the training pairs, and copy for free.
+CHANNEL = 0  # -log P(h | m)
+DIRECT = 1  # -log P(m | h)
+SEARCH = 2  # their mix, or the lore's cost if that is lower
+PRIOR = 3  # -log (prior + lore)
+LORE = 4  # 1 for a row of the language's lore, and infinite for any other edit
+COLUMNS = 5
 
 Option = tuple[str, str]
+
+
+class Example(NamedTuple):
+    """An aligned pair. Its segments that change something count `emphasis` times more."""
+
+    alignment: Alignment
+    weight: float
+    emphasis: float = 0.0
 
 
 class EditTable(NamedTuple):
     """For each historical segment, its options from cheapest to dearest. Segment 0 is ""."""
 
     first: np.ndarray  # [segments + 1]
-    costs: np.ndarray  # [options, 3]: -log P(h | m), -log P(m | h), and their mix
+    costs: np.ndarray  # [options, COLUMNS]
     output_first: np.ndarray  # [options + 1], into `outputs`
     outputs: np.ndarray
     edit_first: np.ndarray  # [options + 1], into `edits`
@@ -57,77 +81,119 @@ class EditTable(NamedTuple):
         )
 
 
-class Lattices(NamedTuple):
+class Segmentations(NamedTuple):
     """All ways to cut some words into the table's segments."""
 
     first: np.ndarray  # [words + 1]: each word's rows, one for each position
-    segments: np.ndarray  # [positions, MAX_EDITS + 1]: the segment of each length there, or -1
+    segments: np.ndarray  # [positions, lengths]: the segment of each length there, or -1
 
 
-class _Counts:
-    """The evidence for each option. Edits are written as strings of their ids."""
+@dataclass(slots=True)
+class _Evidence:
+    edits: str  # their ids, as characters
+    count: float = 0.0
+    prior: float = 0.0
+    lore: float = 0.0
+
+
+class _TableBuilder:
+    """Gathers the evidence for each option."""
 
     def __init__(self, edit_ids: Mapping[Edit, int]) -> None:
         self.edit_ids = edit_ids
-        self.options: dict[Option, list[Any]] = {}  # count, prior, edits
+        self.options: dict[Option, _Evidence] = {}
         self.historical: dict[str, float] = defaultdict(float)
         self.modern: dict[str, float] = defaultdict(float)
 
-    def observe(self, alignments: Iterable[tuple[Alignment, float]]) -> None:
+    def observe(self, examples: Iterable[Example]) -> None:
+        ends = {ord(START): START, ord(END): END}
+        read = ends | {number: edit[0] for edit, number in self.edit_ids.items()}
+        written = ends | {number: edit[1] for edit, number in self.edit_ids.items()}
         runs: dict[str, float] = defaultdict(float)
-        for alignment, weight in alignments:
-            edits = START + self._written(alignment) + END
-            for length in range(1, MAX_EDITS + 1):
+        for alignment, weight, emphasis in examples:
+            edits = START + self._number(alignment) + END
+            for length in range(1, SEGMENT_EDITS + 1):
                 for start in range(len(edits) - length + 1):
-                    runs[edits[start : start + length]] += weight
-        read = {ord(START): START, 0: END} | {i: edit[0] for edit, i in self.edit_ids.items()}
-        written = {ord(START): START, 0: END} | {i: edit[1] for edit, i in self.edit_ids.items()}
+                    run = edits[start : start + length]
+                    runs[run] += weight
+                    if emphasis and run.translate(read) != run.translate(written):
+                        runs[run] += emphasis
         for run, weight in runs.items():
-            option = run.translate(read), run.translate(written)
-            self.options.setdefault(option, [0.0, 0.0, run.strip(START + END)])[0] += weight
-            first, last = ord(run[0]), ord(run[-1])
+            historical = run.translate(read)
+            modern = run.translate(written)
+            self._evidence((historical, modern), run.strip(START + END)).count += weight
             # Count each place where a string stands once, whatever gaps lie around it.
-            if read[first] and read[last]:
-                self.historical[option[0]] += weight
-            if written[first] and written[last]:
-                self.modern[option[1]] += weight
+            if read[ord(run[0])] and read[ord(run[-1])]:
+                self.historical[historical] += weight
+            if written[ord(run[0])] and written[ord(run[-1])]:
+                self.modern[modern] += weight
             if len(run) == 1:
                 self.historical[""] += weight
                 self.modern[""] += weight
 
-    def add_prior(self, segments: Iterable[str], modern_letters: str) -> None:
+    def add_prior(self, segments: Iterable[str], modern_letters: str, common: Rules) -> None:
+        related = set(common)
         for segment in segments:
-            for edits, probability in prior(segment, modern_letters):
+            for edits, probability in prior(segment, modern_letters, related):
                 option = segment, "".join([modern for _, modern in edits])
-                ids = "" if segment in (START, END) else self._written(edits)
-                self.options.setdefault(option, [0.0, 0.0, ids])[1] += probability
+                ids = "" if segment in (START, END) else self._number(edits)
+                self._evidence(option, ids).prior += probability
 
-    def table(self) -> tuple[list[str], EditTable]:
+    def add_lore(self, lore: Lore) -> None:
+        for rule, edits in align_rules(lore.common).items():
+            evidence = self._evidence(rule, self._number(edits))
+            evidence.prior = max(evidence.prior, COMMON_EDIT)
+        for rule, edits in align_rules(lore.spellings).items():
+            self._evidence(rule, self._number(edits)).lore = LIKELY_EDIT
+
+    def build(self) -> tuple[list[str], EditTable]:
         """The segments, and their options: smoothed, pruned and packed."""
         ids = {"": 0} if "" in (segment for segment, _ in self.options) else {}
         segment_of = np.array([ids.setdefault(segment, len(ids)) for segment, _ in self.options])
-        costs = self._smoothed_costs()
+        costs = self._costs()
         kept = _cheapest_options(segment_of, costs[:, SEARCH])
         listed = list(self.options.items())
-        outputs = [listed[index][0][1].replace(START, "") for index in kept.tolist()]
-        edits = [listed[index][1][2] for index in kept.tolist()]
+        chosen = [listed[index] for index in kept.tolist()]
         return list(ids), EditTable(
             np.searchsorted(segment_of[kept], np.arange(len(ids) + 1)),
             costs[kept],
-            *_packed(outputs),
-            *_packed(edits),
+            *_pack([modern.replace(START, "") for (_, modern), _ in chosen]),
+            *_pack([evidence.edits for _, evidence in chosen]),
         )
 
-    def _smoothed_costs(self) -> np.ndarray:
-        counts, priors = np.array([entry[:2] for entry in self.options.values()]).T
-        totals = [(self.modern.get(m, 0), self.historical.get(h, 0)) for h, m in self.options]
-        smoothed = (counts + PSEUDO_COUNT * priors)[:, None] / (np.array(totals) + PSEUDO_COUNT)
-        floor = FLOOR * np.where(priors < COPY, priors, 0)
-        costs = -np.log(np.minimum(smoothed + floor[:, None], 1))
-        return np.column_stack((costs, (costs * SEARCH_MIX).sum(1)))
+    def _costs(self) -> np.ndarray:
+        counts, priors, lore = np.array(
+            [(e.count, e.prior, e.lore) for e in self.options.values()]
+        ).T
+        totals = np.array(
+            [(self.modern.get(m, 0), self.historical.get(h, 0)) for h, m in self.options]
+        )
+        pseudo_counts = EDIT_PSEUDO_COUNT * (priors + lore)
+        smoothed = (counts + pseudo_counts)[:, None] / (totals + EDIT_PSEUDO_COUNT)
+        floor = PRIOR_FLOOR * np.where(priors < COPY, priors, 0)
+        is_copy = np.array([_is_same_spelling(*option) for option in self.options])
+        costs = np.empty((len(counts), COLUMNS))
+        costs[:, [CHANNEL, DIRECT]] = -np.log(np.minimum(smoothed + floor[:, None], 1))
+        mix = (costs[:, [CHANNEL, DIRECT]] * (1 - DIRECT_SHARE, DIRECT_SHARE)).sum(1)
+        with np.errstate(divide="ignore"):
+            costs[:, SEARCH] = np.minimum(mix, -np.log(PRIOR_FLOOR * lore))
+            costs[:, PRIOR] = np.where(is_copy, 0, -np.log(np.maximum(priors, lore)))
+        costs[:, LORE] = np.where(is_copy, 0, np.where(lore > 0, 1, np.inf))
+        return costs
 
-    def _written(self, edits: Alignment) -> str:
+    def _evidence(self, option: Option, edits: str) -> _Evidence:
+        if option not in self.options:
+            self.options[option] = _Evidence(edits)
+        return self.options[option]
+
+    def _number(self, edits: Alignment) -> str:
         return "".join([chr(self.edit_ids.get(edit, UNSEEN_EDIT)) for edit in edits])
+
+
+def _is_same_spelling(historical: str, modern: str) -> bool:
+    if historical.isascii():
+        return historical == modern
+    return modern in (historical, unicodedata.normalize("NFKC", historical))
 
 
 def _cheapest_options(segment_of: np.ndarray, costs: np.ndarray) -> np.ndarray:
@@ -136,7 +202,7 @@ def _cheapest_options(segment_of: np.ndarray, costs: np.ndarray) -> np.ndarray:
     return order[rank < OPTIONS_PER_SEGMENT]
 
 
-def _packed(strings: list[str]) -> tuple[np.ndarray, np.ndarray]:
+def _pack(strings: list[str]) -> tuple[np.ndarray, np.ndarray]:
     return np.cumsum([0, *map(len, strings)]), encode(["".join(strings)])[:-1]
 
 
@@ -152,52 +218,58 @@ class EditModel:
     modern_letters: str
     modern_counts: dict[str, float]
     edit_ids: dict[Edit, int]
+    common_lore: Rules
 
     @classmethod
-    def learn(cls, alignments: list[tuple[Alignment, float]], modern_letters: str) -> "EditModel":
-        """From weighted alignments. The prior may write any of `modern_letters`."""
-        edits = dict.fromkeys(edit for alignment, _ in alignments for edit in alignment)
-        edit_ids = {edit: FIRST_EDIT_ID + number for number, edit in enumerate(edits)}
-        letters = frozenset(START + END + modern_letters + "".join(source for source, _ in edits))
-        counts = _Counts(edit_ids)
-        counts.observe(alignments)
-        counts.add_prior(prior_segments(letters), modern_letters)
-        segments, table = counts.table()
-        sequences = [i for alignment, _ in alignments for i in (*map(edit_ids.get, alignment), 0)]
+    def learn(cls, examples: list[Example], modern_letters: str, lore: Lore) -> "EditModel":
+        """The prior may write any of `modern_letters`."""
+        edits = dict.fromkeys(edit for example in examples for edit in example.alignment)
+        edit_ids = _number_items(edits, FIRST_EDIT_ID)
+        old_sides = [*edits, *align_rules(lore.common), *align_rules(lore.spellings)]
+        letters = frozenset(START + END + modern_letters + "".join(old for old, _ in old_sides))
+        builder = _TableBuilder(edit_ids)
+        builder.observe(examples)
+        builder.add_prior(prior_segments(letters), modern_letters, lore.common)
+        builder.add_lore(lore)
+        segments, table = builder.build()
+        sequences = [
+            number
+            for alignment, _, emphasis in examples
+            for number in (*map(edit_ids.get, alignment), 0) * (1 + int(np.sqrt(emphasis)))
+        ]
         return cls(
-            _numbered(segments),
+            _number_items(segments),
             table,
-            ngram_model(np.array(sequences, np.int64), JOINT_ORDER),
+            ngram_model(np.array(sequences, np.int64), SEGMENT_EDITS),
             letters,
             modern_letters,
-            {m: n for m, n in counts.modern.items() if len(m) <= LONGEST_PRIOR_OUTPUT},
+            {m: n for m, n in builder.modern.items() if len(m) <= LONGEST_LIGATURE},
             edit_ids,
+            lore.common,
         )
 
-    def prepare(self, words: Sequence[str]) -> tuple[EditTable, Lattices]:
+    def prepare(self, words: Sequence[str]) -> tuple[EditTable, Segmentations]:
         """A segment's options depend on that segment alone, so no word affects another."""
-        segments, table = self.segments, self.table
-        if new := set("".join(words)) - self.letters:
-            added, options = self._options_for(new)
-            segments = segments | _numbered(added, len(segments))
+        segments = self.segments
+        table = self.table
+        new_letters = set("".join(words)) - self.letters
+        if new_letters:
+            added, options = self._options_for(new_letters)
+            segments = segments | _number_items(added, len(segments))
             table = table.followed_by(options)
-        find, rows, first = segments.get, [], [0]
-        for word in words:
-            text = START + word + END
-            rows += [
-                find(text[at : at + length], -1) if at + length <= len(text) else -1
-                for at in range(len(text))
-                for length in range(MAX_EDITS + 1)
-            ]
-            first.append(first[-1] + len(text))
-        return table, Lattices(np.array(first), np.array(rows, np.int32).reshape(-1, MAX_EDITS + 1))
+        return table, _cut(words, segments, self._prefixes)
+
+    @cached_property
+    def _prefixes(self) -> frozenset[str]:
+        """What the longer segments start with."""
+        return frozenset(s[:length] for s in self.segments for length in range(2, len(s)))
 
     def _options_for(self, new_letters: set[str]) -> tuple[list[str], EditTable]:
-        counts = _Counts(self.edit_ids)
-        counts.modern = self.modern_counts
-        segments = prior_segments(self.letters | new_letters)
-        counts.add_prior([s for s in segments if new_letters & set(s)], self.modern_letters)
-        return counts.table()
+        builder = _TableBuilder(self.edit_ids)
+        builder.modern = self.modern_counts
+        segments = [s for s in prior_segments(self.letters | new_letters) if new_letters & set(s)]
+        builder.add_prior(segments, self.modern_letters, self.common_lore)
+        return builder.build()
 
     def state(self) -> dict[str, Any]:
         return {
@@ -211,21 +283,39 @@ class EditModel:
         }
 
     @classmethod
-    def restored(cls, state: dict[str, Any]) -> "EditModel":
+    def restored(cls, state: dict[str, Any], lore: Lore) -> "EditModel":
         table = EditTable(**state["table"])
         require_offsets(table.first, len(state["segments"]), len(table.costs))
         require_offsets(table.output_first, len(table.costs), len(table.outputs))
         require_offsets(table.edit_first, len(table.costs), len(table.edits))
+        missing = COLUMNS - table.costs.shape[1]  # format 2 lacks the last ones
+        costs = np.pad(table.costs, ((0, 0), (0, missing)), constant_values=np.inf)
         return cls(
-            _numbered(state["segments"]),
-            table,
+            _number_items(state["segments"]),
+            table._replace(costs=costs),
             Automaton.restored(state["joint"]),
             frozenset(state["letters"]),
             state["modern_letters"],
             state["modern_counts"],
-            _numbered(map(tuple, state["edits"]), FIRST_EDIT_ID),
+            _number_items(map(tuple, state["edits"]), FIRST_EDIT_ID),
+            lore.common,
         )
 
 
-def _numbered(items: Iterable[Any], start: int = 0) -> dict[Any, int]:
+def _cut(words: Sequence[str], segments: Mapping[str, int], prefixes: Set[str]) -> Segmentations:
+    texts = [START + word + END for word in words]
+    text = "".join(texts)  # no segment has END before START, so none reaches into the next word
+    columns = [np.full(len(text), segments.get("", -1), np.int32)]
+    starts: Sequence[int] = range(len(text))
+    while starts:
+        length = len(columns)
+        pieces = [text[at : at + length] for at in starts]
+        columns.append(np.full(len(text), -1, np.int32))
+        columns[length][starts] = list(map(segments.get, pieces, repeat(-1)))
+        goes_on = map(prefixes.__contains__, pieces) if length > 1 else map(END.__ne__, pieces)
+        starts = list(compress(starts, goes_on))
+    return Segmentations(np.cumsum([0, *map(len, texts)]), np.stack(columns, 1))
+
+
+def _number_items(items: Iterable[Any], start: int = 0) -> dict[Any, int]:
     return {item: number for number, item in enumerate(items, start)}

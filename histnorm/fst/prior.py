@@ -1,33 +1,26 @@
 """The prior on spelling: P(historical | modern) before any pair is seen.
 
-Letters of any script can be copied, doubled and accented. The rest is lore of the Latin alphabet.
+Letters of any script can be copied, doubled and accented. The rest comes from the tables of lore.
 """
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
+from functools import lru_cache
+from itertools import product
 
-from histnorm.data.alignment import Edit, base_letter
-from histnorm.fst.automata import END
-
-START = "\x02"  # stands before each word
-
-# The prior probability of each kind of edit, with an example as historical → modern.
-COPY = 0.8
-SAME_BASE = 0.08  # ſ → s, a → á
-RELATED = 0.02  # v → u
-VOWEL = 0.004  # e → a
-OTHER = 0.0004  # r → t
-DOUBLED = 0.02  # ll → l, and l → ll
-MARKED = 0.2  # u with a combining e → ü
-NASAL = 0.03  # ē → en
-SILENT = 0.006  # e or h, added or dropped
-EXTRA_MARK = 0.02  # an accent or apostrophe that the modern word lacks
-EXTRA = 0.0004  # any other letter that it lacks
-MISSING = 0.002  # a letter that only the modern word has
+from histnorm.constants import (
+    ANY_EDIT,
+    COMMON_EDIT,
+    COPY,
+    LIKELY_EDIT,
+    LOST_LETTER,
+    RARE_EDIT,
+)
+from histnorm.data.alignment import Edit, align, base_letter
+from histnorm.data.lore import END, START, Rule, Rules
 
 SILENT_LETTERS = "eh"
 NASAL_MARKS = "\u0303\u0304"  # a tilde or macron abbreviates m or n
-RELATED_LETTERS = ("uvw", "ijy", "ckq", "szc", "sß", "bp", "dt", "gk", "fv", "bv", "mn", "dð", "tþ")
 VOWELS = frozenset("aeiouyæøœ")
 
 Alignment = tuple[Edit, ...]
@@ -42,47 +35,64 @@ def prior_segments(letters: Iterable[str]) -> list[str]:
     return ["", *letters, *pairs]
 
 
-def prior(segment: str, modern_letters: str) -> Options:
+def prior(segment: str, modern_letters: str, related: Container[Edit]) -> Options:
     """What a historical segment of up to two symbols may stand for, and how probably."""
     if not segment:
         for modern in modern_letters:
-            yield (("", modern),), SILENT if modern in SILENT_LETTERS else MISSING
+            yield (("", modern),), RARE_EDIT if modern in SILENT_LETTERS else LOST_LETTER
     elif segment in (START, END):
         yield ((segment, segment),), COPY
     elif len(segment) == 1:
-        yield from _letter_options(segment, modern_letters)
+        yield from _letter_options(segment, modern_letters, related)
     else:
         yield from _pair_options(segment[0], segment[1], modern_letters)
 
 
-def _letter_options(letter: str, modern_letters: str) -> Options:
-    base, last = base_letter(letter), unicodedata.normalize("NFD", letter)[-1]
-    extra = SILENT if letter in SILENT_LETTERS else EXTRA
+@lru_cache(maxsize=8)
+def align_rules(rules: Rules) -> dict[Rule, Alignment]:
+    """With each s also as ſ. A rule for a whole word is no edit: see `Rewrites`."""
+    variants = [
+        Rule("".join(letters), rule.new)
+        for rule in rules
+        if not rule.is_whole_word
+        for letters in product(*("sſ" if letter == "s" else letter for letter in rule.old))
+    ]
+    bare = [(old.strip(START + END), new.strip(START + END)) for old, new in variants]
+    return dict(zip(variants, map(tuple, align(bare)), strict=True))
+
+
+def _letter_options(letter: str, modern_letters: str, related: Container[Edit]) -> Options:
+    base = base_letter(letter)
+    has_bar = unicodedata.normalize("NFD", letter)[-1] in NASAL_MARKS
+    extra = RARE_EDIT if letter in SILENT_LETTERS else ANY_EDIT
     yield ((letter, letter),), COPY
-    yield ((letter, ""),), extra if letter.isalnum() else EXTRA_MARK
+    yield ((letter, ""),), extra if letter.isalnum() else COMMON_EDIT
     if len(base) > 1:  # a ligature
-        yield ((letter, base),), SAME_BASE
-    for nasal in "mn" if last in NASAL_MARKS else "":
-        yield ((letter, base + nasal),), NASAL
+        yield ((letter, base),), LIKELY_EDIT
+    for nasal in "mn" if has_bar else "":
+        yield ((letter, base + nasal),), COMMON_EDIT
     for modern in modern_letters:
         if modern != letter:
-            yield ((letter, modern),), _substitution(base, base_letter(modern))
+            is_shape = unicodedata.normalize("NFKC", letter) == modern  # such as ſ
+            probability = (
+                LIKELY_EDIT if is_shape else _substitution(base, base_letter(modern), related)
+            )
+            # A bar is a letter, and is not simply dropped.
+            yield ((letter, modern),), min(probability, RARE_EDIT) if has_bar else probability
         if base_letter(modern) == base:
-            yield ((letter, modern), ("", modern)), DOUBLED
+            yield ((letter, modern), ("", modern)), COMMON_EDIT
 
 
 def _pair_options(letter: str, second: str, modern_letters: str) -> Options:
     base = base_letter(letter)
     for modern in (modern for modern in modern_letters if base_letter(modern) == base):
         if second == letter:
-            yield ((letter, modern), (letter, "")), DOUBLED
+            yield ((letter, modern), (letter, "")), COMMON_EDIT
         if unicodedata.combining(second) and modern != base:
-            yield ((letter, modern), (second, "")), MARKED
+            yield ((letter, modern), (second, "")), LIKELY_EDIT
 
 
-def _substitution(historical: str, modern: str) -> float:
-    if historical == modern:
-        return SAME_BASE
-    if historical and modern and any(historical in g and modern in g for g in RELATED_LETTERS):
-        return RELATED
-    return VOWEL if historical in VOWELS and modern in VOWELS else OTHER
+def _substitution(historical: str, modern: str, related: Container[Edit]) -> float:
+    if historical == modern or (historical, modern) in related:
+        return COMMON_EDIT
+    return RARE_EDIT if historical in VOWELS and modern in VOWELS else ANY_EDIT

@@ -6,9 +6,9 @@ import numpy as np
 
 from histnorm.fst.automata import Automaton, advance, onward_symbols, symbol_bit
 from histnorm.fst.compiled import in_place, inlined
-from histnorm.fst.edits import SEARCH, EditTable, Lattices
+from histnorm.fst.edits import SEARCH, EditTable, Segmentations
 
-INSERTIONS = 2  # in a row, apart from those inside a learned segment
+INSERTIONS = 2  # in a row, apart from those inside a segment
 HASH_BASE = 1000003  # of the rolling hash by which equal outputs are merged
 
 
@@ -36,10 +36,10 @@ class Beams(NamedTuple):
 
 
 def best_outputs(
-    table: EditTable, lattices: Lattices, automaton: Automaton, search: Search
+    table: EditTable, cuts: Segmentations, automaton: Automaton, search: Search
 ) -> tuple[np.ndarray, np.ndarray]:
     """All words' outputs, each ending in 0, and their number by word."""
-    sizes = np.diff(lattices.first)
+    sizes = np.diff(cuts.first)
     shape, longest_output = (sizes.max() + 1, search.width), 2 * sizes.max() + 8
     beams = Beams(
         scores=np.empty(shape),
@@ -54,14 +54,14 @@ def best_outputs(
     )
     found = np.zeros(search.keep * (2 * sizes + 8).sum(), np.int32)
     counts = np.zeros(len(sizes), np.int64)
-    used = _search_words(table, lattices, automaton, search, beams, found, counts)
+    used = _search_words(table, cuts, automaton, search, beams, found, counts)
     return found[:used], counts
 
 
 @in_place
 def _search_words(
     table: EditTable,
-    lattices: Lattices,
+    cuts: Segmentations,
     automaton: Automaton,
     search: Search,
     beams: Beams,
@@ -70,7 +70,7 @@ def _search_words(
 ) -> int:
     used = 0
     for word in range(len(counts)):
-        segments = lattices.segments[lattices.first[word] : lattices.first[word + 1]]
+        segments = cuts.segments[cuts.first[word] : cuts.first[word + 1]]
         size = len(segments)
         beams.scores[: size + 1], beams.bounds[: size + 1] = np.inf, np.inf
         beams.scores[0, 0], beams.states[0, 0] = 0.0, automaton.start

@@ -2,23 +2,34 @@
 
 import numpy as np
 
+from histnorm.constants import BEAM_MARGIN
 from histnorm.fst.automata import Automaton, advance, starts_of
 from histnorm.fst.compiled import in_place, inlined
-from histnorm.fst.edits import CHANNEL, DIRECT, EditTable, Lattices
+from histnorm.fst.edits import (
+    CHANNEL,
+    COLUMNS,
+    DIRECT,
+    LORE,
+    PRIOR,
+    SEARCH,
+    EditTable,
+    Segmentations,
+)
 
 IMPOSSIBLE = 60.0  # the cost of a pair that no edits connect
-MARGIN = 15.0  # how far a path may fall behind the best one at its source position
+JOINT = SEARCH  # in the result, this column has the cost in the joint model
 
 
 def spelling_costs(
-    table: EditTable, lattices: Lattices, joint: Automaton, owner: np.ndarray, symbols: np.ndarray
+    table: EditTable, cuts: Segmentations, joint: Automaton, owner: np.ndarray, symbols: np.ndarray
 ) -> np.ndarray:
-    """For each candidate: its best segmentation's cost in each direction, and the joint
-    n-gram model's cost of the first one's edits."""
-    starts, result = starts_of(symbols), np.full((len(owner), 3), IMPOSSIBLE)
-    shape = np.diff(lattices.first).max() + 1, np.diff(starts).max() + 1, 2
+    """[candidate, column]: its best segmentation's cost by each column of the table, and the joint
+    n-gram model's cost of the edits that are best by CHANNEL."""
+    starts = starts_of(symbols)
+    result = np.full((len(owner), COLUMNS), IMPOSSIBLE)
+    shape = np.diff(cuts.first).max() + 1, np.diff(starts).max() + 1, COLUMNS
     chart = np.empty(shape), np.zeros(shape, np.int64), np.zeros(sum(shape), np.int64)
-    _score_all(table, _by_initial(table), lattices, joint, owner, symbols, starts, chart, result)
+    _score_all(table, _by_initial(table), cuts, joint, owner, symbols, starts, chart, result)
     return result
 
 
@@ -34,7 +45,7 @@ def _by_initial(table: EditTable) -> tuple[np.ndarray, np.ndarray]:
 def _score_all(
     table: EditTable,
     by_initial: tuple[np.ndarray, np.ndarray],
-    lattices: Lattices,
+    cuts: Segmentations,
     joint: Automaton,
     owner: np.ndarray,
     symbols: np.ndarray,
@@ -42,17 +53,20 @@ def _score_all(
     chart: tuple[np.ndarray, np.ndarray, np.ndarray],
     result: np.ndarray,
 ) -> None:
-    best, came_by, path = chart  # [read, written, direction], [read, written, option and its read]
+    best, came_by, path = chart  # [read, written, column], [read, written, option and its read]
     for n, word in enumerate(owner):
-        segments = lattices.segments[lattices.first[word] : lattices.first[word + 1]]
+        segments = cuts.segments[cuts.first[word] : cuts.first[word + 1]]
         candidate = symbols[starts[n] : starts[n + 1]]
         _fill(table, by_initial, segments, candidate, best, came_by)
         i, j = len(segments), len(candidate)
         if best[i, j, CHANNEL] == np.inf:
             continue
-        result[n, 0], result[n, 1] = best[i, j, CHANNEL], best[i, j, DIRECT]
+        for column in (CHANNEL, DIRECT):
+            result[n, column] = best[i, j, column]
+        for column in (PRIOR, LORE):
+            result[n, column] = min(best[i, j, column], IMPOSSIBLE)
         start = _trace_back(table, came_by, i, j, path)
-        result[n, 2] = _joint_cost(table, joint, path[start:])
+        result[n, JOINT] = _joint_cost(table, joint, path[start:])
 
 
 @inlined
@@ -94,7 +108,7 @@ def _fill(
         for j in range(len(candidate)):
             cheapest = min(cheapest, best[i, j, CHANNEL])
         for j in range(len(candidate)):
-            if best[i, j, CHANNEL] > cheapest + MARGIN or best[i, j, CHANNEL] == np.inf:
+            if best[i, j, CHANNEL] > cheapest + BEAM_MARGIN or best[i, j, CHANNEL] == np.inf:
                 continue
             for read in range(int(i == 0), segments.shape[1]):
                 if segments[i, read] >= 0:
@@ -127,7 +141,8 @@ def _relax(
         if best[i, j, CHANNEL] + table.costs[option, CHANNEL] < to[CHANNEL]:
             to[CHANNEL] = best[i, j, CHANNEL] + table.costs[option, CHANNEL]
             came_by[i + read, end, 0], came_by[i + read, end, 1] = option, read
-        to[DIRECT] = min(to[DIRECT], best[i, j, DIRECT] + table.costs[option, DIRECT])
+        for column in (DIRECT, PRIOR, LORE):
+            to[column] = min(to[column], best[i, j, column] + table.costs[option, column])
 
 
 @inlined

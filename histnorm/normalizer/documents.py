@@ -55,7 +55,7 @@ class FileNormalizer:
         options = replace(self.options, output_suffix="" if same else suffix)
         document = open_document(source, options, self.kind)
         wanted = max(options.alternatives, self.review.alternatives if self.review else 0)
-        passages = _reported(document, on_progress) if on_progress else document.passages()
+        passages = _report_reading(document, on_progress) if on_progress else document.passages()
         decided = decide(self.model, passages, replace(self.policy, alternatives=wanted))
         return export(document, self.review.record(decided) if self.review else decided, self.to)
 
@@ -64,7 +64,8 @@ class FileNormalizer:
     ) -> bool:
         """One file, wholly or not at all. None is standard output. False if the target was kept."""
         with open_source(path, self.encoding) as source:
-            meter, size = Meter(report or silent), source.size / 1e6
+            meter = Meter(report or silent)
+            size = source.size / 1e6
 
             def on_progress(share: float) -> None:
                 meter.update(f"{source.name}: {share * size:,.1f} of {size:,.1f} MB", share)
@@ -79,7 +80,8 @@ class FileNormalizer:
 
     def signature(self) -> str:
         """Stands for all that decides an output besides the input, or is "" if nothing can."""
-        if self.review or not (file := file_of(self.model)):
+        file = file_of(self.model)
+        if self.review or not file:
             return ""
         asked = [asdict(self.policy), asdict(self.options), self.kind, self.encoding, self.to]
         return short_hash([__version__, checksum(file), asked])
@@ -102,10 +104,11 @@ def reading_text(path: Path, encoding: str, language: str) -> str:
     return "".join(parts)
 
 
-def _reported(document: Format, on_progress: Callable[[float], None]) -> Iterator[Passage]:
+def _report_reading(document: Format, on_progress: Callable[[float], None]) -> Iterator[Passage]:
     unreported = 0
     for passage in document.passages():
         yield passage
-        if (unreported := unreported + len(passage.text) + 1) > CHARACTERS_BETWEEN_REPORTS:
+        unreported += len(passage.text) + 1
+        if unreported > CHARACTERS_BETWEEN_REPORTS:
             on_progress(min(1, document.share_read()))
             unreported = 0

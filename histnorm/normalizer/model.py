@@ -15,13 +15,16 @@ from histnorm.formats.passages import Decided, Passage
 from histnorm.formats.rewriting import by_segment
 from histnorm.formats.text import paragraphs, rewrite
 from histnorm.formats.words import token_passages
-from histnorm.normalizer.capitals import CapitalRules, Capitals
-from histnorm.normalizer.deciding import SPARE_CANDIDATES, Decider, Policy
-from histnorm.normalizer.repertoire import Repertoire
-from histnorm.normalizer.strangeness import warn_if_strange
-from histnorm.normalizer.vocabulary import Vocabulary
-from histnorm.systems.base import Ranking, Runtime, Sentences, System
+from histnorm.normalizer.deciding import Policy
+from histnorm.normalizer.pipeline import Pipeline
+from histnorm.normalizer.scoring import WordScorer
+from histnorm.normalizer.truecasing import CapitalRules, Truecaser
+from histnorm.normalizer.unfamiliar import warn_if_unfamiliar
+from histnorm.normalizer.vocabulary import TrainingVocabulary
+from histnorm.normalizer.word_forms import WordForms
+from histnorm.systems.base import Runtime, System
 from histnorm.systems.storage import load_system, save_system, stored_pairs
+from histnorm.systems.text import Scores, Text, TextScorer
 
 logger = logging.getLogger("histnorm")
 
@@ -49,7 +52,7 @@ class Parts(NamedTuple):
 
     name: str
     system: System
-    repertoire: Repertoire
+    vocabulary: TrainingVocabulary
     estimate: dict[str, float] | None
     caveat: str
     pairs: Sequence[Sentence]
@@ -66,27 +69,39 @@ class Normalizer:
         self,
         name: str,
         system: System,
-        repertoire: Repertoire,
+        vocabulary: TrainingVocabulary,
         estimate: dict[str, float] | None,
         caveat: str = "",
         pairs: Sequence[Sentence] = (),
         capitals: CapitalRules | None = None,
     ) -> None:
-        self.system, self.estimate = name, estimate
-        self._system, self._repertoire, self._caveat = system, repertoire, caveat
-        self._pairs, self._capitals = pairs, Capitals(system.lexicon, capitals)
+        self.system = name
+        self.estimate = estimate
+        self._system = system
+        self._vocabulary = vocabulary
+        self._caveat = caveat
+        self._pairs = pairs
+        self._truecaser = Truecaser(system.lexicon, capitals)
         self._file: Path | None = None  # that it was loaded from
-        self._vocabulary = Vocabulary(repertoire, repertoire.changes_words and name != "identity")
+        changes_words = vocabulary.changes_words and name != "identity"
+        scorer = self._scorer(0) if changes_words else WordScorer
+        self._word_forms = WordForms(vocabulary, changes_words, scorer.lore, scorer.abbreviations)
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Normalizer, tuple(parts_of(self))
 
     def normalize(
-        self, text: str, *, threshold: float = 0.0, exceptions: Mapping[str, str] | None = None
+        self,
+        text: str,
+        *,
+        threshold: float = 0.0,
+        exceptions: Mapping[str, str] | None = None,
+        keep_abbreviations: bool = False,
     ) -> str:
         """The text with modern spellings, and its whitespace and punctuation as they were."""
-        return "".join(rewrite(decide(self, _passages(text), _policy(0, threshold, exceptions))))
+        policy = _policy(0, threshold, exceptions, keep_abbreviations)
+        return "".join(rewrite(decide(self, _passages(text), policy)))
 
     def tokens(
         self,
@@ -95,12 +110,15 @@ class Normalizer:
         alternatives: int = 0,
         threshold: float = 0.0,
         exceptions: Mapping[str, str] | None = None,
+        keep_abbreviations: bool = False,
     ) -> list[Token]:
         """The text's words, with character offsets and the next best `alternatives`."""
-        found, policy = [], _policy(alternatives, threshold, exceptions)
+        policy = _policy(alternatives, threshold, exceptions, keep_abbreviations)
+        found = []
         for passage, decisions in decide(self, _passages(text), policy):
             for d in decisions:
-                start, end = (passage.segments[0].place + at for at in (d.start, d.end))
+                start = passage.segments[0].place + d.start
+                end = passage.segments[0].place + d.end
                 token = Token(
                     text[start:end], d.normalized, start, end, d.confidence, d.alternatives
                 )
@@ -114,26 +132,29 @@ class Normalizer:
         *,
         threshold: float = 0.0,
         exceptions: Mapping[str, str] | None = None,
+        keep_abbreviations: bool = False,
     ) -> list[str]:
         """One normalization for each token of a text that is already tokenized."""
         require(not isinstance(words, str), "words", "a list; for a string, use normalize", words)
         passages = token_passages(strings(words, "words"))
-        decided = decide(self, passages, _policy(0, threshold, exceptions))
+        decided = decide(self, passages, _policy(0, threshold, exceptions, keep_abbreviations))
         return [decision.normalized for passage in decided for _, decision in by_segment(*passage)]
 
     def save(self, path: str | PathLike[str]) -> None:
         notes = {
-            "repertoire": asdict(self._repertoire),
+            "repertoire": asdict(self._vocabulary),
             "estimate": self.estimate,
             "caveat": self._caveat,
             "keeps_pairs": bool(self._pairs),
-            "capitals": asdict(self._capitals.rules),
+            "capitals": asdict(self._truecaser.rules),
         }
         save_system(as_path(path), self.system, self._system, notes, True, self._pairs)
 
-    def _predict(self, sentences: Sentences, alternatives: int) -> list[Ranking]:
-        with self._lock:  # a system need not be safe for threads
-            return self._system.predict(sentences, alternatives)
+    def _scorer(self, alternatives: int) -> TextScorer:
+        if isinstance(self._system, TextScorer):
+            return self._system
+        answers = self._vocabulary.answers if self.system != "identity" else {}
+        return WordScorer(self._system, answers, alternatives)
 
 
 def load(path: str | PathLike[str]) -> Normalizer:
@@ -144,10 +165,11 @@ def load(path: str | PathLike[str]) -> Normalizer:
             f"{path}: the weights of a benchmark run; make a model with histnorm train"
         )
     try:
-        repertoire, caveat = Repertoire(**notes["repertoire"]), notes.get("caveat", "")
+        vocabulary = TrainingVocabulary(**notes["repertoire"])
+        caveat = notes.get("caveat", "")
         pairs = stored_pairs(as_path(path)) if notes.get("keeps_pairs") else ()
-        capitals = CapitalRules(**notes.get("capitals", {}))
-        model = Normalizer(name, system, repertoire, notes["estimate"], caveat, pairs, capitals)
+        capitals = CapitalRules.restored(notes.get("capitals", {}))
+        model = Normalizer(name, system, vocabulary, notes["estimate"], caveat, pairs, capitals)
     except (AttributeError, KeyError, TypeError) as error:
         raise HistnormError(f"{path}: damaged, or not a histnorm model") from error
     if caveat:
@@ -156,15 +178,21 @@ def load(path: str | PathLike[str]) -> Normalizer:
     return model
 
 
-def decide(model: Normalizer, passages: Iterable[Passage], policy: Policy) -> Iterator[Decided]:
+def decide(
+    model: Normalizer, passages: Iterable[Passage], policy: Policy, warn: bool = True
+) -> Iterator[Decided]:
     """Each passage with the decisions on its words. Like what follows, it is not public."""
-    system = model._system
-    spare = 0 if system.neural else SPARE_CANDIDATES
-    decider = Decider(
-        model._vocabulary, model._predict, policy, spare, system.lexicon, model._capitals
-    )
-    yield from decider.decide(passages)
-    warn_if_strange(system, decider.sample, model._repertoire.language)
+    scorer = model._scorer(policy.alternatives)
+
+    def score(text: Text) -> Scores:
+        with model._lock:  # a system need not be safe for threads
+            return scorer.score_text(text)
+
+    pipeline = Pipeline(model._word_forms, policy)
+    yield from pipeline.run(passages, score, model._truecaser)
+    if warn:
+        pipeline.warn()
+        warn_if_unfamiliar(model._system, pipeline.first_words, model._vocabulary.language)
 
 
 def file_of(model: Normalizer) -> Path | None:
@@ -172,13 +200,20 @@ def file_of(model: Normalizer) -> Path | None:
 
 
 def parts_of(model: Normalizer) -> Parts:
-    further = model.estimate, model._caveat, model._pairs, model._capitals.rules
-    return Parts(model.system, model._system, model._repertoire, *further)
+    return Parts(
+        model.system,
+        model._system,
+        model._vocabulary,
+        model.estimate,
+        model._caveat,
+        model._pairs,
+        model._truecaser.rules,
+    )
 
 
 def checked_words(model: Normalizer) -> list[str]:
     """Those that it learned from the checked rows of review sheets."""
-    return model._repertoire.checked
+    return model._vocabulary.checked
 
 
 def _passages(text: str) -> Iterator[Passage]:
@@ -186,5 +221,12 @@ def _passages(text: str) -> Iterator[Passage]:
     return paragraphs([text])
 
 
-def _policy(alternatives: int, threshold: float, exceptions: Mapping[str, str] | None) -> Policy:
-    return Policy(alternatives, threshold, {} if exceptions is None else exceptions)
+def _policy(
+    alternatives: int,
+    threshold: float,
+    exceptions: Mapping[str, str] | None,
+    keep_abbreviations: bool,
+) -> Policy:
+    return Policy(
+        alternatives, threshold, {} if exceptions is None else exceptions, keep_abbreviations
+    )

@@ -17,7 +17,9 @@ class Meter:
 
     def update(self, message: str, share_done: float) -> None:
         now = time.monotonic()
-        started, share_then = self._first = self._first or (now, share_done)
+        if self._first is None:
+            self._first = (now, share_done)
+        started, share_then = self._first
         if share_then < share_done < 1:
             seconds = (now - started) * (1 - share_done) / (share_done - share_then)
             left = f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
@@ -25,8 +27,9 @@ class Meter:
         self.report(message)
 
 
-def fetched(files: Sequence[DataFile], what: str, report: Report) -> list[Path]:
-    meter, paths = Meter(report), []
+def download(files: Sequence[DataFile], what: str, report: Report) -> list[Path]:
+    meter = Meter(report)
+    paths = []
     for done, file in enumerate(files):
         meter.update(f"fetching {what}, {done + 1} of {len(files)}", done / len(files))
         paths.append(file.fetch())

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 import regex
 
+from histnorm.constants import LONGEST_ABBREVIATION, SHORTEST_STEM
+from histnorm.data.abbreviations import unify_signs
 from histnorm.data.pairs import MAX_TOKEN_LENGTH
-from histnorm.data.spelling import APOSTROPHES, GAP_MARKS, plain_letters
+from histnorm.data.spelling import APOSTROPHES, GAP_MARKS, plain_letters, without_ligatures
 from histnorm.data.tokenizer import (
     ADDRESS,
     CATCHWORD_AHEAD,
@@ -17,12 +19,13 @@ from histnorm.data.tokenizer import (
     any_of,
 )
 from histnorm.normalizer import shapes
-from histnorm.normalizer.casing import BRACKET
-from histnorm.normalizer.repertoire import Repertoire, script
+from histnorm.normalizer.case_transfer import BRACKET
+from histnorm.normalizer.vocabulary import TrainingVocabulary, script
 
 SUPERSCRIPT = regex.compile(r"[\p{dt=Super}--\p{N}]", regex.V1)
 LOST = rf"(?:{any_of(GAP_MARKS)}|[\[(〈⟨][.…?\- {GAP_MARKS}]++[\])〉⟩])"
-LOST_BEFORE, LOST_AFTER = regex.compile(f"(?<={LOST})"), regex.compile(LOST)
+LOST_BEFORE = regex.compile(f"(?<={LOST})")
+LOST_AFTER = regex.compile(LOST)
 FULL_STOP = regex.compile(r"\s*\.(?!\.)")
 BEFORE_NUMBER = regex.compile(r"\s*\.(?:[,;:]|\s*(?:\d|[IVXLC]{2,}\b|[ivxlcj]+\.))")
 BEFORE_LOWER_CASE = regex.compile(r"\s*\. ?\p{Ll}")
@@ -43,6 +46,8 @@ class Allows(Enum):
     PLAIN_LETTERS = auto()  # ſ to s, or another accent
     SAME_START = auto()  # and it does not grow
     SAME_END = auto()
+    NO_MORE_LETTERS = auto()  # or else the same end
+    ANYTHING = auto()  # the shape is only a cue, which the system weighs
 
 
 class Guard(NamedTuple):
@@ -52,17 +57,30 @@ class Guard(NamedTuple):
     allows: Allows = Allows.NOTHING
 
     def admits(self, word: str, candidate: str) -> bool:
-        old, new = plain_letters(word), plain_letters(candidate)
-        if old == new or self.allows in (Allows.NOTHING, Allows.PLAIN_LETTERS):
-            return old == new
-        old, new = old.translate(VARIANT_LETTERS), new.translate(VARIANT_LETTERS)
+        old = plain_letters(word)
+        new = plain_letters(candidate)
+        if old == new or self.allows is Allows.ANYTHING:
+            return True
+        if self.allows in (Allows.NOTHING, Allows.PLAIN_LETTERS):
+            return False
+        old = old.translate(VARIANT_LETTERS)
+        new = new.translate(VARIANT_LETTERS)
+        if self.allows is Allows.NO_MORE_LETTERS and len(new) < len(old):
+            return True
         if self.allows is Allows.SAME_START:
             return old[:1] == new[:1] and len(new) <= len(old)
         return old[-1:] == new[-1:]
 
 
-ABBREVIATION, NUMERAL, DAMAGED = Guard("abbreviation"), Guard("numeral"), Guard("damaged")
-OPEN_START, OPEN_END = Guard("fragment", Allows.SAME_START), Guard("fragment", Allows.SAME_END)
+ABBREVIATION = Guard("abbreviation")
+LIKE_ABBREVIATION = Guard("abbreviation", Allows.ANYTHING)
+NUMERAL = Guard("numeral")
+LIKE_NUMERAL = Guard("numeral", Allows.ANYTHING)
+DAMAGED = Guard("damaged")
+OTHER_SCRIPT = Guard("other script")
+OPEN_START = Guard("fragment", Allows.SAME_START)
+OPEN_END = Guard("fragment", Allows.SAME_END)
+FIRST_PART = Guard("fragment", Allows.NO_MORE_LETTERS)  # of a compound: Erd- is not Erde-
 TOO_LONG = Guard("too long")
 PIECE = Guard("fragment", Allows.PLAIN_LETTERS)
 
@@ -70,30 +88,38 @@ PIECE = Guard("fragment", Allows.PLAIN_LETTERS)
 class Protection:
     """The rules, and the training pairs that overrule them."""
 
-    def __init__(self, repertoire: Repertoire, key_of: Callable[[str], str]) -> None:
+    def __init__(self, vocabulary: TrainingVocabulary, key_of: Callable[[str], str]) -> None:
         self._key_of = key_of
-        self._scripts, self._characters = set(repertoire.scripts), set(repertoire.characters)
-        self._irregular = set(map(key_of, repertoire.irregular))
-        self._changed = set(repertoire.changed)
+        self._scripts = set(vocabulary.scripts)
+        self._characters = set(vocabulary.characters)
+        self._irregular = set(map(key_of, vocabulary.irregular))
+        self._changed = set(vocabulary.changed)
 
-    def is_taught(self, word: str) -> bool:
+    def was_changed(self, word: str) -> bool:
         return self._key_of(word) in self._changed
 
-    def by_shape(self, word: str) -> Guard | None:
-        """What holds wherever the token stands."""
-        key, letters = self._key_of(word), any(map(str.isalpha, word))
+    def by_shape(self, word: str, has_sign: bool) -> Guard | None:
+        """What holds wherever the token stands. `has_sign`: one that the system can write out."""
+        word = without_ligatures(word)
+        key = self._key_of(word)
+        letters = any(map(str.isalpha, word))
         if key in self._irregular and (letters or key in self._changed):
             return None
         if ADDRESS.fullmatch(word):
             return Guard("address")
+        if has_sign and not letters:
+            return None
         if any(map(str.isdecimal, word)) or not letters:
             return Guard("number")
         if not any(c.isalpha() and script(c) in self._scripts for c in word):
-            return Guard("other script")
+            return OTHER_SCRIPT
         if len(word) > MAX_TOKEN_LENGTH:
             return TOO_LONG
+        if has_sign and not any(mark in GAP_MARKS + UNREADABLE for mark in unify_signs(word)):
+            return self._still_abbreviated(word)
         if any(mark in GAP_MARKS + UNREADABLE for mark in word):
-            return ABBREVIATION if all(len(part) < 3 for part in word.split(".")) else DAMAGED
+            has_initials = all(len(part) < SHORTEST_STEM for part in word.split("."))
+            return ABBREVIATION if has_initials else DAMAGED
         if "^" in word or not self._characters.issuperset(SUPERSCRIPT.findall(word)):
             return ABBREVIATION
         return self._clipped(word) or self._bare(BRACKET.sub("", word))
@@ -102,7 +128,7 @@ class Protection:
         """Whether `by_place` has something to say even between two spaces."""
         return bool(shapes.ROMAN.fullmatch(word)) and len(word) == 1
 
-    def by_place(self, text: str, word: Word) -> Guard | None:
+    def by_place(self, text: str, word: Word, has_sign: bool) -> Guard | None:
         """What follows from the marks around the word."""
         start, end, letters = word
         if LOST_BEFORE.match(text, start) or LOST_AFTER.match(text, end):
@@ -111,37 +137,52 @@ class Protection:
             return Guard("catchword")
         if EDITORS_REMARK.match(text, start):
             return Guard("editor's remark")
-        if AFTER_DROP_CAPITAL.match(text, start) and not self.is_taught(letters):
+        if AFTER_DROP_CAPITAL.match(text, start) and not self.was_changed(letters):
             return PIECE
         if not letters[-1].isalpha() and self._key_of(letters) in self._irregular:
             return None
-        before, after = text[max(0, start - 1) : start], text[end : end + 1]
-        if FULL_STOP.match(text, end) and (guard := self._before_full_stop(text, word)):
+        before = text[max(0, start - 1) : start]
+        after = text[end : end + 1]
+        guard = self._before_full_stop(text, word) if FULL_STOP.match(text, end) else None
+        if guard and not has_sign:
             return guard
-        if shapes.is_one_letter(letters):
+        if shapes.is_one_letter(letters) and not has_sign:
             if before == "." or after in (")", "]"):
                 return ABBREVIATION
             numeral = letters in "IVXLCDM" and letters not in self._changed
             if numeral and not SENTENCE_START.match(text, start):
                 return NUMERAL
-        if hyphen := HYPHEN_AFTER.match(text, end):
-            return None if hyphen[1] and self.is_taught(letters) else OPEN_END
+        hyphen = HYPHEN_AFTER.match(text, end)
+        if hyphen and not hyphen[1]:
+            return OPEN_END
+        if hyphen:
+            return None if has_sign or self.was_changed(letters) else FIRST_PART
         if HYPHEN_BEFORE.match(text, start):
             return OPEN_START
-        glued = ((before + letters[0]).isalpha() and before) or (
-            (letters[-1] + after).isalpha() and after
-        )
-        return PIECE if glued and not self.is_taught(letters) else None
+        glued_before = before.isalpha() and letters[0].isalpha()
+        glued_after = after.isalpha() and letters[-1].isalpha()
+        glued = glued_before or glued_after
+        return PIECE if glued and not self.was_changed(letters) else None
+
+    def _still_abbreviated(self, word: str) -> Guard | None:
+        """Today's spelling has these too: M^r, N^o, XV^e."""
+        flat = unify_signs(word).replace("^", "")
+        if flat == unify_signs(word):
+            return None
+        if shapes.ROMAN_ORDINAL.fullmatch(flat):
+            return NUMERAL
+        return ABBREVIATION if word[0].isupper() and flat.lower() in shapes.ABBREVIATIONS else None
 
     def _clipped(self, word: str) -> Guard | None:
         """What an apostrophe stands for must not be filled in beside it."""
-        if (core := word.strip(APOSTROPHES)) == word:
+        core = word.strip(APOSTROPHES)
+        if core == word:
             return None
-        if len(core) <= 3:
+        if len(core) <= SHORTEST_STEM:
             return PIECE
         if word[0] in APOSTROPHES:
             return OPEN_START
-        return None if self.is_taught(core) else OPEN_END
+        return None if self.was_changed(core) else OPEN_END
 
     def _bare(self, word: str) -> Guard | None:
         key = self._key_of(word)
@@ -170,11 +211,12 @@ class Protection:
             return ABBREVIATION
         if key in self._changed:
             return None
-        if (
-            shapes.CONSONANTS.fullmatch(key)
-            or shapes.CUT_SHORT.fullmatch(key)
-            or (len(key) <= shapes.LONGEST_ABBREVIATION and BEFORE_NUMBER.match(text, word.end))
-            or (len(key) <= 4 and BEFORE_LOWER_CASE.match(text, word.end))
-        ):
+        if shapes.CONSONANTS.fullmatch(key):
             return ABBREVIATION
-        return NUMERAL if roman else None
+        if (
+            shapes.CUT_SHORT.fullmatch(key)
+            or (len(key) <= LONGEST_ABBREVIATION and BEFORE_NUMBER.match(text, word.end))
+            or (len(key) <= SHORTEST_STEM + 1 and BEFORE_LOWER_CASE.match(text, word.end))
+        ):
+            return LIKE_ABBREVIATION
+        return LIKE_NUMERAL if roman else None

@@ -4,7 +4,6 @@ import regex
 
 from histnorm.data.spelling import lookup_key
 
-LONGEST_ABBREVIATION = 6
 # Old prints write iiii for iv, end a run of i in j, and may have u for v after x.
 ROMAN = regex.compile(
     r"(?i)(?=.)(?:m{0,4}|c+iↄ+)(?:iↄ+)?(?:cm|cd|d?c{0,4})(?:xc|xl|l?x{0,4})"
@@ -24,7 +23,7 @@ ABBREVIATIONS = TITLES | frozenset(
     "abt anm apr art aug aufl ausg ave bzw cap capt cent cf chap cit col comp dec dez dergl doct "
     "dom ed edit edw ep epist esq etc evtl exc feb febr fig fol gen geo hon hrsg ib ibid id jan "
     "joh jr jun kap lat lib lic lieut loc mag mons no nov num obs oct okt op pag par pp prof rev "
-    "sec sect sen sept seq sig tab tho tit tom usf usw ver vers vgl vid viz vol vs wm".split()
+    "sec sect sen sept seq sig tab tho tit tom usf usw ver vers vgl vid viz vol wm".split()
 )
 
 

@@ -9,7 +9,7 @@ import regex
 
 from histnorm.data.spelling import system_form
 from histnorm.errors import HistnormError
-from histnorm.normalizer.casing import is_in_capitals, with_case_of
+from histnorm.normalizer.case_transfer import is_in_capitals, with_case_of
 
 MAX_ANSWER_LENGTH = 200
 NOT_TEXT = regex.compile(r"[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}]")

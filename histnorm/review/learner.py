@@ -11,8 +11,8 @@ from histnorm.errors import HistnormError
 from histnorm.formats.passages import Decided
 from histnorm.normalizer.deciding import Policy
 from histnorm.normalizer.model import Normalizer, decide
-from histnorm.normalizer.recipes import load
-from histnorm.normalizer.training import train
+from histnorm.normalizer.ready_made.loading import load
+from histnorm.normalizer.train import train
 from histnorm.processes import Worker
 from histnorm.review.annotations import Annotation
 from histnorm.review.index import AnnotationIndex

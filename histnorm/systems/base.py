@@ -8,6 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from histnorm.data.lexicon import Lexicon
+from histnorm.data.lore import Rules
 from histnorm.data.pairs import MAX_TOKEN_LENGTH, Pair, Sentence
 from histnorm.registry import AUXILIARY_TASKS
 from histnorm.runtime import Runtime
@@ -49,6 +50,7 @@ class TrainingData:
     auxiliary: list[Task] = field(default_factory=list)
     unlabelled: list[list[str]] = field(default_factory=list)
     fair: bool = False  # in a benchmark: start from nothing that was fitted on this language
+    rules: Rules = ()  # the user's own rows of spelling lore
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,16 @@ class NoSettings:
 
 def trainable(pair: Pair) -> bool:
     return min(map(len, pair)) > 0 and max(map(len, pair)) <= MAX_TOKEN_LENGTH
+
+
+def without_long_words(data: TrainingData) -> TrainingData:
+    sentences = (list(filter(trainable, sentence)) for sentence in data.sentences)
+    return replace(
+        data,
+        sentences=list(filter(None, sentences)),
+        auxiliary=[replace(t, pairs=list(filter(trainable, t.pairs))) for t in data.auxiliary],
+        unlabelled=[[w for w in s if 0 < len(w) <= MAX_TOKEN_LENGTH] for s in data.unlabelled],
+    )
 
 
 def output_limit(word: Sequence[str]) -> int:
@@ -90,6 +102,7 @@ class System(ABC):
         self.settings = settings or self.Settings()
         self.lexicon = lexicon or Lexicon()
         self.runtime = runtime or Runtime()
+        self.language_code = ""  # set before `migrate`, since old states do not name it
         self.decoding = self.decodings[0]
         self.history: list[dict[str, float]] = []
 
@@ -99,10 +112,7 @@ class System(ABC):
         return ""
 
     def fit(self, data: TrainingData) -> None:
-        sentences = [kept for s in data.sentences if (kept := list(filter(trainable, s)))]
-        unlabelled = [[w for w in s if 0 < len(w) <= MAX_TOKEN_LENGTH] for s in data.unlabelled]
-        tasks = [replace(t, pairs=list(filter(trainable, t.pairs))) for t in data.auxiliary]
-        self.learn(replace(data, sentences=sentences, auxiliary=tasks, unlabelled=unlabelled))
+        self.learn(without_long_words(data))
 
     def predict(self, sentences: Sentences, alternatives: int = 1) -> list[Ranking]:
         """Up to `alternatives` candidates for each token, in one list for all sentences."""
@@ -148,7 +158,7 @@ class System(ABC):
         """Restore from what an older model format, or an older revision of the system, stored."""
         self.restore(state)
 
-    def strangeness(self, words: Mapping[str, int]) -> float:
+    def unfamiliar_share(self, words: Mapping[str, int]) -> float:
         """The share of these tokens that are unfamiliar, beyond what is usual in a new text."""
         return 0.0
 

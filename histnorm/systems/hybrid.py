@@ -6,6 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from histnorm.data.abbreviations import Abbreviations
+from histnorm.data.lore import Lore
 from histnorm.data.pairs import Pair, tokens, window
 from histnorm.systems.base import (
     Candidate,
@@ -17,12 +19,13 @@ from histnorm.systems.base import (
     distinct,
 )
 from histnorm.systems.channel import Channel, ChannelSettings
+from histnorm.systems.channel.decoding import decide_word
 from histnorm.systems.loglinear import Choices, Features, fit, log_softmax, matrix, weighted_sum
 from histnorm.systems.seq2seq import Seq2Seq, training_size
 from histnorm.systems.seq2seq.settings import Seq2SeqSettings
+from histnorm.systems.text import Scores, Text
 
 NEURAL_CANDIDATES = 2
-ALL_CANDIDATES = 1000  # more than the channel ever has
 RESCORED_SHARE = 0.002  # less likely candidates are not worth the network's time
 WORST_NEURAL_COST = 20.0
 START_WEIGHTS = {"channel_score": 0.9, "neural": -0.15}
@@ -39,7 +42,7 @@ class HybridSettings(ChannelSettings, Seq2SeqSettings):
 class Hybrid(System):
     """A log-linear blend of the two systems' scores, put in context by the channel."""
 
-    revision = 3
+    revision = 4
     Settings = HybridSettings
     neural = True
     seeded = True
@@ -55,12 +58,15 @@ class Hybrid(System):
         return Channel.fingerprint(language)
 
     def learn(self, data: TrainingData) -> None:
-        self.channel, self.seq2seq = self._new_channel(), self._new_seq2seq()
+        self.channel = self._new_channel()
+        self.seq2seq = self._new_seq2seq()
         self.seq2seq.learn(data)
         self.channel.learn(data)
-        self.history, self.blend = self.seq2seq.history, START_WEIGHTS
+        self.history = self.seq2seq.history
+        self.blend = START_WEIGHTS
         total = len(tokens(data.sentences))
-        if self.settings.patience and (cut := training_size(total)) < total:
+        cut = training_size(total)
+        if self.settings.patience and cut < total:
             # The two are weighed on the tokens that the network held out.
             channel = self._new_channel()
             channel.learn(replace(data, sentences=window(data.sentences, 0, cut)))
@@ -72,12 +78,29 @@ class Hybrid(System):
         cases = Choices(matrix(features, self.blend), first, chosen)
         self.blend = fit([cases], self.blend, PSEUDO_COUNT)
 
+    @property
+    def lore(self) -> Lore:
+        return self.channel.lore
+
+    @property
+    def abbreviations(self) -> Abbreviations:
+        return self.channel.abbreviations
+
     def rank(self, sentences: Sentences, alternatives: int) -> list[Ranking]:
-        words = distinct(word for sentence in sentences for word in sentence)
-        rankings = self.rank_words(words, alternatives)
-        return self.channel.in_context(sentences, dict(zip(words, rankings, strict=True)))
+        return list(self.score_text(Text.of(sentences)).rankings)
 
     def rank_words(self, words: list[str], alternatives: int) -> list[Ranking]:
+        blended = zip(words, self._blend(words), strict=True)
+        return [decide_word(word, ranking, self.channel.cost_ratio) for word, ranking in blended]
+
+    def score_text(self, text: Text) -> Scores:
+        words = distinct([*text.words, *(join.word for join in text.joins)])
+        of_channel = self.channel.analyse(words)
+        blended = zip(words, self._blend(words), strict=True)
+        analyses = {word: of_channel[word]._replace(ranking=ranking) for word, ranking in blended}
+        return self.channel.score_analysed(text, analyses, self.channel.cost_ratio)
+
+    def _blend(self, words: list[str]) -> list[Ranking]:
         pairs, first, features = self._candidates(self.channel, words)
         posterior = np.exp(log_softmax(weighted_sum(features, self.blend), first))
         confidences = (posterior * features["proposed"]).tolist()
@@ -90,7 +113,7 @@ class Hybrid(System):
         """Both systems' candidates, where each word's start, and what each system makes of them."""
         found = zip(words, self.seq2seq.rank_words(words, NEURAL_CANDIDATES), strict=True)
         neural = {word: [candidate.word for candidate in ranking] for word, ranking in found}
-        rankings = channel.rank_with(words, neural, ALL_CANDIDATES)
+        rankings = [analysis.ranking for analysis in channel.analyse_with(words, neural).values()]
         pairs = [Pair(w, c.word) for w, r in zip(words, rankings, strict=True) for c in r]
         first = np.cumsum([0, *map(len, rankings)])
         confidences = np.array([c.confidence for ranking in rankings for c in ranking]) + 1e-300
@@ -111,16 +134,21 @@ class Hybrid(System):
         return self.channel.tables()
 
     def restore(self, state: State) -> None:
-        self.channel, self.seq2seq = self._new_channel(), self._new_seq2seq()
+        self.channel = self._new_channel()
+        self.seq2seq = self._new_seq2seq()
         self.channel.restore(state)
         self.seq2seq.restore(state["seq2seq"])
         self.blend = state["blend"]
 
     def migrate(self, state: State, model_format: int, revision: int) -> None:
-        """Format 1 has both systems' keys side by side."""
-        self.channel, self.seq2seq = self._new_channel(), self._new_seq2seq()
+        self.channel = self._new_channel()
+        self.channel.language_code = self.language_code
         self.channel.migrate(state, model_format, revision)
-        self.seq2seq.migrate(state, model_format, 1)
+        self.seq2seq = self._new_seq2seq()
+        if model_format == 1:  # it has both systems' keys side by side
+            self.seq2seq.migrate(state, model_format, 1)
+        else:
+            self.seq2seq.restore(state["seq2seq"])
         self.blend = state["blend"]
 
     def _new_channel(self) -> Channel:

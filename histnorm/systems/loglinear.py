@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from histnorm.constants import RIDGE
+
 MAX_STEPS = 25
 CONVERGED = 0.01  # twice the loss that one more step would save
-# Added to the prior's precision, so that it holds features that the cases hardly vary.
-RELATIVE_RIDGE, RIDGE = 0.05, 0.002
+LEAST_PRECISION = 0.002  # keeps the Hessian invertible
 
 Weights = dict[str, float]
 Features = Mapping[str, np.ndarray]  # for each name, a value for each option
@@ -46,7 +47,8 @@ def sigmoid(log_odds: np.ndarray) -> np.ndarray:
 
 def fit(parts: list[Choices], prior: Weights, pseudo_count: float) -> Weights:
     """The most probable weights, where the prior's are worth `pseudo_count` average cases."""
-    if not (parts := [part for part in parts if part.chosen.any()]):
+    parts = [part for part in parts if part.chosen.any()]
+    if not parts:
         return prior
     first = np.cumsum([0, *np.concatenate([np.diff(part.first) for part in parts])])
     choices = Choices(
@@ -57,7 +59,7 @@ def fit(parts: list[Choices], prior: Weights, pseudo_count: float) -> Weights:
     weights = mean = np.array(list(prior.values()))
     gradient, hessian = _derivatives(choices, mean)
     per_case = hessian / max(choices.chosen.sum(), 1)
-    precision = pseudo_count * (per_case + np.diag(RELATIVE_RIDGE * np.diag(per_case) + RIDGE))
+    precision = pseudo_count * (per_case + np.diag(RIDGE * np.diag(per_case) + LEAST_PRECISION))
 
     def loss(weights: np.ndarray) -> float:
         fit, moved = log_softmax(choices.features @ weights, first), weights - mean

@@ -13,10 +13,11 @@ import numpy as np
 
 from histnorm.data.alignment import align
 from histnorm.data.lexicon import Lexicon
+from histnorm.data.lore import Lore
 from histnorm.data.pairs import Pair, tokens
 from histnorm.errors import HistnormError
 from histnorm.fst.automata import Automaton, decode, encode, ngram_model, total_costs
-from histnorm.fst.edits import EditModel
+from histnorm.fst.edits import CHANNEL, DIRECT, EditModel, Example
 from histnorm.fst.search import Search, best_outputs
 from histnorm.fst.spelling import spelling_costs
 from histnorm.systems import loglinear
@@ -41,9 +42,10 @@ class _Decoder:
     @classmethod
     def learn(cls, pairs: list[Pair], lexicon: Lexicon) -> "_Decoder":
         counts = Counter(pairs)
-        aligned = zip(map(tuple, align(list(counts), rounds=2)), counts.values(), strict=True)
+        alignments = map(tuple, align(list(counts), rounds=2))
+        examples = list(map(Example, alignments, counts.values()))
         targets = ngram_model(encode([target for _, target in pairs]), TARGET_ORDER)
-        return cls(EditModel.learn(list(aligned), ""), targets, _word_list_model(lexicon))
+        return cls(EditModel.learn(examples, "", Lore()), targets, _word_list_model(lexicon))
 
     def translations(self, words: list[str]) -> tuple[list[str], np.ndarray, loglinear.Features]:
         """All words' translations, where each word's begin, and their features."""
@@ -55,10 +57,10 @@ class _Decoder:
                 listed |= {o: None for o in islice(outputs, count) if o == o.strip()}
         texts, sizes = [text for listed in found for text in listed], list(map(len, found))
         symbols, owner = encode(texts), np.repeat(np.arange(len(words)), sizes)
-        channel, direct, _ = spelling_costs(table, lattices, self.phrases.joint, owner, symbols).T
+        costs = spelling_costs(table, lattices, self.phrases.joint, owner, symbols)
         features = {
-            "channel": channel,
-            "direct": direct,
+            "channel": costs[:, CHANNEL],
+            "direct": costs[:, DIRECT],
             "targets": total_costs(self.targets, symbols),
             "word_list": total_costs(self.word_list or self.targets, symbols),
             "length": np.array(list(map(len, texts)), float),
@@ -114,7 +116,7 @@ class Smt(System):
     def restore(self, state: State) -> None:
         stored, self.weights = state.get("word_list"), state["weights"]
         self.decoder = _Decoder(
-            EditModel.restored(state["phrases"]),
+            EditModel.restored(state["phrases"], Lore()),
             Automaton.restored(state["targets"]),
             Automaton.restored(stored) if stored else _word_list_model(self.lexicon),
         )

@@ -8,6 +8,7 @@ usage         what modern text added to it; a benchmark run has none of the thre
 pairs.json    the training pairs as running text, only on request
 
 Format 1 named arrays by a single key, and some systems' states were their training pairs.
+Format 2 lacks two arrays of `usage` and two columns of an edit table.
 """
 
 import json
@@ -30,7 +31,7 @@ from histnorm.registry import SYSTEMS
 from histnorm.systems.base import Runtime, State, System
 from histnorm.version import __version__
 
-MODEL_FORMAT = 2
+MODEL_FORMAT = 3
 # A file may unpack to MAX_RATIO times its size, within these bounds. Real ones reach about 5.
 MAX_RATIO, SMALL_BYTES, MAX_BYTES = 50, 2**26, 2**31
 SIGNS_OF_DAMAGE = (
@@ -99,9 +100,10 @@ def load_system(
         if "lexicon" in archive.namelist():
             lexicon = _read_lexicon(archive)
         system = kind(kind.Settings(**header["settings"]), lexicon, runtime)
-        if (header["format"], header["revision"]) == (MODEL_FORMAT, kind.revision):
+        if header["format"] > 1 and header["revision"] == kind.revision:
             system.restore(state)
         else:
+            system.language_code = header["notes"].get("repertoire", {}).get("language", "")
             system.migrate(state, header["format"], header["revision"])
         return header["system"], system, header["notes"]
 

@@ -1,69 +1,81 @@
-"""A channel that starts from another one, and learns from further pairs or unlabelled text."""
+"""Learning further: the same model, with the base as its prior and the user's data as evidence.
+
+The weights stay. The user's pairs join the counts, and what the base got wrong in them counts
+heavily. So no new data gives the base's answers, and a little changes only what it bears on.
+"""
+
+from __future__ import annotations
 
 from collections import Counter
+from copy import copy
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
-import numpy as np
-from rapidfuzz.distance import Levenshtein
-
+from histnorm.constants import BASE_WORDS, PSEUDO_LABEL_WEIGHT
 from histnorm.data.pairs import Pair, tokens
-from histnorm.fst.automata import encode, total_costs
-from histnorm.systems.base import Runtime, TrainingData
-from histnorm.systems.channel import Channel
-from histnorm.systems.channel.blending import Blend
+from histnorm.systems.base import Runtime, TrainingData, distinct, without_long_words
+from histnorm.systems.channel.corrections import Corrections
 from histnorm.systems.channel.counts import Counts
+from histnorm.systems.channel.self_training import guess_labels, sample_text
 
-# The new model's weight in the blend, before any pair is held out.
-LEAST_WEIGHT, MOST_WEIGHT = 0.1, 0.8
-WEIGHT_PER_STRANGENESS = 1.5
-HALF_WEIGHT_TOKENS = 300  # of new text, at which its strangeness counts half
-ENOUGH_WORDS = 20  # distinct ones; a model of fewer knows little beyond them, and counts less
-UNLABELLED_BASE_TOKENS = 300  # how many labelled tokens a base without any is worth
-# A convention replaces a word that the base gives this share of a source's tokens, by one that it
-# has at most for that share of the word's own, and that is about as common in the lexicon.
-USUAL_TARGET, FOREIGN_TARGET, MOST_EDITS, MOST_EXTRA_COST = 0.9, 0.02, 2, 4.0
+if TYPE_CHECKING:
+    from histnorm.systems.channel.model import Channel
 
 
-def adapted(model: Channel, data: TrainingData, runtime: Runtime) -> Channel:
-    """`model` stays as it is. If it has a base itself, its own data is joined with the new."""
-    base, counts = model.base or model, model.proposer.counts
-    earlier = Counts(
-        counts.pairs if model.base else {},
-        counts.pseudo_labels if counts.unlabelled else {},
-        counts.unlabelled,
-    )
-    pairs = Counter(tokens(data.sentences)) + Counter(earlier.pairs)
-    unlabelled = Counter(w for s in data.unlabelled for w in s) + Counter(earlier.unlabelled)
-    own = Counts(pairs, {}, unlabelled)
-    weight = _start_weight(base, own)
-    channel = Channel(model.settings, model.lexicon, runtime)
-    channel.base = base
-    channel.blend = Blend({"own": weight, "base": 1 - weight}, _conventions(base, own))
-    channel.learn(data, earlier)
+def learn_further(base: Channel, data: TrainingData, runtime: Runtime) -> Channel:
+    """`base` stays as it is. What it was taught on top of its own base is joined with the new."""
+    data = without_long_words(data)
+    channel = copy(base)
+    channel.runtime = runtime
+    counts = base.proposer.counts
+    pairs = Counter(tokens(data.sentences))
+    if pairs:
+        counts = _add_pairs(channel, pairs)
+        channel.context = base.context.add(data.sentences)
+    counts = counts.add_unlabelled(Counter(word for s in data.unlabelled for word in s))
+    channel.build(counts, base.lore.add_spellings(data.rules))
+    text = sample_text(data.unlabelled)
+    for turn in range(channel.settings.self_training_rounds if text else 0):
+        runtime.report(f"self-training, round {turn + 1}")
+        labels = guess_labels(text, channel.rank_without_caution, counts, channel.lexicon)
+        channel.build(_add_pseudo_labels(base, counts, labels), channel.lore)
     return channel
 
 
-def _start_weight(base: Channel, own: Counts) -> float:
-    """High if the new pairs outnumber the base's, or if the new text is strange to it."""
-    by_size = own.tokens / (own.tokens + base.proposer.counts.tokens + UNLABELLED_BASE_TOKENS)
-    words = Counter(own.sources) + Counter(own.unlabelled)
-    strangeness = base.proposer.strangeness(words) * words.total()
-    by_text = WEIGHT_PER_STRANGENESS * strangeness / (words.total() + HALF_WEIGHT_TOKENS)
-    weight = float(np.clip(max(by_size, by_text), LEAST_WEIGHT, MOST_WEIGHT))
-    return weight * min(1, len(words) / ENOUGH_WORDS)
+def _add_pairs(channel: Channel, pairs: Counter[Pair]) -> Counts:
+    """Sets the channel's corrections, and returns its counts with the pairs."""
+    counts = channel.proposer.counts
+    earlier = channel.corrections
+    analyses = channel.analyse_uncorrected(distinct(source for source, _ in pairs), {})
+    answers = {word: analysis.ranking[0].word for word, analysis in analyses.items()}
+    all_pairs = pairs + Counter(earlier.pairs)
+    of_base = Counts(Counter(counts.pairs) - Counter(earlier.pairs))
+    channel.corrections = Corrections.learn(
+        all_pairs, answers | dict(earlier.answers), of_base, channel.proposer.language
+    )
+    weight = _weight_of_new(counts, len(all_pairs))
+    emphasis = {}
+    for (source, target), count in pairs.items():
+        surprise = 1 - dict(analyses[source].ranking).get(target, 0)
+        belief = count / (count + channel.corrections.pseudo_counts[source])
+        emphasis[Pair(source, target)] = round(weight * surprise**2 * belief**2, 3)
+    emphasis |= counts.emphasis
+    return replace(counts, pairs=Counter(counts.pairs) + pairs, emphasis=emphasis)
 
 
-def _conventions(base: Channel, own: Counts) -> dict[str, str]:
-    """One pair daß → daß, where the base has dass, holds for dasz and daſs too."""
-    counts, conventions = base.proposer.counts, {}
-    for source, new in own.pairs:
-        for old in counts.targets_of.get(source, ()):
-            if (
-                old not in own.targets
-                and counts.pairs[Pair(source, old)] >= USUAL_TARGET * counts.sources[source]
-                and counts.targets.get(new, 0) <= FOREIGN_TARGET * counts.targets[old]
-                and Levenshtein.distance(old, new) <= MOST_EDITS
-            ):
-                new_cost, old_cost = total_costs(base.proposer.language.words, encode([new, old]))
-                if new_cost < old_cost + MOST_EXTRA_COST:
-                    conventions[old] = new
-    return conventions
+def _add_pseudo_labels(base: Channel, counts: Counts, labels: dict[Pair, float]) -> Counts:
+    """They count for more, the less familiar the new text is to the base."""
+    words = Counter(source for source, _ in labels)
+    unfamiliar = max(0.0, base.unfamiliar_share(words | Counter(counts.unlabelled)))
+    weight = unfamiliar * PSEUDO_LABEL_WEIGHT * _weight_of_new(base.proposer.counts, len(labels))
+    emphasis = {pair: round(weight * posterior, 3) for pair, posterior in labels.items()}
+    return replace(
+        counts,
+        pseudo_labels={**counts.pseudo_labels, **labels},
+        emphasis={**counts.emphasis, **emphasis},
+    )
+
+
+def _weight_of_new(base: Counts, new_words: int) -> float:
+    """Many new words together weigh as much as the whole base."""
+    return (len(base.pairs) + len(base.pseudo_labels)) / (new_words + BASE_WORDS)

@@ -1,30 +1,33 @@
-"""The evidence for each candidate. A cost is a negative log-probability.
-
-Stored weights refer to features by name, so a name's meaning must never change.
-"""
+"""The evidence for each candidate. A cost is a negative log-probability."""
 
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from itertools import repeat
 from operator import eq
 from typing import Any
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
+from histnorm.constants import (
+    BEAM_MARGIN,
+    COMMON_COST,
+    EDIT_PSEUDO_COUNT,
+    RAREST_SHARE,
+    UNSEEN_TOKENS,
+    WORD_WEIGHT,
+)
+from histnorm.data.modern import NOT_IN_USE
 from histnorm.fst.automata import encode, starts_of, total_costs
 from histnorm.fst.compounds import word_parts
-from histnorm.systems.channel.candidates import Proposals, Proposer, plain
+from histnorm.fst.spelling import IMPOSSIBLE
+from histnorm.systems.channel.candidates import NARROW, Proposals, Proposer, plain
 from histnorm.systems.channel.counts import Counts
 from histnorm.systems.channel.language import ModernLanguage
 from histnorm.systems.loglinear import Features, log_softmax
 
-UNLISTED_COST = 22.0  # stands for the cost of a word that the lexicon lacks
-RARE_COST, VERY_RARE_COST = 11.0, 13.0  # about 17 and 2 in a million words
-# A word's probability mixes the training targets', the lexicon's and the character model's.
-UNSEEN_TOKENS, LEXICON_SHARE, CHARACTER_SHARE = 2000, 0.5, 0.02
-NO_COMPOUND_COST, LONGEST_ENDING, RAREST_LEMMA = 36.0, 8, 1e-8
-OFTEN_SEEN = 10  # tokens of a word in training, whose targets then speak for themselves
+UNLISTED_COST = 1.5 * COMMON_COST  # stands for the cost of a word that the lexicon lacks
 # The features of the unchanged word, which all its candidates get as well.
 OF_THE_SOURCE = (
     "lexicon",
@@ -35,32 +38,97 @@ OF_THE_SOURCE = (
     "character_rate",
     "length",
     "noisy_channel",
+    "in_corpus",
+    "elsewhere",
 )
+# Of use to the sentence, but not to the ranker. Summed over a word's candidates, each gives the
+# probability of the word as it is written.
+JOINT_COSTS = ("cost_in_corpus", "cost_elsewhere", "cost_remembered", "cost_as_modern")
 
 
 def describe(proposer: Proposer, words: list[str], extra: Mapping[str, list[str]]) -> Proposals:
-    """The words' candidates, with all their features."""
+    """The words' plausible candidates, with all their features."""
     proposals = proposer.propose(words, extra)
+    proposals.features.update(_noisy_channels(proposals, proposer))
+    proposals = proposals.select(_are_plausible(proposals, extra))
     features = proposals.features
     features.update(_similarity(proposals.sources, proposals.candidates))
     features.update(_training_counts(proposals, proposer.counts))
-    features.update(_wordhood(proposals.candidates, proposer))
+    features.update(_word_parts(proposals.candidates, proposer.language))
+    features.update(_entries(proposals.candidates, proposer.language))
     features.update(_historical_counts(proposals, proposer.counts))
     features.update(_interactions(features))
     features.update(_circumstances(proposals, proposer))
     return proposals
 
 
+def _noisy_channels(proposals: Proposals, proposer: Proposer) -> Features:
+    """P(candidate) · P(word | candidate), for a text like the corpus and for one from elsewhere.
+
+    In the first, both factors lean on the corpus's counts. In the second, words are as frequent
+    as in modern text, and are spelled by lore as often as by what the corpus taught.
+    """
+    counts = proposer.counts
+    language = proposer.language
+    symbols = encode(proposals.candidates)
+    lexicon_cost = total_costs(language.words, symbols)
+    by_targets = total_costs(proposer.target_characters, symbols)
+    characters = total_costs(language.characters, symbols) if language.characters else by_targets
+    as_pair = _look_up(counts.pairs, zip(proposals.sources, proposals.candidates, strict=True))
+    as_target = _look_up(counts.targets, proposals.candidates)
+
+    modern_word = np.exp(-lexicon_cost) + RAREST_SHARE * np.exp(-characters)
+    corpus_word = (as_target / (counts.tokens + UNSEEN_TOKENS) + modern_word) / 2
+    by_edits = np.exp(-proposals.features["channel"])
+    by_lore = np.exp(-proposals.features["prior"])
+    remembered = (as_pair + EDIT_PSEUDO_COUNT * by_edits) / (as_target + EDIT_PSEUDO_COUNT)
+    costs = {
+        "word": _cost(corpus_word),
+        "cost_in_corpus": _cost(corpus_word * remembered),
+        "cost_elsewhere": _cost(modern_word * (by_edits + by_lore) / 2),
+        "cost_remembered": _cost(modern_word * remembered),
+        "cost_as_modern": _cost(modern_word),
+    }
+
+    def posterior(cost: np.ndarray) -> np.ndarray:
+        return log_softmax(-cost, proposals.first).clip(-UNLISTED_COST)
+
+    return costs | {
+        "noisy_channel": posterior(proposals.features["channel"] + WORD_WEIGHT * costs["word"]),
+        "in_corpus": posterior(costs["cost_in_corpus"]),
+        "elsewhere": posterior(costs["cost_elsewhere"]),
+        "lexicon": np.minimum(lexicon_cost, UNLISTED_COST),
+        "in_lexicon": np.isfinite(lexicon_cost),
+        "characters": characters,
+        "target_characters": by_targets,
+        "pair_count": np.log1p(as_pair),
+        "target_count": np.log1p(as_target - as_pair),
+    }
+
+
+def _are_plausible(proposals: Proposals, extra: Mapping[str, list[str]]) -> np.ndarray:
+    """The word itself, its best few, and whatever any of the noisy channels finds possible."""
+    features = proposals.features
+    best = np.max([features[name] for name in ("noisy_channel", "in_corpus", "elsewhere")], 0)
+    place = np.arange(len(best)) - proposals.first[proposals.owner]
+    among_first = np.zeros(len(best), bool)
+    among_first[np.lexsort((-best, proposals.owner))] = place < NARROW
+    is_given = (features["prior"] == 0) | (features["pair_count"] > 0) | (place == 0)
+    if extra:
+        pairs = zip(proposals.sources, proposals.candidates, strict=True)
+        is_given |= [candidate in extra.get(word, ()) for word, candidate in pairs]
+    return is_given | among_first | (best > -BEAM_MARGIN / 2)
+
+
 def _similarity(sources: list[str], candidates: list[str]) -> Features:
     distance = _column(map(Levenshtein.distance, sources, candidates))
+    skeletons = _skeletons(sources), _skeletons(candidates)
     return {
         "unchanged": distance == 0,
         "same_spelling": _column(map(eq, map(plain, sources), candidates)),
         "distance": distance,
         "relative_distance": distance / _column(map(len, sources)),
-        "base_distance": _column(
-            map(Levenshtein.distance, _skeletons(sources), _skeletons(candidates))
-        ),
+        "base_distance": _column(map(Levenshtein.distance, *skeletons)),
         "same_start": _column(s[0] == t[0] for s, t in zip(sources, candidates, strict=True)),
         "same_ending": _column(s[-1] == t[-1] for s, t in zip(sources, candidates, strict=True)),
         "same_marks": _column(map(eq, map(str.isalpha, sources), map(str.isalpha, candidates))),
@@ -71,59 +139,44 @@ def _similarity(sources: list[str], candidates: list[str]) -> Features:
 
 
 def _training_counts(proposals: Proposals, counts: Counts) -> Features:
-    sources, candidates = proposals.sources, proposals.candidates
-    as_pair = _counted(counts.pairs, zip(sources, candidates, strict=True))
-    as_source, as_target = _counted(counts.sources, sources), _counted(counts.targets, candidates)
+    as_pair = np.expm1(proposals.features["pair_count"])
+    as_source = _look_up(counts.sources, proposals.words)[proposals.owner]
+    spellings = _look_up(counts.spellings, proposals.candidates)
     return {
         "seen_pair": as_pair > 0,
-        "pair_count": np.log1p(as_pair),
         "pair_share": as_pair / (as_source + 0.5),
         "source_count": np.log1p(as_source),
-        "seen_target": as_target > 0,
-        "target_count": np.log1p(as_target - as_pair),
-        "other_spellings": np.log1p(_counted(counts.spellings, candidates) - (as_pair > 0)),
+        "seen_target": spellings > 0,
+        "other_spellings": np.log1p(spellings - (as_pair > 0)),
     }
 
 
-def _wordhood(candidates: list[str], proposer: Proposer) -> Features:
-    """How likely each candidate is as a modern word, whatever it was written as."""
-    language, targets, symbols = proposer.language, proposer.counts.targets, encode(candidates)
-    lexicon_cost = total_costs(language.words, symbols)
-    by_targets = total_costs(proposer.target_characters, symbols)
-    characters = total_costs(language.characters, symbols) if language.characters else by_targets
-    compound_cost, stem = word_parts(language.words, symbols, starts := starts_of(symbols)).T
-    probability = (
-        _counted(targets, candidates) / (proposer.counts.tokens + UNSEEN_TOKENS)
-        + LEXICON_SHARE * np.exp(-lexicon_cost)
-        + CHARACTER_SHARE * np.exp(-characters)
-    )
+def _word_parts(candidates: list[str], language: ModernLanguage) -> Features:
+    """A word that the lexicon lacks may be a compound, or an inflected form."""
+    symbols = encode(candidates)
+    starts = starts_of(symbols)
+    compound_cost, stem = word_parts(language.words, symbols, starts).T
     return {
-        "word": -np.log(probability + 1e-300),
-        "lexicon": np.minimum(lexicon_cost, UNLISTED_COST),
-        "in_lexicon": np.isfinite(lexicon_cost),
-        "compound": np.minimum(compound_cost, NO_COMPOUND_COST),
-        "after_stem": np.minimum(
-            np.where(stem, np.diff(starts) - 1 - stem, np.inf), LONGEST_ENDING
-        ),
-        "characters": characters,
-        "target_characters": by_targets,
-        **_entries(candidates, language),
+        "compound": np.minimum(compound_cost, 2 * UNLISTED_COST),
+        "after_stem": np.where(stem, 1 / np.maximum(np.diff(starts) - 1 - stem, 1), 0),
     }
 
 
 def _entries(candidates: list[str], language: ModernLanguage) -> Features:
     """What each source of the lexicon says. One that it does not have says 0."""
-    lexicon, usage = language.lexicon, language.lexicon.usage
+    lexicon = language.lexicon
+    usage = lexicon.usage
     index = lexicon.find(candidates)
 
-    def looked_up(values: np.ndarray) -> np.ndarray:
+    def look_up(values: np.ndarray) -> np.ndarray:
         if not len(values):
             return np.zeros(len(index))
         return np.where(index >= 0, np.nan_to_num(values[index].astype(float)), 0)
 
-    frequency, counted = looked_up(lexicon.frequencies), language.use_frequencies
+    frequency = look_up(lexicon.frequencies)
+    counted = language.use_frequencies
     columns = (usage.counts, usage.lemma_frequencies, usage.capitals) if usage else np.zeros((3, 0))
-    count, lemma, capitals = map(looked_up, columns)
+    count, lemma, capitals = map(look_up, columns)
     return {
         "listed": lexicon.in_word_list(index),
         "has_frequency": (frequency > 0) * counted,
@@ -131,7 +184,7 @@ def _entries(candidates: list[str], language: ModernLanguage) -> Features:
         "text_count": np.log1p(count) * counted,
         "text_surplus": np.log((count + 0.5) / (frequency * language.text_tokens + 0.5)) * counted,
         "full_form": lemma > 0,
-        "lemma": np.log1p(lemma / RAREST_LEMMA) * counted,
+        "lemma": np.log1p(lemma / NOT_IN_USE) * counted,
         "name": capitals * bool(usage and usage.capitals_mark_names),
     }
 
@@ -139,66 +192,74 @@ def _entries(candidates: list[str], language: ModernLanguage) -> Features:
 def _historical_counts(proposals: Proposals, counts: Counts) -> Features:
     """A word cannot be much commoner than the modern word that it spells. And a candidate that
     the historical text often has as it is will less often be spelled otherwise."""
-    sources, candidates = proposals.sources, proposals.candidates
-    expected = sum(counts.historical.values()) * np.exp(-proposals.features["lexicon"]) + 1
-    as_source, as_is = (_counted(counts.historical, w).clip(1) for w in (sources, candidates))
-    own = _counted(counts.pseudo_labels, zip(sources, candidates, strict=True))
+    candidates = proposals.candidates
+    expected = counts.historical_tokens * np.exp(-proposals.features["lexicon"]) + 1
+    as_is = _look_up(counts.historical, candidates).clip(1)
+    as_source = as_is[proposals.first[proposals.owner]]
+    own = _look_up(counts.pseudo_labels, zip(proposals.sources, candidates, strict=True))
     return {
         "excess": np.log(as_source / expected).clip(0),
         "shortfall": np.log(expected / as_source).clip(0),
         "attested": np.log(as_is / expected),
-        "pseudo_spellings": np.log1p((_counted(counts.pseudo_spellings, candidates) - own).clip(0)),
-    }
-
-
-def _circumstances(proposals: Proposals, proposer: Proposer) -> Features:
-    """The same for all of a word's candidates, and so of use only to the hidden layer."""
-    features, counts = proposals.features, proposer.counts
-    features["noisy_channel"] = log_softmax(
-        -features["channel"] - 0.7 * features["word"], proposals.first
-    ).clip(-UNLISTED_COST)
-    unchanged = proposals.first[proposals.owner]
-    of_model = {
-        "labels": np.log1p(counts.tokens),
-        "spelling_examples": np.log1p(len(counts.pairs) + len(counts.pseudo_labels)),
-        "historical_tokens": np.log1p(sum(counts.historical.values())),
-        "valid_share": proposer.valid_share,
-        "valid_changed": np.log(proposer.valid_changed),
-        "has_lexicon": bool(proposer.language.lexicon.words),
-        "has_text": bool(proposer.language.text_tokens),
-    }
-    return {f"source_{name}": features[name][unchanged] for name in OF_THE_SOURCE} | {
-        name: np.full(len(unchanged), float(value)) for name, value in of_model.items()
+        "pseudo_spellings": np.log1p((_look_up(counts.pseudo_spellings, candidates) - own).clip(0)),
     }
 
 
 def _interactions(features: Features) -> Features:
-    length, in_lexicon, cost = features["length"], features["in_lexicon"], features["lexicon"]
-    unchanged, known = features["unchanged"], features["source_count"] > 0
-    is_seldom = features["source_count"] < np.log1p(OFTEN_SEEN)
-    is_long = length > 3  # three letters and the end; shorter words meet modern ones by chance
+    length = features["length"]
+    in_lexicon = features["in_lexicon"]
+    unchanged = features["unchanged"]
+    known = features["source_count"] > 0
+    rarity = np.maximum(features["lexicon"] - 0.8 * COMMON_COST, 0)
+    by_lore = (features["lore_rows"] < IMPOSSIBLE) & (features["lore_rows"] > 0)
     return {
+        "by_lore": by_lore,
+        "word_by_lore": by_lore & in_lexicon,
+        "lore_rows": features["lore_rows"] * by_lore,
+        "prior": np.minimum(features["prior"], UNLISTED_COST),
         "unchanged_word": unchanged & in_lexicon & ~known,
         "unchanged_known": unchanged & known,
-        "unchanged_in_use": features["text_count"] * (unchanged & features["full_form"] & is_long),
-        "seldom_seen_distance": features["base_distance"] * (known & is_seldom),
+        "unchanged_in_use": unchanged * features["text_count"],
         "known_channel": features["channel"] * known,
         "channel_root": np.sqrt(features["channel"]),
         "joint_rate": features["joint"] / length,
         "character_rate": features["characters"] / length,
         "unlisted_characters": features["characters"] * ~in_lexicon,
         "word_by_length": in_lexicon * np.log(length),
-        "rare_short": np.maximum(cost - RARE_COST, 0) * in_lexicon / length,
-        "rare": np.maximum(cost - VERY_RARE_COST, 0),
+        "rare_short": rarity * in_lexicon / length,
+        "rare": rarity,
     }
+
+
+def _circumstances(proposals: Proposals, proposer: Proposer) -> Features:
+    """The same for all of a word's candidates, and so of use only to the hidden layer."""
+    counts = proposer.counts
+    unchanged = proposals.first[proposals.owner]
+    of_model = {
+        "labels": np.log1p(counts.tokens),
+        "spelling_examples": np.log1p(len(counts.pairs) + len(counts.pseudo_labels)),
+        "historical_tokens": np.log1p(counts.historical_tokens),
+        "valid_share": proposer.valid_share,
+        "valid_changed": np.log(proposer.valid_changed),
+        "is_dictionary": counts.is_dictionary,
+        "has_lexicon": bool(proposer.language.lexicon.words),
+        "has_frequencies": proposer.language.has_frequencies,
+        "has_text": bool(proposer.language.text_tokens),
+    }
+    of_source = {f"source_{name}": proposals.features[name][unchanged] for name in OF_THE_SOURCE}
+    return of_source | {name: np.full(len(unchanged), float(x)) for name, x in of_model.items()}
+
+
+def _cost(probabilities: np.ndarray) -> np.ndarray:
+    return -np.log(probabilities + np.finfo(float).tiny)
 
 
 def _column(values: Iterable[float]) -> np.ndarray:
     return np.fromiter(values, float)
 
 
-def _counted(counts: Mapping[Any, float], keys: Iterable[Any]) -> np.ndarray:
-    return _column(counts.get(key, 0) for key in keys)
+def _look_up(counts: Mapping[Any, float], keys: Iterable[Any]) -> np.ndarray:
+    return _column(map(counts.get, keys, repeat(0)))
 
 
 def _marks(word: str) -> int:
@@ -208,4 +269,4 @@ def _marks(word: str) -> int:
 def _skeletons(words: list[str]) -> list[str]:
     """Without diacritics and doubled letters."""
     text = unicodedata.normalize("NFKD", "\0".join(words))
-    return re.sub(r"([^\0])\1+", r"\1", re.sub("[\u0300-\u036f]", "", text)).split("\0")
+    return re.sub(r"([^\0])(?=\1)", "", re.sub("[\u0300-\u036f]", "", text)).split("\0")

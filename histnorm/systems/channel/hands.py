@@ -12,7 +12,9 @@ import numpy as np
 
 from histnorm.data.pairs import Pair
 from histnorm.systems.base import State
+from histnorm.systems.channel.tokens import Tokens
 from histnorm.systems.loglinear import Features
+from histnorm.systems.text import Cue
 
 PASSAGE_TOKENS, MAX_HANDS, MIN_HANDS = 600, 64, 3
 LEAST_COUNT = 4  # of a word that is looked at
@@ -52,18 +54,20 @@ class Hands:
         return cls([Pair(*pair) for pair in state["pairs"]], state["counts"], state["unchanged"])
 
     def features(
-        self, pairs: list[Pair], pair_of: np.ndarray, token: np.ndarray, sentence: np.ndarray
+        self, tokens: Tokens, token: np.ndarray, reading: np.ndarray, unchanged: np.ndarray
     ) -> Features:
-        """For nodes that stand for `pairs[pair_of]` at `token`: how much likelier than in the
-        whole text each is here, and how much likelier it is here that a word stays."""
+        """For nodes that stand for a `reading` at a `token`: how much likelier than in the whole
+        text each is here, and how much likelier it is here that a word stays."""
         if not self.pairs:
-            return {"hand": np.zeros(len(token)), "hand_unchanged": np.zeros(len(token))}
+            return {}
         pair_rows, word_rows, by_pair, by_word = self._tables
-        word = np.array([word_rows.get(source, -1) for source, _ in pairs])[pair_of]
-        pair = np.array([pair_rows.get(pair, -1) for pair in pairs])[pair_of]
-        posterior = self._posterior(
-            word[np.searchsorted(token, np.arange(len(sentence)))], sentence
-        )
+        of_type = np.array([word_rows.get(source, -1) for source in tokens.types])
+        sources = np.repeat(np.array(tokens.types, object), tokens.sizes)
+        pair = np.array([pair_rows.get(p, -1) for p in zip(sources, tokens.readings, strict=True)])[
+            reading
+        ]
+        word = of_type[tokens.type][token]
+        posterior = self._posterior(of_type[tokens.type], tokens)
         shifts, nodes = (
             np.zeros(len(token)),
             np.flatnonzero((pair >= 0) & (np.bincount(token) > 1)[token]),
@@ -77,7 +81,10 @@ class Hands:
         )
         shifts[nodes] = np.log(local / overall)
         odds = np.log(self.unchanged / (1 - self.unchanged))
-        return {"hand": shifts, "hand_unchanged": (posterior * (odds - odds.mean())).sum(1)[token]}
+        return {
+            "hand": shifts,
+            "hand_unchanged": unchanged * (posterior * (odds - odds.mean())).sum(1)[token],
+        }
 
     @cached_property
     def _tables(self) -> tuple[dict[Pair, int], dict[str, int], np.ndarray, np.ndarray]:
@@ -95,13 +102,11 @@ class Hands:
         scaled = FIXED_POINT * np.log(smoothed / smoothed.sum(0)) / TEMPERATURE
         return np.vstack((scaled, np.zeros(counts.shape[1]))).astype(np.int64)
 
-    def _posterior(self, words: np.ndarray, sentence: np.ndarray) -> np.ndarray:
+    def _posterior(self, words: np.ndarray, tokens: Tokens) -> np.ndarray:
         """[token, hand], by naive Bayes over the window."""
         sums = np.zeros((len(words) + 1, len(self.unchanged)), np.int64)
         np.cumsum(self._log_likelihoods[words], 0, out=sums[1:])
-        at = np.arange(len(words))
-        start = np.maximum(at - WINDOW, np.searchsorted(sentence, sentence))
-        stop = np.minimum(at + WINDOW + 1, np.searchsorted(sentence, sentence, "right"))
+        start, stop = tokens.window(WINDOW, Cue.STARTS_PASSAGE)
         scores = sums[stop] - sums[start]
         likelihoods = np.exp((scores - scores.max(1, keepdims=True)) / FIXED_POINT)
         return likelihoods / likelihoods.sum(1, keepdims=True)

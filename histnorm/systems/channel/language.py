@@ -1,23 +1,22 @@
 """What the channel knows of the modern language, apart from the training pairs."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
 
+from histnorm.constants import (
+    CHARACTER_ORDER,
+    COMMON_COST,
+    FORM_SHARE,
+    LIST_TOKENS,
+    RAREST_SHARE,
+    SAMPLED_WORDS,
+)
 from histnorm.data.lexicon import Lexicon
-from histnorm.fst.automata import Automaton, encode, ngram_model, trie
+from histnorm.fst.automata import Automaton, encode, ngram_model, total_costs, trie
 from histnorm.systems.base import State
-
-CHARACTER_ORDER = 6  # of the character n-gram models
-CHARACTER_MODEL_WORDS = 80_000  # the commonest, from which the language's is estimated
-LETTER_COUNT_WORDS = 10_000  # the commonest, in which its letters are counted
-UNCOUNTED_FREQUENCY = 3e-8  # added to each word's, so that a listed word has one
-LIST_TOKENS = 2_000_000  # how much running text the word lists' frequencies are worth
-FORM_SHARE = 0.001  # of its lemma's frequency, added to a form's
-MOST_FROM_LEMMA = 1e-6
-UNIFORM_WORDS = 100_000  # without frequencies, a short list is taken for part of so many words
 
 
 @dataclass(frozen=True)
@@ -27,21 +26,59 @@ class ModernLanguage:
     lexicon: Lexicon
     words: Automaton
     characters: Automaton | None
-    letters: Counter[str]
+    alphabet: str  # without the letters that only the web's strays have
     use_frequencies: bool
 
     @cached_property
     def text_tokens(self) -> int:
         return int(self.lexicon.usage.counts.sum()) if self.lexicon.usage else 0
 
-    def commonest(self, count: int) -> list[str]:
-        return _commonest(self.lexicon, _probabilities(self.lexicon, self.use_frequencies), count)
+    @cached_property
+    def has_frequencies(self) -> bool:
+        return self.use_frequencies and bool(self.text_tokens or self.lexicon.frequencies.any())
+
+    def word_costs(self, words: list[str]) -> np.ndarray:
+        """Infinite where the lexicon lacks a word."""
+        return total_costs(self.words, encode(words))
+
+    def are_common(self, words: list[str]) -> np.ndarray:
+        return self.word_costs(words) < (COMMON_COST if self.has_frequencies else np.inf)
+
+    def is_proper_word(self, word: str) -> bool:
+        """Whether more than the web vouches for it."""
+        indices = self.lexicon.find([word])
+        usage = self.lexicon.usage
+        if usage and indices[0] >= 0 and usage.lemma_frequencies[indices[0]]:
+            return True
+        return bool(self.lexicon.words and self.lexicon.in_word_list(indices)[0])
+
+    @cached_property
+    def commonest(self) -> list[str]:
+        return _commonest(self.lexicon, _probabilities(self.lexicon, self.use_frequencies))
+
+    @cached_property
+    def commonest_by_initial(self) -> dict[str, str]:
+        """Each on a line of its own, for a pattern to search."""
+        words = defaultdict(list)
+        for word in filter(str.isalpha, self.commonest):
+            words[word[0]].append(word)
+        return {initial: "\n".join(found) for initial, found in words.items()}
+
+    def draw_words(self, count: int, random: np.random.Generator) -> list[str]:
+        """As often as running text has them. Edited text is preferred to the web's lists."""
+        cumulative = self._cumulative_frequencies
+        indices = np.searchsorted(cumulative, random.random(count) * cumulative[-1])
+        return [self.lexicon.words[index] for index in indices.tolist()]
+
+    @cached_property
+    def _cumulative_frequencies(self) -> np.ndarray:
+        if self.lexicon.usage and self.text_tokens and self.use_frequencies:
+            return np.cumsum(self.lexicon.usage.counts)
+        return np.cumsum(_probabilities(self.lexicon, self.use_frequencies), dtype=float)
 
     def state(self) -> State:
-        return {
-            "characters": self.characters and self.characters._asdict(),
-            "letters": self.letters,
-        }
+        characters = self.characters and self.characters._asdict()
+        return {"characters": characters, "alphabet": self.alphabet}
 
     @classmethod
     def restored(cls, state: State, lexicon: Lexicon, use_frequencies: bool) -> "ModernLanguage":
@@ -49,36 +86,46 @@ class ModernLanguage:
             lexicon,
             trie(lexicon.words, -np.log(_probabilities(lexicon, use_frequencies))),
             state["characters"] and Automaton.restored(state["characters"]),
-            Counter(state["letters"]),
+            state["alphabet"],
             use_frequencies,
         )
 
 
 @lru_cache(maxsize=1)  # folds and runs share it
-def modern_language(lexicon: Lexicon, use_frequencies: bool) -> ModernLanguage:
+def learn_language(lexicon: Lexicon, use_frequencies: bool) -> ModernLanguage:
     probabilities = _probabilities(lexicon, use_frequencies)
-    sample = _commonest(lexicon, probabilities, CHARACTER_MODEL_WORDS)
+    sample = _commonest(lexicon, probabilities)
     return ModernLanguage(
         lexicon,
         trie(lexicon.words, -np.log(probabilities)),
         ngram_model(encode(sample), CHARACTER_ORDER) if sample else None,
-        Counter("".join(sample[:LETTER_COUNT_WORDS])),
+        find_alphabet(sample),
         use_frequencies,
     )
 
 
-def _commonest(lexicon: Lexicon, probabilities: np.ndarray, count: int) -> list[str]:
+def find_alphabet(words: list[str]) -> str:
+    """The characters that at least one word in a thousand has."""
+    counts = Counter("".join(words))
+    return "".join(sorted(c for c, count in counts.items() if count >= FORM_SHARE * len(words)))
+
+
+def _commonest(lexicon: Lexicon, probabilities: np.ndarray) -> list[str]:
     shuffled = np.random.default_rng(0).permutation(len(probabilities))  # to break ties evenly
     order = shuffled[np.argsort(-probabilities[shuffled], kind="stable")]
-    return [lexicon.words[index] for index in order[:count]]
+    return [lexicon.words[index] for index in order[:SAMPLED_WORDS]]
 
 
 def _probabilities(lexicon: Lexicon, use_frequencies: bool) -> np.ndarray:
     frequencies = lexicon.frequencies
-    if usage := lexicon.usage:
+    usage = lexicon.usage
+    if usage:
         worth = LIST_TOKENS * frequencies.any()
         frequencies = (worth * frequencies + usage.counts) / max(1, worth + usage.counts.sum())
-        frequencies += np.minimum(FORM_SHARE * usage.lemma_frequencies, MOST_FROM_LEMMA)
-    if use_frequencies and frequencies.any():
-        return frequencies + UNCOUNTED_FREQUENCY
-    return np.full(len(lexicon.words), 1 / max(len(lexicon.words), UNIFORM_WORDS))
+    # A short list is taken for a part of the language.
+    uniform = 1 / max(len(lexicon.words), SAMPLED_WORDS)
+    if not (use_frequencies and frequencies.any()):
+        return np.full(len(lexicon.words), uniform)
+    if usage:  # no form is made common by its lemma alone
+        frequencies += np.minimum(FORM_SHARE * usage.lemma_frequencies, 2 / LIST_TOKENS)
+    return frequencies + RAREST_SHARE * uniform

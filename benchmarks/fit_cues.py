@@ -1,0 +1,155 @@
+"""Fit the weights of what only running text shows: capitals, marks, merges and line ends.
+
+python -m benchmarks.fit_cues
+
+For each recipe, a model learns from a part of the training split. Another part goes through the
+pipeline as running text, with its case and punctuation, and so does that part's modern side.
+"""
+
+import argparse
+import json
+import pickle
+import random
+from bisect import bisect_left, bisect_right
+from pathlib import Path
+
+from histnorm.data.pairs import Pair, Sentence, tokens, window
+from histnorm.data.spelling import system_form
+from histnorm.files import write_bytes
+from histnorm.normalizer.deciding import Policy, Question
+from histnorm.normalizer.model import Normalizer, parts_of
+from histnorm.normalizer.pipeline import Pipeline
+from histnorm.normalizer.ready_made.building import corpus, fit_recipe
+from histnorm.normalizer.ready_made.recipes import recipes
+from histnorm.normalizer.training.estimating import as_running_text
+from histnorm.runtime import silent
+from histnorm.systems.channel import Channel
+from histnorm.systems.channel.context import TextLattice
+from histnorm.systems.channel.fitting import LabelledLattice, fit_context, label_lattice
+from histnorm.systems.channel.model import CUE_WEIGHTS
+from histnorm.systems.text import Cue, Join, Text
+
+# The corpora that have capitals and punctuation, and so many tokens to learn from.
+MODELS = [
+    ("de-1550", 2000),
+    ("de-1750", 60_000),
+    ("en-1600", 120_000),
+    ("es-1700", 30_000),
+    ("fr-1650", 2000),
+    ("pt-1700", 30_000),
+    ("sv-1650", 2000),
+]
+HELD_OUT_TOKENS = 20_000
+WORDS_IN_LINE = 30  # more than in a print, since each line's end costs a search
+BROKEN_SHARE = 0.05  # of the lines end inside a word, without a hyphen
+# What the odds would be if the noisy channel's probabilities were true.
+START = {
+    **dict.fromkeys(("cut_short", "all_capitals"), 5.0),
+    **dict.fromkeys(("cut_short_cost", "all_capitals_cost"), 1.0),
+    **{
+        f"{name}{feature}": weight
+        for name in ("name", "name_or_noun")
+        for feature, weight in {
+            "": -2.0,
+            "_cost": 0.5,
+            "_verbatim_cost": -0.5,
+            "_capitals": 1.0,
+            "_rival_capitals": -1.0,
+        }.items()
+    },
+    **{
+        f"{name}{feature}": weight
+        for name, bias in (("merge", 0.0), ("line_end", -4.0))
+        for feature, weight in {
+            "": bias,
+            "_ratio": 0.3,
+            "_modern_ratio": 0.7,
+            "_idiom": -2.0,
+        }.items()
+    },
+    "seldom_before_mark": 0.5,
+    "often_before_mark": 0.5,
+    "often_before_mark_but_not_here": 0.0,
+}
+PRECISION = 10.0
+Targets = dict[tuple[int, int], str]
+
+
+def prepare_text(model: Normalizer, sentences: list[Sentence]) -> tuple[Text, Targets]:
+    """As the system gets it, with the target of each run of its words that is an original."""
+    passage, spans = as_running_text(sentences)
+    batch = Pipeline(model._word_forms, Policy()).prepare([passage])
+    words = [item.word for item in batch.passages[0][1] if isinstance(item, Question)]
+    starts = [word.start for word in words]
+    ends = [word.end for word in words]
+    targets = {}
+    for span, (_, target) in zip(spans, tokens(sentences), strict=True):
+        first = bisect_right(ends, span.start)
+        stop = bisect_left(starts, span.stop)
+        if first < stop and (starts[first], ends[stop - 1]) == (span.start, span.stop):
+            targets[first, stop] = system_form(target)
+    return batch.text, targets
+
+
+def break_lines(text: Text, targets: Targets) -> tuple[Text, Targets]:
+    """With a line's end now and then, most often between two words."""
+    chance = random.Random(0)
+    broken = Text()
+    new_targets = {}
+    for place, (word, cues) in enumerate(zip(text.words, text.cues, strict=True)):
+        start = len(broken.words)
+        ends_line = place % WORDS_IN_LINE == 1 and word.isalpha()
+        if ends_line and len(word) > 3 and chance.random() < 2 * BROKEN_SHARE:
+            cut = chance.randrange(2, len(word) - 1)
+            broken.words += [word[:cut], word[cut:]]
+            broken.cues += [cues & Cue.STARTS_SENTENCE, 0]
+            broken.joins.append(Join(start, start + 2, word, at_line_end=True))
+        else:
+            broken.words.append(word)
+            broken.cues.append(cues)
+            if ends_line and not cues & (Cue.STARTS_SENTENCE | Cue.CAPITAL):
+                broken.joins.append(Join(start - 1, start + 1, "".join(broken.words[-2:]), True))
+        if (place, place + 1) in targets:
+            new_targets[start, len(broken.words)] = targets[place, place + 1]
+    return broken, new_targets
+
+
+def label_texts(name: str, size: int) -> list[LabelledLattice]:
+    text = corpus(recipes()[name], "train", silent)
+    total = len(tokens(text))
+    held_out = window(text, total - HELD_OUT_TOKENS, total)
+    model = fit_recipe(recipes()[name], window(text, 0, min(size, total - HELD_OUT_TOKENS)), silent)
+    channel = parts_of(model).system
+    assert isinstance(channel, Channel)
+    modern = [[Pair(word, word) for _, target in s for word in target.split()] for s in held_out]
+    texts = [
+        prepare_text(model, held_out),
+        prepare_text(model, window(modern, 0, HELD_OUT_TOKENS // 2)),
+        break_lines(*prepare_text(model, window(held_out, 0, HELD_OUT_TOKENS // 2))),
+    ]
+    examples = []
+    for words, targets in texts:
+        analyses = channel.analyse([*words.words, *(join.word for join in words.joins)])
+        lattice = TextLattice(words, analyses, channel.context, channel.context_weights | START)
+        examples.append(label_lattice(lattice, targets))
+    return examples
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cache", type=Path, required=True, help="keeps the lattices")
+    folder = parser.parse_args().cache
+    examples = []
+    for name, size in MODELS:
+        path = folder / f"cues-{name}.pickle"
+        if not path.exists():
+            write_bytes(path, pickle.dumps(label_texts(name, size)))
+        examples += pickle.loads(path.read_bytes())
+    others = json.loads(CUE_WEIGHTS.with_name("all.json").read_bytes())["context"]
+    weights = fit_context(examples, others | START, PRECISION, list(START))
+    rounded = {name: round(weights[name], 3) for name in START}
+    write_bytes(CUE_WEIGHTS, json.dumps(rounded, indent=0).encode())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,40 @@
+"""Runs of words that may be one word. The system decides whether they are."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from histnorm.data.spelling import plain_letters
+from histnorm.data.tokenizer import Tokenizer, Word
+from histnorm.formats.passages import PRINTED_LINE_END, Passage
+
+
+class Run(NamedTuple):
+    """So many words, from the one at `index` on, taken as `whole`."""
+
+    first: int
+    length: int
+    whole: Word
+    at_line_end: bool
+
+
+def find_runs(passage: Passage, words: list[Word], phrases: Tokenizer) -> Iterator[Run]:
+    """The phrases that the pairs have, and words that a line's end may have broken.
+
+    Early printers often set no hyphen there.
+    """
+    for first, length, whole in phrases.find_taught(passage.text, words):
+        touched = passage.touched(whole.start, whole.end)
+        if not any(passage.segments[index].token for index in touched):
+            yield Run(first, length, whole, at_line_end=False)
+    segments = zip(passage.segments, passage.starts, strict=False)
+    line_ends = {start for segment, start in segments if segment is PRINTED_LINE_END}
+    for first, (left, right) in enumerate(pairwise(words) if line_ends else ()):
+        if (
+            right.start - 1 in line_ends
+            and passage.text[left.end : right.start].isspace()
+            and right.text[0].islower()
+            and plain_letters(left.text + right.text).isalpha()
+        ):
+            whole = Word(left.start, right.end, left.text + right.text)
+            yield Run(first, 2, whole, at_line_end=True)

@@ -1,0 +1,290 @@
+"""The stages between a format's reader and its writer. Each runs once, and none calls back.
+
+tokenize → protect → propose joins → score → decide → recase
+"""
+
+import gc
+import logging
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from histnorm.data.pairs import MAX_TOKEN_LENGTH
+from histnorm.data.spelling import REMEMBERED_WORDS
+from histnorm.data.tokenizer import Word
+from histnorm.formats.languages import is_other_language
+from histnorm.formats.passages import IDENTITY, MODEL, Decided, Decision, Passage
+from histnorm.formats.rewriting import spaced
+from histnorm.normalizer.cues import find_cues
+from histnorm.normalizer.deciding import Decider, Policy, Question, WordType
+from histnorm.normalizer.joins import find_runs
+from histnorm.normalizer.protection import OTHER_SCRIPT, TOO_LONG, Allows, Guard
+from histnorm.normalizer.truecasing import Truecaser
+from histnorm.normalizer.word_forms import WordForms
+from histnorm.systems.text import Cue, Join, Scores, Text
+
+BATCH = 20_000  # words and segments that go to the system at once; it changes no answer
+OTHER_LANGUAGE = Guard("other language")
+UNLESS_CHANGED = ("abbreviation", "number")  # marks of a reader's that the pairs may overrule
+YIELDING = (*UNLESS_CHANGED, OTHER_LANGUAGE.reason)  # and those that an exception may
+logger = logging.getLogger("histnorm")
+
+
+@dataclass
+class Batch:
+    """Passages whose words are either decided, or are in `text` for the system to score."""
+
+    passages: list[tuple[Passage, list[Decision | Question]]] = field(default_factory=list)
+    text: Text = field(default_factory=Text)
+    joined: dict[Join, Question] = field(default_factory=dict)
+
+
+class Pipeline:
+    """One pass over a document. It holds all that changes, so that models can be shared."""
+
+    def __init__(self, word_forms: WordForms, policy: Policy) -> None:
+        self.word_forms = word_forms
+        self.policy = policy
+        self.first_words: Counter[str] = Counter()  # those of the first batch
+        self._tokenizer = word_forms.tokenizer(policy.exceptions)
+        self._decider = Decider(word_forms, policy)
+        self._exceptions: dict[str, dict[str, str]] = defaultdict(dict)
+        for source, target in policy.exceptions.items():
+            self._exceptions[word_forms.key(source)][unicodedata.normalize("NFC", source)] = target
+        self._type_of = lru_cache(REMEMBERED_WORDS)(self._describe_type)
+        self._words_inside = lru_cache(REMEMBERED_WORDS)(self._cut_token)
+        # For the warnings:
+        self._unexplained: set[str] = set()
+        self._reason_counts: Counter[str] = Counter()
+        self._too_long = ""
+
+    def run(
+        self, passages: Iterable[Passage], score: Callable[[Text], Scores], truecaser: Truecaser
+    ) -> Iterator[Decided]:
+        remaining = iter(passages)
+        while True:
+            with _without_garbage_collection():
+                batch = self.prepare(_take(remaining, BATCH))
+                scores = score(batch.text) if batch.text.words else Scores([], {}, {})
+                decided = [
+                    (passage, truecaser.recase(passage.text, decisions, self.policy.threshold))
+                    for passage, decisions in self._decide(batch, scores)
+                ]
+            if not decided:
+                return
+            for passage, decisions in decided:
+                yield passage, [d for d in decisions if passage.start <= d.start < passage.stop]
+
+    def prepare(self, passages: Iterable[Passage]) -> Batch:
+        """All stages before the system's."""
+        batch = Batch()
+        for passage in passages:
+            words = self._tokenize(passage)
+            items = self._protect(passage, words)
+            places = self._add_questions(passage, items, batch.text)
+            self._propose_joins(passage, words, places, batch)
+            batch.passages.append((passage, items))
+        self._reason_counts[MODEL] += len(batch.text.words)
+        self.first_words = self.first_words or Counter(batch.text.words)
+        return batch
+
+    def _tokenize(self, passage: Passage) -> list[Word]:
+        words = []
+        for start, end, is_token in passage.stretches():
+            if is_token:
+                inside = self._words_inside(passage.text[start:end])
+                words += [Word(start + a, start + b, letters) for a, b, letters in inside]
+            elif start < end:
+                words += self._tokenizer.words(passage.text, start, end)
+        return words
+
+    def _cut_token(self, token: str) -> list[Word]:
+        """The words in one of a format's own tokens."""
+        key = self.word_forms.key
+        if token and (key(token) in self._exceptions or self.word_forms.knows(token)):
+            return [Word(0, len(token), token)]
+        words = self._tokenizer.words(token)
+        if any(key(word.text) in self._exceptions for word in words):
+            return words
+        return self.word_forms.as_one(token, words)
+
+    def _protect(self, passage: Passage, words: list[Word]) -> list[Decision | Question]:
+        """The user's exceptions come first, and then what is certainly no spelling."""
+        text = passage.text
+        marks = self._find_marks(passage)
+        items: list[Decision | Question] = []
+        for word in words:
+            word_type = self._type_of(word.text)
+            mark = self._mark_on(word, word_type, passage, marks) if marks else None
+            if word_type.exception is not None and (not mark or mark.reason in YIELDING):
+                normalized = spaced(text, word.end, word_type.exception)
+                items.append(Decision(*word, normalized, 1.0, "exception"))
+                continue
+            guard = mark or self._guard(text, word, word_type)
+            if guard and guard.allows is Allows.NOTHING:
+                self._reason_counts[guard.reason] += 1
+                reason = guard.reason if mark or self.word_forms.changes_words else IDENTITY
+                items.append(Decision(*word, word.text, float(guard is not TOO_LONG), reason))
+            else:
+                items.append(Question(word, word_type, guard))
+        return items
+
+    def _describe_type(self, word: str) -> WordType:
+        word_forms = self.word_forms
+        form = word_forms.form(word)
+        has_sign = word_forms.abbreviations.has_sign(form)
+        guard = word_forms.protection.by_shape(word, has_sign)
+        unexplained = word_forms.unexplained(form)
+        if guard is TOO_LONG:
+            self._too_long = word
+        elif not guard or guard.allows is not Allows.NOTHING:
+            self._unexplained |= unexplained - {"'"}
+        return WordType(
+            word_forms.find_exception(word, self._exceptions) if self._exceptions else None,
+            guard,
+            form,
+            unexplained,
+            has_sign,
+            word_forms.protection.depends_on_place(word),
+        )
+
+    def _guard(self, text: str, word: Word, word_type: WordType) -> Guard | None:
+        start, end, _ = word
+        guard = word_type.guard
+        among_spaces = (
+            text[start - 1 : start] in " \n"
+            and not text[start - 2 : start - 1].isupper()
+            and text[end : end + 1] in " ,"
+            and text[end + 1 : end + 2] not in ".\r\n\u2028 "
+        )
+        is_certain = guard is not None and guard.allows is Allows.NOTHING
+        if is_certain or (among_spaces and not word_type.depends_on_place):
+            return guard
+        placed = self.word_forms.protection.by_place(text, word, word_type.has_sign)
+        return placed if placed and (not guard or placed.allows is Allows.NOTHING) else guard
+
+    def _find_marks(self, passage: Passage) -> dict[int, Guard]:
+        """The segments that the reader marked, by their index."""
+        own = self.word_forms.vocabulary.language or passage.language
+        return {
+            index: Guard(segment.keep) if segment.keep else OTHER_LANGUAGE
+            for index, segment in enumerate(passage.segments)
+            if segment.keep or (segment.language and is_other_language(segment.language, own))
+        }
+
+    def _mark_on(
+        self, word: Word, word_type: WordType, passage: Passage, marks: dict[int, Guard]
+    ) -> Guard | None:
+        mark = next((marks[n] for n in passage.touched(word.start, word.end) if n in marks), None)
+        if mark and mark.reason in UNLESS_CHANGED:
+            is_known = word_type.has_sign or self.word_forms.protection.was_changed(word.text)
+            return None if is_known else mark
+        return mark
+
+    def _add_questions(
+        self, passage: Passage, items: list[Decision | Question], text: Text
+    ) -> list[int]:
+        """For each item, its place in the text, or -1."""
+        places = []
+        pending = int(Cue.STARTS_PASSAGE | Cue.STARTS_SENTENCE)
+        previous_end = 0
+        for item in items:
+            if isinstance(item, Decision):
+                places.append(-1)
+                cues = find_cues(passage.text, Word(*item[:3]), previous_end)
+                pending |= cues & Cue.STARTS_SENTENCE
+                previous_end = item.end
+                continue
+            cues = pending | find_cues(passage.text, item.word, previous_end)
+            if item.guard and item.guard.allows is Allows.ANYTHING:
+                cues |= Cue.CUT_SHORT
+            places.append(len(text.words))
+            text.words.append(item.type.form)
+            text.cues.append(cues)
+            pending = 0
+            previous_end = item.word.end
+        return places
+
+    def _propose_joins(
+        self, passage: Passage, words: list[Word], places: list[int], batch: Batch
+    ) -> None:
+        if not self.word_forms.phrases:
+            return
+        for first, length, whole, at_line_end in find_runs(passage, words, self.word_forms.phrases):
+            word_type = self._type_of(whole.text)
+            if min(places[first : first + length]) >= 0 and not word_type.guard:
+                join = Join(places[first], places[first] + length, word_type.form, at_line_end)
+                batch.text.joins.append(join)
+                batch.joined[join] = Question(whole, word_type, None)
+
+    def _decide(self, batch: Batch, scores: Scores) -> Iterator[Decided]:
+        merges = {join.start: join for join in scores.merges}
+        decide = self._decider.decide
+        place = 0
+        merged_until = 0
+        for passage, items in batch.passages:
+            decisions = []
+            for item in items:
+                if isinstance(item, Decision):
+                    decisions.append(item)
+                    continue
+                if place in merges:
+                    join = merges[place]
+                    decisions.append(
+                        decide(passage.text, batch.joined[join], scores.merges[join], None)
+                    )
+                    merged_until = join.stop
+                elif place >= merged_until:
+                    ranking = scores.rankings[place]
+                    decisions.append(decide(passage.text, item, ranking, scores.kept.get(place)))
+                place += 1
+            yield passage, decisions
+
+    def warn(self) -> None:
+        """Of what went wrong in the passages so far."""
+        counts = self._reason_counts
+        if self._unexplained:
+            shown = sorted(self._unexplained)[:12]
+            listed = " ".join(f"{c if c.isprintable() else ''} (U+{ord(c):04X})" for c in shown)
+            logger.warning(
+                f"the model has never seen {len(self._unexplained)} of the text's characters, "
+                f"so they stay: {listed}"
+            )
+        if self._too_long:
+            logger.warning(
+                f"left unchanged, as longer than {MAX_TOKEN_LENGTH} characters: "
+                f"{counts[TOO_LONG.reason]} tokens, such as {self._too_long[:20]}…"
+            )
+        scripts = ", ".join(self.word_forms.vocabulary.scripts).title()
+        for guard, cause in (
+            (OTHER_LANGUAGE, "are marked as another language than the model's"),
+            (
+                OTHER_SCRIPT,
+                f"are in another script than the model's, whose words are all {scripts}",
+            ),
+        ):
+            if counts[guard.reason] > counts[MODEL]:
+                logger.warning(f"most words were left unchanged, as they {cause}")
+
+
+def _take(passages: Iterator[Passage], size: int) -> Iterator[Passage]:
+    for passage in passages:
+        yield passage
+        size -= len(passage.text) // 6 + len(passage.segments)  # about so many words
+        if size <= 0:
+            return
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """A batch's short-lived tuples would make the collector walk the lexicon again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

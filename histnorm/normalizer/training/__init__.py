@@ -1,0 +1,1 @@
+"""From pairs and unlabelled text to a model."""

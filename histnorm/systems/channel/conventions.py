@@ -1,0 +1,128 @@
+"""Where a user writes the modern language otherwise than the base does: -s for -eth, daß for dass.
+
+Conventions are learned from pairs of the base's answer and the user's.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz.distance import Postfix, Prefix
+
+from histnorm.constants import LEAST_SHARE, LIKELY_EDIT, SHORTEST_STEM
+from histnorm.data.lore import END, START, Rule
+from histnorm.data.pairs import Pair
+from histnorm.systems.base import Candidate, Ranking
+from histnorm.systems.channel.counts import Counts
+from histnorm.systems.channel.language import ModernLanguage
+
+
+class Convention(NamedTuple):
+    """`old` becomes one of `new`, if at least `stem` letters stand before it."""
+
+    old: str
+    new: list[str]
+    stem: int
+    probability: float
+
+    @property
+    def is_whole_word(self) -> bool:
+        return Rule(self.old, "").is_whole_word
+
+    def rewrite(self, word: str, language: ModernLanguage) -> str:
+        """Empty unless that gives a word. Of several, the commonest."""
+        text = START + word + END
+        at = text.find(self.old, self.stem + 1 if self.stem else 0)
+        if at < 0:
+            return ""
+        words = [(text[:at] + new + text[at + len(self.old) :])[1:-1] for new in self.new]
+        words = [word for word in words if self.is_whole_word or language.is_proper_word(word)]
+        return words[np.argmin(language.word_costs(words))] if words else ""
+
+
+def find_conventions(
+    answers: list[Pair], base: Counts, language: ModernLanguage
+) -> list[Convention]:
+    """`answers` include those on which the two agree."""
+    changes = sorted({pair for pair in answers if pair.source != pair.target})
+    kept = {old for old, new in answers if old == new}
+    whole_words = _of_whole_words(
+        [pair for pair in changes if pair.source not in kept], base, language
+    )
+    found = [*whole_words, *_of_patterns(changes, kept, language)]
+    return [convention for convention in found if convention.probability > LIKELY_EDIT]
+
+
+def apply_conventions(
+    word: str, ranking: Ranking, conventions: list[Convention], language: ModernLanguage
+) -> Ranking:
+    """Each candidate gives a part of its probability to the user's way of writing it."""
+    confidences = dict(ranking)
+    for candidate, confidence in ranking:
+        if confidence < LEAST_SHARE:
+            continue
+        text = START + candidate + END
+        for convention in (c for c in conventions if c.old in text):
+            # One pair is too little to change another word that is right as it stands.
+            if convention.is_whole_word and candidate == word:
+                continue
+            rewritten = convention.rewrite(candidate, language)
+            if rewritten:
+                moved = confidences[candidate] * convention.probability
+                confidences[candidate] -= moved
+                confidences[rewritten] = confidences.get(rewritten, 0) + moved
+    return sorted(map(Candidate._make, confidences.items()), key=lambda c: -c.confidence)
+
+
+def _of_whole_words(
+    changes: list[Pair], base: Counts, language: ModernLanguage
+) -> Iterator[Convention]:
+    """The user's word is about as common as the base's, and yet the base hardly ever writes it."""
+    for old, new in changes:
+        old_cost, new_cost = language.word_costs([old, new]).tolist()
+        if np.isfinite(old_cost):
+            ratio = min(1.0, np.exp(old_cost - new_cost).item())
+            expected = ratio * base.targets.get(old, 0)
+            avoidance = expected / (expected + base.targets.get(new, 0) + 1)
+            probability = avoidance * min(1, ratio / LIKELY_EDIT)
+            yield Convention(START + old + END, [START + new + END], 0, probability)
+
+
+def _of_patterns(
+    changes: list[Pair], kept: set[str], language: ModernLanguage
+) -> Iterator[Convention]:
+    """One change shows no pattern, two give even odds, and three odds of four to one.
+
+    Each word in which the user keeps the pattern counts against it as much.
+    """
+    words_with: dict[str, dict[str, Rule]] = defaultdict(dict)
+    for pair in changes:
+        for rule in _generalize(pair):
+            words_with[rule.old][pair.source] = rule
+
+    def merit(rule: Rule) -> tuple[int, int]:
+        return len(words_with[rule.old]), len(rule.old)
+
+    for old in sorted({max(_generalize(pair), key=merit).old for pair in changes}):
+        examples = words_with[old]
+        if len(examples) > 1:
+            new = [new for new, _ in Counter(r.new for r in examples.values()).most_common()]
+            stem = min(SHORTEST_STEM, *((START + word + END).rfind(old) - 1 for word in examples))
+            convention = Convention(old, new, max(stem, 0), 0.0)
+            against = sum(bool(convention.rewrite(word, language)) for word in kept)
+            odds = ((len(examples) - 1) / (against + 1)) ** 2
+            yield convention._replace(probability=odds / (odds + 1))
+
+
+def _generalize(pair: Pair) -> Iterator[Rule]:
+    """What differs between the two words, with and without a symbol on either side of it."""
+    old, new = (START + word + END for word in pair)
+    start = Prefix.similarity(old, new)
+    end = Postfix.similarity(old[start:], new[start:])
+    for left in (start, start - 1):
+        for right in (end, end - 1):
+            rule = Rule(old[left : len(old) - right], new[left : len(new) - right])
+            # A single letter is too little to go by.
+            if len(rule.old) > 1:
+                yield rule
