@@ -63,7 +63,7 @@ def ours(data: dict[str, Any]) -> Jobs:
 def plain(data: dict[str, Any]) -> Jobs:
     from histnorm.nn.dropout import draw_noise
     from histnorm.nn.loop import balanced_batches
-    from tests import reference
+    from tests.helpers import reference
 
     random = np.random.default_rng(0)
 

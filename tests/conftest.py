@@ -11,9 +11,9 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 from hypothesis import settings
 
 import histnorm
-from tests.documents import GERMAN, taught
-from tests.reviewing import TEXT, Editor
-from tests.support import LEXICON, PAIRS, Workspace
+from tests.helpers.documents import GERMAN, taught
+from tests.helpers.reviewing import TEXT, Editor
+from tests.helpers.support import LEXICON, PAIRS, Workspace
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")

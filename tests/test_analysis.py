@@ -13,7 +13,7 @@ from histnorm.reports.summaries import (
     with_averages,
     with_error_reduction,
 )
-from tests.support import ROOT
+from tests.helpers.support import ROOT
 
 
 def test_metrics():

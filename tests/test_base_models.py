@@ -19,7 +19,7 @@ from histnorm.normalizer.model import parts_of
 from histnorm.normalizer.truecasing import Truecaser
 from histnorm.systems.base import Runtime, TrainingData
 from histnorm.systems.channel.adaptation import learn_further
-from tests.training import DEV, LEXICON, TRAIN
+from tests.helpers.training import DEV, LEXICON, TRAIN
 
 RUNNING = "\n\n".join(map(" ".join, sources(DEV)))
 OTHER_HAND = str.maketrans("tn", "þñ")

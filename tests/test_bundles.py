@@ -10,7 +10,7 @@ from histnorm.benchmark.bundles import Bundles
 from histnorm.benchmark.config import load_options
 from histnorm.benchmark.plan import Plan
 from histnorm.benchmark.workers import KILLED, Workers
-from tests.support import ROOT, command, left
+from tests.helpers.support import ROOT, command, left
 
 
 def prepared(workspace, target, *overrides):

@@ -19,7 +19,7 @@ from histnorm.systems.channel.fitting import choose_stretches
 from histnorm.systems.channel.language import learn_language
 from histnorm.systems.channel.lattice import Lattice
 from histnorm.systems.channel.respelling import invent_pairs
-from tests.training import DEV, LEXICON, TRAIN, accuracy, best, fitted
+from tests.helpers.training import DEV, LEXICON, TRAIN, accuracy, best, fitted
 
 
 def test_channel_works_without_a_lexicon():

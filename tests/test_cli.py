@@ -6,7 +6,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from tests.support import PAIRS, command, tsv
+from tests.helpers.support import PAIRS, command, tsv
 
 
 @pytest.fixture(autouse=True)

@@ -9,7 +9,7 @@ from histnorm.benchmark.plan import Plan
 from histnorm.benchmark.sources import read_source
 from histnorm.data.pairs import tokens
 from histnorm.systems.seq2seq import Seq2Seq
-from tests.support import ROOT, command, tsv
+from tests.helpers.support import ROOT, command, tsv
 
 
 def ids(plan, target=None):

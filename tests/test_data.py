@@ -18,7 +18,7 @@ from histnorm.data.pairs import Pair, chunk_starts, tokens, window
 from histnorm.data.preprocessing import preprocess
 from histnorm.data.word_alignment import align_words
 from histnorm.files import atomic
-from tests.support import ROOT
+from tests.helpers.support import ROOT
 
 WORDS = st.text("abcſ", min_size=1, max_size=8)
 DEV_SETS = {

@@ -6,7 +6,7 @@ import pytest
 from lxml import etree
 
 from histnorm import HistnormError
-from tests.documents import cora, docx, members, pairs_in, run, through
+from tests.helpers.documents import cora, docx, members, pairs_in, run, through
 
 
 @pytest.mark.parametrize(

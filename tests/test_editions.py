@@ -17,9 +17,9 @@ from histnorm.formats.exports import OUTPUTS, export
 from histnorm.formats.languages import is_other_language, tag_of
 from histnorm.formats.opening import open_document
 from histnorm.formats.passages import EXPANDED, Decision
-from tests import documents as d
-from tests.documents import KINDS, choice, pairs_in, tei, through
-from tests.support import command
+from tests.helpers import documents as d
+from tests.helpers.documents import KINDS, choice, pairs_in, tei, through
+from tests.helpers.support import command
 
 UND = choice("vnd", "und")
 MENOTA = 'xmlns:me="http://www.menota.org/ns/1.0"'

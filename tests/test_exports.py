@@ -14,8 +14,8 @@ from histnorm.formats.opening import open_document
 from histnorm.formats.passages import CHECKED
 from histnorm.normalizer.deciding import Policy
 from histnorm.normalizer.model import decide
-from tests.documents import choice, pairs_in, source, taught, tei, through
-from tests.support import command
+from tests.helpers.documents import choice, pairs_in, source, taught, tei, through
+from tests.helpers.support import command
 
 TEXT = "Das vn-\nter, gehts.\nDr. Kraut <3\n\n=Vnd\n"
 PAIRS = [("Das", "Das"), ("vnter", "unter"), (",", ","), ("gehts", "geht es"), (".", ".")]

@@ -12,7 +12,7 @@ from histnorm.nn import fast_path, loop, steps
 from histnorm.nn.adam import Adam
 from histnorm.nn.fast_path import WAYS, FastUpdate
 from histnorm.systems.base import Runtime
-from tests.networks import TASKS, network
+from tests.helpers.networks import TASKS, network
 
 TRITON, GRAPHS, PLAIN = (way.name for way in WAYS)
 

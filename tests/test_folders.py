@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from histnorm.normalizer.documents import FileNormalizer
-from tests.documents import taught, tei
-from tests.support import command
+from tests.helpers.documents import taught, tei
+from tests.helpers.support import command
 
 
 @pytest.fixture(autouse=True)

@@ -10,9 +10,9 @@ from histnorm.formats.opening import open_document
 from histnorm.normalizer.deciding import Policy
 from histnorm.normalizer.model import decide
 from histnorm.registry import FORMATS
-from tests import documents as d
-from tests.documents import KINDS
-from tests.support import PAIRS
+from tests.helpers import documents as d
+from tests.helpers.documents import KINDS
+from tests.helpers.support import PAIRS
 
 WORDS = "vnd Vnd ſeyn vn- ter Theil, gehts der zurecht wieß Dr. XV. & l'ame vn(d) 12 iſt. ſchoͤn"
 LINES = st.lists(st.sampled_from(WORDS.split()), min_size=1, max_size=5).map(" ".join)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from histnorm import HistnormError
-from tests.documents import choice, pairs_in, tei, through, workbook
+from tests.helpers.documents import choice, pairs_in, tei, through, workbook
 
 EXPECTED = [("vnd", "und"), ("nan", "null"), ("NA", "Na"), ("gehts", "geht es"), ('"', '"')]
 

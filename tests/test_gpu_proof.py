@@ -5,7 +5,7 @@ import sys
 
 import pandas as pd
 
-from tests.support import command
+from tests.helpers.support import command
 
 ABSENT = "pandas pydantic numba rapidfuzz scipy sklearn yaml regex wordfreq pooch rich pytest typer"
 BRIEFLY = """

@@ -7,14 +7,14 @@ from importlib.util import find_spec
 
 import pytest
 
-from tests.support import ROOT
+from tests.helpers.support import ROOT
 
 # A process of its own, because Triton reads the switch when it is imported.
 CHECK = """
 from histnorm.nn import fast_path, kernels, loop
 from histnorm.nn.adam import Adam
 from histnorm.nn.recurrence import use_steps
-from tests.networks import assert_equal_to_the_reference, network
+from tests.helpers.networks import assert_equal_to_the_reference, network
 
 tasks = [[("frauwe" * 3, "au"), ("a", "b")]]  # more rows than a kernel takes at a time
 with use_steps(kernels):

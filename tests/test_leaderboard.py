@@ -13,7 +13,7 @@ from histnorm.benchmark.description import describe_cells
 from histnorm.data.lexicon import Lexicon
 from histnorm.registry import SYSTEMS
 from histnorm.reports.outcomes import number_words, pack_outcomes, unpack_outcomes
-from tests.support import command, compile_tables, left
+from tests.helpers.support import command, compile_tables, left
 
 # It has `rank` alone, needs no labels, and can go without each resource that it brings along.
 PLUG_IN = """

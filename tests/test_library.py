@@ -10,8 +10,8 @@ import pytest
 import histnorm
 from histnorm import HistnormError
 from histnorm.systems.storage import stored_pairs
-from tests.documents import taught
-from tests.support import PAIRS, command, tsv
+from tests.helpers.documents import taught
+from tests.helpers.support import PAIRS, command, tsv
 
 
 def test_a_normalizer_can_be_pickled_and_shared_by_threads(model):

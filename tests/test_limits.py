@@ -18,7 +18,7 @@ from histnorm.formats.base import FormatOptions
 from histnorm.normalizer import progress
 from histnorm.normalizer.deciding import Policy
 from histnorm.normalizer.documents import FileNormalizer
-from tests.documents import docx, run, source, tei, through, workbook
+from tests.helpers.documents import docx, run, source, tei, through, workbook
 
 ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
 

@@ -12,8 +12,8 @@ from histnorm.data.abbreviations import Abbreviations
 from histnorm.data.lore import Lore, Rule
 from histnorm.data.rule_files import read_rules
 from histnorm.normalizer.ready_made.language_models import list_languages
-from tests.support import command
-from tests.training import TRAIN
+from tests.helpers.support import command
+from tests.helpers.training import TRAIN
 
 
 @pytest.fixture(scope="module", autouse=True)

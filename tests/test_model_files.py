@@ -15,7 +15,7 @@ from histnorm.data.pairs import sources
 from histnorm.fst.automata import Automaton, encode, ngram_model
 from histnorm.systems.baselines import Lookup
 from histnorm.systems.storage import load_system, save_system, stored_pairs
-from tests.training import DEV, TRAIN, fitted
+from tests.helpers.training import DEV, TRAIN, fitted
 
 FIRST_RELEASE = Path(__file__).with_name("stored") / "1.0.0/models"
 

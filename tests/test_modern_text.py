@@ -20,8 +20,8 @@ from histnorm.fst.automata import encode, starts_of, trie
 from histnorm.fst.compounds import word_parts
 from histnorm.systems.base import TrainingData
 from histnorm.systems.storage import load_system, save_system
-from tests.support import ROOT
-from tests.training import LEXICON, TRAIN, best, fitted
+from tests.helpers.support import ROOT
+from tests.helpers.training import LEXICON, TRAIN, best, fitted
 
 TEXT = (
     "We sell the house, and then we sail the ship.\nThe ship will sail to London.\n"

@@ -13,7 +13,7 @@ from histnorm.nn.schedule import Schedule
 from histnorm.systems.base import Runtime, Task, TrainingData
 from histnorm.systems.tagger import TaggerSettings
 from histnorm.systems.tagger.network import TaggingModel
-from tests.training import COPYING, DEV, TRAIN, accuracy, best, fitted
+from tests.helpers.training import COPYING, DEV, TRAIN, accuracy, best, fitted
 
 
 def test_seq2seq_learns_its_training_words():

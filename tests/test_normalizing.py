@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import histnorm
 from histnorm import HistnormError
 from histnorm.systems.storage import MODEL_FORMAT
-from tests.support import PAIRS
+from tests.helpers.support import PAIRS
 
 
 @pytest.mark.parametrize(

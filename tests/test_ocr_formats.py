@@ -5,7 +5,7 @@ from lxml import etree
 
 import histnorm
 from histnorm import HistnormError
-from tests.documents import alto, block, equiv, hocr, page, region, taught, through
+from tests.helpers.documents import alto, block, equiv, hocr, page, region, taught, through
 
 CAPITAL = '<OtherTag ID="d" LABEL="DropCapitalZone"/><OtherTag ID="m" LABEL="MarginTextZone"/>'
 

@@ -9,7 +9,7 @@ import pytest
 
 from histnorm import HistnormError
 from histnorm.outputs import STDIN, Outputs, refuse_overwriting
-from tests.support import command
+from tests.helpers.support import command
 
 
 @pytest.fixture(autouse=True)

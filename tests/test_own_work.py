@@ -7,7 +7,7 @@ import pytest
 
 from histnorm.benchmark.bundles import Bundles
 from histnorm.benchmark.workers import Workers
-from tests.support import command, tsv
+from tests.helpers.support import command, tsv
 
 SYSTEM = """
 from dataclasses import dataclass

@@ -3,7 +3,7 @@ import re
 import subprocess
 import sys
 
-from tests.support import ROOT
+from tests.helpers.support import ROOT
 
 SYSTEM = """
 from histnorm import Candidate, System

@@ -19,7 +19,7 @@ from histnorm.files import short_hash
 from histnorm.normalizer.ready_made import building, recipes
 from histnorm.normalizer.training.lexicons import LexiconSources
 from histnorm.systems.channel import Channel
-from tests.support import ROOT
+from tests.helpers.support import ROOT
 
 # For each version of a recipe, what it is made from. If this changes, the version must.
 PINNED = json.loads((Path(__file__).with_name("stored") / "recipes.json").read_text())

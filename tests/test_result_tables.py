@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks.result_tables import BLOCK, PAGES, with_current_tables
-from tests.support import ROOT
+from tests.helpers.support import ROOT
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -14,8 +14,8 @@ from histnorm.review.annotations import Author, annotate
 from histnorm.review.inputs import Input
 from histnorm.review.queue import DOUBT, SPOT_CHECK, next_words
 from histnorm.review.text import Span
-from tests.documents import tei
-from tests.reviewing import TEXT
+from tests.helpers.documents import tei
+from tests.helpers.reviewing import TEXT
 
 
 def test_with_no_answer_the_export_is_what_normalize_gives(editor, model):

@@ -16,8 +16,8 @@ import histnorm
 from histnorm.benchmark.catalog import Catalog
 from histnorm.benchmark.corpus import read_corpus
 from histnorm.data.pairs import sources, tokens, window
-from tests.documents import tei
-from tests.support import ROOT, command
+from tests.helpers.documents import tei
+from tests.helpers.support import ROOT, command
 
 MARKUP = "<img src=x onerror=alert(1)>"
 TEXT = (

@@ -7,8 +7,8 @@ import pytest
 from histnorm.errors import HistnormError
 from histnorm.review import pages
 from histnorm.review.layout import LONGEST_PAGE
-from tests.documents import tei
-from tests.reviewing import TEXT
+from tests.helpers.documents import tei
+from tests.helpers.reviewing import TEXT
 
 SENTENCE = "der weg iſt in der haus. "
 

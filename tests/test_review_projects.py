@@ -14,9 +14,9 @@ from histnorm.review.inputs import Input, Inputs
 from histnorm.review.project import PROJECT_FORMAT, Project
 from histnorm.review.relocation import relocate
 from histnorm.review.setup import Setup
-from tests.documents import tei
-from tests.reviewing import TEXT
-from tests.support import ROOT, command
+from tests.helpers.documents import tei
+from tests.helpers.reviewing import TEXT
+from tests.helpers.support import ROOT, command
 
 OTHER = "Der anfang iſt in der weg, vnd jener theil iſt vnter vns in der haus.\n"
 

@@ -6,7 +6,7 @@ import pytest
 
 import histnorm
 from histnorm.formats.spreadsheets import write_rows
-from tests.support import PAIRS, command, tsv
+from tests.helpers.support import PAIRS, command, tsv
 
 HEADER = "original\tnormalized\tcount\tconfidence\talternatives\tcontext"
 

@@ -17,7 +17,7 @@ from histnorm.review.queue import CONFLICT, next_words
 from histnorm.review.resolution import resolve
 from histnorm.review.session import Session
 from histnorm.review.text import Span
-from tests.reviewing import TEXT
+from tests.helpers.reviewing import TEXT
 
 
 def offered(card):

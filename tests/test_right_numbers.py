@@ -14,7 +14,7 @@ from histnorm.reports.claims import NO, OPEN, YES, verdict, with_interval
 from histnorm.reports.kinds import anselm, auxiliary, curves
 from histnorm.reports.page import Page
 from histnorm.reports.summaries import MEAN, WHOLE, steady_averages, summarize, with_steady_chunks
-from tests.support import command, compile_tables, tsv
+from tests.helpers.support import command, compile_tables, tsv
 
 
 @pytest.mark.parametrize(

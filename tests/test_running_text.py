@@ -5,7 +5,7 @@ import pytest
 import histnorm
 from histnorm import Candidate
 from histnorm.normalizer.training.pairs import TrainingPairs
-from tests.documents import GERMAN, taught
+from tests.helpers.documents import GERMAN, taught
 
 
 @pytest.fixture(scope="module")

@@ -12,8 +12,14 @@ from histnorm.systems.base import Runtime
 from histnorm.systems.seq2seq.network import Network
 from histnorm.systems.seq2seq.search import Search, search
 from histnorm.systems.seq2seq.settings import PARTS, Seq2SeqSettings
-from tests import reference
-from tests.networks import ATTENTIONS, TASKS, assert_equal_to_the_reference, dropped, network
+from tests.helpers import reference
+from tests.helpers.networks import (
+    ATTENTIONS,
+    TASKS,
+    assert_equal_to_the_reference,
+    dropped,
+    network,
+)
 
 WORDS = ["vnd", "a", "frauwefrauwe", "jn", "czeychen", "q?"]
 SHARINGS = ["".join(parts) for n in range(7) for parts in combinations(PARTS, n)]

@@ -17,9 +17,9 @@ from histnorm.formats.exports import OUTPUTS, export
 from histnorm.formats.opening import open_document
 from histnorm.formats.passages import MODEL, Decision
 from histnorm.formats.tei import Tei
-from tests import documents as d
-from tests.documents import KINDS, choice, tei, through
-from tests.support import command
+from tests.helpers import documents as d
+from tests.helpers.documents import KINDS, choice, tei, through
+from tests.helpers.support import command
 
 WORDS = "her selfe to morrow aller hand, vnd gehts with out. Theil".split()
 SEEDS = range(12)

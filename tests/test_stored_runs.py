@@ -10,7 +10,7 @@ import pytest
 
 from histnorm import HistnormError
 from histnorm.benchmark.config import options_from
-from tests.support import command
+from tests.helpers.support import command
 
 SCORES = ["run_id", "subset", "tokens", "correct", "accuracy", "cer"]
 

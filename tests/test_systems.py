@@ -14,7 +14,7 @@ from histnorm.registry import SYSTEMS
 from histnorm.systems.base import Runtime, TrainingData
 from histnorm.systems.rules.distance import WeightedDistance, learn_weights
 from histnorm.systems.storage import load_system, save_system
-from tests.training import COPYING, DEV, TRAIN, accuracy, fitted
+from tests.helpers.training import COPYING, DEV, TRAIN, accuracy, fitted
 
 
 @pytest.mark.parametrize("name", SYSTEMS)

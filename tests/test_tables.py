@@ -8,8 +8,8 @@ from openpyxl.styles import Font
 
 from histnorm import HistnormError
 from histnorm.data.word_lists import COUNT_SCALE, read_word_list
-from tests.documents import members, pairs_in, source, through, workbook
-from tests.support import command
+from tests.helpers.documents import members, pairs_in, source, through, workbook
+from tests.helpers.support import command
 
 
 def rows_of(output):

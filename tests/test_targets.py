@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from tests.support import command
+from tests.helpers.support import command
 
 EXPECTED = {
     "sharing": (["sizes=30"], "ranking quartiles", "part_effects claims"),

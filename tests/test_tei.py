@@ -1,6 +1,6 @@
 import pytest
 
-from tests.documents import choice, pairs_in, tei, through
+from tests.helpers.documents import choice, pairs_in, tei, through
 
 UND, TUN = choice("vnd", "und"), choice("thun", "tun")
 

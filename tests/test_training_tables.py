@@ -4,7 +4,7 @@ import pytest
 
 from histnorm import HistnormError
 from histnorm.data.pair_tables import as_text_cell, from_text_cell
-from tests.documents import pairs_in
+from tests.helpers.documents import pairs_in
 
 TAGGED = "giue\tVB\nvnto\tIN\nthe\tDT\nkinge\tNN\n"
 

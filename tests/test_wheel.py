@@ -7,7 +7,7 @@ import sys
 import pandas as pd
 import pytest
 
-from tests.support import ROOT, compile_tables
+from tests.helpers.support import ROOT, compile_tables
 
 pytestmark = pytest.mark.wheel
 

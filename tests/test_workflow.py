@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 
-from tests.support import command, left
+from tests.helpers.support import command, left
 
 SMALL = ["quick", "--config", "sizes=30"]
 

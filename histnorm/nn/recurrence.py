@@ -1,7 +1,7 @@
 """The time loops of the LSTMs, with hand-written backward passes.
 
 Only what depends on the previous step is inside a loop. Input products come in ready-made, and
-each weight's gradient is one product for the whole batch. tests/reference.py has the same
+each weight's gradient is one product for the whole batch. tests/helpers/reference.py has the same
 mathematics in plain PyTorch, and the tests hold the two equal.
 
 Rows are packed: see `Packing`. H is the width of the state, and d_x is the loss's gradient by x.

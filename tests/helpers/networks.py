@@ -9,7 +9,7 @@ from histnorm.systems.seq2seq.batch import Batch
 from histnorm.systems.seq2seq.network import Network
 from histnorm.systems.seq2seq.settings import Seq2SeqSettings
 from histnorm.systems.seq2seq.vocabulary import symbols_of
-from tests import reference
+from tests.helpers import reference
 
 TASKS = [
     [("vnd", "und"), ("a", "aber"), ("frauwe", "frau"), ("jn", "ihn"), ("czeychen", "z")],

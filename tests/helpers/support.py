@@ -20,7 +20,7 @@ from histnorm.benchmark.runner import execute
 from histnorm.data.demo import synthetic_sentences
 from histnorm.data.pairs import tokens
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 PAIRS = [
     tuple(pair.split(">"))
     for pair in (

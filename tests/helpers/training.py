@@ -8,7 +8,7 @@ from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import Pair, sources, tokens
 from histnorm.registry import SYSTEMS
 from histnorm.systems.base import Task, TrainingData
-from tests.support import TINY
+from tests.helpers.support import TINY
 
 TRAIN, DEV = synthetic_sentences("train"), synthetic_sentences("dev")
 COPYING = Task("autoencoding", "en", [Pair(t, t) for _, t in tokens(TRAIN[200:])])
