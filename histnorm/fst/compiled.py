@@ -1,4 +1,9 @@
-"""Compiling hot loops with numba, and keeping the machine code between processes."""
+"""Compiling hot loops with numba, and keeping the machine code between processes.
+
+numba compiles a function anew when its own file changes. But the machine code also holds the
+helpers and constants of other files. So their checksum goes into the function's name, after which
+numba names its cache files.
+"""
 
 import inspect
 import zlib
@@ -20,8 +25,7 @@ _NO_REFERENCE_COUNTS = {"_nrt": False} if "_nrt" in dir(numba.core.cpu.CPUTarget
 
 def compiled(function: Callable[..., Any], **options: bool) -> Any:
     """For a loop that Python calls. It is cached beside the source, or in the user's cache."""
-    # numba names its cache files after the function, and watches only the function's own file.
-    files = {*_inlined_files(function), constants.__file__}
+    files = {*_find_inlined_files(function), constants.__file__}
     function.__qualname__ += f"_{_checksum(files):08x}"
     try:
         dispatcher = _njit(cache=True, nogil=True, **options)(function)
@@ -50,11 +54,15 @@ def inlined(function: Callable[..., Any]) -> Any:
     return _njit(forceinline=True, **_NO_REFERENCE_COUNTS)(function)
 
 
-def _inlined_files(function: Callable[..., Any]) -> set[str]:
+def _find_inlined_files(function: Callable[..., Any]) -> set[str]:
     """The files of the helpers that the function's module imports, and of those that they do."""
     helpers = [value.py_func for value in function.__globals__.values() if is_jitted(value)]
-    imported = [helper for helper in helpers if helper.__module__ != function.__module__]
-    return {file for f in imported for file in {inspect.getfile(f), *_inlined_files(f)}}
+    files = set()
+    for helper in helpers:
+        if helper.__module__ != function.__module__:
+            files.add(inspect.getfile(helper))
+            files |= _find_inlined_files(helper)
+    return files
 
 
 def _checksum(files: set[str]) -> int:
