@@ -38,7 +38,7 @@ def _networks(data: dict[str, Any]) -> dict[str, tuple[Any, Any]]:
 def ours(data: dict[str, Any]) -> Jobs:
     from histnorm.nn.adam import Adam
     from histnorm.nn.products import precision
-    from histnorm.systems.seq2seq.search import Search
+    from histnorm.systems.seq2seq.search import SearchOptions
 
     def trainer(network: Any, tasks: Any) -> Callable[[], None]:
         optimizer = Adam(network.model.parameters(), 0.001, 5)
@@ -53,8 +53,8 @@ def ours(data: dict[str, Any]) -> Jobs:
     networks = _networks(data)
     single = networks["train"][0]
     jobs: Jobs = {job: trainer(*setup) for job, setup in networks.items()} | {
-        "greedy": lambda: single.search(data["words"], Search(beam=1)),
-        "beam 5": lambda: single.search(data["words"], Search(beam=5)),
+        "greedy": lambda: single.search(data["words"], SearchOptions(beam=1)),
+        "beam 5": lambda: single.search(data["words"], SearchOptions(beam=5)),
     }
     names = ["float32", *["bfloat16"] * data["bfloat16"]]
     return {f"{job}/{name}": precision(name)(work) for job, work in jobs.items() for name in names}

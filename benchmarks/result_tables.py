@@ -11,9 +11,9 @@ from typing import Any
 import pandas as pd
 
 from histnorm.benchmark.shipped import REFERENCE, ROOT
-from histnorm.reports.plain_tables import markdown_row
+from histnorm.reports.plain_tables import format_markdown_row
 from histnorm.reports.stored import read_tables
-from histnorm.reports.summaries import WHOLE, summarize, with_steady_chunks
+from histnorm.reports.summaries import WHOLE, keep_steady_chunks, summarize
 
 PAGES = ("README.md", "docs/results.md")
 BLOCK = re.compile(r"(<!-- results: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -23,7 +23,7 @@ SELF_TRAINED = "channel (self-training)"
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(map(markdown_row, [header, ["---"] * len(header), *rows]))
+    return "\n".join(map(format_markdown_row, [header, ["---"] * len(header), *rows]))
 
 
 def size_heading(size: int) -> str:
@@ -48,7 +48,7 @@ def metrics(target: str) -> pd.DataFrame:
 
 @cache
 def cells(target: str, subset: str = "all") -> pd.DataFrame:
-    return summarize(with_steady_chunks(metrics(target)), subset)
+    return summarize(keep_steady_chunks(metrics(target)), subset)
 
 
 def mean(

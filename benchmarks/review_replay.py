@@ -24,7 +24,7 @@ from histnorm.data.pairs import Pair, Sentence, tokens, window
 from histnorm.data.spelling import system_form
 from histnorm.formats.rewriting import divide
 from histnorm.normalizer.model import decide
-from histnorm.reports.plots import THEME, panels
+from histnorm.reports.plots import THEME, make_panels
 from histnorm.review import editing
 from histnorm.review.card import sample_places
 from histnorm.review.inputs import Input
@@ -164,7 +164,7 @@ def summarize(table: pd.DataFrame) -> None:
 def draw(table: pd.DataFrame, path: Path) -> None:
     mean = table.drop(columns="dataset").groupby("decisions").mean()
     with matplotlib.rc_context(THEME):
-        figure, (whole, rest) = panels(2, height=1.9)
+        figure, (whole, rest) = make_panels(2, height=1.9)
         whole.plot(mean.queue, "o-", color="#1d4a86", label="following the queue")
         whole.plot(mean.in_order.dropna(), "s--", color="#777", label="correcting from the start")
         whole.set(title="The whole text", xlabel="Decisions", ylabel="Word accuracy (%)")

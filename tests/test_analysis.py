@@ -5,13 +5,13 @@ import pytest
 from histnorm.evaluation.metrics import calibration, error_reduction, score
 from histnorm.evaluation.significance import compare, holm
 from histnorm.reports import published
-from histnorm.reports.plots import legible, name_points, panels
+from histnorm.reports.plots import make_legible, make_panels, name_points
 from histnorm.reports.summaries import (
     MICRO,
+    add_averages,
+    add_error_reduction,
     average,
-    complete,
-    with_averages,
-    with_error_reduction,
+    keep_complete,
 )
 from tests.helpers.support import ROOT
 
@@ -34,7 +34,7 @@ def test_metrics():
 
 def test_micro_averages_and_error_reduction_are_those_of_the_papers_table_2(monkeypatch):
     monkeypatch.chdir(ROOT)
-    rows = published.few_shot().rename(columns={"published": "accuracy"})
+    rows = published.read_few_shot().rename(columns={"published": "accuracy"})
     micro = average(rows, MICRO)
     printed = {
         "single-task": 64.46,
@@ -47,7 +47,7 @@ def test_micro_averages_and_error_reduction_are_those_of_the_papers_table_2(monk
         printed, abs=0.006
     )
     gains = (
-        with_error_reduction(pd.concat([rows, micro]), "single-task")
+        add_error_reduction(pd.concat([rows, micro]), "single-task")
         .set_index(["dataset", "label"])
         .error_reduction
     )
@@ -60,7 +60,7 @@ def test_an_average_takes_only_datasets_that_have_every_system():
     rows = pd.DataFrame(
         {"dataset": list("aabbc"), "label": list("xyxyx"), "accuracy": [10, 20, 30, 40, 99]}
     )
-    cells = with_averages(rows.assign(train_size=1, tokens=[1, 1, 3, 3, 1])).set_index(
+    cells = add_averages(rows.assign(train_size=1, tokens=[1, 1, 3, 3, 1])).set_index(
         ["dataset", "label"]
     )
     assert (
@@ -90,18 +90,18 @@ def test_holm():
 
 
 def test_a_letter_that_the_font_lacks_is_labelled_by_its_code_point():
-    assert legible("vnſ\ua75dā") == "vnſ<U+A75D>ā"
+    assert make_legible("vnſ\ua75dā") == "vnſ<U+A75D>ā"
 
 
 def test_a_system_run_on_few_datasets_does_not_shrink_the_others_average():
     runs = {"single-task": "abc", "SEADP": "ab", "EDP": "a"}
     cells = [(label, dataset, 100) for label, datasets in runs.items() for dataset in datasets]
-    kept = complete(pd.DataFrame(cells, columns=["label", "dataset", "train_size"]))
+    kept = keep_complete(pd.DataFrame(cells, columns=["label", "dataset", "train_size"]))
     assert kept.groupby("label").dataset.sum().to_dict() == {"single-task": "ab", "SEADP": "ab"}
 
 
 def test_names_of_close_points_do_not_cover_each_other():
-    figure, [axes] = panels()
+    figure, [axes] = make_panels()
     x, y = [0, 0.49, 0.5, 0.51, 1], [0, 0.5, 0.5, 0.5, 1]
     axes.scatter(x, y)
     name_points(axes, ["hu", "de_r", "pt", "sv", "sl_g"], x, y)

@@ -32,7 +32,7 @@ def test_the_full_grid(tmp_path, monkeypatch):
     assert {target: len(runs) for target, runs in neural.items()} == sizes
     assert len(neural["sharing"] & neural["auxiliary"] & neural["curves"]) == 2
     assert len(neural["comparison"] & neural["curves"]) == 77
-    assert sum("en is left out" in message for message in plan.grids["curves"].messages) == 1
+    assert sum("en is left out" in message for message in plan.grids["curves"].notes) == 1
     assert not list(tmp_path.glob("results/*"))
 
 
@@ -119,9 +119,7 @@ def test_three_lines_add_a_language_to_every_experiment(workspace):
         }
         assert tasks <= {"autoencoding"}
     assert (
-        list(plan.grids["auxiliary"].messages).count(
-            "letters has no g2p data; that task is left out"
-        )
+        list(plan.grids["auxiliary"].notes).count("letters has no g2p data; that task is left out")
         == 1
     )
     report = command("check", "letters").out

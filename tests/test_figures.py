@@ -2,20 +2,20 @@ import pandas as pd
 import pytest
 from matplotlib.colors import to_hex
 
-from histnorm.reports.curve_plots import curve_panels
-from histnorm.reports.styles import PUBLISHED, USUAL_LOOKS, styles
+from histnorm.reports.curve_plots import plot_curves
+from histnorm.reports.styles import PUBLISHED, USUAL_LOOKS, choose_styles
 from histnorm.reports.summaries import WHOLE
 
 
 def curves(labels, sizes, **columns):
     rows = [(label, size, 50 + n) for n, label in enumerate(labels) for size in sizes]
     cells = pd.DataFrame(rows, columns=["label", "train_size", "accuracy"])
-    return curve_panels(cells.assign(dataset="a", **columns), "dataset", "accuracy", str)
+    return plot_curves(cells.assign(dataset="a", **columns), "dataset", "accuracy", str)
 
 
 def test_no_two_series_share_a_colour():
     names = [*USUAL_LOOKS, *(f"mine {n}" for n in range(20))]
-    assert len({to_hex(look["color"]) for look in styles(names).values()}) == len(names)
+    assert len({to_hex(look["color"]) for look in choose_styles(names).values()}) == len(names)
 
 
 @pytest.mark.parametrize("labels", [["W" * 20, "M" * 20], ["a long name " * 12], list("abcdefgh")])

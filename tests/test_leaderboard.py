@@ -104,7 +104,7 @@ def test_a_system_stands_in_the_narrowest_track_that_is_true_of_it(board):
         {"system": "plug_in:Pretrained", "tracks": ["pairs", "open"]},
     )
     assert [cell["track"] for cell in cells] == ["pairs", "word_list", "open"]
-    assert any("has no setting 'initial_weights'" in message for message in grid.messages)
+    assert any("has no setting 'initial_weights'" in message for message in grid.notes)
 
 
 def test_channel_has_nothing_in_a_track_that_the_track_forbids(board):
@@ -120,7 +120,7 @@ def test_only_systems_that_can_do_without_labels_run_at_size_0(board):
     plan = board.plan("sizes=0", "add=[plug_in:Shapes,plug_in:Pretrained]")
     systems = {spec.run.system for spec in plan.specs_of("leaderboard")}
     assert systems == {"lookup", "rules", "channel", "plug_in:Shapes"}
-    assert any("smt needs labels" in message for message in plan.grid("leaderboard").messages)
+    assert any("smt needs labels" in message for message in plan.grid("leaderboard").notes)
 
 
 def test_a_target_on_dev_never_touches_the_test_split(board):

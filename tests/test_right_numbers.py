@@ -7,13 +7,13 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from histnorm.benchmark.labels import ALL_TASKS, SINGLE_TASK, with_labels
+from histnorm.benchmark.labels import ALL_TASKS, SINGLE_TASK, add_labels
 from histnorm.evaluation.error_analysis import change_scores, error_counts
 from histnorm.reports import latex, published
-from histnorm.reports.claims import NO, OPEN, YES, verdict, with_interval
+from histnorm.reports.claims import NO, NOT_SETTLED, YES, format_interval, judge_claim
 from histnorm.reports.kinds import anselm, auxiliary, curves
-from histnorm.reports.page import Page
-from histnorm.reports.summaries import MEAN, WHOLE, steady_averages, summarize, with_steady_chunks
+from histnorm.reports.page import ReportPage
+from histnorm.reports.summaries import MEAN, WHOLE, average_curves, keep_steady_chunks, summarize
 from tests.helpers.support import command, compile_tables, tsv
 
 
@@ -110,7 +110,7 @@ def test_check_warns(workspace, change, warning):
 def test_a_mean_keeps_its_members_along_a_curve():
     cells = [("a", 1, 10), ("b", 1, 50), ("a", 2, 20), ("b", 2, 60), ("b", 3, 70)]
     summary = pd.DataFrame(cells, columns=["dataset", "train_size", "accuracy"]).assign(label="x")
-    both, furthest = steady_averages(summary, MEAN)
+    both, furthest = average_curves(summary, MEAN)
     assert (list(both.accuracy), list(furthest.accuracy)) == ([30, 40], [50, 60, 70])
 
 
@@ -118,22 +118,22 @@ def test_a_curve_has_the_same_chunks_at_every_size():
     cells = [(0, 0), (100, 0), (100, 1), (100, 2), (500, 0), (500, 1), (WHOLE, 0)]
     runs = pd.DataFrame(cells, columns=["train_size", "chunk"]).assign(dataset="a", text="")
     other = runs[runs.train_size == 100].assign(label="y")
-    kept = with_steady_chunks(pd.concat([runs.assign(label="x"), other], ignore_index=True))
+    kept = keep_steady_chunks(pd.concat([runs.assign(label="x"), other], ignore_index=True))
     assert kept.groupby(["label", "train_size"]).size().tolist() == [1, 2, 2, 1, 3]
 
 
 def test_a_cell_that_was_not_tested_does_not_look_insignificant(tmp_path):
     rows = [("a", label, 9, 0, 0.5) for label in ("base", "differs", "same", "untested")]
-    page = Page(tmp_path, "", [], {}, baseline="base")
+    page = ReportPage(tmp_path, "", [], {}, baseline="base")
     page.tested = {("a", "", "differs", 9): True, ("a", "", "same", 9): False}
-    page.accuracies("t", "", summarize(measured(rows)), ["dataset"])
+    page.add_accuracies("t", "", summarize(measured(rows)), ["dataset"])
     assert page.items[0]["rows"] == [["a", "50.00†", "50.00*†", "50.00†", "50.00°†"]]
     assert "° was not tested" in page.items[0]["caption"]
 
 
 def test_csv_and_markdown_have_each_number_in_one_cell_and_keep_text_as_text(tmp_path):
     numbers = pd.DataFrame({"word": ["=1+A1", "a|*b*"], "train_size": [1000, WHOLE], "x": -1.5})
-    Page(tmp_path, "", [], {}).table("t", "Caption.", numbers, best=[(0, 2)])
+    ReportPage(tmp_path, "", [], {}).add_table("t", "Caption.", numbers, best=[(0, 2)])
     assert Path(tmp_path, "tables/t.csv").read_text() == (
         "word,train_size,x\n'=1+A1,1000,-1.5\na|*b*,all,-1.5\n"
     )
@@ -152,7 +152,7 @@ def measured(rows):
 def test_the_fading_gain_is_that_of_one_model_at_both_ends(tmp_path):
     cells = [(SINGLE_TASK, 1, 0.5), (SINGLE_TASK, 2, 0.5), ("SEADP", 1, 0.7), ("SEADP", 2, 0.6)]
     rows = [("a", label, size, 0, share) for label, size, share in [*cells, ("E", 1, 1.0)]]
-    page = Page(tmp_path, "", [], {})
+    page = ReportPage(tmp_path, "", [], {})
     curves._claims(page, measured(rows))
     assert page.claims[0]["ours"] == "40.0 → 20.0: 20.00"
 
@@ -165,18 +165,18 @@ def test_one_long_curve_does_not_hide_what_all_datasets_show(tmp_path):
         for size, multi_task in enumerate(curve, 1)
         for label, share in ((SINGLE_TASK, 0.5), ("SEADP", multi_task))
     ]
-    page = Page(tmp_path, "", [], {})
+    page = ReportPage(tmp_path, "", [], {})
     curves._claims(page, measured(rows))
     everywhere, furthest = page.claims[:2]
     assert (everywhere["ours"], everywhere["holds"]) == ("41.3 → 21.3: 20.00 (15.03 to 24.97)", YES)
-    assert (furthest["ours"], furthest["holds"]) == ("40.0 → -10.0: 50.00", OPEN)
+    assert (furthest["ours"], furthest["holds"]) == ("40.0 → -10.0: 50.00", NOT_SETTLED)
 
 
 def test_the_interval_over_seeds_takes_only_seeds_that_all_datasets_have(tmp_path):
     gains = {("a", 0): 1, ("b", 0): 3, ("a", 1): 2, ("b", 1): 4, ("a", 2): 40}
     rows = [(name, SINGLE_TASK, 9, seed, 0.5) for name, seed in gains]
     rows += [(name, ALL_TASKS, 9, seed, 0.5 + gain / 100) for (name, seed), gain in gains.items()]
-    metrics, page = measured(rows), Page(tmp_path, "", [], {})
+    metrics, page = measured(rows), ReportPage(tmp_path, "", [], {})
     auxiliary._seed_claim(page, metrics, summarize(metrics).assign(published=float("nan")))
     assert page.claims[0]["ours"] == "2.50 (-3.85 to 8.85)"  # t is 12.71 for two seeds
 
@@ -188,7 +188,7 @@ def test_the_interval_over_seeds_takes_only_seeds_that_all_datasets_have(tmp_pat
 def test_the_2017_means_stand_beside_ours_only_for_the_same_tokens(
     tmp_path, left_out, split, papers_gain
 ):
-    paper, page = published.anselm(), Page(tmp_path, "", [], {})
+    paper, page = published.read_anselm(), ReportPage(tmp_path, "", [], {})
     texts = paper[~paper.text.isin([MEAN, "B", left_out])]
     anselm._table1(page, texts.assign(accuracy=80, train_size=0, runs=1, interval=0), paper, split)
     assert page.claims[0]["paper"] == papers_gain
@@ -198,20 +198,20 @@ def test_the_2017_means_stand_beside_ours_only_for_the_same_tokens(
     ("low", "high", "paper", "sign", "expected"),
     [
         (0.1, 0.5, 0.84, 1, YES),
-        (-0.32, 0.85, 0.84, 1, OPEN),
+        (-0.32, 0.85, 0.84, 1, NOT_SETTLED),
         (-0.3, 0.5, 0.84, 1, NO),
-        (-0.3, 0.5, None, 1, OPEN),
-        (-2, 3, -0.9, -1, OPEN),
+        (-0.3, 0.5, None, 1, NOT_SETTLED),
+        (-2, 3, -0.9, -1, NOT_SETTLED),
         (0.5, 3, -0.9, -1, NO),
-        (float("nan"), float("nan"), 1, 1, OPEN),
+        (float("nan"), float("nan"), 1, 1, NOT_SETTLED),
     ],
 )
 def test_a_claim_is_refuted_only_by_its_interval(low, high, paper, sign, expected):
-    assert verdict(low, high, paper, sign) == expected
+    assert judge_claim(low, high, paper, sign) == expected
 
 
 def test_a_gain_that_rounds_to_zero_has_no_sign():
-    assert with_interval(-0.001, -0.02, 0.02) == "0.00 (-0.02 to 0.02)"
+    assert format_interval(-0.001, -0.02, 0.02) == "0.00 (-0.02 to 0.02)"
 
 
 def test_each_error_has_one_kind():
@@ -240,7 +240,7 @@ HOSTILE = latex.Table(
 
 
 def test_latex_aligns_decimals_escapes_text_and_splits_long_tables():
-    text = latex.floats(HOSTILE, "x")
+    text = latex.format_floats(HOSTILE, "x")
     assert r"\textbf{9.50}\makebox[40pt][l]{$^*$" in text and r"$-$100.25\makebox[40pt]" in text
     assert r"\input" not in text and text.isascii()
     assert text.count(r"\toprule") == 2 and r"\label{tab:x-t-2}" in text
@@ -248,7 +248,7 @@ def test_latex_aligns_decimals_escapes_text_and_splits_long_tables():
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_latex_compiles(tmp_path):
-    Path(tmp_path, "a.tex").write_text(latex.floats(HOSTILE, "x"))
+    Path(tmp_path, "a.tex").write_text(latex.format_floats(HOSTILE, "x"))
     compile_tables(tmp_path)
 
 
@@ -272,4 +272,4 @@ def test_runs_of_two_stopping_rules_never_share_a_curve():
             "settings": [json.dumps(old | {"patience_updates": 750}), json.dumps(old)],
         }
     ).assign(system="seq2seq", dataset="one", split="dev", chunk=0, seed=0)
-    assert with_labels(runs.assign(**dict.fromkeys(blank, "")), "curves").label.nunique() == 2
+    assert add_labels(runs.assign(**dict.fromkeys(blank, "")), "curves").label.nunique() == 2

@@ -10,7 +10,7 @@ from histnorm.nn.adam import Adam
 from histnorm.nn.packing import END, UNKNOWN
 from histnorm.systems.base import Runtime
 from histnorm.systems.seq2seq.network import Network
-from histnorm.systems.seq2seq.search import Search, search
+from histnorm.systems.seq2seq.search import SearchOptions, search
 from histnorm.systems.seq2seq.settings import PARTS, Seq2SeqSettings
 from tests.helpers import reference
 from tests.helpers.networks import (
@@ -109,7 +109,7 @@ def test_a_wide_beam_agrees_with_exhaustive_search(attention, keep):
     built = network([[("abc", "xyz")]], attention=attention, sharpen=4)
     outputs = ["".join(word) for n in range(1, 5) for word in product("xyz", repeat=n)]
     words = ["a", "cab", "bb"]
-    found = search(built.model, words, [4] * 3, Search(beam=len(outputs), keep=keep))
+    found = search(built.model, words, [4] * 3, SearchOptions(beam=len(outputs), keep=keep))
     for word, results in zip(words, found, strict=True):
         examples, masks = [(word, o) for o in outputs], built.model.masks(len(outputs))
         scores = -reference.symbol_losses(built.model, 0, examples, masks).sum(1).detach()
@@ -123,7 +123,7 @@ def test_a_wide_beam_agrees_with_exhaustive_search(attention, keep):
 @pytest.mark.parametrize("sharing", ["SEATD", "SEADP"])
 def test_greedy_decoding_equals_the_reference(attention, sharing):
     built = network([TASKS[0], TASKS[2]], attention=attention, sharing=sharing, sharpen=4)
-    found = built.search(WORDS, Search(beam=1))
+    found = built.search(WORDS, SearchOptions(beam=1))
     assert [results[0][0] for results in found] == reference.greedy(built.model, WORDS)
 
 
@@ -135,7 +135,7 @@ def test_validation_finds_what_a_greedy_search_finds(attention, sharing, end_bia
     with torch.no_grad():
         built.model.part("P", 0).output.bias[END] += end_bias
         built.model.part("P", 0).output.bias[UNKNOWN] += 30  # the best, but never an output
-    for word, [(output, _)] in zip(WORDS, built.search(WORDS, Search(beam=1)), strict=True):
+    for word, [(output, _)] in zip(WORDS, built.search(WORDS, SearchOptions(beam=1)), strict=True):
         assert built.validate([(word, output)])[0] == 1
         wrong = [output + "a", output + output[-1], output[:-1] + "ß", output[:-1] or "uu"]
         assert built.validate([(word, target) for target in wrong])[0] == 0
@@ -146,13 +146,13 @@ def test_validation_finds_what_a_greedy_search_finds(attention, sharing, end_bia
 @pytest.mark.parametrize("beam", [1, 5])
 def test_a_prediction_does_not_depend_on_its_batch(beam):
     built = network(sharpen=4)
-    for word, [(text, score)] in zip(WORDS, built.search(WORDS, Search(beam)), strict=True):
-        assert built.search([word], Search(beam)) == [[(text, pytest.approx(score))]]
+    for word, [(text, score)] in zip(WORDS, built.search(WORDS, SearchOptions(beam)), strict=True):
+        assert built.search([word], SearchOptions(beam)) == [[(text, pytest.approx(score))]]
 
 
 def test_the_filter_finds_the_best_lexicon_word():
     built, lexicon = network(sharpen=3), ["und", "uhr", "au", "auf", "ñ"]
-    found = built.search(WORDS, Search(lexicon=Prefixes(lexicon)))
+    found = built.search(WORDS, SearchOptions(lexicon=Prefixes(lexicon)))
     for word, [(text, _)] in zip(WORDS, found, strict=True):
         assert text == lexicon[built.log_probabilities([(word, t) for t in lexicon[:4]]).argmax()]
 

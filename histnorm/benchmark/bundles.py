@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 
 from histnorm.benchmark import cost
-from histnorm.benchmark.experiments import Needs
+from histnorm.benchmark.experiments import JobResources
 from histnorm.benchmark.plan import Plan, SpecKey
 from histnorm.benchmark.spec import Spec
 from histnorm.files import short_hash, write_bytes
@@ -28,7 +28,7 @@ class Bundle:
 
     kind: str  # short, plain or neural: each has a rule
     targets: tuple[str, ...]
-    needs: Needs | None  # of each run, if its entry says
+    needs: JobResources | None  # of each run, if its entry says
     specs: list[Spec]
 
     @cached_property
@@ -75,7 +75,7 @@ class Bundles:
         return self._gpus(self.by_name[name].specs[0])
 
     def threads(self, name: str) -> int:
-        return (self.by_name[name].needs or Needs()).threads or 1
+        return (self.by_name[name].needs or JobResources()).threads or 1
 
     def together(self, name: str) -> int:
         return self.options.runs_per_gpu if self.gpus(name) and not self.by_name[name].needs else 1
@@ -123,7 +123,9 @@ class Bundles:
         for target, keys in self.plan.spec_keys.items():
             for spec_key in keys:
                 wanted_by[spec_key].append(target)
-        groups: dict[tuple[str, tuple[str, ...], Needs | None], list[Spec]] = defaultdict(list)
+        groups: dict[tuple[str, tuple[str, ...], JobResources | None], list[Spec]] = defaultdict(
+            list
+        )
         for spec_key, spec in self.plan.specs.items():
             needs = self.plan.needs.get(spec.run.id)
             groups[self._kind(spec), tuple(wanted_by[spec_key]), needs].append(spec)

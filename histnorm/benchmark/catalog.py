@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
-from histnorm.benchmark.config import CONFIG, Datasets, Resources
+from histnorm.benchmark.config import CONFIG, Datasets, ModernData
 from histnorm.benchmark.corpus import SPLITS, files_of, read_corpus, text_ranges
 from histnorm.benchmark.validation import load_yaml
 from histnorm.data import demo, languages, modern
@@ -39,7 +39,7 @@ class Catalog:
             if dataset.obtain and missing:
                 self.absent[name] = f"{name} is left out: {missing[0]} is missing. {dataset.obtain}"
         self.datasets = {n: d for n, d in config.datasets.items() if n not in self.absent}
-        self.faults: dict[str, str] = {}  # why a dataset cannot be used; others still can
+        self.errors: dict[str, str] = {}  # why a dataset cannot be used; others still can
         owners = [*config.languages.values(), *config.datasets.values()]
         self.tasks = list(
             dict.fromkeys([*AUXILIARY_TASKS, *(t for o in owners for t in o.auxiliary)])
@@ -56,7 +56,7 @@ class Catalog:
             try:
                 self._add(name)
             except HistnormError as error:
-                self.faults[name] = str(error)
+                self.errors[name] = str(error)
 
     def _add(self, name: str) -> None:
         self.splits |= {(name, split): self._split(name, split) for split in SPLITS}
@@ -66,9 +66,9 @@ class Catalog:
         self.modern_texts[name] = self._modern_text(name)
         self.auxiliary |= {(name, task): self._auxiliary(name, task) for task in self.tasks}
 
-    def require_sound(self, name: str) -> None:
-        if name in self.faults:
-            raise HistnormError(self.faults[name])
+    def require_readable(self, name: str) -> None:
+        if name in self.errors:
+            raise HistnormError(self.errors[name])
 
     def prepare(self, name: str) -> None:
         self._recipes[name](self.results / name)
@@ -114,7 +114,7 @@ class Catalog:
 
     def _word_lists(self, name: str) -> list[DataFile]:
         dataset = self.datasets[name]
-        own = dataset.lexicon or self._languages.get(dataset.language, Resources()).lexicon
+        own = dataset.lexicon or self._languages.get(dataset.language, ModernData()).lexicon
         return own or ([] if dataset.synthetic else languages.builtin_word_lists(dataset.language))
 
     def _lexicon(self, name: str) -> str:
@@ -140,10 +140,12 @@ class Catalog:
 
         return self._register(f"languages/{language}/{WORD_LIST}", self.lexicons[name], recipe)
 
-    def _of_language(self, name: str) -> Resources:
+    def _of_language(self, name: str) -> ModernData:
         dataset = self.datasets[name]
         return (
-            Resources() if dataset.synthetic else self._languages.get(dataset.language, Resources())
+            ModernData()
+            if dataset.synthetic
+            else self._languages.get(dataset.language, ModernData())
         )
 
     def _texts(self, name: str) -> list[DataFile]:

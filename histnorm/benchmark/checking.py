@@ -32,7 +32,7 @@ def describe_dataset(catalog: Catalog, name: str) -> str:
         raise HistnormError(f"unknown dataset '{name}'; choose from {', '.join(catalog.declared)}")
     if name in catalog.absent:
         return catalog.absent[name]
-    catalog.require_sound(name)
+    catalog.require_readable(name)
     dataset = catalog.datasets[name]
     splits = {split: read_corpus(dataset, split) for split in ("train", "dev")}
     warnings = []

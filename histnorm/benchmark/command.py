@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TextIO
 
 from histnorm.benchmark.exchange import read_predictions, write_lexicon, write_tokens
-from histnorm.benchmark.foreign import PLACEHOLDER, filled
+from histnorm.benchmark.plugins import PLACEHOLDER, fill_placeholders
 from histnorm.benchmark.sources import read_source, read_training
 from histnorm.benchmark.spec import Evaluation, Run, Source
 from histnorm.data.lexicon import Lexicon
@@ -62,7 +62,7 @@ def run_command(
         "language": run.language,
     }
     values |= {name: makers[name]() for name in makers.keys() & PLACEHOLDER.findall(run.command)}
-    _call(filled(run.command, values), run.system, log)
+    _call(fill_placeholders(run.command, values), run.system, log)
     if not output.exists():
         raise HistnormError(f"{run.system} wrote nothing to {{output}}{_see(log)}")
     try:

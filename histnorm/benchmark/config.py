@@ -21,7 +21,7 @@ from pydantic import (
 from histnorm.benchmark.experiments import resolve_settings
 from histnorm.benchmark.spec import MOST_TOGETHER
 from histnorm.benchmark.validation import (
-    Chunk,
+    ChunkNumber,
     Name,
     SelectedSizes,
     Selection,
@@ -72,7 +72,7 @@ Files = Annotated[
 LanguageTask = Annotated[Name, AfterValidator(_task_name)]
 
 
-class Resources(Strict):
+class ModernData(Strict):
     """What a language, or one dataset, has of the modern language."""
 
     auxiliary: dict[LanguageTask, Files] = Field(default_factory=dict)
@@ -80,7 +80,7 @@ class Resources(Strict):
     modern: Files = Field(default_factory=list)  # running text
 
 
-class Dataset(Resources):
+class Dataset(ModernData):
     """One entry of datasets.yaml."""
 
     language: Language
@@ -120,7 +120,7 @@ class Datasets(Strict):
     """The whole of datasets.yaml."""
 
     datasets: dict[Name, Dataset]
-    languages: dict[Language, Resources] = Field(default_factory=dict)
+    languages: dict[Language, ModernData] = Field(default_factory=dict)
 
 
 class Options(Strict):
@@ -133,7 +133,7 @@ class Options(Strict):
     datasets: Selection[str] = Field(default_factory=list)
     sizes: SelectedSizes = Field(default_factory=list)
     seeds: Selection[NonNegativeInt] = Field(default_factory=list)
-    chunks: Selection[Chunk] = Field(default_factory=list)
+    chunks: Selection[ChunkNumber] = Field(default_factory=list)
     texts: Selection[str] = Field(default_factory=list)
     systems: Selection[str] = Field(default_factory=list)
     add: Selection[str] = Field(default_factory=list)  # further systems, for every target

@@ -3,7 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
-from histnorm.benchmark.foreign import system_class
+from histnorm.benchmark.plugins import load_system_class
 from histnorm.benchmark.spec import EXTERNAL, Run
 
 
@@ -39,8 +39,8 @@ def seconds(run: Run, on_gpu: bool = False) -> float:
     if run.variant == EXTERNAL:
         return RATES["identity"].fixed
     if run.system not in RATES:
-        kind = system_class(run.system, run.command)
-        return kind.seconds_per_1000_tokens * max(1, run.size / 1000)
+        system_class = load_system_class(run.system, run.command)
+        return system_class.seconds_per_1000_tokens * max(1, run.size / 1000)
     rate = RATES[run.system]
     total = rate.fixed + rate.per_1000_tokens * run.size / 1000
     total += SELF_TRAINING_SECONDS * bool(run.unlabelled)

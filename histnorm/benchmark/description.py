@@ -7,8 +7,8 @@ from typing import Any
 
 from histnorm.benchmark import tracks
 from histnorm.benchmark.catalog import MODERN, WORD_LIST, Catalog
-from histnorm.benchmark.foreign import system_class
 from histnorm.benchmark.grid import Cell, Grid
+from histnorm.benchmark.plugins import load_system_class
 from histnorm.benchmark.spec import EXTERNAL, Evaluation, Run
 from histnorm.files import short_hash
 from histnorm.systems.base import MAIN_TASK
@@ -21,7 +21,7 @@ def describe_cells(grid: Grid) -> list[dict[str, Any]]:
 def _describe(cell: Cell, catalog: Catalog) -> dict[str, Any]:
     run = cell.run
     evaluation = cell.evaluation
-    resources = resources_of(run, evaluation)
+    resources = list_resources(run, evaluation)
     track = cell.track or tracks.narrowest_track(resources)
     return {
         "run_id": run.id,
@@ -48,7 +48,7 @@ def _describe(cell: Cell, catalog: Catalog) -> dict[str, Any]:
     }
 
 
-def resources_of(run: Run, evaluation: Evaluation) -> list[str]:
+def list_resources(run: Run, evaluation: Evaluation) -> list[str]:
     """What the run had besides its training pairs."""
     lexicon = Path(run.lexicon).name
     only_listed = lexicon.startswith(WORD_LIST) or run.system in tracks.WORD_LIST_SYSTEMS
@@ -76,7 +76,7 @@ def resources_of(run: Run, evaluation: Evaluation) -> list[str]:
 
 @cache
 def _has_initial_weights(system: str, command: str, language: str) -> bool:
-    return bool(system_class(system, command).fingerprint(language))
+    return bool(load_system_class(system, command).fingerprint(language))
 
 
 def _hash_track_files(catalog: Catalog, dataset: str, track: str) -> str:

@@ -10,25 +10,25 @@ from histnorm.files import read_lines, write_bytes
 from histnorm.systems.base import Candidate
 
 
-def token_lines(sentences: Iterable[Sentence], answers: bool, gaps: bool) -> bytes:
+def format_tokens(sentences: Iterable[Sentence], answers: bool, gaps: bool) -> bytes:
     """A token on each line, with its answer after a tab, and an empty line between sentences."""
     blocks = ("".join("\t".join(pair[: 1 + answers]) + "\n" for pair in s) for s in sentences)
     return ("\n" * gaps).join(blocks).encode()
 
 
-def lexicon_lines(lexicon: Lexicon) -> bytes:
+def format_lexicon(lexicon: Lexicon) -> bytes:
     """Each word, its frequency or 0, and whether a word list has it (1) or only the web (0)."""
     rows = zip(lexicon.words, lexicon.frequencies.tolist(), lexicon.listed.tolist(), strict=True)
     return "".join(f"{word}\t{f:.3g}\t{listed:d}\n" for word, f, listed in rows).encode()
 
 
 def write_tokens(path: Path, sentences: Iterable[Sentence], answers: bool, gaps: bool) -> Path:
-    write_bytes(path, token_lines(sentences, answers, gaps))
+    write_bytes(path, format_tokens(sentences, answers, gaps))
     return path
 
 
 def write_lexicon(path: Path, lexicon: Lexicon) -> Path:
-    write_bytes(path, lexicon_lines(lexicon))
+    write_bytes(path, format_lexicon(lexicon))
     return path
 
 

@@ -57,10 +57,10 @@ def _execute_all(specs: list[Spec], workers: Workers) -> None:
     pending = [spec for spec in specs if not (workers.results / spec.marker).exists()]
     print(f"{len(specs) - len(pending)} of {len(specs)} runs are finished", file=sys.stderr)
     failed = 0
-    for number, (spec, fault) in enumerate(workers.execute(pending), 1):
-        outcome = f" failed: {fault}" if fault else ""
+    for number, (spec, failure) in enumerate(workers.execute(pending), 1):
+        outcome = f" failed: {failure}" if failure else ""
         print(f"[{number}/{len(pending)}] {spec.run.id}{outcome}", file=sys.stderr)
-        failed += bool(fault)
+        failed += bool(failure)
     if failed:
         raise HistnormError(f"{failed} runs failed; their logs are in {workers.results / 'logs'}")
 

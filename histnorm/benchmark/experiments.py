@@ -17,9 +17,16 @@ from pydantic import (
     model_validator,
 )
 
-from histnorm.benchmark.foreign import PLACEHOLDER, require_methods, system_class
+from histnorm.benchmark.plugins import PLACEHOLDER, load_system_class, require_methods
 from histnorm.benchmark.tracks import SWITCHES, TRACKS
-from histnorm.benchmark.validation import Chunk, Name, OneOrMore, Sizes, Strict, refuse_unknown
+from histnorm.benchmark.validation import (
+    ChunkNumber,
+    Name,
+    OneOrMore,
+    Sizes,
+    Strict,
+    refuse_unknown,
+)
 from histnorm.registry import REPORTS, SYSTEMS
 from histnorm.systems.seq2seq.settings import PARTS
 
@@ -31,7 +38,7 @@ def resolve_settings(system: str, values: Mapping[str, Any], command: str = "") 
         return {name: _number_or_text(value) for name, value in values.items()}
     if ":" not in system:
         refuse_unknown([system], SYSTEMS, "system")
-    kind = system_class(system).Settings
+    kind = load_system_class(system).Settings
     refuse_unknown(values, [field.name for field in fields(kind)], f"{system} setting")
     try:
         return asdict(TypeAdapter(kind).validate_python(values))
@@ -51,7 +58,7 @@ def _number_or_text(value: Any) -> Any:
     return value
 
 
-class Needs(Strict):
+class JobResources(Strict):
     """What one run asks of a cluster. 0 leaves it to the estimate."""
 
     runtime: NonNegativeInt = 0  # minutes
@@ -60,13 +67,13 @@ class Needs(Strict):
     gpu: NonNegativeInt = 0
 
 
-class Block(Strict):
+class SystemBlock(Strict):
     """One system's part of an experiment. Each list is an axis of the grid."""
 
     system: str  # a registered name, module:Class, or any name for a command
     command: str = ""
     sources: OneOrMore[Path] = Field(default_factory=list)  # files whose change makes new runs
-    resources: Needs | None = None
+    resources: JobResources | None = None
     variant: Annotated[str, StringConstraints(pattern=r"^[\w+ -]*$")] = ""
     settings: dict[str, Any] = Field(default_factory=dict)
     sweep: dict[str, OneOrMore[Any]] = Field(default_factory=dict)
@@ -75,7 +82,7 @@ class Block(Strict):
     auxiliary: list[OneOrMore[Name]] = Field(default_factory=lambda: [list[Any]()])
     decodings: OneOrMore[str] = Field(default_factory=list)
     sizes: Sizes = Field(default_factory=list)  # in place of the experiment's
-    chunks: OneOrMore[Chunk] = Field(default_factory=list)
+    chunks: OneOrMore[ChunkNumber] = Field(default_factory=list)
     seeds: OneOrMore[NonNegativeInt] = Field(default_factory=list)
     tracks: OneOrMore[str] = Field(default_factory=list)  # none: all that it can use, as in "open"
     without: OneOrMore[str] = Field(default_factory=list)  # resources to switch off
@@ -94,7 +101,7 @@ class Block(Strict):
         refuse_unknown("".join(names).upper(), list(PARTS), "part")
         return ["".join(part for part in PARTS if part in name.upper()) for name in names]
 
-    def swept(self) -> list[dict[str, Any]]:
+    def expand_sweep(self) -> list[dict[str, Any]]:
         """Each combination of the swept values."""
         return [dict(zip(self.sweep, row, strict=True)) for row in product(*self.sweep.values())]
 
@@ -126,9 +133,9 @@ class Block(Strict):
             raise ValueError("the decoding filtered needs a word list, which the track pairs lacks")
 
     def check(self) -> None:
-        for chosen in self.swept():
+        for chosen in self.expand_sweep():
             resolve_settings(self.system, self.settings | chosen, self.command)
-        kind = system_class(self.system, self.command)
+        kind = load_system_class(self.system, self.command)
         if not self.command:
             require_methods(self.system)
         if any(self.sharing):
@@ -152,9 +159,9 @@ class Experiment(Strict):
     by_text: bool = False
     split: Literal["dev", "test"] = "dev"
     sizes: Sizes
-    chunks: OneOrMore[Chunk] = Field(default_factory=lambda: [0])
+    chunks: OneOrMore[ChunkNumber] = Field(default_factory=lambda: [0])
     seeds: OneOrMore[NonNegativeInt] = Field(default_factory=lambda: [0])
-    systems: list[Block]
+    systems: list[SystemBlock]
 
     @field_validator("report")
     @classmethod

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from histnorm.benchmark.catalog import Catalog
-from histnorm.benchmark.exchange import lexicon_lines, token_lines
+from histnorm.benchmark.exchange import format_lexicon, format_tokens
 from histnorm.benchmark.plan import Plan
 from histnorm.benchmark.sources import read_source
 from histnorm.benchmark.spec import Source, Spec
@@ -46,12 +46,15 @@ def _data_files(plan: Plan, target: str) -> Iterator[tuple[str, bytes]]:
         files |= _resources(plan.catalog, dataset)
         lexicon = plan.catalog.lexicons[dataset]
         if lexicon:
-            yield f"{dataset}.lexicon.tsv", lexicon_lines(Lexicon.read(plan.catalog.ready(lexicon)))
+            yield (
+                f"{dataset}.lexicon.tsv",
+                format_lexicon(Lexicon.read(plan.catalog.ready(lexicon))),
+            )
     for name, parts in files.items():
         for part in parts:
             plan.catalog.ready(part.file)
         sentences = [sentence for part in parts for sentence in read_source(plan.results, part)]
-        yield name, token_lines(sentences, answers=name.endswith(".tsv"), gaps=True)
+        yield name, format_tokens(sentences, answers=name.endswith(".tsv"), gaps=True)
 
 
 def _resources(catalog: Catalog, dataset: str) -> dict[str, list[Source]]:

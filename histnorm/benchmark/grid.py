@@ -10,11 +10,11 @@ from histnorm.benchmark import tracks
 from histnorm.benchmark.catalog import Catalog
 from histnorm.benchmark.config import Options
 from histnorm.benchmark.corpus import text_ranges
-from histnorm.benchmark.experiments import Block, Experiment, Needs
-from histnorm.benchmark.foreign import own_files, system_class
-from histnorm.benchmark.setups import Setup, setups_of
+from histnorm.benchmark.experiments import Experiment, JobResources, SystemBlock
+from histnorm.benchmark.plugins import find_code_files, load_system_class
+from histnorm.benchmark.setups import Setup, expand_block
 from histnorm.benchmark.spec import EXTERNAL, Evaluation, Run, Source
-from histnorm.benchmark.training_data import TrainingSources, Window
+from histnorm.benchmark.training_data import TrainingChunk, TrainingSplits
 from histnorm.benchmark.validation import Size
 from histnorm.errors import HistnormError
 from histnorm.files import checksum, short_hash
@@ -43,14 +43,14 @@ class Grid:
         self.catalog = catalog
         self.split = options.split or experiment.split
         self.cells: dict[tuple[str, str], Cell] = {}  # by the run's id and the evaluation's name
-        self.needs: dict[str, Needs] = {}  # by run, where its block says
-        self.messages: dict[str, None] = {}  # an ordered set
-        self.fault = ""  # why there is no grid; it stops this target alone
-        self._sources = TrainingSources(catalog, self._say)
+        self.needs: dict[str, JobResources] = {}  # by run, where its block says
+        self.notes: dict[str, None] = {}  # an ordered set
+        self.error = ""  # why there is no grid; it stops this target alone
+        self._splits = TrainingSplits(catalog, self._note)
         try:
             self._fill()
         except HistnormError as error:
-            self.fault = str(error)
+            self.error = str(error)
             self.cells = {}
 
     def is_own(self, system: str) -> bool:
@@ -64,10 +64,10 @@ class Grid:
                 for setup in setups:
                     self._add_runs(dataset, text, setup)
                 self._add_external_runs(dataset, text)
-        self._sources.say_sizes_left_out()
+        self._splits.note_sizes_left_out()
 
-    def _say(self, message: str) -> None:
-        self.messages[message] = None
+    def _note(self, message: str) -> None:
+        self.notes[message] = None
 
     def _add(self, cell: Cell) -> None:
         """Two setups may want one cell. It then belongs to the first one's track."""
@@ -81,25 +81,29 @@ class Grid:
         setups: list[Setup] = []
         try:
             for block in self._blocks():
-                setups += setups_of(block, self.options.settings.get(block.system, {}), self._say)
+                setups += expand_block(
+                    block, self.options.settings.get(block.system, {}), self._note
+                )
         except ValueError as error:
             raise HistnormError(f"{self.experiment.title}: {error}") from error
         return setups
 
-    def _blocks(self) -> list[Block]:
+    def _blocks(self) -> list[SystemBlock]:
         options = self.options
         declared = {block.system for block in self.experiment.systems}
         for name in options.systems:
             if name not in (*declared, *options.add, *options.external):
-                self._say(
+                self._note(
                     f"{name} is not a system of this experiment; `--config add={name}` adds it"
                 )
         chosen = [*options.systems, *options.add] if options.systems else declared
         blocks = [block for block in self.experiment.systems if block.system in chosen]
         for name in options.add:
             if name not in declared:
-                unlabelled = system_class(name).uses_unlabelled and name not in SYSTEMS.built_in
-                blocks.append(Block(system=name, unlabelled=unlabelled))
+                unlabelled = (
+                    load_system_class(name).uses_unlabelled and name not in SYSTEMS.built_in
+                )
+                blocks.append(SystemBlock(system=name, unlabelled=unlabelled))
         return blocks
 
     def _datasets(self) -> Iterator[str]:
@@ -111,11 +115,11 @@ class Grid:
             and (self.experiment.supplementary or not dataset.supplementary)
         ]
         for name in self.options.datasets or self.experiment.datasets or real:
-            catalog.require_sound(name)
+            catalog.require_readable(name)
             if name in catalog.absent:
-                self._say(catalog.absent[name])
+                self._note(catalog.absent[name])
             elif not catalog.splits[name, self.split]:
-                self._say(f"{name} is left out: it has no {self.split} split")
+                self._note(f"{name} is left out: it has no {self.split} split")
             else:
                 yield name
 
@@ -132,11 +136,11 @@ class Grid:
             return [size for size in own if size in chosen]
         return own or chosen or self.experiment.sizes
 
-    def _windows(self, dataset: str, text: str, block: Block) -> Iterator[Window]:
+    def _cut_chunks(self, dataset: str, text: str, block: SystemBlock) -> Iterator[TrainingChunk]:
         chunks = self.options.chunks or block.chunks or self.experiment.chunks
         for names in block.train_on or [[dataset]]:
             own_text = text if names == [dataset] else ""
-            yield from self._sources.windows(names, own_text, self._sizes(block.sizes), chunks)
+            yield from self._splits.cut_chunks(names, own_text, self._sizes(block.sizes), chunks)
 
     def _add_runs(self, dataset: str, text: str, setup: Setup) -> None:
         for run, whole in self._runs(dataset, text, setup):
@@ -149,54 +153,54 @@ class Grid:
         """Each with whether it is on whole splits."""
         block = setup.block
         seeds = self.options.seeds or block.seeds or self.experiment.seeds
-        if not setup.kind.seeded:
+        if not setup.system_class.seeded:
             seeds = [0]
         base = self._base_run(dataset, setup)
         if block.zero_shot:
             for size, seed in product(self._sizes(block.sizes), seeds):
-                sources = self._sources.zero_shot(dataset, size)
+                sources = self._splits.zero_shot(dataset, size)
                 if sources:
                     yield replace(base, group=base.language, seed=seed, auxiliary=sources), False
             return
         base = self._with_resources(base, dataset, text, setup)
-        windows = list(self._windows(dataset, text, block))
+        cut_chunks = list(self._cut_chunks(dataset, text, block))
         for sharing, tasks in product(block.sharing, block.auxiliary):
-            run = _with_tasks(base, sharing, self._sources.auxiliary(dataset, text, tasks))
-            for window, seed in product(windows, seeds):
-                first, *others = window.parts
-                seeded = replace(run, chunk=window.chunk, seed=seed)
+            run = _with_tasks(base, sharing, self._splits.auxiliary(dataset, text, tasks))
+            for training, seed in product(cut_chunks, seeds):
+                first, *others = training.parts
+                seeded = replace(run, chunk=training.chunk, seed=seed)
                 if first.size:
                     more = tuple(others)
-                    trained = replace(seeded, group=window.group, train=first, more_train=more)
-                    yield trained, window.whole
+                    trained = replace(seeded, group=training.group, train=first, more_train=more)
+                    yield trained, training.whole
                 elif _runs_without_labels(run, setup):
-                    yield seeded, window.whole
+                    yield seeded, training.whole
                 else:
-                    how = " without unlabelled text" if setup.kind.uses_unlabelled else ""
-                    self._say(f"{block.system} needs labels, so it has no run of size 0{how}")
+                    how = " without unlabelled text" if setup.system_class.uses_unlabelled else ""
+                    self._note(f"{block.system} needs labels, so it has no run of size 0{how}")
 
     def _base_run(self, dataset: str, setup: Setup) -> Run:
         block = setup.block
         language = self.catalog.datasets[dataset].language
-        files = dict.fromkeys([*own_files(block.system, block.command), *block.sources])
+        files = dict.fromkeys([*find_code_files(block.system, block.command), *block.sources])
         code = short_hash(list(map(checksum, files))) if files else ""
         return Run(
             dataset,
             language,
             block.system,
-            setup.kind.revision,
+            setup.system_class.revision,
             setup.settings,
             block.variant,
             command=block.command,
-            fingerprint=setup.kind.fingerprint(language) + code,
+            fingerprint=setup.system_class.fingerprint(language) + code,
         )
 
     def _with_resources(self, run: Run, dataset: str, text: str, setup: Setup) -> Run:
         """Those of the scored dataset that the system can use, and may."""
         catalog = self.catalog
-        kind = setup.kind
-        reads_modern = kind.uses_modern_text and tracks.MODERN_TEXT in setup.allowed
-        if kind.uses_lexicon and tracks.WORD_LIST in setup.allowed:
+        system_class = setup.system_class
+        reads_modern = system_class.uses_modern_text and tracks.MODERN_TEXT in setup.allowed
+        if system_class.uses_lexicon and tracks.WORD_LIST in setup.allowed:
             if tracks.FULL_LEXICON not in setup.allowed:
                 run = replace(run, lexicon=catalog.word_lists[dataset])
             elif reads_modern and not run.command and catalog.modern[dataset]:
@@ -204,10 +208,10 @@ class Grid:
             else:
                 run = replace(run, lexicon=catalog.lexicons[dataset])
             if not run.lexicon:
-                self._say(f"{dataset} has no lexicon; systems use their training targets alone")
+                self._note(f"{dataset} has no lexicon; systems use their training targets alone")
         if reads_modern and run.command:
             run = replace(run, modern=catalog.modern_texts[dataset])
-        if kind.uses_unlabelled and tracks.UNLABELLED in setup.allowed:
+        if system_class.uses_unlabelled and tracks.UNLABELLED in setup.allowed:
             run = replace(run, unlabelled=Source(catalog.splits[dataset, "train"], text=text))
         return run
 
@@ -224,7 +228,7 @@ class Grid:
                 lexicon=self.catalog.lexicons[dataset] if decoding == "filtered" else "",
                 probe=setup.block.probe and decoding == "greedy",
             )
-            for decoding in setup.block.decodings or setup.kind.decodings[:1]
+            for decoding in setup.block.decodings or setup.system_class.decodings[:1]
             if decoding not in AUXILIARY_TASKS.built_in or decoding in run.tasks
         ]
 
@@ -233,34 +237,34 @@ class Grid:
             if self.options.systems and name not in self.options.systems:
                 continue
             if text or self.experiment.report not in REPORTS_WITH_EXTERNAL:
-                self._say(f"{name} is left out: this experiment takes no external predictions")
+                self._note(f"{name} is left out: this experiment takes no external predictions")
                 continue
             chunks = self.options.chunks or self.experiment.chunks
             if "{chunk}" not in pattern:
                 chunks = [chunk for chunk in chunks if chunk == 0]
-            for window in self._sources.windows([dataset], "", self._sizes([]), chunks):
-                self._add_external_run(name, pattern, window)
+            for training in self._splits.cut_chunks([dataset], "", self._sizes([]), chunks):
+                self._add_external_run(name, pattern, training)
 
-    def _add_external_run(self, name: str, pattern: str, window: Window) -> None:
-        dataset = window.group
-        train = window.parts[0]
+    def _add_external_run(self, name: str, pattern: str, training: TrainingChunk) -> None:
+        dataset = training.group
+        train = training.parts[0]
         fields = {
             "dataset": dataset,
             "size": train.size,
-            "chunk": window.chunk,
+            "chunk": training.chunk,
             "split": self.split,
         }
         path = pattern
         for key, value in fields.items():
             path = path.replace(f"{{{key}}}", str(value))
         if not Path(path).is_file():
-            self._say(f"{name} has no predictions for some cells of {dataset}: {pattern}")
+            self._note(f"{name} has no predictions for some cells of {dataset}: {pattern}")
             return
         language = self.catalog.datasets[dataset].language
         settings = {"path": path, "sha256": checksum(Path(path))}
         labels = train if train.size else None
-        run = Run(dataset, language, name, 1, settings, EXTERNAL, window.chunk, train=labels)
-        self._add(Cell(run, self._evaluation(dataset, ""), window.whole))
+        run = Run(dataset, language, name, 1, settings, EXTERNAL, training.chunk, train=labels)
+        self._add(Cell(run, self._evaluation(dataset, ""), training.whole))
 
 
 def _with_tasks(run: Run, sharing: str, tasks: tuple[Source, ...]) -> Run:
@@ -275,4 +279,4 @@ def _with_tasks(run: Run, sharing: str, tasks: tuple[Source, ...]) -> Run:
 def _runs_without_labels(run: Run, setup: Setup) -> bool:
     if run.system in SYSTEMS.built_in:
         return run.system in BUILT_IN_WITHOUT_LABELS or bool(run.unlabelled and run.lexicon)
-    return not setup.kind.needs_labels
+    return not setup.system_class.needs_labels

@@ -5,7 +5,7 @@ import pandas as pd
 from histnorm.benchmark.config import CONFIG
 from histnorm.benchmark.description import describe_cells
 from histnorm.benchmark.grid import Grid
-from histnorm.benchmark.labels import labels_named, with_labels
+from histnorm.benchmark.labels import add_labels, find_labels
 from histnorm.benchmark.validation import UnknownNameError, refuse_unknown
 from histnorm.errors import HistnormError
 
@@ -25,7 +25,7 @@ def check_labels(target: str, grid: Grid) -> None:
 
 def _find_problem(grid: Grid) -> str:
     experiment = grid.experiment
-    cells = with_labels(pd.DataFrame(describe_cells(grid)), experiment.report)
+    cells = add_labels(pd.DataFrame(describe_cells(grid)), experiment.report)
     systems = [block.system for block in experiment.systems]
     known = dict.fromkeys([*cells.label, *systems, *grid.options.external])
     try:
@@ -33,7 +33,7 @@ def _find_problem(grid: Grid) -> str:
         refuse_unknown(experiment.draw, [*known, *PUBLISHED_CURVES], "system to draw")
     except UnknownNameError as error:
         return str(error)
-    meanings = labels_named(experiment.baseline, cells)
+    meanings = find_labels(experiment.baseline, cells)
     if len(meanings) > 1:
         return f"the baseline '{experiment.baseline}' may be any of {', '.join(meanings)}; name one"
     return ""

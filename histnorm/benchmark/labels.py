@@ -15,7 +15,7 @@ TRAINED_ON = " from "
 PLACE = ["dataset", "text", "split", "train_size", "chunk", "seed"]  # what a label leaves open
 
 
-def with_labels(metrics: pd.DataFrame, report: str) -> pd.DataFrame:
+def add_labels(metrics: pd.DataFrame, report: str) -> pd.DataFrame:
     """Runs share a label only if they differ in nothing but dataset, size, chunk and seed."""
     # A language may lack a task, so "all tasks" means the most that its dataset has.
     tasks = metrics.auxiliary.map(lambda names: len(names.split("+")) if names else 0)
@@ -29,7 +29,7 @@ def with_labels(metrics: pd.DataFrame, report: str) -> pd.DataFrame:
     return named.assign(label=named.label + pd.concat(details).sort_index() + origin)
 
 
-def labels_named(name: str, metrics: pd.DataFrame) -> list[str]:
+def find_labels(name: str, metrics: pd.DataFrame) -> list[str]:
     """A name in an experiment is a label, or else stands for all labels of a system."""
     if (metrics.label == name).any():
         return [name]

@@ -9,7 +9,7 @@ from pathlib import Path
 from histnorm.benchmark.catalog import Catalog
 from histnorm.benchmark.config import CONFIG, OTHER_TEXTS, Options
 from histnorm.benchmark.corpus import text_ranges
-from histnorm.benchmark.experiments import Experiments, Needs
+from histnorm.benchmark.experiments import Experiments, JobResources
 from histnorm.benchmark.grid import Cell, Grid
 from histnorm.benchmark.reference_index import ReferenceIndex, reference_folders
 from histnorm.benchmark.spec import Evaluation, Run, Spec
@@ -33,7 +33,7 @@ class Plan:
         self.experiments = load_yaml(Experiments, CONFIG / "experiments.yaml").experiments
         self._check_names()
         self.grids = {name: Grid(e, options, self.catalog) for name, e in self.experiments.items()}
-        self.needs: dict[str, Needs] = {}
+        self.needs: dict[str, JobResources] = {}
         self.spec_keys: dict[str, list[SpecKey]] = {}  # of each target
         runs: dict[SpecKey, Run] = {}
         wanted: dict[SpecKey, dict[str, Evaluation]] = defaultdict(dict)
@@ -105,10 +105,10 @@ class Plan:
         if target not in self.grids:
             raise HistnormError(f"unknown target '{target}'; choose from {', '.join(self.grids)}")
         grid = self.grids[target]
-        if grid.fault:
-            raise HistnormError(grid.fault)
+        if grid.error:
+            raise HistnormError(grid.error)
         if not grid.cells:
-            cause = next(reversed(grid.messages), "the selection matches none of its systems")
+            cause = next(reversed(grid.notes), "the selection matches none of its systems")
             raise HistnormError(f"{target} has nothing to run: {cause}")
         if target not in self._checked and (grid.experiment.baseline or grid.experiment.draw):
             from histnorm.benchmark.label_checks import check_labels  # it imports pandas
@@ -119,7 +119,7 @@ class Plan:
 
     def specs_of(self, target: str) -> list[Spec]:
         """The runs to be made here. Also says, once, what the target leaves out."""
-        for message in (*self.grid(target).messages, *self._reference_notes(target)):
+        for message in (*self.grid(target).notes, *self._reference_notes(target)):
             if message not in self._said:
                 self._said.add(message)
                 print(f"note: {message}", file=sys.stderr)
@@ -141,7 +141,7 @@ class Plan:
     def default_targets(self) -> list[str]:
         """A selection may empty some of them, as long as it leaves one."""
         targets = self.options.targets
-        return [t for t in targets if self.grids[t].cells or self.grids[t].fault] or targets
+        return [t for t in targets if self.grids[t].cells or self.grids[t].error] or targets
 
     def finished(self, spec: Spec) -> bool:
         return (self.results / spec.marker).exists()
@@ -151,7 +151,7 @@ class Plan:
         grid = self.grids[target]
         shown = grid.experiment.model_dump(include={"title", "report", "baseline", "draw"})
         cells = [(key, cell.whole, cell.sweep, cell.track) for key, cell in grid.cells.items()]
-        return short_hash([__version__, cells, list(grid.messages), shown, self.options.add])
+        return short_hash([__version__, cells, list(grid.notes), shown, self.options.add])
 
     def folder(self, target: str) -> Path:
         """Of the target's report. Scoring another split must not replace its usual results."""

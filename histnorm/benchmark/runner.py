@@ -16,7 +16,7 @@ import pyarrow as pa
 
 from histnorm.benchmark.command import run_command
 from histnorm.benchmark.exchange import read_predictions
-from histnorm.benchmark.foreign import system_class
+from histnorm.benchmark.plugins import load_system_class
 from histnorm.benchmark.sources import read_source, read_training
 from histnorm.benchmark.spec import (
     EXTERNAL,
@@ -70,7 +70,7 @@ def _execute(spec: Spec, results: Path, device: str, log: TextIO | None) -> None
 
 
 def _execute_system(run: Run, pending: list[Evaluation], results: Path, runtime: Runtime) -> None:
-    kind = system_class(run.system)
+    kind = load_system_class(run.system)
     folder = results / run.folder
     if not (folder / "record.json").exists():
         same_start = run.fingerprint.startswith(kind.fingerprint(run.language))
@@ -111,7 +111,7 @@ def _lexicon(results: Path, name: str) -> Lexicon:
 
 
 def _train(run: Run, results: Path, runtime: Runtime) -> System:
-    kind = system_class(run.system)
+    kind = load_system_class(run.system)
     folder = results / run.folder
     data = TrainingData(
         read_training(results, run),

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, is_dataclass, replace
 from functools import cache, cached_property
 from typing import Any
 
-from histnorm.benchmark.foreign import system_class
+from histnorm.benchmark.plugins import load_system_class
 from histnorm.errors import HistnormError
 from histnorm.files import short_hash
 
@@ -71,7 +71,9 @@ class Run:
 
     @property
     def neural(self) -> bool:
-        return not (self.command or self.variant == EXTERNAL) and system_class(self.system).neural
+        return (
+            not (self.command or self.variant == EXTERNAL) and load_system_class(self.system).neural
+        )
 
     @property
     def tasks(self) -> list[str]:

@@ -17,7 +17,7 @@ from histnorm.systems.base import MAIN_TASK
 OTHER_TEXT_TOKENS = 10_000
 
 
-class Window(NamedTuple):
+class TrainingChunk(NamedTuple):
     """One chunk of training data: a part of each dataset that is trained on."""
 
     group: str  # those datasets' names
@@ -26,33 +26,33 @@ class Window(NamedTuple):
     whole: bool  # the size was given as "all"
 
 
-class TrainingSources:
+class TrainingSplits:
     """`say` is told what had to be left out."""
 
-    def __init__(self, catalog: Catalog, say: Callable[[str], None]) -> None:
+    def __init__(self, catalog: Catalog, note: Callable[[str], None]) -> None:
         self.catalog = catalog
-        self.say = say
+        self.note = note
         self._too_large: dict[str, set[int]] = defaultdict(set)
 
-    def say_sizes_left_out(self) -> None:
+    def note_sizes_left_out(self) -> None:
         for place, sizes in self._too_large.items():
-            self.say(f"{place}; left out: size {', '.join(f'{size:,}' for size in sorted(sizes))}")
+            self.note(f"{place}; left out: size {', '.join(f'{size:,}' for size in sorted(sizes))}")
 
-    def windows(
+    def cut_chunks(
         self, datasets: list[str], text: str, sizes: Sequence[Size], chunks: Sequence[int]
-    ) -> Iterator[Window]:
+    ) -> Iterator[TrainingChunk]:
         """A size counts for each of the datasets, and all of them must have it."""
         for name in datasets:
-            self.catalog.require_sound(name)
+            self.catalog.require_readable(name)
             if name in self.catalog.absent:
-                self.say(self.catalog.absent[name])
+                self.note(self.catalog.absent[name])
                 return
         names = sorted(set(datasets))
         by_dataset = [self._parts(name, text, sizes, chunks) for name in names]
         for chunk, size in by_dataset[0]:
             if all((chunk, size) in parts for parts in by_dataset):
                 chosen = tuple(parts[chunk, size] for parts in by_dataset)
-                yield Window("+".join(names), chunk, chosen, whole=size == "all")
+                yield TrainingChunk("+".join(names), chunk, chosen, whole=size == "all")
 
     def _parts(
         self, dataset: str, text: str, sizes: Sequence[Size], chunks: Sequence[int]
@@ -91,7 +91,7 @@ class TrainingSources:
             elif file:
                 sources.append(Source(file, task, language))
             else:
-                self.say(f"{dataset} has no {task} data; that task is left out")
+                self.note(f"{dataset} has no {task} data; that task is left out")
         return tuple(sources)
 
     def zero_shot(self, target: str, size: Size) -> tuple[Source, ...]:
@@ -101,7 +101,7 @@ class TrainingSources:
         for name, dataset in sorted(catalog.declared.items()):
             if (dataset.synthetic or dataset.supplementary) and name != target:
                 continue
-            catalog.require_sound(name)
+            catalog.require_readable(name)
             if name in catalog.absent:
                 continue
             sources += self.auxiliary(name, "", AUXILIARY_TASKS.built_in)
@@ -111,6 +111,6 @@ class TrainingSources:
                 file = catalog.splits[name, "train"]
                 sources.append(Source(file, MAIN_TASK, dataset.language, size=tokens))
         if not any(source.task == MAIN_TASK and source.size for source in sources):
-            self.say(f"{target} has no zero-shot model: no other language has training pairs")
+            self.note(f"{target} has no zero-shot model: no other language has training pairs")
             return ()
         return tuple(dict.fromkeys(sources))

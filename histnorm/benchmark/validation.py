@@ -63,7 +63,7 @@ def _whole_sizes(value: Any) -> Any:
 
 Name = Annotated[str, AfterValidator(_name)]
 Size = NonNegativeInt | Literal["all"]
-Chunk = Annotated[int, Field(ge=0, le=9)]
+ChunkNumber = Annotated[int, Field(ge=0, le=9)]
 OneOrMore = Annotated[list[T], BeforeValidator(_as_list)]
 Selection = Annotated[list[T], BeforeValidator(_as_items)]
 Sizes = Annotated[OneOrMore[Size], BeforeValidator(_whole_sizes)]

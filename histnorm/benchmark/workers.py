@@ -22,8 +22,8 @@ class Workers:
 
     def execute(self, specs: Iterable[Spec]) -> Iterator[tuple[Spec, str]]:
         """Starts the runs in order. Yields each as it ends, with why it failed or else ""."""
-        for spec, fault in in_parallel(self._attempt, specs, self.processes, self.together):
-            yield spec, KILLED if fault is None else fault
+        for spec, failure in in_parallel(self._attempt, specs, self.processes, self.together):
+            yield spec, KILLED if failure is None else failure
 
     def _attempt(self, spec: Spec, _: Report) -> str:
         from histnorm.benchmark.runner import execute

@@ -12,16 +12,22 @@ from torch import Tensor
 
 from histnorm.nn.device import upload
 
-Layout = list[tuple[tuple[int, ...], float]]  # for each mask, its shape for one word, and its rate
+MaskLayout = list[
+    tuple[tuple[int, ...], float]
+]  # for each mask, its shape for one word, and its rate
 
 
-def draw_noise(random: np.random.Generator, words: int, layout: Layout, to: torch.device) -> Tensor:
+def draw_noise(
+    random: np.random.Generator, words: int, layout: MaskLayout, to: torch.device
+) -> Tensor:
     """16 bits for each unit that may be dropped. They are packed as int64, like all of a batch."""
     units = words * sum(math.prod(shape) for shape, rate in layout if rate)
     return upload(random.bit_generator.random_raw(math.ceil(units / 4)).view(np.int64), to)
 
 
-def dropout_masks(noise: Tensor | None, words: int, layout: Layout, like: Tensor) -> list[Tensor]:
+def dropout_masks(
+    noise: Tensor | None, words: int, layout: MaskLayout, like: Tensor
+) -> list[Tensor]:
     """A row for each word, which serves all of its time steps. Without noise, none drops a unit."""
     masks = []
     start = 0

@@ -8,7 +8,7 @@ from pathlib import Path
 import matplotlib as mpl
 import pandas as pd
 
-from histnorm.benchmark.labels import PLACE, labels_named
+from histnorm.benchmark.labels import PLACE, find_labels
 from histnorm.benchmark.plan import Plan
 from histnorm.benchmark.reference_index import reference_folders
 from histnorm.files import write_json
@@ -16,13 +16,13 @@ from histnorm.registry import REPORTS
 from histnorm.reports.collect import collect
 from histnorm.reports.errors import draw_errors
 from histnorm.reports.kind import Tables
-from histnorm.reports.page import Page, write_frame
+from histnorm.reports.page import ReportPage, write_frame
 from histnorm.reports.plots import THEME
 from histnorm.reports.significance import (
     baseline_label,
     draw_paired,
     draw_significance,
-    tested_cells,
+    find_differing_cells,
 )
 from histnorm.reports.stored import read_measurements
 from histnorm.reports.summaries import WHOLE, size_name, summarize
@@ -63,7 +63,7 @@ def write_report(
     tables = {name: _with_nominal_sizes(table) for name, table in tables.items()}
     metrics = tables["metrics"]
     if "significance" in tables:
-        page.tested = tested_cells(tables["significance"])
+        page.tested = find_differing_cells(tables["significance"])
     with mpl.rc_context(THEME), warnings.catch_warnings():
         # A dataset may be named in any script.
         warnings.filterwarnings("ignore", "Glyph .* missing")
@@ -76,7 +76,7 @@ def write_report(
         draw_significance(page, tables["significance"])
     else:
         why = f"no other system has a run with the same data as the baseline, {page.baseline}"
-        page.absent("The test of significance", why)
+        page.note_absent("The test of significance", why)
     draw_errors(page, tables)
     if "missing" in tables:
         _missing(page, tables["missing"], metrics)
@@ -84,7 +84,7 @@ def write_report(
     return _summary(page, metrics, case_warnings)
 
 
-def _page(plan: Plan, target: str, metrics: pd.DataFrame, folder: Path) -> Page:
+def _page(plan: Plan, target: str, metrics: pd.DataFrame, folder: Path) -> ReportPage:
     experiment = plan.experiments[target]
     declared = plan.catalog.declared
     notes = [f"Scored on the {metrics.split.iloc[0]} split."]
@@ -94,17 +94,17 @@ def _page(plan: Plan, target: str, metrics: pd.DataFrame, folder: Path) -> Page:
             if getattr(declared.get(name), key, False):
                 names[name] = f"{name} ({key.replace('_', ' ')})"
                 notes.append(f"The corpus {name} {note}")
-    notes += plan.grid(target).messages
-    page = Page(folder, experiment.title, notes, names, baseline_label(experiment, metrics))
+    notes += plan.grid(target).notes
+    page = ReportPage(folder, experiment.title, notes, names, baseline_label(experiment, metrics))
     page.preprocessed = {name for name, dataset in declared.items() if dataset.preprocess}
     if experiment.draw:
         own = filter(plan.grid(target).is_own, metrics.system.unique())
         for name in (*experiment.draw, *own):
-            page.lines.update(labels_named(name, metrics) or [name])  # or else a published one
+            page.lines.update(find_labels(name, metrics) or [name])  # or else a published one
     return page
 
 
-def _case_warnings(page: Page, metrics: pd.DataFrame) -> list[str]:
+def _case_warnings(page: ReportPage, metrics: pd.DataFrame) -> list[str]:
     """The answers of a preprocessed dataset are in lower case, which an outside tool may miss."""
     if "case" not in metrics:
         return []
@@ -134,7 +134,7 @@ def _clear(folder: Path) -> None:
         shutil.rmtree(folder / name, ignore_errors=True)
 
 
-def _missing(page: Page, missing: pd.DataFrame, metrics: pd.DataFrame) -> None:
+def _missing(page: ReportPage, missing: pd.DataFrame, metrics: pd.DataFrame) -> None:
     count = missing.run_id.nunique()
     finished = metrics.run_id.nunique()
     page.notes.append(
@@ -154,7 +154,7 @@ def _missing(page: Page, missing: pd.DataFrame, metrics: pd.DataFrame) -> None:
         datasets=("dataset", lambda own: ", ".join(own.unique())),
         sizes=("train_size", lambda own: " ".join(map(size_name, sorted(own.unique())))),
     )
-    page.table(
+    page.add_table(
         "missing",
         "Missing runs. missing.parquet has each one's id.",
         rows.reset_index(),
@@ -162,7 +162,7 @@ def _missing(page: Page, missing: pd.DataFrame, metrics: pd.DataFrame) -> None:
     )
 
 
-def _summary(page: Page, metrics: pd.DataFrame, notes: list[str]) -> str:
+def _summary(page: ReportPage, metrics: pd.DataFrame, notes: list[str]) -> str:
     """Ends with the report's path."""
     tables = [_accuracies(page, metrics), *page.printed]
     warned = "".join(f"warning: {note}\n" for note in notes)
@@ -170,10 +170,10 @@ def _summary(page: Page, metrics: pd.DataFrame, notes: list[str]) -> str:
     return f"\n{page.title}\n{body}{warned}Report: {page.folder / 'report.html'}\n"
 
 
-def _accuracies(page: Page, metrics: pd.DataFrame) -> str:
+def _accuracies(page: ReportPage, metrics: pd.DataFrame) -> str:
     """Empty if there are too many for a terminal."""
     cells = summarize(metrics)
-    cells["dataset"] = (cells.dataset.map(page.name) + " " + cells.text).str.strip()
+    cells["dataset"] = (cells.dataset.map(page.dataset_name) + " " + cells.text).str.strip()
     cells["train_size"] = cells.train_size.map(size_name)
     table = cells.pivot_table("accuracy", ["dataset", "train_size"], "label", sort=False)
     text = (

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from histnorm.benchmark.description import describe_cells
 from histnorm.benchmark.grid import Cell, Grid
-from histnorm.benchmark.labels import with_labels
+from histnorm.benchmark.labels import add_labels
 from histnorm.benchmark.reference_index import KEY_COLUMNS, Key, is_same_data, key_of
 from histnorm.benchmark.sources import read_source
 from histnorm.benchmark.spec import Run, predictions_file
@@ -22,7 +22,7 @@ from histnorm.evaluation.error_analysis import error_counts
 from histnorm.evaluation.metrics import score
 from histnorm.files import read_bytes
 from histnorm.registry import AUXILIARY_TASKS, REPORTS
-from histnorm.reports.errors import word_tables
+from histnorm.reports.errors import tabulate_words
 from histnorm.reports.kind import Tables
 from histnorm.reports.outcomes import number_words, pack_outcomes, unpack_outcomes
 from histnorm.reports.significance import PairedTests, baseline_label
@@ -104,7 +104,7 @@ def collect(grid: Grid, results: Path, stored: Mapping[Key, Measurement]) -> Tab
         for row in measured.rows[number]
     )
     through_branch = everything.decoding.isin(list(AUXILIARY_TASKS.built_in))
-    metrics = with_labels(everything[~through_branch], grid.experiment.report)
+    metrics = add_labels(everything[~through_branch], grid.experiment.report)
     runs = metrics[(metrics.subset == "all") & metrics.cell.isin(list(measured.right))]
     baseline = baseline_label(grid.experiment, metrics)
     tests = PairedTests(runs, measured.right, measured.word_numbers)
@@ -118,7 +118,7 @@ def collect(grid: Grid, results: Path, stored: Mapping[Key, Measurement]) -> Tab
         "paired": tests.between(own, labels),
         "outcomes": _outcomes(runs, measured),
     }
-    tables |= word_tables(runs, baseline, cells, results)
+    tables |= tabulate_words(runs, baseline, cells, results)
     measure = REPORTS[grid.experiment.report].measure
     if measure:
         tables |= measure(runs, cells, results)

@@ -7,8 +7,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from histnorm.reports.plots import add_legend, panels
-from histnorm.reports.styles import GREY, PUBLISHED, styles
+from histnorm.reports.plots import add_legend, make_panels
+from histnorm.reports.styles import GREY, PUBLISHED, choose_styles
 from histnorm.reports.summaries import WHOLE
 
 CURVE_KEY = (
@@ -19,7 +19,7 @@ MOST_TICKS = 5
 MOST_SERIES_IN_A_COLUMN = 8
 
 
-def curve_panels(
+def plot_curves(
     cells: pd.DataFrame,
     by: str,
     value: str,
@@ -30,8 +30,10 @@ def curve_panels(
     """A panel for each value of `by`, with a line for each system and for what was published."""
     points = _points(cells, value)
     groups = list(points.groupby(by, sort=False))
-    looks = styles(points.dropna(subset="y").series)
-    figure, grid = panels(len(groups), across, height, wide=len(looks) > MOST_SERIES_IN_A_COLUMN)
+    looks = choose_styles(points.dropna(subset="y").series)
+    figure, grid = make_panels(
+        len(groups), across, height, wide=len(looks) > MOST_SERIES_IN_A_COLUMN
+    )
     for number, (axes, (name, own)) in enumerate(zip(grid, groups, strict=True)):
         _draw_panel(axes, own, looks)
         axes.set(

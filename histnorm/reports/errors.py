@@ -16,13 +16,13 @@ from histnorm.evaluation.error_analysis import (
     disagreements,
 )
 from histnorm.reports.kind import Tables
-from histnorm.reports.page import Page
+from histnorm.reports.page import ReportPage
 
 WORDS_SHOWN = 5  # for each dataset and system
 BY = ["label", "train_size"]
 
 
-def word_tables(runs: pd.DataFrame, baseline: str, cells: list[Cell], results: Path) -> Tables:
+def tabulate_words(runs: pd.DataFrame, baseline: str, cells: list[Cell], results: Path) -> Tables:
     """From each system's first run at its largest size. These quote the corpus."""
     found: dict[str, list[dict[str, Any]]] = {"confusions": [], "disagreements": []}
     paths = {n: results / predictions_file(cells[n].run, cells[n].evaluation) for n in runs.cell}
@@ -46,7 +46,7 @@ def _predictions(table: Any) -> list[str]:
     return table["prediction"].to_pylist()
 
 
-def draw_errors(page: Page, tables: Tables) -> None:
+def draw_errors(page: ReportPage, tables: Tables) -> None:
     metrics = tables["metrics"]
     counted = metrics.dropna(subset=KINDS[0]) if KINDS[0] in metrics else metrics.iloc[:0]
     if len(counted):
@@ -59,10 +59,10 @@ def draw_errors(page: Page, tables: Tables) -> None:
     for name, caption in captions.items():
         if name in tables:
             shown = tables[name].groupby(["dataset", "label"], sort=False).head(WORDS_SHOWN)
-            page.table(name, caption, tables[name], shown, keys=3)
+            page.add_table(name, caption, tables[name], shown, keys=3)
 
 
-def _by_kind(page: Page, runs: pd.DataFrame) -> None:
+def _by_kind(page: ReportPage, runs: pd.DataFrame) -> None:
     changes = pd.DataFrame(
         [change_scores(run) for run in runs.to_dict("records")], runs.index, dtype=float
     )
@@ -71,10 +71,10 @@ def _by_kind(page: Page, runs: pd.DataFrame) -> None:
         "Errors by kind, in per cent of all tokens, and the precision and recall of changes. "
         "Plain means over datasets."
     )
-    page.table("errors_by_kind", caption, _means(shares, runs), keys=2)
+    page.add_table("errors_by_kind", caption, _means(shares, runs), keys=2)
 
 
-def _by_word(page: Page, runs: pd.DataFrame, subsets: pd.DataFrame) -> None:
+def _by_word(page: ReportPage, runs: pd.DataFrame, subsets: pd.DataFrame) -> None:
     rates = {f"{band} words": runs[f"{band}_errors"] / runs[f"{band}_tokens"] for band in LENGTHS}
     table = _means(100 * pd.DataFrame(rates), runs).set_index(BY)
     for subset in ("unknown", "known"):
@@ -86,7 +86,7 @@ def _by_word(page: Page, runs: pd.DataFrame, subsets: pd.DataFrame) -> None:
         f"pairs. Short words have up to {LENGTHS['short'][-1]} characters, and long ones "
         f"{LENGTHS['long'][0]} or more."
     )
-    page.table("errors_by_word", caption, table.reset_index(), keys=2)
+    page.add_table("errors_by_word", caption, table.reset_index(), keys=2)
 
 
 def _means(values: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:

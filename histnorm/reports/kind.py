@@ -8,14 +8,14 @@ import pandas as pd
 
 from histnorm.benchmark.grid import Cell
 from histnorm.benchmark.labels import SINGLE_TASK
-from histnorm.reports.page import Page
+from histnorm.reports.page import ReportPage
 
 Tables = dict[str, pd.DataFrame]
 
 
-class Report(NamedTuple):
+class ReportKind(NamedTuple):
     """`draw` fills the page from the tables alone. `measure` adds tables from the run folders."""
 
-    draw: Callable[[Page, Tables], None]
+    draw: Callable[[ReportPage, Tables], None]
     baseline: str = SINGLE_TASK  # the label that all others are tested against, by default
     measure: Callable[[pd.DataFrame, list[Cell], Path], Tables] | None = None

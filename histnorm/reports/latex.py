@@ -80,7 +80,7 @@ def _escaped(character: str) -> str:
     return rf"{{\scriptsize$\langle${ord(character):04X}$\rangle$}}"
 
 
-def floats(table: Table, prefix: str) -> str:
+def format_floats(table: Table, prefix: str) -> str:
     """One float, or several if the table is wider or longer than a page."""
     blocks: list[str] = []
     for columns in _column_groups(table):

@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from histnorm.data.pairs import write_table
 from histnorm.files import write_bytes
 from histnorm.reports import latex
-from histnorm.reports.plain_tables import as_csv, as_markdown
+from histnorm.reports.plain_tables import format_csv, format_markdown
 from histnorm.reports.summaries import CELL, WHOLE
 from histnorm.version import __version__
 
@@ -46,7 +46,7 @@ def write_frame(path: Path, frame: pd.DataFrame) -> None:
 
 
 @dataclass
-class Page:
+class ReportPage:
     """A report's tables and figures, in the order in which they are added."""
 
     folder: Path
@@ -61,10 +61,10 @@ class Page:
     items: list[dict[str, Any]] = field(default_factory=list)
     claims: list[dict[str, str]] = field(default_factory=list)
 
-    def name(self, dataset: str) -> str:
+    def dataset_name(self, dataset: str) -> str:
         return self.names.get(dataset, dataset)
 
-    def chosen_lines(self, cells: pd.DataFrame) -> pd.DataFrame:
+    def select_lines(self, cells: pd.DataFrame) -> pd.DataFrame:
         chosen = cells[cells.label.isin(self.lines)]
         return chosen if len(chosen) else cells
 
@@ -85,16 +85,16 @@ class Page:
             text += f" {UNTESTED} was not tested against it."
         return text + " Averages are not tested." * bool(averages.any())
 
-    def absent(self, what: str, why: str) -> None:
+    def note_absent(self, what: str, why: str) -> None:
         self.items.append({"text": f"{what} is absent: {why}."})
 
-    def claim(self, claim: str, statistic: str, ours: Any, paper: Any, holds: str = "") -> None:
+    def add_claim(self, claim: str, statistic: str, ours: Any, paper: Any, holds: str = "") -> None:
         values = claim, statistic, _text(ours), _text(paper), holds
         self.claims.append(
             dict(zip(("claim", "statistic", "ours", "paper", "holds"), values, strict=True))
         )
 
-    def table(
+    def add_table(
         self,
         name: str,
         caption: str,
@@ -108,14 +108,14 @@ class Page:
         if shown is None:
             shown = numbers.rename(columns=lambda c: HEADINGS.get(c, c.replace("_", " ")))
         if "dataset" in shown:
-            shown = shown.assign(dataset=shown.dataset.map(self.name))
+            shown = shown.assign(dataset=shown.dataset.map(self.dataset_name))
         header = [HEADINGS.get(column, _text(column)) for column in shown]
         rows = shown.astype(object).map(_text).to_numpy().tolist()
         table = latex.Table(name, caption, header, rows, keys, frozenset(best))
         texts = {
-            "tex": latex.floats(table, self.folder.name),
-            "md": as_markdown(table),
-            "csv": as_csv(numbers),
+            "tex": latex.format_floats(table, self.folder.name),
+            "md": format_markdown(table),
+            "csv": format_csv(numbers),
         }
         for suffix, text in texts.items():
             write_bytes(self.folder / "tables" / f"{name}.{suffix}", text.encode())
@@ -125,7 +125,7 @@ class Page:
         write_frame(self.folder / "tables" / f"{name}.parquet", numbers)
         self.items.append(table._asdict() | {"folded": len(rows) > FOLDED_FROM_ROWS})
 
-    def accuracies(
+    def add_accuracies(
         self, name: str, caption: str, cells: pd.DataFrame, rows: list[str], columns: str = "label"
     ) -> None:
         """A table of summarized cells, in the order in which they come.
@@ -146,9 +146,9 @@ class Page:
         best = zip(*bold.reindex_like(shown).eq(True).to_numpy().nonzero(), strict=True)
         places = [(row, len(rows) + column) for row, column in best]
         caption = f"{caption} {CELL_KEY}{self.explain_marks(cells)}"
-        self.table(name, caption, cells, shown.reset_index(), len(rows), places)
+        self.add_table(name, caption, cells, shown.reset_index(), len(rows), places)
 
-    def figure(self, name: str, caption: str, figure: Figure, numbers: pd.DataFrame) -> None:
+    def add_figure(self, name: str, caption: str, figure: Figure, numbers: pd.DataFrame) -> None:
         images = {}
         for kind, metadata in (("png", {}), ("pdf", {"CreationDate": None})):
             buffer = io.BytesIO()
@@ -162,7 +162,7 @@ class Page:
 
     def write(self) -> None:
         if self.claims:
-            self.table(
+            self.add_table(
                 "claims",
                 "The claims, and the statistics that bear on them.",
                 pd.DataFrame(self.claims),

@@ -13,7 +13,7 @@ from histnorm.reports.summaries import size_name
 MARKUP = re.compile(r"[\\`*|<&~$]|\](?=\()|\b_|_\b")
 
 
-def as_csv(numbers: pd.DataFrame) -> str:
+def format_csv(numbers: pd.DataFrame) -> str:
     """A row for each measurement, with each of its numbers in a cell of its own."""
     if "train_size" in numbers:
         numbers = numbers.assign(train_size=numbers.train_size.map(size_name))
@@ -21,19 +21,19 @@ def as_csv(numbers: pd.DataFrame) -> str:
     return guarded.to_csv(index=False, float_format="%.6g", lineterminator="\n")
 
 
-def as_markdown(table: Table) -> str:
-    lines = [_escape(table.caption), "", markdown_row(map(_escape, table.header))]
-    lines.append(markdown_row("---" for _ in table.header))
+def format_markdown(table: Table) -> str:
+    lines = [_escape(table.caption), "", format_markdown_row(map(_escape, table.header))]
+    lines.append(format_markdown_row("---" for _ in table.header))
     for number, row in enumerate(table.rows):
         cells = (
             f"**{_escape(text)}**" if (number, column) in table.best else _escape(text)
             for column, text in enumerate(row)
         )
-        lines.append(markdown_row(cells))
+        lines.append(format_markdown_row(cells))
     return "\n".join(lines) + "\n"
 
 
-def markdown_row(cells: Iterable[str]) -> str:
+def format_markdown_row(cells: Iterable[str]) -> str:
     return f"| {' | '.join(cells)} |"
 
 

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont, get_font
 from matplotlib.transforms import Bbox
 
-from histnorm.reports.styles import BLACK, GREY, styles
+from histnorm.reports.styles import BLACK, GREY, choose_styles
 
 COLUMN = 3.03  # inches: the 7.7 cm of a column of an ACL page
 PAGE = 6.29  # its 16 cm
@@ -51,7 +51,7 @@ THEME = {
 }
 
 
-def panels(
+def make_panels(
     count: int = 1, across: int = 3, height: float = 2.0, wide: bool = False
 ) -> tuple[Figure, list[Axes]]:
     across = min(across, count)
@@ -62,7 +62,7 @@ def panels(
     return figure, [figure.add_subplot(down, across, index + 1) for index in range(count)]
 
 
-def legible(text: str) -> str:
+def make_legible(text: str) -> str:
     """Rare historical letters that the font lacks become code points, not identical boxes."""
     font = get_font(findfont(THEME["font.family"]))
     return "".join(c if font.get_char_index(ord(c)) else f"<U+{ord(c):04X}>" for c in text)
@@ -111,15 +111,15 @@ def add_legend(figure: Figure) -> None:
         legend.remove()
 
 
-def grouped_bars(
+def plot_bars(
     cells: pd.DataFrame, value: str, published: str, title: Callable[[str], str]
 ) -> Figure:
     """A group for each dataset and a bar for each system. A dash is the published value."""
     datasets = list(dict.fromkeys(cells.dataset))
     labels = list(dict.fromkeys(cells.label))
-    figure, [axes] = panels(wide=len(datasets) > 3)
+    figure, [axes] = make_panels(wide=len(datasets) > 3)
     width = 0.8 / len(labels)
-    looks = styles(labels)
+    looks = choose_styles(labels)
     interval = "interval" if value == "accuracy" else f"{value}_interval"
     for number, label in enumerate(labels):
         part = cells[cells.label == label]

@@ -30,7 +30,7 @@ WORDS_IN_MAP = 24
 Probe = dict[str, dict[str, np.ndarray]]
 
 
-def probe_tables(runs: pd.DataFrame, cells: list[Cell], results: Path) -> Tables:
+def tabulate_probes(runs: pd.DataFrame, cells: list[Cell], results: Path) -> Tables:
     """For each text that has all three models, from its first seed and chunk."""
     rows: dict[str, list[dict[str, Any]]] = defaultdict(list)
     for _, own in runs.groupby(["dataset", "text"], sort=False):
@@ -62,10 +62,10 @@ def probe_tables(runs: pd.DataFrame, cells: list[Cell], results: Path) -> Tables
         for name, table in found.items():
             rows[name] += [place | row for row in table]
     tables = {name: pd.DataFrame(table) for name, table in rows.items()}
-    return tables | weight_summaries(tables["weight_changes"]) if tables else {}
+    return tables | summarize_weights(tables["weight_changes"]) if tables else {}
 
 
-def weight_summaries(weights: pd.DataFrame) -> Tables:
+def summarize_weights(weights: pd.DataFrame) -> Tables:
     """All that the report draws from the output layers, so that the reference needs no weights."""
     correlations = pd.DataFrame(
         dict(zip(TEXT, text, strict=True))
@@ -78,7 +78,7 @@ def weight_summaries(weights: pd.DataFrame) -> Tables:
     return {"weight_correlation": correlations, "weight_differences": differences}
 
 
-def of_one_text(table: pd.DataFrame, preferred: str) -> pd.DataFrame:
+def select_text(table: pd.DataFrame, preferred: str) -> pd.DataFrame:
     return table[table.text == (preferred if preferred in set(table.text) else table.text.iloc[0])]
 
 

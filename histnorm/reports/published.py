@@ -21,7 +21,7 @@ def _read(name: str) -> pd.DataFrame:
     return pd.read_csv(path, sep="\t", keep_default_na=False, na_values=[""])
 
 
-def test_accuracies(split: str) -> pd.DataFrame:
+def read_test_accuracies(split: str) -> pd.DataFrame:
     """Of Bollmann (2019) and of Makarov and Clematide (2020), each in the track that it fits."""
     rows = _read("test_accuracies.tsv").query("system != 'identity'")
     figures = pd.DataFrame(
@@ -38,7 +38,7 @@ def test_accuracies(split: str) -> pd.DataFrame:
     return figures if split == "test" else figures.iloc[:0]
 
 
-def few_shot() -> pd.DataFrame:
+def read_few_shot() -> pd.DataFrame:
     """Tables 2a and 3 of the 2019 paper."""
     rows = _read("few_shot2019.tsv").melt(
         ["dataset", "tokens"], var_name="label", value_name="published"
@@ -46,25 +46,27 @@ def few_shot() -> pd.DataFrame:
     return rows.assign(train_size=PAPER_SIZE)
 
 
-def curves(split: str) -> pd.DataFrame:
+def read_curves(split: str) -> pd.DataFrame:
     """Four systems of Bollmann (2019), each the mean over up to ten chunks."""
     figures = _for_split(_read("bollmann2019_curves.tsv"), split)
     return figures.rename(columns={"system": "label", "accuracy": "published"})
 
 
-def anselm() -> pd.DataFrame:
+def read_anselm() -> pd.DataFrame:
     """Tables 3 and 4 of the 2017 paper. The text "mean" is Table 1."""
     return _read("anselm2017.tsv").melt(
         ["text", "region", "tokens"], var_name="label", value_name="published"
     )
 
 
-def statistic(name: str) -> float:
+def read_statistic(name: str) -> float:
     """A figure from one of the papers' running text; not a number if they give none."""
     return _read("statistics.tsv").set_index("statistic").value.get(name, float("nan"))
 
 
-def beside(summary: pd.DataFrame, figures: pd.DataFrame, on: list[str], split: str) -> pd.DataFrame:
+def add_published(
+    summary: pd.DataFrame, figures: pd.DataFrame, on: list[str], split: str
+) -> pd.DataFrame:
     """Add the column `published`."""
     return summary.merge(_for_split(figures, split)[[*on, "published"]], "left", on)
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from histnorm.benchmark.description import describe_cells
-from histnorm.benchmark.labels import PLACE, with_labels
+from histnorm.benchmark.labels import PLACE, add_labels
 from histnorm.benchmark.plan import Plan
 from histnorm.benchmark.reference_index import KEY_COLUMNS, reference_folders
 from histnorm.errors import HistnormError
@@ -18,7 +18,7 @@ from histnorm.files import read_bytes, write_json
 from histnorm.reports.build import write_report
 from histnorm.reports.collect import collect
 from histnorm.reports.kind import Tables
-from histnorm.reports.probes import FIGURE_4_TEXT, TEXT, of_one_text, weight_summaries
+from histnorm.reports.probes import FIGURE_4_TEXT, TEXT, select_text, summarize_weights
 from histnorm.reports.significance import baseline_label
 from histnorm.reports.stored import read_measurements, read_tables
 from histnorm.version import __version__
@@ -67,7 +67,7 @@ def redraw(plan: Plan, target: str, folder: Path) -> None:
 
 def _read(folder: Path) -> Tables:
     tables = read_tables(folder, [*KEPT, WEIGHTS])
-    return weight_summaries(tables[WEIGHTS]) | tables if WEIGHTS in tables else tables
+    return summarize_weights(tables[WEIGHTS]) | tables if WEIGHTS in tables else tables
 
 
 def _tests_that_still_hold(
@@ -90,14 +90,14 @@ def _draw(plan: Plan, target: str, tables: Tables, folder: Path) -> None:
         outdated = tables[name].duplicated([*SAME_CELL, "subset"], keep="last")
         tables[name] = tables[name][~outdated | tables[name].run_id.isin(wanted.run_id)]
     metrics = tables["metrics"].sort_values(["dataset", "train_size"], kind="stable")
-    tables["metrics"] = with_labels(metrics, plan.experiments[target].report)
+    tables["metrics"] = add_labels(metrics, plan.experiments[target].report)
     if "significance" in tables:  # tests against an earlier baseline must not pass for this one's
         baseline = baseline_label(plan.experiments[target], tables["metrics"])
         tables["significance"] = tables["significance"][tables["significance"].baseline == baseline]
     if "outcomes" in tables:
         tables["outcomes"] = tables["outcomes"][tables["outcomes"].run_id.isin(metrics.run_id)]
     if "weight_differences" in tables:
-        tables["weight_differences"] = of_one_text(tables["weight_differences"], FIGURE_4_TEXT)
+        tables["weight_differences"] = select_text(tables["weight_differences"], FIGURE_4_TEXT)
     tables["missing"] = wanted[~wanted.run_id.isin(metrics.run_id)]
     write_report(plan, target, tables, folder)
 

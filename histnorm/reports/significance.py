@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from histnorm.benchmark.experiments import Experiment
-from histnorm.benchmark.labels import labels_named
+from histnorm.benchmark.labels import find_labels
 from histnorm.evaluation.significance import compare, holm
 from histnorm.registry import REPORTS
-from histnorm.reports.claims import with_interval
-from histnorm.reports.page import Page, cell_key
+from histnorm.reports.claims import format_interval
+from histnorm.reports.page import ReportPage, cell_key
 
 SIGNIFICANT = 0.05
 METHOD = "95% intervals from a paired bootstrap over word types, chunks and seeds"
@@ -21,7 +21,7 @@ METHOD = "95% intervals from a paired bootstrap over word types, chunks and seed
 def baseline_label(experiment: Experiment, metrics: pd.DataFrame) -> str:
     """The experiment's choice; else the usual one for its kind of report; else its first system."""
     if experiment.baseline:
-        found = labels_named(experiment.baseline, metrics)
+        found = find_labels(experiment.baseline, metrics)
         return found[0] if len(found) == 1 else experiment.baseline
     usual = REPORTS[experiment.report].baseline
     return usual if (metrics.label == usual).any() else metrics.label.iloc[0]
@@ -79,17 +79,17 @@ def _paired_cells(system: pd.DataFrame, base: pd.DataFrame) -> list[np.ndarray]:
     return [ours[in_both].to_numpy(), theirs[in_both].to_numpy()]
 
 
-def tested_cells(tests: pd.DataFrame) -> dict[tuple[Any, ...], bool]:
+def find_differing_cells(tests: pd.DataFrame) -> dict[tuple[Any, ...], bool]:
     """For each cell that was tested against the baseline, whether it differs."""
     differs = holm(tests.p.to_numpy()) < SIGNIFICANT
     return dict(zip(map(cell_key, tests.to_dict("records")), differs.tolist(), strict=True))
 
 
-def draw_significance(page: Page, tests: pd.DataFrame) -> None:
+def draw_significance(page: ReportPage, tests: pd.DataFrame) -> None:
     _list_tests(page, "significance", f"Significance: points against {page.baseline}", tests, [])
 
 
-def draw_paired(page: Page, tests: pd.DataFrame) -> None:
+def draw_paired(page: ReportPage, tests: pd.DataFrame) -> None:
     """The user's systems against each of the others: over all datasets, and then on each."""
     differs = holm(tests.p.to_numpy()) < SIGNIFICANT
     rows = tests.assign(
@@ -109,17 +109,19 @@ def draw_paired(page: Page, tests: pd.DataFrame) -> None:
     means = means.assign(low=means.difference - spread, high=means.difference + spread)
     means = means.reset_index().sort_values(keys[:2], kind="stable")
     shown = means[[*keys, "datasets", "ahead", "behind"]].assign(
-        points=list(map(with_interval, means.difference, means.low, means.high))
+        points=list(map(format_interval, means.difference, means.low, means.high))
     )
     caption = (
         f"Your systems against each of the others: the mean lead in points, with {METHOD}. Ahead "
         "and behind count the datasets with a significant difference (p < 0.05, Holm-corrected)."
     )
-    page.table("paired", caption, means, shown, keys=3, printed=True)
+    page.add_table("paired", caption, means, shown, keys=3, printed=True)
     _list_tests(page, "paired_by_dataset", "The same on each dataset", tests, ["baseline"])
 
 
-def _list_tests(page: Page, name: str, title: str, tests: pd.DataFrame, more: list[str]) -> None:
+def _list_tests(
+    page: ReportPage, name: str, title: str, tests: pd.DataFrame, more: list[str]
+) -> None:
     rows = tests.assign(
         p_holm=holm(tests.p.to_numpy()), p_mcnemar_holm=holm(tests.p_mcnemar.to_numpy())
     )
@@ -131,4 +133,4 @@ def _list_tests(page: Page, name: str, title: str, tests: pd.DataFrame, more: li
         f"{title}, with {METHOD}. Both p-values are Holm-corrected over this table. McNemar's test "
         "takes tokens of one type for independent, and so overstates significance."
     )
-    page.table(name, caption, rows, shown, len(keys))
+    page.add_table(name, caption, rows, shown, len(keys))

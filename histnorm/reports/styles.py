@@ -55,7 +55,7 @@ USUAL_LOOKS = {
 }
 
 
-def styles(series: Iterable[str]) -> dict[str, dict[str, Any]]:
+def choose_styles(series: Iterable[str]) -> dict[str, dict[str, Any]]:
     """For the series of one figure. One whose usual colour is taken gets a spare one."""
     names = list(dict.fromkeys(series))
     colours: dict[str, str] = {}

@@ -39,7 +39,7 @@ def summarize(metrics: pd.DataFrame, subset: str = "all", by: Sequence[str] = CE
     return summary.assign(interval=summary.pop("error") * stats.t.ppf(0.975, summary.runs - 1))
 
 
-def with_steady_chunks(metrics: pd.DataFrame) -> pd.DataFrame:
+def keep_steady_chunks(metrics: pd.DataFrame) -> pd.DataFrame:
     """For curves: of each system on each dataset, the chunks that it has at every size.
 
     Chunks differ by several points, so a curve over other chunks at each size would zigzag. No
@@ -53,7 +53,7 @@ def with_steady_chunks(metrics: pd.DataFrame) -> pd.DataFrame:
     return metrics.drop(sized.index[~steady & has_steady])
 
 
-def complete(summary: pd.DataFrame) -> pd.DataFrame:
+def keep_complete(summary: pd.DataFrame) -> pd.DataFrame:
     """At each size, the datasets that have every system, but for systems that most of them lack."""
     datasets = summary.groupby("train_size").dataset.transform("nunique")
     rows = summary[
@@ -85,14 +85,14 @@ def average(summary: pd.DataFrame, kind: str, over: str = "dataset") -> pd.DataF
     return pd.DataFrame(rows, columns=None if rows else [*summary.columns, "members"])
 
 
-def with_averages(summary: pd.DataFrame) -> pd.DataFrame:
-    members = complete(summary)
+def add_averages(summary: pd.DataFrame) -> pd.DataFrame:
+    members = keep_complete(summary)
     if members.dataset.nunique() < 2:
         return summary
     return pd.concat([summary, average(members, MICRO), average(members, MEAN)], ignore_index=True)
 
 
-def steady_averages(summary: pd.DataFrame, kind: str) -> list[pd.DataFrame]:
+def average_curves(summary: pd.DataFrame, kind: str) -> list[pd.DataFrame]:
     """Curves whose members never change: over all datasets, and over those that reach furthest.
 
     A system has a point only at the sizes at which it was run on every member.
@@ -119,7 +119,7 @@ def gain_interval(summary: pd.DataFrame, better: str, worse: str, over: str) -> 
     return mean_interval(table[better] - table[worse])
 
 
-def with_error_reduction(summary: pd.DataFrame, baseline: str) -> pd.DataFrame:
+def add_error_reduction(summary: pd.DataFrame, baseline: str) -> pd.DataFrame:
     """The other systems' rows, where the baseline has one to compare with."""
     place = ["dataset", "train_size"]
     values = [c for c in ("accuracy", "published", "interval") if c in summary]

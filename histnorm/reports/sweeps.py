@@ -6,19 +6,19 @@ import pandas as pd
 
 from histnorm.benchmark.labels import TRAINED_ON
 from histnorm.reports.curve_plots import members_title
-from histnorm.reports.page import Page
-from histnorm.reports.plots import add_legend, panels
-from histnorm.reports.styles import styles
-from histnorm.reports.summaries import CELL, MEAN, size_name, steady_averages, summarize
+from histnorm.reports.page import ReportPage
+from histnorm.reports.plots import add_legend, make_panels
+from histnorm.reports.styles import choose_styles
+from histnorm.reports.summaries import CELL, MEAN, average_curves, size_name, summarize
 
 
-def draw_sweeps(page: Page, metrics: pd.DataFrame) -> None:
+def draw_sweeps(page: ReportPage, metrics: pd.DataFrame) -> None:
     swept = metrics[metrics.sweep != ""]
     values = swept.sweep.map(json.loads)
     for setting in dict.fromkeys(name for chosen in values for name in chosen):
         rows = swept[values.map(lambda chosen, name=setting: name in chosen)]
         value_of = dict(zip(rows.label, (values[i][setting] for i in rows.index), strict=True))
-        means = steady_averages(summarize(rows), MEAN)
+        means = average_curves(summarize(rows), MEAN)
         if means:
             cells = means[0].assign(value=means[0].label.map(value_of))
             _sweep(page, setting, cells.assign(label=_without(cells.label, setting)))
@@ -29,16 +29,16 @@ def _without(labels: pd.Series, setting: str) -> pd.Series:
     return bare.str.replace(" []", "")
 
 
-def _sweep(page: Page, setting: str, cells: pd.DataFrame) -> None:
+def _sweep(page: ReportPage, setting: str, cells: pd.DataFrame) -> None:
     where = f"Accuracy by {setting}, as means over {members_title(cells.members.iloc[0])}."
     shown = cells.assign(value=cells.value.astype(str))
     rivals = shown.assign(system=shown.label, label=shown.value)
-    page.accuracies(f"sweep_{setting}", where, rivals, ["system", "train_size"])
+    page.add_accuracies(f"sweep_{setting}", where, rivals, ["system", "train_size"])
     numeric = pd.api.types.is_any_real_numeric_dtype(cells.value)
     sizes = cells.train_size.map(size_name)
     lines = (cells if numeric else shown).assign(line=cells.label + ", " + sizes + " tokens")
-    figure, [axes] = panels()
-    looks = styles(lines.line)
+    figure, [axes] = make_panels()
+    looks = choose_styles(lines.line)
     for name, line in (lines.sort_values("value") if numeric else lines).groupby(
         "line", sort=False
     ):
@@ -50,10 +50,10 @@ def _sweep(page: Page, setting: str, cells: pd.DataFrame) -> None:
         axes.minorticks_off()
     axes.set(xlabel=setting, ylabel="accuracy (%)")
     add_legend(figure)
-    page.figure(f"sweep_{setting}", f"{where} Bars are 95% intervals.", figure, shown)
+    page.add_figure(f"sweep_{setting}", f"{where} Bars are 95% intervals.", figure, shown)
 
 
-def draw_transfer(page: Page, metrics: pd.DataFrame) -> None:
+def draw_transfer(page: ReportPage, metrics: pd.DataFrame) -> None:
     trained = metrics[metrics.trained_on != ""]
     if (trained.trained_on == trained.dataset).all():
         return
@@ -63,4 +63,6 @@ def draw_transfer(page: Page, metrics: pd.DataFrame) -> None:
     moved = cells.system[cells.trained_on != cells.dataset]
     cells = cells[cells.system.isin(moved)].sort_values(["system", "train_size", "trained_on"])
     caption = "Transfer: trained on the row's datasets, and scored on the column's."
-    page.accuracies("transfer", caption, cells, ["system", "train_size", "trained_on"], "dataset")
+    page.add_accuracies(
+        "transfer", caption, cells, ["system", "train_size", "trained_on"], "dataset"
+    )

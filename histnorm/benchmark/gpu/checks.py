@@ -24,7 +24,7 @@ from histnorm.systems.base import Runtime, Task, TrainingData
 from histnorm.systems.seq2seq import Seq2Seq
 from histnorm.systems.seq2seq.batch import Batch
 from histnorm.systems.seq2seq.network import Network
-from histnorm.systems.seq2seq.search import Search
+from histnorm.systems.seq2seq.search import SearchOptions
 from histnorm.systems.seq2seq.settings import Seq2SeqSettings
 from histnorm.systems.seq2seq.vocabulary import symbols_of
 from histnorm.systems.tagger import Tagger
@@ -108,7 +108,7 @@ def search_and_saliency_equal_the_cpus(device: str) -> None:
         with torch.no_grad():
             for weight in network.model.double().parameters():
                 weight.mul_(4)  # so that the outputs differ from word to word
-        best = [results[0] for results in network.search(words, Search())]
+        best = [results[0] for results in network.search(words, SearchOptions())]
         saliency = network.saliency(TASKS[0])[2].ravel()
         return [text for text, _ in best], [*(score for _, score in best), *saliency]
 

@@ -3,12 +3,12 @@
 import pandas as pd
 
 from histnorm.reports import published
-from histnorm.reports.claims import verdict, with_interval
-from histnorm.reports.kind import Report, Tables
+from histnorm.reports.claims import format_interval, judge_claim
+from histnorm.reports.kind import ReportKind, Tables
 from histnorm.reports.kinds import attention
-from histnorm.reports.page import Page
-from histnorm.reports.plots import add_legend, panels
-from histnorm.reports.probes import probe_tables
+from histnorm.reports.page import ReportPage
+from histnorm.reports.plots import add_legend, make_panels
+from histnorm.reports.probes import tabulate_probes
 from histnorm.reports.styles import BLACK, GREY
 from histnorm.reports.summaries import MEAN, average, gain_interval, summarize
 
@@ -19,13 +19,13 @@ MODELS = [
 TUNING_TEXT = "B"
 
 
-def draw(page: Page, tables: Tables) -> None:
+def draw(page: ReportPage, tables: Tables) -> None:
     tables = {name: _named_texts(table) for name, table in tables.items()}
     metrics = tables["metrics"]
     metrics = metrics[metrics.train_size == metrics.groupby("text").train_size.transform("max")]
-    paper = published.anselm()
+    paper = published.read_anselm()
     split = metrics.split.iloc[0]
-    summary = published.beside(summarize(metrics), paper, ["text", "label"], split)
+    summary = published.add_published(summarize(metrics), paper, ["text", "label"], split)
     summary = summary[~summary.label.str.endswith(" G+A")]  # decoded only for the analyses
     order = {label: rank for rank, label in enumerate(BASELINES + MODELS)}
     summary = summary.sort_values("label", key=lambda labels: labels.map(order), kind="stable")
@@ -36,7 +36,7 @@ def draw(page: Page, tables: Tables) -> None:
     if len(everywhere):
         _table1(page, everywhere, paper, split)
     else:
-        page.absent(
+        page.note_absent(
             "Table 1", f"no text but {TUNING_TEXT}, which the paper tuned on, has all systems"
         )
     for name, rows in (("3", ~summary.label.isin(MODELS)), ("4", summary.label.isin(MODELS))):
@@ -47,17 +47,19 @@ def draw(page: Page, tables: Tables) -> None:
                 "G is greedy, B beam, F the lexical filter and A attention. "
                 "The published column for rules is Norma's."
             )
-            page.accuracies(f"table{name}", caption, pd.concat([summary[rows], means]), ["text"])
+            page.add_accuracies(
+                f"table{name}", caption, pd.concat([summary[rows], means]), ["text"]
+            )
     reachable = (
         metrics.query("subset == 'all' and text != @TUNING_TEXT").groupby("text").reachable.mean()
     )
     if reachable.notna().any():
         name = "unreachable targets, %"
-        page.claim(
+        page.add_claim(
             "The filter loses few targets",
             name,
             100 * (1 - reachable.mean()),
-            published.statistic(name),
+            published.read_statistic(name),
         )
     attention.draw(page, tables, TUNING_TEXT)
 
@@ -71,19 +73,21 @@ def _named_texts(table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _table1(page: Page, texts: pd.DataFrame, paper: pd.DataFrame, split: str) -> None:
+def _table1(page: ReportPage, texts: pd.DataFrame, paper: pd.DataFrame, split: str) -> None:
     means = average(texts, MEAN, "text")
     printed = paper.loc[paper.text == MEAN, ["text", "label", "published"]]
     if set(texts.text) == set(paper.text) - {MEAN, TUNING_TEXT}:
         # The printed means are of the same texts, and cover the rows that Table 4 lacks here.
-        means = published.beside(means.drop(columns="published"), printed, ["text", "label"], split)
+        means = published.add_published(
+            means.drop(columns="published"), printed, ["text", "label"], split
+        )
         others = []
     else:
         others = [printed.assign(text="the paper's 43 texts")]
     ours = means.assign(text=f"mean of {texts.text.nunique()} texts")
     caption = f"Table 1, over the texts that have all systems: {means.members.iloc[0]}."
-    page.accuracies("table1", caption, pd.concat([ours, *others]), ["label"], "text")
-    figure, [axes] = panels(height=2.4)
+    page.add_accuracies("table1", caption, pd.concat([ours, *others]), ["label"], "text")
+    figure, [axes] = make_panels(height=2.4)
     axes.plot(means.accuracy, means.label, "o", color=BLACK, label="ours")
     if means.interval.notna().any():
         axes.errorbar(means.accuracy, means.label, xerr=means.interval, fmt="none", color=BLACK)
@@ -93,7 +97,7 @@ def _table1(page: Page, texts: pd.DataFrame, paper: pd.DataFrame, split: str) ->
     axes.set_xlabel("accuracy (%)")
     axes.invert_yaxis()
     add_legend(figure)
-    page.figure("systems", "Table 1 as a figure.", figure, means)
+    page.add_figure("systems", "Table 1 as a figure.", figure, means)
     rows = means.set_index("label")
     claim = "Multi-task learning learns what attention does"
     for statistic, better, worse, expected in (
@@ -104,8 +108,8 @@ def _table1(page: Page, texts: pd.DataFrame, paper: pd.DataFrame, split: str) ->
         if {better, worse} <= set(rows.index):
             gain, low, high = gain_interval(texts, better, worse, "text")
             theirs = rows.published[better] - rows.published[worse]
-            holds = verdict(low, high, theirs, expected)
-            page.claim(claim, statistic, with_interval(gain, low, high), theirs, holds)
+            holds = judge_claim(low, high, theirs, expected)
+            page.add_claim(claim, statistic, format_interval(gain, low, high), theirs, holds)
 
 
-REPORT = Report(draw, baseline="base B+F", measure=probe_tables)
+REPORT = ReportKind(draw, baseline="base B+F", measure=tabulate_probes)

@@ -4,20 +4,20 @@ import numpy as np
 import pandas as pd
 
 from histnorm.reports import published
-from histnorm.reports.claims import verdict, with_interval
+from histnorm.reports.claims import format_interval, judge_claim
 from histnorm.reports.kind import Tables
-from histnorm.reports.page import Page
-from histnorm.reports.plots import legible, panels
-from histnorm.reports.probes import FIGURE_4_TEXT, LONG_WORD, SAMPLE_COLUMNS, of_one_text
+from histnorm.reports.page import ReportPage
+from histnorm.reports.plots import make_legible, make_panels
+from histnorm.reports.probes import FIGURE_4_TEXT, LONG_WORD, SAMPLE_COLUMNS, select_text
 from histnorm.reports.styles import BLUE
 from histnorm.reports.summaries import mean_interval
 
 CLAIM = "Multi-task learning learns what attention does"
 
 
-def draw(page: Page, tables: Tables, tuning_text: str) -> None:
+def draw(page: ReportPage, tables: Tables, tuning_text: str) -> None:
     if "agreement" not in tables:
-        page.absent(
+        page.note_absent(
             "The analysis of section 5", "it needs a text's base, attention and multi-task models"
         )
         return
@@ -29,18 +29,18 @@ def draw(page: Page, tables: Tables, tuning_text: str) -> None:
     def example(name: str, what: str, preferred: str = "M4") -> pd.DataFrame:
         table = tables.get(name, pd.DataFrame())
         if table.empty:
-            page.absent(
+            page.note_absent(
                 what, "the runs gave no example, or it was not kept because it quotes the corpus"
             )
             return table
-        return of_one_text(table, preferred)
+        return select_text(table, preferred)
 
     rows = example("samples", "Table 2")
     if len(rows):
         caption = (
             f"Table 2: a random sample of words of {rows.text.iloc[0]} on which the models differ."
         )
-        page.table("table2", caption, rows[["source", "target", *SAMPLE_COLUMNS]])
+        page.add_table("table2", caption, rows[["source", "target", *SAMPLE_COLUMNS]])
     for name, number, what in (
         ("character_map", 2, "character embeddings"),
         ("word_map", 3, "encoded words"),
@@ -59,21 +59,21 @@ def draw(page: Page, tables: Tables, tuning_text: str) -> None:
         _saliency(page, counted("saliency"))
 
 
-def _map(page: Page, name: str, caption: str, points: pd.DataFrame) -> None:
-    figure, grid = panels(points.model.nunique(), height=2.6)
+def _map(page: ReportPage, name: str, caption: str, points: pd.DataFrame) -> None:
+    figure, grid = make_panels(points.model.nunique(), height=2.6)
     for axes, (model, own) in zip(grid, points.groupby("model", sort=False), strict=True):
         axes.scatter(own.x, own.y, 5, BLUE)
         for point in own.itertuples():
             axes.annotate(
-                legible(point.item), (point.x, point.y), (2, 2), textcoords="offset points"
+                make_legible(point.item), (point.x, point.y), (2, 2), textcoords="offset points"
             )
         axes.set(title=model, xticks=[], yticks=[])
         axes.margins(0.12)
-    page.figure(name, caption, figure, points)
+    page.add_figure(name, caption, figure, points)
 
 
-def _weight_maps(page: Page, shown: pd.DataFrame, correlations: pd.DataFrame) -> None:
-    figure, grid = panels(2, across=1, height=1.7, wide=True)
+def _weight_maps(page: ReportPage, shown: pd.DataFrame, correlations: pd.DataFrame) -> None:
+    figure, grid = make_panels(2, across=1, height=1.7, wide=True)
     limit = np.percentile(np.abs(shown.attention_change), 99)
     for axes, model in zip(grid, ("attention", "MTL"), strict=True):
         changes = shown.pivot(index="symbol", columns="unit", values=f"{model}_change")
@@ -85,20 +85,23 @@ def _weight_maps(page: Page, shown: pd.DataFrame, correlations: pd.DataFrame) ->
     figure.colorbar(image, ax=grid, shrink=0.7)
     own = shown.head(1).merge(correlations).iloc[0]
     caption = f"Figure 4: changes in the output layer on {own.text}; r = {own.r:.3f}."
-    page.figure("weight_changes", caption, figure, shown)
+    page.add_figure("weight_changes", caption, figure, shown)
 
 
-def _weight_correlations(page: Page, by_text: pd.DataFrame) -> None:
+def _weight_correlations(page: ReportPage, by_text: pd.DataFrame) -> None:
     caption = (
         "Correlation of the weight changes. Both subtract the base model, so they correlate even "
         "with units mismatched."
     )
-    page.table("weight_correlation", caption, by_text.drop(columns=["dataset", "split"]))
+    page.add_table("weight_correlation", caption, by_text.drop(columns=["dataset", "split"]))
     for name, value in (("mean r", by_text.r.mean()), ("standard deviation of r", by_text.r.std())):
-        page.claim(
-            CLAIM, f"weight changes: {name}", value, published.statistic(f"weight changes: {name}")
+        page.add_claim(
+            CLAIM,
+            f"weight changes: {name}",
+            value,
+            published.read_statistic(f"weight changes: {name}"),
         )
-    page.claim(
+    page.add_claim(
         CLAIM,
         "weight changes: mean r with units mismatched",
         by_text.r_with_units_mismatched.mean(),
@@ -106,40 +109,44 @@ def _weight_correlations(page: Page, by_text: pd.DataFrame) -> None:
     )
 
 
-def _agreement(page: Page, agreement: pd.DataFrame) -> None:
+def _agreement(page: ReportPage, agreement: pd.DataFrame) -> None:
     means = agreement.select_dtypes("number").mean()
     rows = pd.DataFrame(
         {
             "statistic": means.index,
             "ours": means.to_numpy(),
-            "paper": means.index.map(published.statistic),
+            "paper": means.index.map(published.read_statistic),
         }
     )
-    page.table(
+    page.add_table(
         "agreement",
         "Section 5.2: errors in 1,000 tokens, and Cohen's kappa on which tokens are right.",
         rows,
     )
     pairs = ["kappa, attention and MTL", "kappa, base and attention", "kappa, base and MTL"]
     if means[pairs].isna().any():
-        page.absent("The comparison of kappas", "two models are right on all tokens, or on none")
+        page.note_absent(
+            "The comparison of kappas", "two models are right on all tokens, or on none"
+        )
         return
     lead, low, high = mean_interval(agreement[pairs[0]] - agreement[means[pairs[1:]].idxmax()])
-    paper = published.statistic(pairs[0]) - max(map(published.statistic, pairs[1:]))
+    paper = published.read_statistic(pairs[0]) - max(map(published.read_statistic, pairs[1:]))
     statistic = "kappa of attention and MTL, above the higher of each with base"
-    page.claim(CLAIM, statistic, with_interval(lead, low, high), paper, verdict(low, high, paper))
+    page.add_claim(
+        CLAIM, statistic, format_interval(lead, low, high), paper, judge_claim(low, high, paper)
+    )
 
 
-def _saliency_maps(page: Page, example: pd.DataFrame) -> None:
-    figure, grid = panels(3, height=1.9)
+def _saliency_maps(page: ReportPage, example: pd.DataFrame) -> None:
+    figure, grid = make_panels(3, height=1.9)
     source, output = (example[side].iloc[0] for side in ("source", "output"))
     for axes, (model, own) in zip(grid, example.groupby("model", sort=False), strict=True):
         axes.imshow(own.pivot(index="row", columns="column", values="saliency"), cmap="Blues")
-        axes.set_xticks(range(len(source) + 1), [*map(legible, source), "$"])
-        axes.set_yticks(range(len(output) + 1), [*map(legible, output), "$"])
+        axes.set_xticks(range(len(source) + 1), [*map(make_legible, source), "$"])
+        axes.set_yticks(range(len(output) + 1), [*map(make_legible, output), "$"])
         axes.set(title=model, xlabel="input", ylabel="output")
         axes.grid(False)
-    page.figure(
+    page.add_figure(
         "saliency_example",
         "Figure 5: first-derivative saliency; $ is the end symbol.",
         figure,
@@ -147,7 +154,7 @@ def _saliency_maps(page: Page, example: pd.DataFrame) -> None:
     )
 
 
-def _saliency(page: Page, pairs: pd.DataFrame) -> None:
+def _saliency(page: ReportPage, pairs: pd.DataFrame) -> None:
     long = f"from {LONG_WORD} characters"
     words = np.where(pairs.length >= LONG_WORD, long, f"below {LONG_WORD} characters")
     rows = (
@@ -157,9 +164,10 @@ def _saliency(page: Page, pairs: pd.DataFrame) -> None:
         .reset_index()
     )
     rows["paper"] = [
-        published.statistic(f"saliency r, {row.models}, {row.words}") for row in rows.itertuples()
+        published.read_statistic(f"saliency r, {row.models}, {row.words}")
+        for row in rows.itertuples()
     ]
-    page.table(
+    page.add_table(
         "saliency",
         "Correlation of saliency maps, over word types on which the three models agree.",
         rows,
@@ -175,6 +183,6 @@ def _saliency(page: Page, pairs: pd.DataFrame) -> None:
         high = lead + spread
         paper = own.paper - means.paper[others.index].max()
         statistic = f"saliency r of attention and MTL, above the higher of each with base, {long}"
-        page.claim(
-            CLAIM, statistic, with_interval(lead, low, high), paper, verdict(low, high, paper)
+        page.add_claim(
+            CLAIM, statistic, format_interval(lead, low, high), paper, judge_claim(low, high, paper)
         )

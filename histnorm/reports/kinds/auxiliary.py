@@ -8,19 +8,19 @@ import seaborn as sns
 from histnorm.benchmark.labels import ALL_TASKS, SINGLE_TASK
 from histnorm.evaluation.significance import correlation
 from histnorm.reports import published
-from histnorm.reports.claims import verdict, with_interval
-from histnorm.reports.kind import Report, Tables
-from histnorm.reports.page import Page
-from histnorm.reports.plots import add_legend, grouped_bars, name_points, panels
-from histnorm.reports.styles import BLACK, styles
+from histnorm.reports.claims import format_interval, judge_claim
+from histnorm.reports.kind import ReportKind, Tables
+from histnorm.reports.page import ReportPage
+from histnorm.reports.plots import add_legend, make_panels, name_points, plot_bars
+from histnorm.reports.styles import BLACK, choose_styles
 from histnorm.reports.summaries import (
     MEAN,
-    complete,
+    add_averages,
+    add_error_reduction,
+    keep_complete,
     mean_interval,
     size_name,
     summarize,
-    with_averages,
-    with_error_reduction,
 )
 
 KEYS = ["dataset", "label", "train_size"]
@@ -31,29 +31,32 @@ MEASURES = {
 }
 
 
-def draw(page: Page, tables: Tables) -> None:
+def draw(page: ReportPage, tables: Tables) -> None:
     metrics = tables["metrics"]
     split = metrics.split.iloc[0]
-    summary = published.beside(summarize(metrics), published.few_shot(), KEYS, split)
+    summary = published.add_published(summarize(metrics), published.read_few_shot(), KEYS, split)
     for size, own in summary.groupby("train_size"):
         suffix = f"_{size_name(size)}" if summary.train_size.nunique() > 1 else ""
         models = own[own.label != "identity"]
         identity = own[own.label == "identity"]
-        cells = with_averages(models if len(models) else own)
-        page.accuracies(
+        cells = add_averages(models if len(models) else own)
+        page.add_accuracies(
             f"table2a{suffix}", f"Table 2a, at {size_name(size)} tokens.", cells, ["dataset"]
         )
-        gains = with_error_reduction(cells, page.baseline)
+        gains = add_error_reduction(cells, page.baseline)
         if gains.empty:
-            page.absent(
+            page.note_absent(
                 "Everything from Table 2b on", "it needs a single-task and a multi-task run"
             )
             continue
         _previous_work(page, models, split, suffix)
-        figure = grouped_bars(
-            gains[gains.dataset != MEAN], "error_reduction", "published_error_reduction", page.name
+        figure = plot_bars(
+            gains[gains.dataset != MEAN],
+            "error_reduction",
+            "published_error_reduction",
+            page.dataset_name,
         )
-        page.figure(
+        page.add_figure(
             f"error_reduction{suffix}",
             f"Error reduction over {page.baseline} (Figure 3). Grey bars are 95% intervals, where "
             "a system has several seeds.",
@@ -66,23 +69,23 @@ def draw(page: Page, tables: Tables) -> None:
         _identity_correlations(page, identity, gains, suffix)
 
 
-def _previous_work(page: Page, models: pd.DataFrame, split: str, suffix: str) -> None:
+def _previous_work(page: ReportPage, models: pd.DataFrame, split: str, suffix: str) -> None:
     best = models.loc[models.groupby("dataset", sort=False).accuracy.idxmax()].assign(
         label="best in 2a"
     )
     best["published"] = best.dataset.map(models.groupby("dataset").published.max())
-    others = published.curves(split).query("label != 'NMT-2'")
+    others = published.read_curves(split).query("label != 'NMT-2'")
     others = others.merge(best[["dataset", "train_size", "tokens"]])
     caption = "Table 2b. The best model is chosen on the scored split, as in the paper."
-    page.accuracies(
-        f"table2b{suffix}", caption, with_averages(pd.concat([best, others])), ["dataset"]
+    page.add_accuracies(
+        f"table2b{suffix}", caption, add_averages(pd.concat([best, others])), ["dataset"]
     )
 
 
-def _task_claims(page: Page, models: pd.DataFrame) -> None:
+def _task_claims(page: ReportPage, models: pd.DataFrame) -> None:
     """Intervals are over datasets."""
     ours, paper = (
-        complete(models).pivot_table(value, "dataset", "label", dropna=False)
+        keep_complete(models).pivot_table(value, "dataset", "label", dropna=False)
         for value in ("accuracy", "published")
     )
     tasks = [label for label in ours if label != SINGLE_TASK]
@@ -91,17 +94,17 @@ def _task_claims(page: Page, models: pd.DataFrame) -> None:
     scope = f"mean of {' '.join(ours.index)}"
     gain, low, high = mean_interval(ours[tasks].mean(axis=1) - ours[SINGLE_TASK])
     theirs = (paper[tasks].mean(axis=1) - paper[SINGLE_TASK]).mean(skipna=False)
-    found = with_interval(gain, low, high), theirs, verdict(low, high, theirs)
-    page.claim("Multi-task learning helps", f"points gained, {scope}", *found)
+    found = format_interval(gain, low, high), theirs, judge_claim(low, high, theirs)
+    page.add_claim("Multi-task learning helps", f"points gained, {scope}", *found)
     for rival in tasks if "autoencoding" in tasks else ():
         if rival not in ("autoencoding", ALL_TASKS):
             lead, low, high = mean_interval(ours.autoencoding - ours[rival])
             theirs = (paper.autoencoding - paper[rival]).mean(skipna=False)
-            found = with_interval(lead, low, high), theirs, verdict(low, high, theirs)
-            page.claim("Autoencoding helps most", f"points above {rival}, {scope}", *found)
+            found = format_interval(lead, low, high), theirs, judge_claim(low, high, theirs)
+            page.add_claim("Autoencoding helps most", f"points above {rival}, {scope}", *found)
 
 
-def _seed_claim(page: Page, metrics: pd.DataFrame, models: pd.DataFrame) -> None:
+def _seed_claim(page: ReportPage, metrics: pd.DataFrame, models: pd.DataFrame) -> None:
     """How much the gain from all tasks, as a mean over datasets, varies with the seed."""
     runs = summarize(metrics, by=["dataset", "seed", "label"])
     ours = runs.pivot_table("accuracy", ["dataset", "seed"], "label")
@@ -113,12 +116,12 @@ def _seed_claim(page: Page, metrics: pd.DataFrame, models: pd.DataFrame) -> None
         theirs = (paper[ALL_TASKS] - paper[SINGLE_TASK]).mean(skipna=False)
         gain, low, high = mean_interval(gains.mean())
         statistic = f"points gained by all tasks; the interval is over {gains.shape[1]} seeds"
-        found = with_interval(gain, low, high), theirs, verdict(low, high, theirs)
-        page.claim("Multi-task learning helps", statistic, *found)
+        found = format_interval(gain, low, high), theirs, judge_claim(low, high, theirs)
+        page.add_claim("Multi-task learning helps", statistic, *found)
 
 
 def _branch_correlations(
-    page: Page, branches: pd.DataFrame, gains: pd.DataFrame, suffix: str
+    page: ReportPage, branches: pd.DataFrame, gains: pd.DataFrame, suffix: str
 ) -> None:
     points = pd.DataFrame()
     if len(branches):
@@ -133,7 +136,7 @@ def _branch_correlations(
 
 
 def _identity_correlations(
-    page: Page, identity: pd.DataFrame, gains: pd.DataFrame, suffix: str
+    page: ReportPage, identity: pd.DataFrame, gains: pd.DataFrame, suffix: str
 ) -> None:
     full = gains[gains.label == ALL_TASKS]
     points = pd.concat(
@@ -147,7 +150,7 @@ def _identity_correlations(
     _scatter(page, f"identity_correlation{suffix}", "Figure 7", caption, points)
 
 
-def _scatter(page: Page, name: str, what: str, caption: str, points: pd.DataFrame) -> None:
+def _scatter(page: ReportPage, name: str, what: str, caption: str, points: pd.DataFrame) -> None:
     points = points.dropna(subset="error_reduction") if len(points) else points
     groups = (
         [own for _, own in points.groupby("axis", sort=False) if len(own) >= 4]
@@ -155,9 +158,9 @@ def _scatter(page: Page, name: str, what: str, caption: str, points: pd.DataFram
         else []
     )
     if not groups:
-        page.absent(what, "a correlation needs these runs on at least four datasets")
+        page.note_absent(what, "a correlation needs these runs on at least four datasets")
         return
-    figure, grid = panels(len(groups))
+    figure, grid = make_panels(len(groups))
     numbers = []
     for axes, own in zip(grid, groups, strict=True):
         label = own.label.iloc[0]
@@ -171,7 +174,7 @@ def _scatter(page: Page, name: str, what: str, caption: str, points: pd.DataFram
             seed=0,
             label=label,
             fit_reg=pd.notna(r),
-            **styles([label])[label],
+            **choose_styles([label])[label],
         )
         paper = own.dropna(subset="published_error_reduction")
         theirs = None
@@ -181,14 +184,14 @@ def _scatter(page: Page, name: str, what: str, caption: str, points: pd.DataFram
             )
             theirs = correlation(paper.x.to_numpy(), paper.published_error_reduction.to_numpy())[0]
         name_points(axes, own.dataset, own.x, own.error_reduction)
-        text = with_interval(r, low, high)
+        text = format_interval(r, low, high)
         axes.set(
             title=f"r = {text}",
             xlabel=textwrap.fill(axis, 72 // len(groups)),
             ylabel="error reduction (%)",
         )
-        holds = verdict(low, high, theirs, -1 if axis == MEASURES["cer"] else 1)
-        page.claim(
+        holds = judge_claim(low, high, theirs, -1 if axis == MEASURES["cer"] else 1)
+        page.add_claim(
             "The gain comes from identity mappings",
             f"r of error reduction and {axis}",
             text,
@@ -197,7 +200,9 @@ def _scatter(page: Page, name: str, what: str, caption: str, points: pd.DataFram
         )
         numbers.append(own.assign(r=r, r_low=low, r_high=high))
     add_legend(figure)
-    page.figure(name, f"{caption} Bands and ranges are 95% intervals.", figure, pd.concat(numbers))
+    page.add_figure(
+        name, f"{caption} Bands and ranges are 95% intervals.", figure, pd.concat(numbers)
+    )
 
 
-REPORT = Report(draw)
+REPORT = ReportKind(draw)

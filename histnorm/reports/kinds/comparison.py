@@ -4,20 +4,20 @@ import pandas as pd
 
 from histnorm.reports import published
 from histnorm.reports.claims import NO, YES
-from histnorm.reports.curve_plots import CURVE_KEY, curve_panels, members_title
-from histnorm.reports.kind import Report, Tables
-from histnorm.reports.page import Page
-from histnorm.reports.plots import add_legend, panels
+from histnorm.reports.curve_plots import CURVE_KEY, members_title, plot_curves
+from histnorm.reports.kind import ReportKind, Tables
+from histnorm.reports.page import ReportPage
+from histnorm.reports.plots import add_legend, make_panels
 from histnorm.reports.resources import draw_resources
-from histnorm.reports.styles import PUBLISHED, styles
+from histnorm.reports.styles import PUBLISHED, choose_styles
 from histnorm.reports.summaries import (
     CELL,
     MEAN,
     average,
+    average_curves,
+    keep_steady_chunks,
     size_name,
-    steady_averages,
     summarize,
-    with_steady_chunks,
 )
 
 ABLATION = "channel (no "
@@ -29,18 +29,18 @@ PUBLISHED_RESOURCES = {
 }
 
 
-def draw(page: Page, tables: Tables) -> None:
+def draw(page: ReportPage, tables: Tables) -> None:
     metrics = tables["metrics"]
     summary = summarize(metrics)
     split = metrics.split.iloc[0]
-    paper = published.curves(split).merge(summary[["dataset", "train_size"]].drop_duplicates())
+    paper = published.read_curves(split).merge(summary[["dataset", "train_size"]].drop_duplicates())
     main = metrics[~metrics.label.str.startswith(ABLATION) & (metrics.train_size > 0)]
     if len(main):
-        _curves(page, summarize(with_steady_chunks(main)), paper)
+        _curves(page, summarize(keep_steady_chunks(main)), paper)
         cells = pd.concat([summarize(main), paper], ignore_index=True)
         cells = cells.sort_values(["dataset", "train_size"], kind="stable")
         caption = "All cells, each over all of its chunks."
-        page.accuracies("accuracy", caption, cells, ["dataset", "train_size"])
+        page.add_accuracies("accuracy", caption, cells, ["dataset", "train_size"])
         _training_time(page, summarize(main))
     _against_published(page, summary, paper)
     _ablation(page, metrics)
@@ -56,21 +56,24 @@ def _widest(cells: pd.DataFrame) -> pd.DataFrame:
     return cells[cells.groupby(["train_size", "label"]).dataset.transform("nunique") == wanted]
 
 
-def _curves(page: Page, ours: pd.DataFrame, paper: pd.DataFrame) -> None:
+def _curves(page: ReportPage, ours: pd.DataFrame, paper: pd.DataFrame) -> None:
     cells = pd.concat([ours, paper], ignore_index=True)
-    drawn = page.chosen_lines(cells)
+    drawn = page.select_lines(cells)
     caption = f"The systems on each dataset. {CURVE_KEY} A whole split stands at its own size."
-    page.figure(
-        "learning_curves", caption, curve_panels(drawn, "dataset", "accuracy", page.name), drawn
+    page.add_figure(
+        "learning_curves",
+        caption,
+        plot_curves(drawn, "dataset", "accuracy", page.dataset_name),
+        drawn,
     )
     if len(paper):
         cells = cells.merge(paper[["dataset", "train_size"]].drop_duplicates())
-    curves = steady_averages(cells, MEAN)
+    curves = average_curves(cells, MEAN)
     if curves:
         _mean_curves(page, pd.concat(curves, ignore_index=True))
 
 
-def _training_time(page: Page, main: pd.DataFrame) -> None:
+def _training_time(page: ReportPage, main: pd.DataFrame) -> None:
     timed = _widest(main[~main.label.isin(["identity", "lookup"])].dropna(subset="seconds"))
     if timed.empty:
         return
@@ -81,15 +84,15 @@ def _training_time(page: Page, main: pd.DataFrame) -> None:
         .mean()
         .reset_index()
     )
-    figure, [axes] = panels(height=2.4)
-    looks = styles(costs.label)
+    figure, [axes] = make_panels(height=2.4)
+    looks = choose_styles(costs.label)
     for row in costs.itertuples():
         axes.plot(row.seconds, row.accuracy, ls="", ms=6, label=row.label, **looks[row.label])
     axes.set(xscale="log", xlabel="seconds of training", ylabel="accuracy (%)")
     axes.xaxis.set_major_formatter("{x:g}")
     axes.minorticks_off()
     add_legend(figure)
-    page.figure(
+    page.add_figure(
         "training_time",
         f"Accuracy against the runs' recorded training time, as means at {size_name(size)} tokens.",
         figure,
@@ -97,17 +100,17 @@ def _training_time(page: Page, main: pd.DataFrame) -> None:
     )
 
 
-def _mean_curves(page: Page, means: pd.DataFrame) -> None:
+def _mean_curves(page: ReportPage, means: pd.DataFrame) -> None:
     lines = means[means.groupby(["members", "label"]).train_size.transform("size") > 2]
-    drawn = page.chosen_lines(lines if len(lines) else means)
-    figure = curve_panels(drawn, "members", "accuracy", members_title, height=2.6)
+    drawn = page.select_lines(lines if len(lines) else means)
+    figure = plot_curves(drawn, "members", "accuracy", members_title, height=2.6)
     caption = (
         "Plain means over the same datasets at every size, of those with published curves. "
         + CURVE_KEY
     )
-    page.figure("mean_curves", caption, figure, drawn)
+    page.add_figure("mean_curves", caption, figure, drawn)
     for number, (members, cells) in enumerate(means.groupby("members", sort=False)):
-        page.accuracies(
+        page.add_accuracies(
             "means" + "_furthest" * number,
             f"Plain means over {', '.join(str(members).split())}. A row has the same chunks at "
             "every size.",
@@ -117,11 +120,11 @@ def _mean_curves(page: Page, means: pd.DataFrame) -> None:
         )
 
 
-def _against_published(page: Page, summary: pd.DataFrame, paper: pd.DataFrame) -> None:
+def _against_published(page: ReportPage, summary: pd.DataFrame, paper: pd.DataFrame) -> None:
     best = paper.groupby(["dataset", "train_size"]).published.max().reset_index()
     cells = summary[summary.label.isin(["channel", "hybrid"])].merge(best)
     if cells.empty:
-        page.absent(
+        page.note_absent(
             "The margin over the published systems",
             "no channel or hybrid run is in a published cell",
         )
@@ -137,10 +140,10 @@ def _against_published(page: Page, summary: pd.DataFrame, paper: pd.DataFrame) -
         "Points above the best published system. The mean is over ten chunks, or over the number "
         "in parentheses."
     )
-    page.table("margins", caption, cells.drop(columns="cell"), shown, keys=2)
+    page.add_table("margins", caption, cells.drop(columns="cell"), shown, keys=2)
     for label, own in cells.groupby("label"):
         ahead = f"{(own.margin > 0).sum()} of {len(own)}"
-        page.claim(
+        page.add_claim(
             f"{label} beats every published system",
             "cells of dataset × size in which it does",
             ahead,
@@ -149,13 +152,13 @@ def _against_published(page: Page, summary: pd.DataFrame, paper: pd.DataFrame) -
         )
 
 
-def _ablation(page: Page, metrics: pd.DataFrame) -> None:
+def _ablation(page: ReportPage, metrics: pd.DataFrame) -> None:
     runs = summarize(metrics[metrics.system == "channel"], by=[*CELL, "chunk"])
     full = runs[runs.label == "channel"]
     variants = runs[runs.label != "channel"]
     paired = variants.merge(full, on=["dataset", "train_size", "chunk"], suffixes=("", "_default"))
     if paired.empty:
-        page.absent("The ablation", "it needs channel and one of its variants")
+        page.note_absent("The ablation", "it needs channel and one of its variants")
         return
     # At each size, only the chunks that every variant has on every dataset.
     cells = paired.groupby(["train_size", "chunk"]).label.transform("size")
@@ -172,26 +175,28 @@ def _ablation(page: Page, metrics: pd.DataFrame) -> None:
     caption = (
         "Ablation: plain means of each variant and of the default channel, on the same chunks."
     )
-    page.table(
+    page.add_table(
         "ablation", caption, rows.assign(points=rows.variant - rows.default).reset_index(), keys=2
     )
 
 
-def _without_labels(page: Page, summary: pd.DataFrame, split: str) -> None:
+def _without_labels(page: ReportPage, summary: pd.DataFrame, split: str) -> None:
     own = summary[summary.train_size == 0]
     if len(own):
-        zero_shot = published.few_shot().query("label == 'zero-shot'")
-        own = published.beside(own, zero_shot, ["dataset"], split)
+        zero_shot = published.read_few_shot().query("label == 'zero-shot'")
+        own = published.add_published(own, zero_shot, ["dataset"], split)
         caption = (
             "No labels. This uses a lexicon and unlabelled text of the target language, so it is "
             "not the setting of the paper's zero-shot model, whose figures are given for scale. "
             "The mean is over the datasets that have such a figure."
         )
         members = own.dropna(subset="published") if own.published.notna().any() else own
-        page.accuracies("no_labels", caption, pd.concat([own, average(members, MEAN)]), ["dataset"])
+        page.add_accuracies(
+            "no_labels", caption, pd.concat([own, average(members, MEAN)]), ["dataset"]
+        )
 
 
-def _calibration(page: Page, metrics: pd.DataFrame) -> None:
+def _calibration(page: ReportPage, metrics: pd.DataFrame) -> None:
     own = metrics[
         metrics.label.isin(["channel", "hybrid"]) & metrics.subset.isin(["all", "unknown"])
     ]
@@ -206,7 +211,7 @@ def _calibration(page: Page, metrics: pd.DataFrame) -> None:
             f"Calibration at {size_name(size)} tokens, in per cent. Confident means 0.9 or more; "
             "the error is over ten bins."
         )
-        page.table("calibration", caption, rows.reset_index(), keys=3)
+        page.add_table("calibration", caption, rows.reset_index(), keys=3)
 
 
-REPORT = Report(draw, baseline="channel")
+REPORT = ReportKind(draw, baseline="channel")

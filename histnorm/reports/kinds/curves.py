@@ -5,49 +5,54 @@ from numpy.linalg import norm
 
 from histnorm.benchmark.labels import ALL_TASKS, SINGLE_TASK
 from histnorm.reports import published
-from histnorm.reports.claims import verdict, with_interval
-from histnorm.reports.curve_plots import CURVE_KEY, curve_panels, members_title
-from histnorm.reports.kind import Report, Tables
-from histnorm.reports.page import Page
+from histnorm.reports.claims import format_interval, judge_claim
+from histnorm.reports.curve_plots import CURVE_KEY, members_title, plot_curves
+from histnorm.reports.kind import ReportKind, Tables
+from histnorm.reports.page import ReportPage
 from histnorm.reports.summaries import (
     MEAN,
     MICRO,
+    add_averages,
+    add_error_reduction,
     average,
+    average_curves,
+    keep_steady_chunks,
     mean_interval,
     size_name,
-    steady_averages,
     summarize,
-    with_averages,
-    with_error_reduction,
-    with_steady_chunks,
 )
 
 SUBSETS = ("known", "unknown", "identity", "non_identity")
 
 
-def draw(page: Page, tables: Tables) -> None:
-    metrics = with_steady_chunks(tables["metrics"])
+def draw(page: ReportPage, tables: Tables) -> None:
+    metrics = keep_steady_chunks(tables["metrics"])
     paper = (
-        published.few_shot().replace({"label": {ALL_TASKS: "SEADP"}}).query("label != 'identity'")
+        published.read_few_shot()
+        .replace({"label": {ALL_TASKS: "SEADP"}})
+        .query("label != 'identity'")
     )
     on = ["dataset", "label", "train_size"]
     split = metrics.split.iloc[0]
-    summary = published.beside(summarize(metrics), paper, on, split)
-    nmt = published.curves(split).query("label == 'NMT-1'")
+    summary = published.add_published(summarize(metrics), paper, on, split)
+    nmt = published.read_curves(split).query("label == 'NMT-1'")
     nmt = nmt.merge(summary[["dataset", "train_size"]].drop_duplicates())
     cells = pd.concat([summary, nmt.astype({"published": float})], ignore_index=True)
-    drawn = page.chosen_lines(cells)
+    drawn = page.select_lines(cells)
     caption = f"Learning curves (Figure 4). {CURVE_KEY}"
     if (drawn.label == "NMT-1").any():
         caption += " NMT-1 is the single-task model of Bollmann (2019), as the mean over chunks."
-    page.figure(
-        "learning_curves", caption, curve_panels(drawn, "dataset", "accuracy", page.name), drawn
+    page.add_figure(
+        "learning_curves",
+        caption,
+        plot_curves(drawn, "dataset", "accuracy", page.dataset_name),
+        drawn,
     )
-    every_chunk = published.beside(summarize(tables["metrics"]), paper, on, split)
-    page.accuracies(
+    every_chunk = published.add_published(summarize(tables["metrics"]), paper, on, split)
+    page.add_accuracies(
         "accuracy",
         "All cells.",
-        with_averages(every_chunk.sort_values(["dataset", "train_size"], kind="stable")),
+        add_averages(every_chunk.sort_values(["dataset", "train_size"], kind="stable")),
         ["dataset", "train_size"],
     )
 
@@ -55,18 +60,18 @@ def draw(page: Page, tables: Tables) -> None:
     papers = page.baseline == SINGLE_TASK
     compared = metrics[~metrics.system.isin(["identity", "lookup"])] if papers else metrics
     _error_reduction(page, summary[summary.label.isin(compared.label)])
-    _subsets(page, page.chosen_lines(compared))
+    _subsets(page, page.select_lines(compared))
     if papers:
         _claims(page, metrics[metrics.system == "seq2seq"])
 
 
-def _error_reduction(page: Page, summary: pd.DataFrame) -> None:
+def _error_reduction(page: ReportPage, summary: pd.DataFrame) -> None:
     """Of micro-averages, as in the paper, and as the mean over datasets, as in the claims."""
-    by_dataset = with_error_reduction(summary, page.baseline)
+    by_dataset = add_error_reduction(summary, page.baseline)
     micro = []
     plain = []
-    for curve in steady_averages(summary, MICRO):
-        gains = with_error_reduction(curve, page.baseline)
+    for curve in average_curves(summary, MICRO):
+        gains = add_error_reduction(curve, page.baseline)
         members = curve.members.iloc[0]
         if gains.empty:
             continue
@@ -77,19 +82,19 @@ def _error_reduction(page: Page, summary: pd.DataFrame) -> None:
             means = _mean_reductions(own.merge(gains[["label", "train_size"]]))
             plain.append(means.assign(members=members, panel=f"{members_title(members)}: mean"))
     if not micro:
-        page.absent(
+        page.note_absent(
             "Error reduction", f"it needs {page.baseline} and another system on all datasets"
         )
         return
-    drawn = page.chosen_lines(pd.concat([*micro, *plain], ignore_index=True))
+    drawn = page.select_lines(pd.concat([*micro, *plain], ignore_index=True))
     caption = f"Error reduction over {page.baseline} (Figure 5). {CURVE_KEY}"
     if plain:
         caption += (
             " The micro-average pools all tokens, as the paper does. The mean is over each "
             "dataset's own error reduction, and is the number in the table of claims."
         )
-    figure = curve_panels(drawn, "panel", "error_reduction", str, across=2)
-    page.figure("error_reduction", caption, figure, drawn)
+    figure = plot_curves(drawn, "panel", "error_reduction", str, across=2)
+    page.add_figure("error_reduction", caption, figure, drawn)
 
 
 def _mean_reductions(by_dataset: pd.DataFrame) -> pd.DataFrame:
@@ -100,9 +105,9 @@ def _mean_reductions(by_dataset: pd.DataFrame) -> pd.DataFrame:
     return means.reset_index().assign(dataset=MEAN)
 
 
-def _subsets(page: Page, metrics: pd.DataFrame) -> None:
+def _subsets(page: ReportPage, metrics: pd.DataFrame) -> None:
     datasets = summarize(metrics)[["dataset", "text", "label", "train_size"]]
-    for number, curve in enumerate(steady_averages(summarize(metrics), MICRO)):
+    for number, curve in enumerate(average_curves(summarize(metrics), MICRO)):
         members = curve.members.iloc[0]
         cells = datasets[datasets.dataset.isin(members.split())].merge(
             curve[["label", "train_size"]]
@@ -111,14 +116,14 @@ def _subsets(page: Page, metrics: pd.DataFrame) -> None:
             average(summarize(metrics, subset).merge(cells), MICRO).assign(subset=subset)
             for subset in SUBSETS
         )
-        figure = curve_panels(
+        figure = plot_curves(
             subsets, "subset", "accuracy", lambda s: f"{s.replace('_', '-')} tokens", 2
         )
         caption = f"Micro-averages by kind of token (Figure 8), over {', '.join(members.split())}."
-        page.figure("subsets" + "_furthest" * number, caption, figure, subsets)
+        page.add_figure("subsets" + "_furthest" * number, caption, figure, subsets)
 
 
-def _claims(page: Page, networks: pd.DataFrame) -> None:
+def _claims(page: ReportPage, networks: pd.DataFrame) -> None:
     """Of the multi-task model with the most cells. A mean of several would change its members."""
     cells = summarize(networks).label.value_counts().drop(SINGLE_TASK, errors="ignore")
     if len(cells):
@@ -130,12 +135,12 @@ def _claims(page: Page, networks: pd.DataFrame) -> None:
 
 def _gains(summary: pd.DataFrame, value: str) -> pd.DataFrame:
     """[dataset, size]: the multi-task model's `value` against the single-task one."""
-    rows = with_error_reduction(summary, SINGLE_TASK)
+    rows = add_error_reduction(summary, SINGLE_TASK)
     rows["points"] = rows.accuracy - rows.accuracy_baseline
     return rows.pivot_table(value, "dataset", "train_size")
 
 
-def _size_claim(page: Page, summary: pd.DataFrame, model: str) -> None:
+def _size_claim(page: ReportPage, summary: pd.DataFrame, model: str) -> None:
     """As far as all datasets reach, and as far as any does. Both ends have the same members."""
     gains = _gains(summary, "error_reduction")
     if gains.shape[1] < 2:
@@ -146,27 +151,27 @@ def _size_claim(page: Page, summary: pd.DataFrame, model: str) -> None:
         ends = gains[[small, large]].dropna()
         if len(ends):
             fall = mean_interval(ends[small] - ends[large])
-            page.claim(
+            page.add_claim(
                 "The gain fades with size",
                 f"fall in {model}'s error reduction from {size_name(small)} to {size_name(large)} "
                 f"tokens, mean of {' '.join(ends.index)}",
-                f"{ends[small].mean():.1f} → {ends[large].mean():.1f}: {with_interval(*fall)}",
+                f"{ends[small].mean():.1f} → {ends[large].mean():.1f}: {format_interval(*fall)}",
                 "falls (Figure 5)",
-                verdict(*fall[1:]),
+                judge_claim(*fall[1:]),
             )
 
 
-def _identity_claim(page: Page, metrics: pd.DataFrame, model: str) -> None:
+def _identity_claim(page: ReportPage, metrics: pd.DataFrame, model: str) -> None:
     same, other = (_gains(summarize(metrics, s), "points").mean(axis=1) for s in SUBSETS[2:])
     if (same - other).notna().any():
         lead, low, high = mean_interval(same - other)
-        page.claim(
+        page.add_claim(
             "The gain comes from identity mappings",
             f"points that {model} gains on identity / other tokens, and the difference; all sizes",
-            f"{same.mean():.1f} / {other.mean():.1f}: {with_interval(lead, low, high)}",
+            f"{same.mean():.1f} / {other.mean():.1f}: {format_interval(lead, low, high)}",
             "mostly identity (Figure 8)",
-            verdict(low, high),
+            judge_claim(low, high),
         )
 
 
-REPORT = Report(draw)
+REPORT = ReportKind(draw)

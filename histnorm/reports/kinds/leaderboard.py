@@ -8,9 +8,9 @@ from histnorm.benchmark.tracks import TRACKS, track_name
 from histnorm.evaluation.metrics import error_reduction
 from histnorm.files import short_hash
 from histnorm.reports import published
-from histnorm.reports.curve_plots import curve_panels
-from histnorm.reports.kind import Report, Tables
-from histnorm.reports.page import Page
+from histnorm.reports.curve_plots import plot_curves
+from histnorm.reports.kind import ReportKind, Tables
+from histnorm.reports.page import ReportPage
 from histnorm.reports.resources import draw_resources
 from histnorm.reports.summaries import CELL, MEAN, average, summarize
 
@@ -21,10 +21,10 @@ KEY = (
 REDUCTION = "error red."
 
 
-def draw(page: Page, tables: Tables) -> None:
+def draw(page: ReportPage, tables: Tables) -> None:
     metrics = tables["metrics"]
     ours = summarize(metrics, by=[*CELL, "track"])
-    paper = published.test_accuracies(metrics.split.iloc[0])
+    paper = published.read_test_accuracies(metrics.split.iloc[0])
     paper = paper.merge(ours[["dataset", "train_size"]].drop_duplicates())
     cells = pd.concat([ours, paper], ignore_index=True)
     cells["unchanged"] = cells.dataset.map(_unchanged_accuracy(metrics))
@@ -45,7 +45,7 @@ def draw(page: Page, tables: Tables) -> None:
     draw_resources(page, metrics, dict(zip(paper.label, paper.resources, strict=True)))
 
 
-def signature(page: Page, metrics: pd.DataFrame) -> str:
+def signature(page: ReportPage, metrics: pd.DataFrame) -> str:
     """Two tables with the same signature can be compared, whichever systems they have."""
 
     def digest(*columns: str) -> str:
@@ -92,9 +92,9 @@ def _cite_sources(cells: pd.DataFrame) -> str:
     return f" Rows in [brackets] are published, by {sources}." if sources else ""
 
 
-def _means_table(page: Page, name: str, means: pd.DataFrame, metrics: pd.DataFrame) -> None:
+def _means_table(page: ReportPage, name: str, means: pd.DataFrame, metrics: pd.DataFrame) -> None:
     if means.empty:
-        page.absent("A table of means", "no system has run on all of its datasets")
+        page.note_absent("A table of means", "no system has run on all of its datasets")
         return
     means = _with_reduction(means).assign(signature=signature(page, metrics))
     texts = [f"{cell.value:.1f} ({cell.error_reduction:z.0f})" for cell in means.itertuples()]
@@ -109,11 +109,13 @@ def _means_table(page: Page, name: str, means: pd.DataFrame, metrics: pd.DataFra
         f"{means.unchanged.iloc[0]:.1f}. Signature: {means.signature.iloc[0]}"
     )
     shown = shown.sort_index(axis="columns").reset_index()
-    page.table(name, caption, means.drop(columns="value"), shown, keys=2, printed=name == "means")
+    page.add_table(
+        name, caption, means.drop(columns="value"), shown, keys=2, printed=name == "means"
+    )
 
 
 def _track_table(
-    page: Page, track: str, cells: pd.DataFrame, datasets: list[str], metrics: pd.DataFrame
+    page: ReportPage, track: str, cells: pd.DataFrame, datasets: list[str], metrics: pd.DataFrame
 ) -> None:
     cells = _with_reduction(cells).assign(signature=signature(page, metrics))
     cells = cells.sort_values("train_size", kind="stable")
@@ -142,7 +144,7 @@ def _track_table(
         f"{TRACKS[track].title}. {KEY}{_cite_sources(cells)} The best is bold."
         f"{page.explain_marks(cells)} Signature: {cells.signature.iloc[0]}"
     )
-    page.table(track, caption, cells.drop(columns="value"), shown, keys=2, best=best)
+    page.add_table(track, caption, cells.drop(columns="value"), shown, keys=2, best=best)
 
 
 def _short(label: str) -> str:
@@ -152,23 +154,23 @@ def _short(label: str) -> str:
     return label
 
 
-def _curves(page: Page, means: pd.DataFrame) -> None:
-    ours = page.chosen_lines(means.dropna(subset="accuracy"))
+def _curves(page: ReportPage, means: pd.DataFrame) -> None:
+    ours = page.select_lines(means.dropna(subset="accuracy"))
     if ours.empty:
         return
     best = means.groupby(["track", "train_size"], sort=False).published.max().dropna()
     drawn = pd.concat(
         [ours.assign(label=ours.label.map(_short)), best.reset_index().assign(label="best")]
     )
-    figure = curve_panels(drawn, "track", "accuracy", lambda track: TRACKS[track].title, across=2)
+    figure = plot_curves(drawn, "track", "accuracy", lambda track: TRACKS[track].title, across=2)
     for axes in figure.axes[1:]:
         axes.sharey(figure.axes[0])
     figure.axes[0].autoscale(axis="y")
     caption = "The means over all datasets, by track. Bars are 95% intervals over chunks and seeds."
-    page.figure("means", caption, figure, drawn)
+    page.add_figure("means", caption, figure, drawn)
 
 
-def _ablation(page: Page, metrics: pd.DataFrame, means: pd.DataFrame) -> None:
+def _ablation(page: ReportPage, metrics: pd.DataFrame, means: pd.DataFrame) -> None:
     """Each variant against the same system in the same track."""
     systems = metrics.drop_duplicates("label")[["label", "system", "variant"]]
     rows = means.merge(systems)
@@ -182,7 +184,7 @@ def _ablation(page: Page, metrics: pd.DataFrame, means: pd.DataFrame) -> None:
             points=pairs.accuracy - pairs.accuracy_default,
         )
         caption = "Means of each variant and of the same system with all that its track allows."
-        page.table("ablation", caption, table.sort_values(["label", "train_size"]), keys=2)
+        page.add_table("ablation", caption, table.sort_values(["label", "train_size"]), keys=2)
 
 
-REPORT = Report(draw, baseline="channel (open)")
+REPORT = ReportKind(draw, baseline="channel (open)")

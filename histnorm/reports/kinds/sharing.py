@@ -5,23 +5,23 @@ import pandas as pd
 from histnorm.benchmark.labels import SINGLE_TASK
 from histnorm.evaluation.significance import correlation
 from histnorm.reports import published
-from histnorm.reports.claims import verdict, with_interval
-from histnorm.reports.kind import Report, Tables
-from histnorm.reports.page import Page
-from histnorm.reports.plots import add_legend, panels
+from histnorm.reports.claims import format_interval, judge_claim
+from histnorm.reports.kind import ReportKind, Tables
+from histnorm.reports.page import ReportPage
+from histnorm.reports.plots import add_legend, make_panels
 from histnorm.reports.styles import BLACK, BLUE, ORANGE, SKY
-from histnorm.reports.summaries import MEAN, average, complete, size_name, summarize
+from histnorm.reports.summaries import MEAN, average, keep_complete, size_name, summarize
 from histnorm.systems.seq2seq.settings import PARTS
 
 
-def draw(page: Page, tables: Tables) -> None:
+def draw(page: ReportPage, tables: Tables) -> None:
     summary = summarize(tables["metrics"].query("system == 'seq2seq'"))
-    ranking = average(complete(summary), MEAN).sort_values("accuracy", ascending=False)
+    ranking = average(keep_complete(summary), MEAN).sort_values("accuracy", ascending=False)
     if ranking.label.nunique() < 2:
-        page.accuracies(
+        page.add_accuracies(
             "accuracy", "All cells.", summarize(tables["metrics"]), ["dataset", "train_size"]
         )
-        page.absent(
+        page.note_absent(
             "The ranking (Figures 1 and 2)", "it needs auxiliary data and two configurations"
         )
         return
@@ -37,13 +37,13 @@ def draw(page: Page, tables: Tables) -> None:
             "Points gained by sharing a part, over pairs of configurations that differ only in "
             f"it; {where}."
         )
-        page.table(f"part_effects{suffix}", caption, effects)
+        page.add_table(f"part_effects{suffix}", caption, effects)
         _claims(page, own, where)
-    page.accuracies("accuracy", "All configurations.", ranking, ["label"], "train_size")
+    page.add_accuracies("accuracy", "All configurations.", ranking, ["label"], "train_size")
 
 
-def _ranking(page: Page, ranking: pd.DataFrame, suffix: str, where: str) -> None:
-    figure, [axes] = panels(height=2.4, wide=True)
+def _ranking(page: ReportPage, ranking: pd.DataFrame, suffix: str, where: str) -> None:
+    figure, [axes] = make_panels(height=2.4, wide=True)
     colours = [{SINGLE_TASK: BLUE, "SEADP": ORANGE}.get(label, BLACK) for label in ranking.label]
     axes.errorbar(
         range(len(ranking)), ranking.accuracy, ranking.interval, fmt="none", color="grey", lw=0.6
@@ -56,11 +56,11 @@ def _ranking(page: Page, ranking: pd.DataFrame, suffix: str, where: str) -> None
         f"The configurations by accuracy (Figure 1); {where}. The large dots are the single-task "
         "model, and SEADP, the paper's best on English."
     )
-    page.figure(f"ranking{suffix}", caption, figure, ranking)
+    page.add_figure(f"ranking{suffix}", caption, figure, ranking)
 
 
-def _quartiles(page: Page, ranking: pd.DataFrame, suffix: str, where: str) -> None:
-    figure, [axes] = panels()
+def _quartiles(page: ReportPage, ranking: pd.DataFrame, suffix: str, where: str) -> None:
+    figure, [axes] = make_panels()
     for parts, own in ranking.groupby("parts"):
         if 0 < parts < len(PARTS):
             axes.boxplot(
@@ -81,7 +81,7 @@ def _quartiles(page: Page, ranking: pd.DataFrame, suffix: str, where: str) -> No
     axes.set(xlabel="number of shared parts", ylabel="accuracy (%)")
     add_legend(figure)
     quartiles = ranking.groupby("parts").accuracy.describe().reset_index()
-    page.figure(
+    page.add_figure(
         f"quartiles{suffix}",
         f"Quartiles by number of shared parts (Figure 2); {where}.",
         figure,
@@ -107,16 +107,16 @@ def _effect(ranking: pd.DataFrame, part: str) -> dict[str, object]:
     }
 
 
-def _claims(page: Page, ranking: pd.DataFrame, where: str) -> None:
+def _claims(page: ReportPage, ranking: pd.DataFrame, where: str) -> None:
     claim = "Sharing more helps"
     r, low, high = correlation(ranking.parts.to_numpy(), ranking.accuracy.to_numpy())
     if pd.notna(r):
-        page.claim(
+        page.add_claim(
             claim,
             f"r of shared parts and accuracy; {where}",
-            with_interval(r, low, high),
+            format_interval(r, low, high),
             "rises (Figure 2)",
-            verdict(low, high),
+            judge_claim(low, high),
         )
     single = ranking.accuracy[ranking.parts == 0].mean()
     for name, value in {
@@ -127,12 +127,12 @@ def _claims(page: Page, ranking: pd.DataFrame, where: str) -> None:
         "best accuracy": ranking.accuracy.max(),
         "worst accuracy": ranking.accuracy.min(),
     }.items():
-        page.claim(
+        page.add_claim(
             claim,
             f"{name}, among {len(ranking)}",
             value,
-            f"{published.statistic(name):g} (en, among 64)",
+            f"{published.read_statistic(name):g} (en, among 64)",
         )
 
 
-REPORT = Report(draw)
+REPORT = ReportKind(draw)

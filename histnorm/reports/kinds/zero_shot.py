@@ -1,28 +1,28 @@
 """Normalizing with no pairs of the target language (2019, Table 3)."""
 
 from histnorm.reports import published
-from histnorm.reports.claims import verdict, with_interval
-from histnorm.reports.kind import Report, Tables
-from histnorm.reports.page import Page
-from histnorm.reports.plots import grouped_bars
-from histnorm.reports.summaries import gain_interval, summarize, with_averages
+from histnorm.reports.claims import format_interval, judge_claim
+from histnorm.reports.kind import ReportKind, Tables
+from histnorm.reports.page import ReportPage
+from histnorm.reports.plots import plot_bars
+from histnorm.reports.summaries import add_averages, gain_interval, summarize
 
 
-def draw(page: Page, tables: Tables) -> None:
+def draw(page: ReportPage, tables: Tables) -> None:
     metrics = tables["metrics"].assign(train_size=0)
-    summary = published.beside(
-        summarize(metrics), published.few_shot(), ["dataset", "label"], metrics.split.iloc[0]
+    summary = published.add_published(
+        summarize(metrics), published.read_few_shot(), ["dataset", "label"], metrics.split.iloc[0]
     )
-    cells = with_averages(summary)
+    cells = add_averages(summary)
     caption = (
         "Table 3. Published averages are recomputed from the paper's rows; its printed "
         "micro-averages do not follow from them."
     )
-    page.accuracies("table3", caption, cells, ["dataset"])
-    page.figure(
+    page.add_accuracies("table3", caption, cells, ["dataset"])
+    page.add_figure(
         "zero_shot",
         "Zero-shot models against identity.",
-        grouped_bars(cells, "accuracy", "published", page.name),
+        plot_bars(cells, "accuracy", "published", page.dataset_name),
         cells,
     )
     if {"zero-shot", "identity"} <= set(summary.label):
@@ -30,9 +30,9 @@ def draw(page: Page, tables: Tables) -> None:
         paper = gain_interval(
             summary.assign(accuracy=summary.published), "zero-shot", "identity", "dataset"
         )[0]
-        found = with_interval(gain, low, high), paper, verdict(low, high, paper)
+        found = format_interval(gain, low, high), paper, judge_claim(low, high, paper)
         statistic = f"points gained, mean of {' '.join(summary.dataset.unique())}"
-        page.claim("Zero-shot beats identity on average", statistic, *found)
+        page.add_claim("Zero-shot beats identity on average", statistic, *found)
 
 
-REPORT = Report(draw, baseline="identity")
+REPORT = ReportKind(draw, baseline="identity")

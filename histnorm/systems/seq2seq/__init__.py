@@ -58,17 +58,17 @@ class Seq2Seq(System):
 
     def rank_words(self, words: list[str], alternatives: int) -> list[Ranking]:
         from histnorm.nn.products import precision
-        from histnorm.systems.seq2seq.search import Search
+        from histnorm.systems.seq2seq.search import SearchOptions
 
         inputs = [self._input(word) for word in words]
         beam = 1 if self.decoding == "greedy" else max(BEAM, alternatives)
         task = self.tasks.index(self.decoding) if self.decoding in self.tasks else 0
         lexicon = Prefixes(self.filter_words()) if self.decoding == "filtered" else None
         with precision(self.settings.prediction_precision):
-            found = self.network.search(inputs, Search(beam, alternatives, task, lexicon))
+            found = self.network.search(inputs, SearchOptions(beam, alternatives, task, lexicon))
             # Where the filter leaves no word, the unfiltered search answers.
             failed = [word for word, results in zip(inputs, found, strict=True) if not results]
-            fallback = iter(self.network.search(failed, Search(beam, alternatives, task)))
+            fallback = iter(self.network.search(failed, SearchOptions(beam, alternatives, task)))
         return [
             [Candidate(word, math.exp(score)) for word, score in results or next(fallback)]
             for results in found

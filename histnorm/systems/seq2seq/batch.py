@@ -16,7 +16,7 @@ from histnorm.nn.packing import (
     common_length,
     pad,
 )
-from histnorm.systems.seq2seq.vocabulary import Example, Vocabulary
+from histnorm.systems.seq2seq.vocabulary import Example, TaskAlphabets
 
 
 class DecoderInput(Packing):
@@ -50,7 +50,7 @@ class Batch:
     def __init__(
         self,
         tasks: list[list[Example]],
-        vocabularies: list[Vocabulary],
+        vocabularies: list[TaskAlphabets],
         sharing: str,
         device: torch.device,
         padded: bool = False,

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, embedding
 
-from histnorm.nn.dropout import Layout, dropout_masks
+from histnorm.nn.dropout import MaskLayout, dropout_masks
 from histnorm.nn.layers import (
     Embedding,
     Encoder,
@@ -23,7 +23,7 @@ from histnorm.nn.recurrence import attentive_lstm, lstm
 from histnorm.nn.steps import tanh
 from histnorm.systems.seq2seq.batch import Batch, DecoderInput
 from histnorm.systems.seq2seq.settings import Seq2SeqSettings
-from histnorm.systems.seq2seq.vocabulary import Vocabulary
+from histnorm.systems.seq2seq.vocabulary import TaskAlphabets
 
 
 class Attention(nn.Module):
@@ -74,7 +74,7 @@ class EncoderDecoder(nn.Module):
     """
 
     def __init__(
-        self, vocabularies: list[Vocabulary], settings: Seq2SeqSettings, seed: int
+        self, vocabularies: list[TaskAlphabets], settings: Seq2SeqSettings, seed: int
     ) -> None:
         super().__init__()
         self.vocabularies = vocabularies
@@ -87,7 +87,7 @@ class EncoderDecoder(nn.Module):
         deep = settings.attention == "current"
 
         def part(
-            letter: str, make: Callable[[Vocabulary, np.random.Generator], nn.Module]
+            letter: str, make: Callable[[TaskAlphabets, np.random.Generator], nn.Module]
         ) -> nn.ModuleList:
             owners = vocabularies[:1] if letter in settings.sharing else vocabularies
             return nn.ModuleList(
@@ -122,7 +122,7 @@ class EncoderDecoder(nn.Module):
 
     def embed(self, batch: Batch) -> list[Tensor]:
         """For each encoder, its packed source symbols' embeddings: [rows, embedding]."""
-        table = _joined([part.weight for part in self.S])
+        table = _concatenate([part.weight for part in self.S])
         return [embedding(words.symbols, table) for words in batch.encoder_inputs]
 
     def logits(self, batch: Batch, embedded: list[Tensor], masks: Masks) -> list[Tensor]:
@@ -134,14 +134,14 @@ class EncoderDecoder(nn.Module):
             encoder(x, words, masks.source, masks.encoder)
             for encoder, x, words in zip(self.E, embedded, batch.encoder_inputs, strict=False)
         ]
-        states = _joined([states for states, _ in encoded])  # [source rows, hidden]
-        final = _joined([final for _, final in encoded], dim=1)  # h and c: [2, words, hidden]
-        table = _joined([part.weight for part in self.T])
+        states = _concatenate([states for states, _ in encoded])  # [source rows, hidden]
+        final = _concatenate([final for _, final in encoded], dim=1)  # h and c: [2, words, hidden]
+        table = _concatenate([part.weight for part in self.T])
         decoded = [
             self._decode(task, words, embedding(words.symbols, table), states, final, masks)
             for task, words in enumerate(batch.decoder_inputs)
         ]
-        outputs = _joined(decoded)  # [target rows, hidden], and as much again for a context
+        outputs = _concatenate(decoded)  # [target rows, hidden], and as much again for a context
         return [
             prediction(outputs.index_select(0, rows))
             for prediction, (rows, _) in zip(self.P, batch.predictions, strict=False)
@@ -179,9 +179,9 @@ class EncoderDecoder(nn.Module):
         layout = self.dropout_layout()
         like = self.part("S", 0).weight
         source, encoder, target, *decoder = dropout_masks(noise, words, layout, like)
-        return Masks(source, encoder, target, _joined(decoder, dim=1))
+        return Masks(source, encoder, target, _concatenate(decoder, dim=1))
 
-    def dropout_layout(self) -> Layout:
+    def dropout_layout(self) -> MaskLayout:
         settings = self.settings
         directions = self.directions
         embedding_size = settings.embedding_size
@@ -196,5 +196,5 @@ class EncoderDecoder(nn.Module):
         ]
 
 
-def _joined(tensors: list[Any], dim: int = 0) -> Tensor:
+def _concatenate(tensors: list[Any], dim: int = 0) -> Tensor:
     return tensors[0] if len(tensors) == 1 else torch.cat(tensors, dim)

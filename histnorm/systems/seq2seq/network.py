@@ -16,7 +16,7 @@ from histnorm.nn.loop import History, balanced_batches, draw, train
 from histnorm.systems.base import Runtime, output_limit
 from histnorm.systems.seq2seq.batch import Batch
 from histnorm.systems.seq2seq.model import EncoderDecoder
-from histnorm.systems.seq2seq.search import Result, Search, forbid_symbols, search
+from histnorm.systems.seq2seq.search import Hypothesis, SearchOptions, forbid_symbols, search
 from histnorm.systems.seq2seq.settings import Seq2SeqSettings
 from histnorm.systems.seq2seq.vocabulary import Example, Symbols, vocabularies
 
@@ -71,7 +71,7 @@ class Network:
             batch.noise = draw_noise(random, batch.size, self.model.dropout_layout(), device)
             yield batch
 
-    def search(self, words: list[Symbols], options: Search) -> list[list[Result]]:
+    def search(self, words: list[Symbols], options: SearchOptions) -> list[list[Hypothesis]]:
         """Decode each distinct word once."""
         distinct = list(dict.fromkeys(words))
         found = search(self.model, distinct, [output_limit(word) for word in distinct], options)

@@ -19,11 +19,11 @@ from histnorm.systems.seq2seq.model import EncoderDecoder
 from histnorm.systems.seq2seq.vocabulary import Symbols
 
 HYPOTHESES_PER_BATCH = 512
-Result = tuple[str, float]  # a word and its log-probability
+Hypothesis = tuple[str, float]  # a word and its log-probability
 
 
 @dataclass(frozen=True)
-class Search:
+class SearchOptions:
     """How to decode. With a `lexicon`, only its words can come out."""
 
     beam: int = 5
@@ -35,12 +35,12 @@ class Search:
 @one_thread()
 @torch.inference_mode()
 def search(
-    model: EncoderDecoder, words: list[Symbols], limits: list[int], options: Search
-) -> list[list[Result]]:
+    model: EncoderDecoder, words: list[Symbols], limits: list[int], options: SearchOptions
+) -> list[list[Hypothesis]]:
     """The best outputs of at most `limits` symbols. Only a lexicon can leave a word with none."""
     order = sorted(range(len(words)), key=lambda index: len(words[index]))
     size = HYPOTHESES_PER_BATCH // min(options.beam, 4)
-    results: list[list[Result]] = [[] for _ in words]
+    results: list[list[Hypothesis]] = [[] for _ in words]
     for start in range(0, len(order), size):
         chosen = order[start : start + size]
         decoder = _Decoder(model, [words[index] for index in chosen], options.task)
@@ -118,8 +118,10 @@ class _Decoder:
         return torch.cat((h, context), 1)
 
 
-def _search_batch(decoder: _Decoder, limits: np.ndarray, options: Search) -> list[list[Result]]:
-    finished: list[list[Result]] = [[] for _ in limits]
+def _search_batch(
+    decoder: _Decoder, limits: np.ndarray, options: SearchOptions
+) -> list[list[Hypothesis]]:
+    finished: list[list[Hypothesis]] = [[] for _ in limits]
     # Scores only fall, so a hypothesis below the results that its word already has can go.
     floor = np.full(len(limits), -np.inf)
     # For each living hypothesis: its word, the hypothesis that it extends, and by which symbol.

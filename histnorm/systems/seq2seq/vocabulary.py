@@ -9,7 +9,7 @@ Symbols = Sequence[str]
 Example = tuple[Symbols, Symbols]
 
 
-class Vocabulary(NamedTuple):
+class TaskAlphabets(NamedTuple):
     """One task's alphabets."""
 
     source: Alphabet  # of S
@@ -25,13 +25,13 @@ def symbols_of(tasks: list[list[Example]]) -> list[list[list[str]]]:
     ]
 
 
-def vocabularies(symbols: list[list[list[str]]], sharing: str) -> list[Vocabulary]:
+def vocabularies(symbols: list[list[list[str]]], sharing: str) -> list[TaskAlphabets]:
     """Joint alphabets start with the main task's symbols, which so keep their start values."""
     joint_source, joint_target = (
         Alphabet(symbol for task in symbols for symbol in task[side]) for side in (0, 1)
     )
     return [
-        Vocabulary(
+        TaskAlphabets(
             joint_source if "S" in sharing else Alphabet(source),
             joint_target if "T" in sharing or "P" in sharing else Alphabet(target),
             joint_target if "P" in sharing else Alphabet(target),

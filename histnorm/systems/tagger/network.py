@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, embedding
 
 from histnorm.nn.device import one_thread, resolve_device, training_layout, upload
-from histnorm.nn.dropout import Layout, draw_noise, dropout_masks
+from histnorm.nn.dropout import MaskLayout, draw_noise, dropout_masks
 from histnorm.nn.layers import Embedding, Encoder, Linear, random_stream
 from histnorm.nn.loop import History, balanced_batches, train
 from histnorm.nn.packing import IGNORED, START, Alphabet, EncoderInput, common_length, pad
@@ -113,7 +113,7 @@ class TaggingModel(nn.Module):
     def _encode(self, words: list[str]) -> list[list[int]]:
         return [[START, *self.alphabet.encode(word)] for word in words]
 
-    def _dropout_layout(self) -> Layout:
+    def _dropout_layout(self) -> MaskLayout:
         return [((2, self.settings.hidden_size), self.settings.dropout)] * len(self.layers)
 
     def _states(self, words: EncoderInput, noise: Tensor | None = None) -> Tensor:

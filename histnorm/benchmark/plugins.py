@@ -15,34 +15,34 @@ from histnorm.registry import SYSTEMS
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
-def system_class(name: str, command: str = "") -> Any:
+def load_system_class(name: str, command: str = "") -> Any:
     """For a command, a stand-in whose attributes say what its placeholders ask for."""
     from histnorm.systems.base import System  # the executor limits threads before numpy loads
 
     if command:
-        return _stand_in(command, System)
+        return _make_command_class(command, System)
     if ":" in name and name not in SYSTEMS:
         SYSTEMS.include(name)
-    kind = SYSTEMS[name]
-    if not (isinstance(kind, type) and issubclass(kind, System)):
+    system_class = SYSTEMS[name]
+    if not (isinstance(system_class, type) and issubclass(system_class, System)):
         raise HistnormError(f"the system '{name}' is not a subclass of histnorm.System")
-    return kind
+    return system_class
 
 
 def require_methods(name: str) -> None:
     """A class that lacks one would fail only in its run, or even after the training."""
     from histnorm.systems.base import System
 
-    kind = system_class(name)
-    missing = sorted(kind.__abstractmethods__)
-    if kind.rank is System.rank and kind.rank_words is System.rank_words:
+    system_class = load_system_class(name)
+    missing = sorted(system_class.__abstractmethods__)
+    if system_class.rank is System.rank and system_class.rank_words is System.rank_words:
         missing.append("rank_words (or rank)")
     if missing:
         raise HistnormError(f"the system '{name}' must define {' and '.join(missing)}")
 
 
 @cache
-def _stand_in(command: str, base: type) -> type:
+def _make_command_class(command: str, base: type) -> type:
     asked = set(PLACEHOLDER.findall(command))
     traits = {
         "seeded": "seed" in asked,
@@ -54,7 +54,7 @@ def _stand_in(command: str, base: type) -> type:
     return type("Command", (base,), traits)
 
 
-def own_files(name: str, command: str) -> list[Path]:
+def find_code_files(name: str, command: str) -> list[Path]:
     """Those that a result plainly depends on: the class's module, or what the command names."""
     if command:
         with suppress(ValueError):  # quoting that only a shell understands
@@ -62,7 +62,7 @@ def own_files(name: str, command: str) -> list[Path]:
         return []
     if ":" not in name:
         return []
-    return [Path(inspect.getfile(system_class(name)))]
+    return [Path(inspect.getfile(load_system_class(name)))]
 
 
 def _is_script(path: Path) -> bool:
@@ -72,7 +72,7 @@ def _is_script(path: Path) -> bool:
     return False
 
 
-def filled(command: str, values: Mapping[str, object]) -> str:
+def fill_placeholders(command: str, values: Mapping[str, object]) -> str:
     """Each value stays one word for the shell. Other braces, such as awk's, are left alone."""
     return PLACEHOLDER.sub(
         lambda found: shlex.quote(str(values[found[1]])) if found[1] in values else found[0],
