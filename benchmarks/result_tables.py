@@ -1,16 +1,20 @@
 """Write the docs' tables of results from the reference: python -m benchmarks.result_tables
 
 A table stands between `<!-- results: NAME -->` and `<!-- end -->`. A test holds them up to date.
+The reference may be partly filled. A mean that lacks one of its datasets is then left blank.
 """
 
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
-from typing import Any
+from pathlib import Path
 
 import pandas as pd
 
 from histnorm.benchmark.shipped import REFERENCE, ROOT
+from histnorm.benchmark.tracks import TRACKS, track_name
+from histnorm.registry import SYSTEMS
+from histnorm.reports import published
 from histnorm.reports.plain_tables import format_markdown_row
 from histnorm.reports.stored import read_tables
 from histnorm.reports.summaries import WHOLE, keep_steady_chunks, summarize
@@ -20,80 +24,120 @@ BLOCK = re.compile(r"(<!-- results: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 NINE = ["de_a", "de_r", "es", "hu", "is", "pt", "sl_b", "sl_g", "sv"]
 SUPPLEMENTARY = ["fr", "en_plays", "de_dta"]
 SELF_TRAINED = "channel (self-training)"
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(map(format_markdown_row, [header, ["---"] * len(header), *rows]))
-
-
-def size_heading(size: int) -> str:
-    return {0: "None", WHOLE: "All"}.get(size, f"{size:,}")
-
-
-def number(ours: Any, published: Any = None) -> str:
-    parts = [f"{ours:z.1f}" if pd.notna(ours) else ""]
-    parts.append(f"[{published:.1f}]" if pd.notna(published) else "")
-    return " ".join(parts).strip()
-
-
-def drawn(target: str, name: str) -> pd.DataFrame:
-    return pd.read_parquet(REFERENCE / target / f"{name}.parquet")
+NO_RUNS = "The reference has no runs for this table."
+NO_LEADERBOARD = "The test splits have not been scored yet, so the reference has no leaderboard."
 
 
 @cache
-def metrics(target: str) -> pd.DataFrame:
-    rows = read_tables(REFERENCE / target, ["metrics"])["metrics"]
+def read_metrics(target: Path) -> pd.DataFrame:
+    rows = read_tables(target, ["metrics"])["metrics"]
     return rows.assign(train_size=rows.train_size.mask(rows.whole, WHOLE))
 
 
 @cache
-def cells(target: str, subset: str = "all") -> pd.DataFrame:
-    return summarize(keep_steady_chunks(metrics(target)), subset)
+def read_cells(target: Path, subset: str = "all") -> pd.DataFrame:
+    return summarize(keep_steady_chunks(read_metrics(target)), subset)
 
 
-def mean(
-    rows: pd.DataFrame, label: str, size: int, datasets: list[str], of: str = "accuracy"
-) -> Any:
-    """None unless every one of the datasets has the value."""
-    own = rows[(rows.label == label) & (rows.train_size == size) & rows.dataset.isin(datasets)]
-    return own[of].mean() if own[of].count() == len(datasets) else None
+def read_published_curves() -> pd.DataFrame:
+    return published.read_curves("dev").rename(columns={"published": "accuracy"})
 
 
-@cache
-def published_curves() -> pd.DataFrame:
-    rows = pd.read_csv(ROOT / "config/published/bollmann2019_curves.tsv", sep="\t")
-    return rows.rename(columns={"system": "label"})
+def average(cells: pd.DataFrame, label: str, size: int, datasets: list[str]) -> float | None:
+    """None unless every one of the datasets has the cell."""
+    own = cells[(cells.label == label) & (cells.train_size == size) & cells.dataset.isin(datasets)]
+    return own.accuracy.mean() if own.accuracy.count() == len(datasets) else None
 
 
-def our_row(name: str, target: str, label: str, sizes: list[int]) -> list[str]:
-    return [name, *(number(mean(cells(target), label, size, NINE)) for size in sizes)]
+def find_best(
+    cells: pd.DataFrame, labels: Iterable[str], size: int, datasets: list[str]
+) -> float | None:
+    means = [average(cells, label, size, datasets) for label in labels]
+    return max(filter(None, means), default=None)
 
 
-def best_published_row(name: str, labels: list[str], sizes: list[int]) -> list[str]:
-    row = [name]
-    for size in sizes:
-        means = [mean(published_curves(), label, size, NINE) for label in labels]
-        row.append(number(None, max(filter(None, means), default=None)))
-    return row
+def format_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(map(format_markdown_row, [header, ["---"] * len(header), *rows]))
 
 
-def headline() -> str:
+def format_size(size: int) -> str:
+    return {0: "None", WHOLE: "All"}.get(size, f"{size:,}")
+
+
+def format_score(ours: float | None, theirs: float | None = None) -> str:
+    our_part = f"{ours:z.1f}" if pd.notna(ours) else ""
+    their_part = f"[{theirs:.1f}]" if pd.notna(theirs) else ""
+    return f"{our_part} {their_part}".strip()
+
+
+def format_our_means(target: Path, label: str, sizes: list[int]) -> list[str]:
+    return [format_score(average(read_cells(target), label, size, NINE)) for size in sizes]
+
+
+def format_published_means(labels: list[str], sizes: list[int]) -> list[str]:
+    """Of the best of these systems at each size."""
+    cells = read_published_curves()
+    return [format_score(None, find_best(cells, labels, size, NINE)) for size in sizes]
+
+
+def describe_revision(target: Path) -> str:
+    """Empty while the runs of `channel` are those of the package."""
+    stored = set(read_metrics(target).query("system == 'channel'").revision)
+    if stored <= {SYSTEMS["channel"].revision}:
+        return ""
+    return "\n\nThese runs of `channel` were made with an earlier version of it."
+
+
+def tabulate_headline(reference: Path) -> str:
     sizes = [0, 100, 1000, WHOLE]
-    rows = [
-        our_row("`channel`, the default", "comparison", "channel", sizes),
-        our_row("`channel`, also given unlabelled text", "comparison", SELF_TRAINED, sizes),
-        best_published_row(
-            "The best system in Bollmann (2019), with a word list",
-            list(published_curves().label.unique()),
-            sizes,
+    comparison = reference / "comparison"
+    curves = reference / "curves"
+    all_published = list(read_published_curves().label.unique())
+    rows = {
+        "`channel`, the default": format_our_means(comparison, "channel", sizes),
+        "`channel`, also given unlabelled text": format_our_means(comparison, SELF_TRAINED, sizes),
+        "The best system in Bollmann (2019), with a word list": format_published_means(
+            all_published, sizes
         ),
-        our_row("The 2019 single-task model", "curves", "single-task", sizes),
-        our_row("The same with three auxiliary tasks", "curves", "SEADP", sizes),
-    ]
-    return table(["Labelled tokens", *map(size_heading, sizes)], rows)
+        "The 2019 single-task model": format_our_means(curves, "single-task", sizes),
+        "The same with three auxiliary tasks": format_our_means(curves, "SEADP", sizes),
+    }
+    header = ["Labelled tokens", *map(format_size, sizes)]
+    return format_table(header, ([name, *means] for name, means in rows.items()))
 
 
-def systems() -> str:
+def tabulate_test_headline(reference: Path) -> str:
+    """In each track, `channel` and the best published system, on the datasets that all have."""
+    paths = (reference / "leaderboard" / "tables").glob("means*.parquet")
+    tables = [pd.read_parquet(path) for path in paths]
+    if not tables:
+        return NO_LEADERBOARD
+    means = min(tables, key=lambda table: len(table.members.iloc[0].split()))
+    sizes = [0, 100, 1000, WHOLE]
+    rows = []
+    for track, (title, _) in TRACKS.items():
+        in_track = means[means.track == track]
+        ours = in_track[in_track.label == f"channel ({track_name(track)})"]
+        our_means = dict(zip(ours.train_size, ours.accuracy, strict=True))
+        their_means = in_track.groupby("train_size").published.max()
+        rows.append([title, *(format_score(our_means.get(n), their_means.get(n)) for n in sizes)])
+    caption = (
+        f"Word accuracy of `channel` as the mean over {len(means.members.iloc[0].split())} test "
+        "splits, with the best published figure in [brackets]."
+    )
+    return f"{caption}\n\n{format_table(['Labelled tokens', *map(format_size, sizes)], rows)}"
+
+
+def tabulate_leaderboard(reference: Path) -> str:
+    paths = sorted((reference / "leaderboard" / "tables").glob("means*.md"))
+    if not paths:
+        return NO_LEADERBOARD
+    tables = "\n\n".join(path.read_text(encoding="utf-8").strip() for path in paths)
+    return tables + describe_revision(reference / "leaderboard")
+
+
+def tabulate_systems(reference: Path) -> str:
+    target = reference / "comparison"
     sizes = [0, 100, 1000, 10_000, WHOLE]
     names = {
         "channel": "`channel`",
@@ -104,10 +148,11 @@ def systems() -> str:
         "lookup": "`lookup`",
         "identity": "The text unchanged",
     }
-    ours = cells("comparison").query("dataset in @NINE and train_size == 1000")
-    chunks = ours.groupby("label").chunks.min()
+    # A large size leaves room for fewer chunks, so they are counted at the small ones.
+    small_cells = read_cells(target).query("dataset in @NINE and 0 < train_size <= 1000")
+    chunks = small_cells.groupby("label").chunks.min()
     rows = [
-        [*our_row(name, "comparison", label, sizes), str(chunks[label])]
+        [name, *format_our_means(target, label, sizes), str(chunks.get(label, ""))]
         for label, name in names.items()
     ]
     papers = {
@@ -115,143 +160,156 @@ def systems() -> str:
         "cSMTiser with a language model": ["cSMTiser+LM"],
         "The better of two neural systems": ["NMT-1", "NMT-2"],
     }
-    rows += [[*best_published_row(name, own, sizes), "10"] for name, own in papers.items()]
-    versions = ", ".join(
-        sorted(metrics("comparison").query("system == 'channel'").version.unique())
-    )
-    header = ["Labelled tokens", *map(size_heading, sizes), "Chunks"]
-    return f"{table(header, rows)}\n\nThe runs of `channel` were made with histnorm {versions}."
+    rows += [[name, *format_published_means(own, sizes), "10"] for name, own in papers.items()]
+    header = ["Labelled tokens", *map(format_size, sizes), "Chunks"]
+    return format_table(header, rows) + describe_revision(target)
 
 
-def ablation() -> str:
-    points = drawn("comparison", "tables/ablation").pivot_table("points", "label", "train_size")
-    rows = [[str(label), *(f"{value:+.1f}" for value in row)] for label, row in points.iterrows()]
-    return table(["Labelled tokens", *map(size_heading, points.columns)], rows)
+def tabulate_ablation(reference: Path) -> str:
+    path = reference / "comparison" / "tables" / "ablation.parquet"
+    if not path.exists():
+        return NO_RUNS
+    cells = pd.read_parquet(path)
+    cells["text"] = [f"{cell.points:+.1f} ({cell.datasets})" for cell in cells.itertuples()]
+    texts = cells.pivot(index="label", columns="train_size", values="text").fillna("")
+    rows = [[str(label), *row] for label, row in texts.iterrows()]
+    return format_table(["Labelled tokens", *map(format_size, texts.columns)], rows)
 
 
-def supplementary() -> str:
-    ours = cells("comparison")
+def tabulate_supplementary(reference: Path) -> str:
+    cells = read_cells(reference / "comparison")
     sizes = [100, 1000, 50_000, WHOLE]
     rows = []
     for dataset in SUPPLEMENTARY:
-        row = [f"`{dataset}`", number(mean(ours, "identity", 100, [dataset]))]
+        row = [f"`{dataset}`", format_score(average(cells, "identity", 100, [dataset]))]
         for size in sizes:
-            others = [
-                mean(ours, label, size, [dataset]) for label in ("smt", "rules", "perceptron")
-            ]
-            best = max(filter(None, others), default=None)
-            row.append(f"{number(mean(ours, 'channel', size, [dataset]))} ({number(best)})")
+            channel = format_score(average(cells, "channel", size, [dataset]))
+            rival = format_score(find_best(cells, ["smt", "rules", "perceptron"], size, [dataset]))
+            row.append(f"{channel or '–'} ({rival or '–'})")
         rows.append(row)
-    return table(["Labelled tokens", "Unchanged", *map(size_heading, sizes)], rows)
+    return format_table(["Labelled tokens", "Unchanged", *map(format_size, sizes)], rows)
 
 
-def harm() -> str:
-    unchanged = cells("comparison", "identity")
-    changed = unchanged.assign(accuracy=100 - unchanged.accuracy)
+def tabulate_harm(reference: Path) -> str:
+    kept = read_cells(reference / "comparison", "identity")
+    changed = kept.assign(accuracy=100 - kept.accuracy)
     columns = [(SELF_TRAINED, 0), ("channel", 100), ("channel", 1000), ("channel", WHOLE)]
     rows = [
-        [name, *(number(mean(changed, label, size, datasets)) for label, size in columns)]
+        [name, *(format_score(average(changed, label, size, datasets)) for label, size in columns)]
         for name, datasets in (("Nine datasets", NINE), ("Icelandic alone", ["is"]))
     ]
-    return table(["Labelled tokens", *(size_heading(size) for _, size in columns)], rows)
+    return format_table(["Labelled tokens", *(format_size(size) for _, size in columns)], rows)
 
 
-def confidence() -> str:
-    values = drawn("comparison", "tables/calibration").query(
-        "label == 'channel' and subset == 'all'"
+def tabulate_confidence(reference: Path) -> str:
+    runs = read_metrics(reference / "comparison").query(
+        "label == 'channel' and subset == 'all' and train_size == 1000"
     )
     columns = ["confident_share", "confident_accuracy", "calibration_error"]
-    others = values[values.dataset != "is"]
-    rows = [
-        [
-            f"{len(others)} datasets",
-            *(f"{others[c].min():.1f} to {others[c].max():.1f}" for c in columns),
-        ],
-        ["Icelandic", *map(number, values.set_index("dataset").loc["is", columns])],
-    ]
-    return table(["", "Share of tokens", "Right", "Calibration error"], rows)
+    by_dataset = 100 * runs.groupby("dataset")[columns].mean()
+    others = by_dataset.drop("is", errors="ignore")
+    rows = []
+    if len(others):
+        ranges = [f"{others[name].min():.1f} to {others[name].max():.1f}" for name in columns]
+        rows.append([f"{len(others)} datasets", *ranges])
+    if "is" in by_dataset.index:
+        rows.append(["Icelandic", *map(format_score, by_dataset.loc["is"])])
+    header = ["", "Share of tokens", "Right", "Calibration error"]
+    return format_table(header, rows) if rows else NO_RUNS
 
 
-def leaderboard() -> str:
-    folder = REFERENCE / "leaderboard" / "tables"
-    if not folder.is_dir():
-        return "The test splits have not been scored yet, so the reference has no leaderboard."
-    parts = [path.read_text(encoding="utf-8").strip() for path in sorted(folder.glob("means*.md"))]
-    return "\n\n".join(parts)
-
-
-def auxiliary() -> str:
-    values = drawn("auxiliary", "tables/table2a")
+def tabulate_auxiliary(reference: Path) -> str:
+    cells = pd.read_parquet(reference / "auxiliary" / "tables" / "table2a.parquet")
     labels = ["single-task", "autoencoding", "lemmatization", "g2p", "all tasks"]
     rows = []
     for kind in ("mean", "micro-average"):
-        own = values[values.dataset == kind].set_index("label").loc[labels]
-        rows.append([kind, *map(number, own.accuracy, own.published)])
-    return table(["", *labels], rows)
+        own = cells[cells.dataset == kind].set_index("label").loc[labels]
+        rows.append([kind, *map(format_score, own.accuracy, own.published)])
+    return format_table(["", *labels], rows)
 
 
-def curves() -> str:
-    ours = cells("curves")
-    paper = published_curves().query("label == 'NMT-1' and dataset in @NINE")
-    members = paper.groupby("train_size").dataset.agg(list).to_dict()
+def tabulate_curves(reference: Path) -> str:
+    ours = read_cells(reference / "curves")
+    paper = read_published_curves().query("label == 'NMT-1' and dataset in @NINE")
+    members = paper.groupby("train_size").dataset.agg(list).to_dict()  # the datasets of each size
     rows = [
-        [label, *(number(mean(ours, label, size, own)) for size, own in members.items())]
+        [label, *(format_score(average(ours, label, size, own)) for size, own in members.items())]
         for label in ("single-task", "SEADP", "SEDP", "SEATDP")
     ]
-    theirs = (number(None, mean(paper, "NMT-1", size, own)) for size, own in members.items())
-    rows.insert(1, ["NMT-1", *theirs])
+    theirs = [average(paper, "NMT-1", size, own) for size, own in members.items()]
+    rows.insert(1, ["NMT-1", *(format_score(None, mean) for mean in theirs)])
     rows.append(["Datasets", *(str(len(own)) for own in members.values())])
-    return table(["Training tokens", *map(size_heading, members)], rows)
+    return format_table(["Training tokens", *map(format_size, members)], rows)
 
 
-def anselm() -> str:
-    values = drawn("anselm", "tables/table1")
-    rows = zip(values.label, map(number, values.accuracy, values.published), strict=True)
-    return table(["System", "Accuracy"], rows)
+def tabulate_anselm(reference: Path) -> str:
+    cells = pd.read_parquet(reference / "anselm" / "tables" / "table1.parquet")
+    scores = map(format_score, cells.accuracy, cells.published)
+    return format_table(["System", "Accuracy"], zip(cells.label, scores, strict=True))
 
 
-def claims(*targets: str) -> str:
-    rows = pd.concat(drawn(target, "tables/claims") for target in targets).query("holds != ''")
+def tabulate_claims(targets: Sequence[str], reference: Path) -> str:
+    paths = [reference / target / "tables" / "claims.parquet" for target in targets]
+    tables = [pd.read_parquet(path) for path in paths if path.exists()]
+    if not tables:
+        return NO_RUNS
+    rows = pd.concat(tables).query("holds != ''")
     rows["statistic"] = rows.statistic.str.replace(" ".join(NINE), "nine datasets")
-    return table(["Claim", "Statistic", "Ours", "Paper", "Holds"], rows.to_numpy().tolist())
+    return format_table(["Claim", "Statistic", "Ours", "Paper", "Holds"], rows.to_numpy().tolist())
 
 
-def coverage() -> str:
+def tabulate_coverage(reference: Path) -> str:
+    """The two targets that a new system stands in have a row for each system."""
     rows = []
-    for folder in sorted(REFERENCE.glob("*/")):
-        tables = read_tables(folder, ["metrics", "missing"])
-        runs = set(tables["metrics"].run_id)
-        missing = set(tables["missing"].run_id) if "missing" in tables else set()
-        rows.append([f"`{folder.name}`", f"{len(runs):,}", f"{len(missing):,}"])
-    return table(["Target", "Runs in the reference", "Missing"], rows)
+    for target in sorted(reference.glob("*/")):
+        tables = read_tables(target, ["metrics", "outcomes", "missing"])
+        finished = tables["metrics"].drop_duplicates("run_id")
+        missing = tables.get("missing", finished.iloc[:0]).drop_duplicates("run_id")
+        recorded = tables["outcomes"].run_id if "outcomes" in tables else []
+        with_tokens = finished[finished.run_id.isin(recorded)]
+        parts = [finished, with_tokens, missing]
+        if target.name in ("comparison", "leaderboard"):
+            for system in sorted({*finished.system, *missing.system}):
+                counts = [f"{(runs.system == system).sum():,}" for runs in parts]
+                rows.append([f"`{target.name}`: `{system}`", *counts])
+        else:
+            rows.append([f"`{target.name}`", *(f"{len(runs):,}" for runs in parts)])
+    if not (reference / "leaderboard").is_dir():
+        rows.append(["`leaderboard`", "0", "0", "all"])
+    return format_table(["Target", "Runs", "With a record of each token", "Missing"], rows)
 
 
-TABLES: dict[str, Callable[[], str]] = {
-    "headline": headline,
-    "leaderboard": leaderboard,
-    "systems": systems,
-    "comparison_claims": partial(claims, "comparison"),
-    "ablation": ablation,
-    "supplementary": supplementary,
-    "harm": harm,
-    "confidence": confidence,
-    "auxiliary": auxiliary,
-    "curves": curves,
-    "claims_2019": partial(claims, "sharing", "auxiliary", "curves", "zero_shot"),
-    "anselm": anselm,
-    "claims_2017": partial(claims, "anselm"),
-    "coverage": coverage,
+TABLES: dict[str, Callable[[Path], str]] = {
+    "headline": tabulate_headline,
+    "test_headline": tabulate_test_headline,
+    "leaderboard": tabulate_leaderboard,
+    "systems": tabulate_systems,
+    "comparison_claims": partial(tabulate_claims, ["comparison"]),
+    "ablation": tabulate_ablation,
+    "supplementary": tabulate_supplementary,
+    "harm": tabulate_harm,
+    "confidence": tabulate_confidence,
+    "auxiliary": tabulate_auxiliary,
+    "curves": tabulate_curves,
+    "claims_2019": partial(tabulate_claims, ["sharing", "auxiliary", "curves", "zero_shot"]),
+    "anselm": tabulate_anselm,
+    "claims_2017": partial(tabulate_claims, ["anselm"]),
+    "coverage": tabulate_coverage,
 }
 
 
-def with_current_tables(text: str) -> str:
-    return BLOCK.sub(lambda found: f"{found[1]}\n{TABLES[found[2]]()}\n\n{found[3]}", text)
+def update_tables(text: str) -> str:
+    def update(block: re.Match[str]) -> str:
+        opening, name, closing = block.groups()
+        return f"{opening}\n{TABLES[name](REFERENCE)}\n\n{closing}"
+
+    return BLOCK.sub(update, text)
 
 
 def main() -> None:
     for name in PAGES:
         path = ROOT / name
-        path.write_text(with_current_tables(path.read_text(encoding="utf-8")), encoding="utf-8")
+        path.write_text(update_tables(path.read_text(encoding="utf-8")), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -28,6 +28,7 @@ def _describe(cell: Cell, catalog: Catalog) -> dict[str, Any]:
         "dataset": evaluation.dataset,
         "text": evaluation.source.text,
         "system": run.system,
+        "revision": run.revision,
         "variant": run.variant,
         "sharing": run.settings.get("sharing", "") if run.auxiliary else "",
         "auxiliary": "+".join(run.tasks),

@@ -57,6 +57,11 @@ class Grid:
         """Whether it is the user's, to be compared with the others."""
         return system not in SYSTEMS.built_in or system in self.options.add
 
+    def widen(self, *selectors: str) -> "Grid":
+        """The same experiment without these selections of `--config`, such as "sizes"."""
+        options = self.options.model_copy(update={name: [] for name in selectors})
+        return Grid(self.experiment, options, self.catalog)
+
     def _fill(self) -> None:
         setups = self._setups()
         for dataset in self._datasets():

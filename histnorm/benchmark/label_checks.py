@@ -16,8 +16,7 @@ def check_labels(target: str, grid: Grid) -> None:
     problem = _find_problem(grid)
     if problem and (grid.options.systems or grid.options.sizes):
         # A narrower selection may leave out what the experiment rightly names.
-        everything = grid.options.model_copy(update={"systems": [], "sizes": []})
-        whole_grid = Grid(grid.experiment, everything, grid.catalog)
+        whole_grid = grid.widen("systems", "sizes")
         problem = _find_problem(whole_grid) if whole_grid.cells else problem
     if problem:
         raise HistnormError(f"{CONFIG}/experiments.yaml: {target}: {problem}")

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from histnorm.benchmark.description import describe_cells
+from histnorm.benchmark.grid import Grid
 from histnorm.benchmark.labels import PLACE, add_labels
 from histnorm.benchmark.plan import Plan
 from histnorm.benchmark.reference_index import KEY_COLUMNS, reference_folders
@@ -24,15 +25,23 @@ from histnorm.reports.stored import read_measurements, read_tables
 from histnorm.version import __version__
 
 TESTED_CELL = ["dataset", "text", "split", "train_size", "label"]
-# What identifies the rows that a newer measurement replaces. Others hold corpus text or weights.
+RUN_TABLES = ("metrics", "branches", "outcomes")
+TEST_TABLES = ("significance", "paired")
+PROBE_TABLES = (
+    "agreement",
+    "saliency",
+    "character_map",
+    "weight_correlation",
+    "weight_differences",
+)
+# The tables that are kept, each with the columns that identify a row. Others quote the corpus.
 KEPT = {
-    **dict.fromkeys(("metrics", "branches", "outcomes"), KEY_COLUMNS),
+    **dict.fromkeys(RUN_TABLES, KEY_COLUMNS),
     "significance": TESTED_CELL,
     "paired": [*TESTED_CELL, "baseline"],
-    **dict.fromkeys(("agreement", "saliency", "character_map"), TEXT),
-    **dict.fromkeys(("weight_correlation", "weight_differences"), TEXT),
+    **dict.fromkeys(PROBE_TABLES, TEXT),
 }
-# A run with changed settings takes the place of the older run that has the same values of these.
+# Runs that agree in these columns fill the same cell of a table, whatever their settings or code.
 SAME_CELL = [
     *PLACE,
     *("system", "variant", "sharing", "auxiliary", "decoding", "trained_on", "sweep", "track"),
@@ -41,21 +50,29 @@ SAME_CELL = [
 WEIGHTS = "weight_changes"
 
 
-def merge(plan: Plan, target: str, folder: Path) -> None:
-    """Add the finished runs, and those that it shares with the other targets in the reference."""
+def merge(plan: Plan, target: str, folder: Path) -> dict[str, int]:
+    """Add the finished runs, and those that the target shares with others in the reference.
+
+    Returns, by system, how many older runs had to go.
+    """
     grid = plan.grid(target)
     run_ids = {cell.run.id for cell in grid.cells.values()}
-    new = collect(grid, plan.results, read_measurements(reference_folders(folder.parent), run_ids))
+    shared = read_measurements(reference_folders(folder.parent), run_ids)
+    new = collect(grid, plan.results, shared)
     tables = _read(folder)
-    for name in {"significance", "paired"} & tables.keys():
-        tables[name] = _tests_that_still_hold(tables[name], tables["metrics"], new["metrics"])
+    removed: dict[str, int] = {}
+    if "metrics" in tables:
+        superseded = _find_superseded(tables["metrics"], new["metrics"], grid)
+        tables = _remove_runs(tables, superseded)
+        removed = superseded.groupby("system").run_id.nunique().to_dict()
     for name, keys in KEPT.items():
         rows = new.get(name, pd.DataFrame())
         if len(rows):
             old = tables.get(name, rows.iloc[:0])
-            tables[name] = pd.concat([old[~_among(old, rows, keys)], rows], ignore_index=True)
+            tables[name] = pd.concat([old[~_is_among(old, rows, keys)], rows], ignore_index=True)
     _draw(plan, target, tables, folder)
     _record_machine(folder / "record.json")
+    return removed
 
 
 def redraw(plan: Plan, target: str, folder: Path) -> None:
@@ -70,34 +87,53 @@ def _read(folder: Path) -> Tables:
     return summarize_weights(tables[WEIGHTS]) | tables if WEIGHTS in tables else tables
 
 
-def _tests_that_still_hold(
-    tests: pd.DataFrame, stored: pd.DataFrame, metrics: pd.DataFrame
-) -> pd.DataFrame:
-    """A test goes when a new run replaces either side, even if it cannot be made again."""
-    new = metrics[~metrics.run_id.isin(stored.run_id)]
-    remade = new[_among(new, stored, [*TESTED_CELL, "chunk", "seed"])]
-    baselines = tests.assign(label=tests.baseline)
-    return tests[~_among(tests, remade, TESTED_CELL) & ~_among(baselines, remade, TESTED_CELL)]
+def _find_superseded(stored: pd.DataFrame, new: pd.DataFrame, grid: Grid) -> pd.DataFrame:
+    """The stored runs that would make one name stand for two different systems.
+
+    Once a system has a new run, all of its older kind go, even where nothing takes their place:
+    those of another revision, and those whose cell now wants other settings, weights or data.
+    """
+    renewed_systems = new.system[~new.run_id.isin(stored.run_id)]
+    whole_grid = grid.widen("datasets", "sizes", "seeds", "chunks", "texts", "systems")
+    wanted = pd.DataFrame(describe_cells(grid) + describe_cells(whole_grid))
+    unwanted = stored[stored.system.isin(renewed_systems) & ~stored.run_id.isin(wanted.run_id)]
+    same_revision = _is_among(unwanted, new, ["system", "revision"])
+    return unwanted[~same_revision | _is_among(unwanted, wanted, SAME_CELL)]
 
 
-def _among(rows: pd.DataFrame, others: pd.DataFrame, keys: list[str]) -> np.ndarray:
+def _remove_runs(tables: Tables, runs: pd.DataFrame) -> Tables:
+    """Along with all that was computed from them, even if it cannot be computed again."""
+    probed_runs = runs[runs.system == "seq2seq"]
+    kept = {}
+    for name, table in tables.items():
+        if name in RUN_TABLES:
+            table = table[~table.run_id.isin(runs.run_id)]
+        elif name in TEST_TABLES:
+            as_system = _is_among(table, runs, TESTED_CELL)
+            as_baseline = _is_among(table.assign(label=table.baseline), runs, TESTED_CELL)
+            table = table[~as_system & ~as_baseline]
+        elif name in PROBE_TABLES:
+            table = table[~_is_among(table, probed_runs, TEXT)]
+        if len(table):
+            kept[name] = table
+    return kept
+
+
+def _is_among(rows: pd.DataFrame, others: pd.DataFrame, keys: list[str]) -> np.ndarray:
     return pd.MultiIndex.from_frame(rows[keys]).isin(pd.MultiIndex.from_frame(others[keys]))
 
 
 def _draw(plan: Plan, target: str, tables: Tables, folder: Path) -> None:
-    wanted = pd.DataFrame(describe_cells(plan.grid(target)))
-    for name in {"metrics", "branches"} & tables.keys():
-        outdated = tables[name].duplicated([*SAME_CELL, "subset"], keep="last")
-        tables[name] = tables[name][~outdated | tables[name].run_id.isin(wanted.run_id)]
+    experiment = plan.experiments[target]
     metrics = tables["metrics"].sort_values(["dataset", "train_size"], kind="stable")
-    tables["metrics"] = add_labels(metrics, plan.experiments[target].report)
+    tables["metrics"] = add_labels(metrics, experiment.report)
     if "significance" in tables:  # tests against an earlier baseline must not pass for this one's
-        baseline = baseline_label(plan.experiments[target], tables["metrics"])
-        tables["significance"] = tables["significance"][tables["significance"].baseline == baseline]
-    if "outcomes" in tables:
-        tables["outcomes"] = tables["outcomes"][tables["outcomes"].run_id.isin(metrics.run_id)]
+        tests = tables["significance"]
+        baseline = baseline_label(experiment, tables["metrics"])
+        tables["significance"] = tests[tests.baseline == baseline]
     if "weight_differences" in tables:
         tables["weight_differences"] = select_text(tables["weight_differences"], FIGURE_4_TEXT)
+    wanted = pd.DataFrame(describe_cells(plan.grid(target)))
     tables["missing"] = wanted[~wanted.run_id.isin(metrics.run_id)]
     write_report(plan, target, tables, folder)
 

@@ -12,6 +12,9 @@ from histnorm.benchmark.reference_index import KEY_COLUMNS, Key
 from histnorm.data.pairs import read_table
 from histnorm.reports.kind import Tables
 
+# Tables of these releases do not say which revision made a run. Those not listed had the first.
+EARLIER_REVISIONS = {("channel", "1.1.0"): 3, ("hybrid", "1.1.0"): 3}
+
 
 class Measurement(NamedTuple):
     """One evaluation: a row of metrics for each subset, and its row of outcomes, if it has one."""
@@ -24,7 +27,7 @@ def read_tables(folder: Path, names: Iterable[str]) -> Tables:
     paths = {name: folder / f"{name}.parquet" for name in names}
     tables = {name: read_table(path).to_pandas() for name, path in paths.items() if path.exists()}
     for name in {"metrics", "branches", "significance"} & tables.keys():
-        tables[name] = _with_later_columns(tables[name])
+        tables[name] = _add_later_columns(tables[name])
     return tables
 
 
@@ -47,20 +50,22 @@ def read_measurements(folders: Iterable[Path], run_ids: Collection[str]) -> dict
     }
 
 
-def _with_later_columns(table: pd.DataFrame) -> pd.DataFrame:
+def _add_later_columns(table: pd.DataFrame) -> pd.DataFrame:
     later: dict[str, Any] = {"whole": table.text != ""}  # runs by text were on whole texts
     if "run_id" in table:
         later["trained_on"] = table.dataset.where(table.train_size > 0, "")
         for name in ("sweep", "precision", "training_file", "scored_file", "track_files"):
             later[name] = ""
+        releases = zip(table.system, table.version, strict=True)
+        later["revision"] = [EARLIER_REVISIONS.get(release, 1) for release in releases]
         if "track" not in table:
-            resources = list(map(_todays_resources, table.system, table.resources))
+            resources = list(map(_rename_resources, table.system, table.resources))
             table = table.assign(resources=[", ".join(names) for names in resources])
             later["track"] = list(map(tracks.narrowest_track, resources))
     return table.assign(**{name: value for name, value in later.items() if name not in table})
 
 
-def _todays_resources(system: str, listed: str) -> list[str]:
+def _rename_resources(system: str, listed: str) -> list[str]:
     """Until 1.1.0, both kinds of lexicon had one name, and initial weights had none."""
     only_listed = system in (*tracks.WORD_LIST_SYSTEMS, "seq2seq")
     lexicon = tracks.WORD_LIST if only_listed else tracks.FULL_LEXICON

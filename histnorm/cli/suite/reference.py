@@ -25,5 +25,9 @@ def reference(
     for target in targets or stored:
         plan.grid(target)  # refuses an unknown one
         place = folder / plan.folder(target).name
-        (reference.merge if merge else reference.redraw)(plan, target, place)
+        if merge:
+            for system, count in reference.merge(plan, target, place).items():
+                typer.echo(f"note: {count:,} older runs of {system} were removed", err=True)
+        else:
+            reference.redraw(plan, target, place)
         typer.echo(place / "report.html", err=True)

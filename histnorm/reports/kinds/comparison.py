@@ -101,8 +101,7 @@ def _training_time(page: ReportPage, main: pd.DataFrame) -> None:
 
 
 def _mean_curves(page: ReportPage, means: pd.DataFrame) -> None:
-    lines = means[means.groupby(["members", "label"]).train_size.transform("size") > 2]
-    drawn = page.select_lines(lines if len(lines) else means)
+    drawn = page.select_lines(means)
     figure = plot_curves(drawn, "members", "accuracy", members_title, height=2.6)
     caption = (
         "Plain means over the same datasets at every size, of those with published curves. "

@@ -12,7 +12,7 @@ from histnorm.reports.curve_plots import plot_curves
 from histnorm.reports.kind import ReportKind, Tables
 from histnorm.reports.page import ReportPage
 from histnorm.reports.resources import draw_resources
-from histnorm.reports.summaries import CELL, MEAN, average, summarize
+from histnorm.reports.summaries import CELL, MEAN, WHOLE, average, summarize
 
 KEY = (
     "Word accuracy in per cent, as the mean over chunks and seeds. Error reduction is the per cent "
@@ -22,7 +22,7 @@ REDUCTION = "error red."
 
 
 def draw(page: ReportPage, tables: Tables) -> None:
-    metrics = tables["metrics"]
+    metrics = _keep_common_chunks(page, tables)
     ours = summarize(metrics, by=[*CELL, "track"])
     paper = published.read_test_accuracies(metrics.split.iloc[0])
     paper = paper.merge(ours[["dataset", "train_size"]].drop_duplicates())
@@ -34,15 +34,37 @@ def draw(page: ReportPage, tables: Tables) -> None:
     covered = paper.groupby("label", sort=False).dataset.agg(frozenset)
     for members in dict.fromkeys([frozenset(datasets), *covered]):
         name = "means" if len(members) == len(datasets) else f"means_of_{len(members)}"
-        _means_table(page, name, _means(cells, members), metrics[metrics.dataset.isin(members)])
-    means = _means(cells, frozenset(datasets))
-    _curves(page, means)
+        _draw_means(
+            page, name, _average_over(cells, members), metrics[metrics.dataset.isin(members)]
+        )
+    means = _average_over(cells, frozenset(datasets))
+    _draw_curves(page, means)
     for track in TRACKS:
         if (ours.track == track).any():
             own = pd.concat([cells, means], ignore_index=True).query("track == @track")
-            _track_table(page, track, own, datasets, metrics[metrics.track == track])
-    _ablation(page, metrics, means)
+            _draw_track(page, track, own, datasets, metrics[metrics.track == track])
+    _draw_ablation(page, metrics, means)
     draw_resources(page, metrics, dict(zip(paper.label, paper.resources, strict=True)))
+
+
+def _keep_common_chunks(page: ReportPage, tables: Tables) -> pd.DataFrame:
+    """The metrics of the chunks that every cell has finished. Chunks differ by several points."""
+    metrics = tables["metrics"]
+    place = ["dataset", "train_size"]
+    is_chunked = metrics.train_size.between(1, WHOLE - 1)
+    finished = metrics.loc[is_chunked, [*place, "label", "chunk"]].drop_duplicates()
+    if finished.empty:
+        return metrics
+    planned = pd.concat([finished, tables.get("missing")])[[*place, "chunk"]].drop_duplicates()
+    possible = finished[[*place, "label"]].drop_duplicates().merge(planned)
+    checked = possible.merge(finished.assign(is_finished=True), how="left")
+    unfinished = set(checked.chunk[checked.is_finished.isna()])
+    common = set(finished.chunk) - unfinished or {finished.chunk.min()}
+    left_out = sorted(set(finished.chunk) - common)
+    if left_out:
+        numbers = ", ".join(map(str, left_out))
+        page.notes.append(f"The accuracies leave out chunk {numbers}, which some cells lack.")
+    return metrics[~is_chunked | metrics.chunk.isin(common)]
 
 
 def signature(page: ReportPage, metrics: pd.DataFrame) -> str:
@@ -71,7 +93,7 @@ def _unchanged_accuracy(metrics: pd.DataFrame) -> pd.Series:
     return 100 * tokens["identity"] / tokens["all"]
 
 
-def _means(cells: pd.DataFrame, members: frozenset[str]) -> pd.DataFrame:
+def _average_over(cells: pd.DataFrame, members: frozenset[str]) -> pd.DataFrame:
     """For each system and size that has all of these datasets."""
     rows = cells[cells.dataset.isin(members)]
     present = rows.groupby(["label", "train_size"]).dataset.transform("nunique")
@@ -82,7 +104,7 @@ def _means(cells: pd.DataFrame, members: frozenset[str]) -> pd.DataFrame:
     return means.sort_values("track", key=lambda own: own.map(list(TRACKS).index), kind="stable")
 
 
-def _with_reduction(cells: pd.DataFrame) -> pd.DataFrame:
+def _add_reduction(cells: pd.DataFrame) -> pd.DataFrame:
     value = cells.accuracy.fillna(cells.published).astype(float)
     return cells.assign(value=value, error_reduction=error_reduction(value, cells.unchanged))
 
@@ -92,14 +114,14 @@ def _cite_sources(cells: pd.DataFrame) -> str:
     return f" Rows in [brackets] are published, by {sources}." if sources else ""
 
 
-def _means_table(page: ReportPage, name: str, means: pd.DataFrame, metrics: pd.DataFrame) -> None:
+def _draw_means(page: ReportPage, name: str, means: pd.DataFrame, metrics: pd.DataFrame) -> None:
     if means.empty:
         page.note_absent("A table of means", "no system has run on all of its datasets")
         return
-    means = _with_reduction(means).assign(signature=signature(page, metrics))
+    means = _add_reduction(means).assign(signature=signature(page, metrics))
     texts = [f"{cell.value:.1f} ({cell.error_reduction:z.0f})" for cell in means.itertuples()]
     named = means.assign(
-        text=texts, track=means.track.map(track_name), label=means.label.map(_short)
+        text=texts, track=means.track.map(track_name), label=means.label.map(_strip_track)
     )
     shown = named.pivot_table("text", ["track", "label"], "train_size", aggfunc="first", sort=False)
     caption = (
@@ -114,53 +136,58 @@ def _means_table(page: ReportPage, name: str, means: pd.DataFrame, metrics: pd.D
     )
 
 
-def _track_table(
+def _draw_track(
     page: ReportPage, track: str, cells: pd.DataFrame, datasets: list[str], metrics: pd.DataFrame
 ) -> None:
-    cells = _with_reduction(cells).assign(signature=signature(page, metrics))
+    """A row for each size and system, and a column for each dataset."""
+    cells = _add_reduction(cells).assign(signature=signature(page, metrics))
     cells = cells.sort_values("train_size", kind="stable")
+    rivals = cells.groupby(["dataset", "train_size"]).value
+    is_best = (cells.value == rivals.transform("max")) & (rivals.transform("count") > 1)
+    keys = ["train_size", "label"]
+    columns = [*keys, MEAN, REDUCTION, *datasets]
+
     unchanged = cells.groupby("dataset").unchanged.first()
-    columns = [MEAN, REDUCTION, *datasets]
-    rows: dict[Any, dict[str, str]] = {
-        (0, "unchanged"): {name: f"{value:.1f}" for name, value in unchanged.items()}
-    }
-    leaders = cells.value == cells.groupby(["dataset", "train_size"]).value.transform("max")
-    has_rivals = cells.groupby(["dataset", "train_size"]).value.transform("count") > 1
-    best = []
+    rows: dict[Any, dict[str, str]] = {}  # by size and label
+    rows[0, "unchanged"] = {name: f"{value:.1f}" for name, value in unchanged.items()}
+    bold = []
     cell: Any
-    for cell, leads in zip(cells.to_dict("records"), leaders & has_rivals, strict=True):
+    for cell, leads in zip(cells.to_dict("records"), is_best, strict=True):
         key = cell["train_size"], cell["label"]
         row = rows.setdefault(key, {})
         row[cell["dataset"]] = f"{cell['value']:.1f}{page.mark(cell)}"
         if cell["dataset"] == MEAN:
             row[REDUCTION] = f"{cell['error_reduction']:z.1f}"
         if leads:
-            best.append((list(rows).index(key), 2 + columns.index(cell["dataset"])))
+            bold.append((list(rows).index(key), columns.index(cell["dataset"])))
     shown = pd.DataFrame(
-        [{"train_size": size, "label": _short(label)} | row for (size, label), row in rows.items()],
-        columns=["train_size", "label", *columns],
+        [
+            {"train_size": size, "label": _strip_track(label)} | row
+            for (size, label), row in rows.items()
+        ],
+        columns=columns,
     )
     caption = (
         f"{TRACKS[track].title}. {KEY}{_cite_sources(cells)} The best is bold."
         f"{page.explain_marks(cells)} Signature: {cells.signature.iloc[0]}"
     )
-    page.add_table(track, caption, cells.drop(columns="value"), shown, keys=2, best=best)
+    page.add_table(track, caption, cells.drop(columns="value"), shown, len(keys), bold)
 
 
-def _short(label: str) -> str:
+def _strip_track(label: str) -> str:
     """Without the track, where a table or a panel is of one track."""
     for track in map(track_name, TRACKS):
         label = label.replace(f" ({track})", "").replace(f"({track}, ", "(")
     return label
 
 
-def _curves(page: ReportPage, means: pd.DataFrame) -> None:
+def _draw_curves(page: ReportPage, means: pd.DataFrame) -> None:
     ours = page.select_lines(means.dropna(subset="accuracy"))
     if ours.empty:
         return
     best = means.groupby(["track", "train_size"], sort=False).published.max().dropna()
     drawn = pd.concat(
-        [ours.assign(label=ours.label.map(_short)), best.reset_index().assign(label="best")]
+        [ours.assign(label=ours.label.map(_strip_track)), best.reset_index().assign(label="best")]
     )
     figure = plot_curves(drawn, "track", "accuracy", lambda track: TRACKS[track].title, across=2)
     for axes in figure.axes[1:]:
@@ -170,7 +197,7 @@ def _curves(page: ReportPage, means: pd.DataFrame) -> None:
     page.add_figure("means", caption, figure, drawn)
 
 
-def _ablation(page: ReportPage, metrics: pd.DataFrame, means: pd.DataFrame) -> None:
+def _draw_ablation(page: ReportPage, metrics: pd.DataFrame, means: pd.DataFrame) -> None:
     """Each variant against the same system in the same track."""
     systems = metrics.drop_duplicates("label")[["label", "system", "variant"]]
     rows = means.merge(systems)
