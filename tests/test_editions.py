@@ -16,7 +16,8 @@ from histnorm.formats.base import FormatOptions
 from histnorm.formats.exports import OUTPUTS, export
 from histnorm.formats.languages import is_other_language, tag_of
 from histnorm.formats.opening import open_document
-from histnorm.formats.passages import EXPANDED, Decision
+from histnorm.formats.passages import Decision
+from histnorm.formats.reasons import Reason
 from tests.helpers import documents as d
 from tests.helpers.documents import KINDS, choice, pairs_in, tei, through
 from tests.helpers.support import command
@@ -67,7 +68,7 @@ def with_answers(name, content, answers, to=""):
 
     def decide(passage):
         for start, end, word in PLAIN.words(passage.text):
-            reason = EXPANDED if word in answers else "abbreviation"
+            reason = Reason.EXPANDED if word in answers else "abbreviation"
             yield Decision(
                 start, end, word, answers.get(word, word), 1, reason, (), word in answers
             )
@@ -451,7 +452,11 @@ def test_an_expansion_is_written_as_one_and_read_back(german, tmp_path):
     assert output.decode() == tei(expected) and through(german, "a.xml", output) == output
     assert pairs_in(tmp_path, "a.xml", output) == [("y^e", "the")]
     token = tokens_of(german, "a.xml", output)[0]
-    assert (token["original"], token["normalized"], token["reason"]) == ("ye", "the", EXPANDED)
+    assert (token["original"], token["normalized"], token["reason"]) == (
+        "ye",
+        "the",
+        Reason.EXPANDED,
+    )
     converted = with_answers("a.txt", "q̃", {"q̃": "que"}, "tei").decode()
     assert "<choice><abbr>q̃</abbr><expan>que</expan></choice>" in converted
 

@@ -11,7 +11,7 @@ from histnorm import HistnormError
 from histnorm.formats.base import FormatOptions
 from histnorm.formats.exports import OUTPUTS, export
 from histnorm.formats.opening import open_document
-from histnorm.formats.passages import CHECKED
+from histnorm.formats.reasons import Reason
 from histnorm.normalizer.deciding import Policy
 from histnorm.normalizer.model import decide
 from tests.helpers.documents import choice, pairs_in, source, taught, tei, through
@@ -122,7 +122,13 @@ def test_a_document_that_is_already_in_the_format_keeps_its_markup(german):
 def test_what_the_editor_checked_is_marked(german, name, content, to, mark):
     document = open_document(source(name, content), FormatOptions(marks_checked=True))
     decided = (
-        (passage, [d._replace(reason=CHECKED, confidence=1) if d.changed else d for d in decisions])
+        (
+            passage,
+            [
+                d._replace(reason=Reason.CHECKED, confidence=1) if d.changed else d
+                for d in decisions
+            ],
+        )
         for passage, decisions in decide(german, document.passages(), Policy())
     )
     assert b"".join(export(document, decided, to)).decode().count(mark) == 1

@@ -15,7 +15,8 @@ from histnorm.formats import passages
 from histnorm.formats.base import FormatOptions
 from histnorm.formats.exports import OUTPUTS, export
 from histnorm.formats.opening import open_document
-from histnorm.formats.passages import MODEL, Decision
+from histnorm.formats.passages import Decision
+from histnorm.formats.reasons import Reason
 from histnorm.formats.tei import Tei
 from tests.helpers import documents as d
 from tests.helpers.documents import KINDS, choice, tei, through
@@ -100,7 +101,7 @@ def at_random(passage, chance):
         normalized = f"{letters[:cut]} {letters[cut:]}".strip()
         kept = any(segment.keep for segment, _, _ in passage.parts(start, end))
         if passage.start <= start < passage.stop and not kept:
-            yield Decision(start, end, original, normalized, 0.5, MODEL)
+            yield Decision(start, end, original, normalized, 0.5, Reason.MODEL)
 
 
 def written(name, content, seed=None, to="", kind=""):

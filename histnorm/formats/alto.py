@@ -19,7 +19,8 @@ from histnorm.formats.layout import (
     role_and_style,
 )
 from histnorm.formats.markup import Node
-from histnorm.formats.passages import FRAGMENT, Decided, Passage, Segment
+from histnorm.formats.passages import Decided, Passage, Segment
+from histnorm.formats.reasons import Reason
 from histnorm.formats.rewriting import Edit, edited
 from histnorm.formats.sharing import Span
 from histnorm.formats.structure import emphasis_in
@@ -143,7 +144,7 @@ class Alto(ScannedFormat):
             return []
         expansion = string.get("SUBS_CONTENT")
         if self.options.keep_abbreviations or not expansion:
-            return [Mark(0, len(text), {"keep": "abbreviation"})]
+            return [Mark(0, len(text), {"keep": Reason.ABBREVIATION})]
         return [Mark(0, len(text), {"text": expansion, "abbreviation": text})]
 
     def _emphasis(self, string: Node) -> frozenset[str]:
@@ -157,7 +158,7 @@ def _half_word(text: str, part: str) -> list[Mark]:
         return []
     half = text.split()[0 if part == "HypPart2" else -1]
     start = text.index(half) if part == "HypPart2" else text.rindex(half)
-    return [Mark(start, start + len(half), {"keep": FRAGMENT})]
+    return [Mark(start, start + len(half), {"keep": Reason.FRAGMENT})]
 
 
 def _page_number(block: Node) -> str:

@@ -10,14 +10,8 @@ from histnorm.data.pairs import Pair
 from histnorm.errors import HistnormError
 from histnorm.files import Source
 from histnorm.formats.base import Format, FormatOptions
-from histnorm.formats.passages import (
-    NORMALIZED,
-    OTHER_LANGUAGE,
-    Decided,
-    Decision,
-    Passage,
-    Segment,
-)
+from histnorm.formats.passages import OTHER_LANGUAGE, Decided, Decision, Passage, Segment
+from histnorm.formats.reasons import Reason
 from histnorm.formats.rewriting import by_segment, divide
 from histnorm.formats.sniffing import Root
 from histnorm.formats.structure import Location
@@ -154,7 +148,7 @@ class Conllu(Format):
         ):
             return Segment(form, lines, True, space, language)
         pair = form, self._given(*lines) or form
-        return Segment(form, lines, True, space, language, NORMALIZED, pair)
+        return Segment(form, lines, True, space, language, Reason.ALREADY_NORMALIZED, pair)
 
     def _given(self, token: Line, *parts: Line) -> str | None:
         given = [part.misc(self.options.key) for part in parts]

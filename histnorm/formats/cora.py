@@ -9,7 +9,8 @@ from histnorm.data.preprocessing import is_punctuation
 from histnorm.data.tokenizer import SENTENCE_END
 from histnorm.errors import HistnormError
 from histnorm.formats.markup import Node, TreeFormat
-from histnorm.formats.passages import NORMALIZED, OTHER_LANGUAGE, Decided, Passage, Segment
+from histnorm.formats.passages import OTHER_LANGUAGE, Decided, Passage, Segment
+from histnorm.formats.reasons import Reason
 from histnorm.formats.rewriting import Edit, by_segment
 from histnorm.formats.sharing import Span
 from histnorm.formats.sniffing import Root
@@ -49,7 +50,7 @@ class Cora(TreeFormat):
         """A word without a `norm` is not yet annotated, and is left out."""
         table = PairTable(self.source.name)
         for segment in map(self.as_chosen, self._segments()):
-            if segment.keep not in ("", NORMALIZED):
+            if segment.keep not in ("", Reason.ALREADY_NORMALIZED):
                 continue
             if is_punctuation(segment.text) and not segment.pair:
                 table.rows.append((0, Pair(segment.text, segment.text)))
@@ -85,7 +86,7 @@ class Cora(TreeFormat):
                 norm = mod.child("norm")
                 given = norm.get("tag") if norm else ""
                 pair = None if given in NO_VALUE else (text, given)
-                keep = NORMALIZED if given else ""
+                keep = Reason.ALREADY_NORMALIZED if given else ""
                 language = languages.get(number, "")
                 if text:
                     yield Segment(text, mod, True, " ", language, keep, pair, page=page, line=line)

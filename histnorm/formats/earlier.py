@@ -14,7 +14,8 @@ from histnorm.data.spelling import lookup_key, plain_letters
 from histnorm.data.tokenizer import Word
 from histnorm.data.word_alignment import align_tokens, atoms, phrase
 from histnorm.formats.markup import Node
-from histnorm.formats.passages import CARET, NORMALIZED, Decided, Decision, Passage, in_one_line
+from histnorm.formats.passages import CARET, Decided, Decision, Passage, in_one_line
+from histnorm.formats.reasons import Reason
 from histnorm.formats.rewriting import rewritten
 
 logger = logging.getLogger("histnorm")
@@ -89,7 +90,7 @@ class EarlierNormalizations:
             elif _fits(original, stored) or _fits(fresh, stored):
                 self._kept.append(f"'{stored}' for '{original}'")
                 if original and stored:
-                    yield Decision(start, end, original, stored, 1.0, NORMALIZED)
+                    yield Decision(start, end, original, stored, 1.0, Reason.ALREADY_NORMALIZED)
             else:
                 self._dropped.append(f"'{stored}' for '{original}'")
                 self.outdated |= elements

@@ -16,7 +16,8 @@ from histnorm.formats.html_marks import (
     read_short_content,
 )
 from histnorm.formats.languages import primary, tag_of
-from histnorm.formats.passages import EDITED, PRINTED_LINE_END, Segment, ends_in_open_word
+from histnorm.formats.passages import PRINTED_LINE_END, Segment, ends_in_open_word
+from histnorm.formats.reasons import Reason
 from histnorm.formats.selection import EndTag, Part, StartTag
 from histnorm.formats.structure import Anchor, Style, emphasis_in
 
@@ -26,8 +27,8 @@ INLINE = frozenset(
 )
 VOID = frozenset("area base br col embed hr img input link meta source track wbr".split())
 NOT_READ = frozenset("del math rp rt script select style svg template textarea title".split())
-KEPT = {"abbr": "abbreviation", "acronym": "abbreviation"} | dict.fromkeys(
-    ("code", "kbd", "samp", "var"), EDITED
+KEPT = {"abbr": Reason.ABBREVIATION, "acronym": Reason.ABBREVIATION} | dict.fromkeys(
+    ("code", "kbd", "samp", "var"), Reason.EDITORS_MARKUP
 )
 # The open elements that a start tag ends, if nothing but inline markup stands between.
 IMPLIED_ENDS = {
@@ -191,7 +192,9 @@ class HtmlText(HTMLParser):
             labels,
             is_read=parent.is_read and tag not in NOT_READ and not is_guess,
             language=language,
-            keep=EDITED if attributes.get("translate") == "no" else KEPT.get(tag, parent.keep),
+            keep=Reason.EDITORS_MARKUP
+            if attributes.get("translate") == "no"
+            else KEPT.get(tag, parent.keep),
             style=_style(tag, labels, attributes.get("style", ""), parent.style),
             keeps_lines=parent.keeps_lines or tag == "pre",
             in_word=parent.in_word or is_word,

@@ -8,6 +8,7 @@ from functools import cache
 
 from histnorm.data.spelling import plain_letters
 from histnorm.formats.passages import OTHER_LANGUAGE, Decided
+from histnorm.formats.reasons import Reason
 
 logger = logging.getLogger("histnorm")
 # The standard's codes for no language in particular, and those that corpora use for the same.
@@ -92,7 +93,7 @@ def watch_language_tags(decided: Iterable[Decided]) -> Iterator[Decided]:
     for passage, decisions in decided:
         words += len(decisions)
         if any(segment.language for segment in passage.segments):
-            kept = (decision for decision in decisions if decision.reason == "other language")
+            kept = (decision for decision in decisions if decision.reason == Reason.OTHER_LANGUAGE)
             tags.update(passage.segment_at(decision.start).language for decision in kept)
         yield passage, decisions
     del tags[""], tags[OTHER_LANGUAGE]

@@ -14,21 +14,15 @@ from histnorm.formats import structure
 from histnorm.formats.base import FormatOptions
 from histnorm.formats.earlier import EarlierNormalizations
 from histnorm.formats.markup import Node, TreeFormat
-from histnorm.formats.passages import (
-    PRINTED_LINE_END,
-    READ_ONLY,
-    Decided,
-    Passage,
-    Segment,
-    ends_in_open_word,
-)
+from histnorm.formats.passages import PRINTED_LINE_END, Decided, Passage, Segment, ends_in_open_word
+from histnorm.formats.reasons import READ_ONLY, Reason
 from histnorm.formats.rewriting import Edit, edited, edits_in
 from histnorm.formats.structure import Style
 from histnorm.formats.superscripts import with_carets
 
 LABEL = "normalized"  # of what we add
-DROP_CAPITAL = "drop capital"
-CATCHWORD = "catchword"
+DROP_CAPITAL = Reason.DROP_CAPITAL
+CATCHWORD = Reason.CATCHWORD
 ASIDE = "aside"
 # By the labels of PAGE, Transkribus and SegmOnto. The first that fits counts.
 ROLES = {

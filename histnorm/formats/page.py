@@ -24,6 +24,7 @@ from histnorm.formats.layout import (
 )
 from histnorm.formats.markup import Node
 from histnorm.formats.passages import Decided, Passage, Segment
+from histnorm.formats.reasons import Reason
 from histnorm.formats.rewriting import Edit, edited
 from histnorm.formats.sharing import Span, divide_among_words
 from histnorm.formats.structure import Style, emphasis_in
@@ -274,7 +275,7 @@ def _custom_marks(line: Node, whole: Segment, expands: bool) -> Iterator[Mark]:
             expanded_to = end
             yield Mark(start, end, {"text": expansion, "abbreviation": whole.text[start:end]})
         else:
-            yield Mark(start, end, {"keep": "abbreviation"})
+            yield Mark(start, end, {"keep": Reason.ABBREVIATION})
 
 
 def _box(line: Node) -> Box | None:

@@ -10,26 +10,12 @@ from unicodedata import normalize
 
 from histnorm.data.spelling import LINE_END
 from histnorm.data.tokenizer import BREAK, OPEN_WORD
+from histnorm.formats.reasons import BY_MODEL, UNJUDGED, Reason
 from histnorm.formats.structure import PROSE, Anchor, Style
 
 WINDOW = 100_000  # characters; a longer passage is handed over in pieces that overlap
 MARGIN = 3_000  # characters on either side of such a piece: more than any system's context
 OTHER_LANGUAGE = "mis"  # ISO 639's code for a language that has none
-
-# Reasons of a decision
-MODEL = "model"
-UNSURE = "below threshold"
-IDENTITY = "identity"
-EXPANDED = "abbreviation expanded"
-CHECKED = "checked"  # a person decided
-NO_WORD = "no word"  # a format's own token has only marks
-# Reasons that a reader gives to keep a word
-NORMALIZED = "already normalized"
-EDITED = "editor's markup"
-FRAGMENT = "fragment"
-SKIPPED = "skipped"  # by --skip
-NOT_CHOSEN = "not chosen"  # by --only
-READ_ONLY = (NORMALIZED, EDITED, SKIPPED, NOT_CHOSEN)  # nothing is written to such a word
 
 CARET = "^"  # readers put it before a word's superscript letters: y^e
 COLON_AT_LINE_END = re.compile(rf":[ \t]*(?:\r\n?|\n|{LINE_END}[ {LINE_END}]*)[ \t]*")
@@ -212,17 +198,16 @@ class Decision(NamedTuple):
     @property
     def by_model(self) -> bool:
         """Neither an exception nor protected."""
-        return self.reason in (MODEL, UNSURE, IDENTITY, EXPANDED)
+        return self.reason in BY_MODEL
 
     @property
     def checked(self) -> bool:
-        return self.reason == CHECKED
+        return self.reason == Reason.CHECKED
 
     @property
     def is_a_reading(self) -> bool:
         """Whether a format that gives every token a normalization should give this one."""
-        unread = (FRAGMENT, IDENTITY, NO_WORD, "other language", "catchword", "damaged")
-        return self.changed or self.reason not in (*READ_ONLY, *unread)
+        return self.changed or self.reason not in UNJUDGED
 
 
 Decided = tuple[Passage, list[Decision]]

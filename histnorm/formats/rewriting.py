@@ -4,16 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from histnorm.formats.passages import (
-    CARET,
-    NO_WORD,
-    Decided,
-    Decision,
-    Passage,
-    Segment,
-    Whole,
-    in_one_line,
-)
+from histnorm.formats.passages import CARET, Decided, Decision, Passage, Segment, Whole, in_one_line
+from histnorm.formats.reasons import Reason
 from histnorm.formats.sharing import Edit, Span, Writable, divide, shared_out
 from histnorm.formats.structure import SUPERSCRIPT
 
@@ -140,7 +132,7 @@ def widened(passage: Passage, decisions: list[Decision], spans: list[Span]) -> l
             continue
         original = in_one_line(passage.text[start:end])
         normalized = in_one_line(rewritten(passage.text, own, start, end))
-        unjudged = Decision(start, end, original, normalized, 1.0, NO_WORD)
+        unjudged = Decision(start, end, original, normalized, 1.0, Reason.NO_WORD)
         weakest = min([d for d in own if d.changed] or own, key=_sureness, default=unjudged)
         only_expanded = weakest.only_expanded and all(d.only_expanded for d in own if d.changed)
         joined.append(
@@ -217,7 +209,7 @@ def _as_one(passage: Passage, segment: Segment, start: int, own: list[Decision])
         return own[0]
     end = start + len(segment.text)
     if not own:
-        return Decision(start, end, segment.text, segment.text, 1.0, NO_WORD)
+        return Decision(start, end, segment.text, segment.text, 1.0, Reason.NO_WORD)
     weakest = min(own, key=_sureness)
     others = []
     for word, confidence in weakest.alternatives:
@@ -244,7 +236,7 @@ def _collect(
     original = whole.segment.text
     if part.offset + len(part.text) < len(original):
         return None
-    unjudged = Decision(origin, end, original, "".join(whole.texts), 1.0, NO_WORD)
+    unjudged = Decision(origin, end, original, "".join(whole.texts), 1.0, Reason.NO_WORD)
     if not whole.weakest:
         return unjudged
     return unjudged._replace(confidence=whole.weakest.confidence, reason=whole.weakest.reason)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from histnorm.errors import HistnormError
-from histnorm.formats.passages import NOT_CHOSEN, SKIPPED
+from histnorm.formats.reasons import Reason
 from histnorm.formats.sharing import Span
 
 # Names match whatever their namespace, so tei|note and [xml:lang] lose their prefixes.
@@ -48,8 +48,8 @@ class Selection:
     def reason_to_keep(self, start: int, end: int) -> str:
         """Why these characters of the file are to be left alone, or ""."""
         if self._chosen is not None and not _overlaps(self._chosen, start, end):
-            return NOT_CHOSEN
-        return SKIPPED if _overlaps(self._skipped, start, end) else ""
+            return Reason.NOT_CHOSEN
+        return Reason.SKIPPED if _overlaps(self._skipped, start, end) else ""
 
 
 def compile_selector(selector: str, option: str) -> Any:

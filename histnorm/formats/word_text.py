@@ -7,7 +7,8 @@ from histnorm.data.spelling import GAP, LINE_END, RAISED
 from histnorm.formats import structure
 from histnorm.formats.languages import primary
 from histnorm.formats.markup import Markup, Node
-from histnorm.formats.passages import EDITED, Segment
+from histnorm.formats.passages import Segment
+from histnorm.formats.reasons import Reason
 from histnorm.formats.structure import Anchor, Style
 
 # What else a run can hold, as text. The last two do not count as characters of their paragraph.
@@ -69,7 +70,9 @@ class WordText:
             is_raised = values.get("vertAlign") == "superscript"
             # Word sets a proofing language unasked, so only Latin counts as a mark.
             language = "la" if primary(values.get("lang", "")) == "la" else ""
-            keep = EDITED * any(node.name in ("ins", "moveTo") for node in run.lineage())
+            keep = Reason.EDITORS_MARKUP * any(
+                node.name in ("ins", "moveTo") for node in run.lineage()
+            )
             for node in run.children:
                 if node.name == "lastRenderedPageBreak" and self._page:
                     self._page += 1

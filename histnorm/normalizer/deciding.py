@@ -8,14 +8,13 @@ from typing import NamedTuple
 from histnorm.data.arguments import require, require_count, require_share, strings
 from histnorm.data.spelling import REMEMBERED_WORDS, plain_letters
 from histnorm.data.tokenizer import Word
-from histnorm.formats.passages import EXPANDED, IDENTITY, MODEL, UNSURE, Decision
+from histnorm.formats.passages import Decision
+from histnorm.formats.reasons import Reason
 from histnorm.formats.rewriting import spaced
 from histnorm.normalizer.protection import ABBREVIATION, Guard
 from histnorm.normalizer.word_forms import WordForms
 from histnorm.systems.base import Ranking
 from histnorm.systems.text import Cue
-
-NAME = "name"
 
 
 @dataclass(frozen=True)
@@ -61,38 +60,38 @@ class Decider:
     def __init__(self, word_forms: WordForms, policy: Policy) -> None:
         self._abbreviations = word_forms.abbreviations
         self._policy = policy
-        self._reason = MODEL if word_forms.changes_words else IDENTITY
+        self._reason = Reason.MODEL if word_forms.changes_words else Reason.IDENTITY
         self._write = lru_cache(REMEMBERED_WORDS)(word_forms.write)
 
     def decide(self, text: str, question: Question, ranking: Ranking, kept: Cue | None) -> Decision:
         """`kept` is the cue for which the system leaves the word alone, if there is one."""
         start, end, letters = question.word
         form = question.type.form
-        reason = self._reason
+        reason: str = self._reason
         if question.guard or question.type.unexplained:
             ranking, reason = self._admit(question, ranking)
         best, confidence = ranking[0] if ranking else (form, 0.0)
         if kept == Cue.CAPITAL:
-            reason = NAME
+            reason = Reason.NAME
         elif kept:
             reason = (question.guard or ABBREVIATION).reason
             return Decision(start, end, letters, letters, confidence, reason)
         is_expansion = question.type.has_sign and self._abbreviations.is_expansion(form, best)
         if is_expansion and self._policy.keep_abbreviations:
-            return Decision(start, end, letters, letters, 1.0, ABBREVIATION.reason)
+            return Decision(start, end, letters, letters, 1.0, Reason.ABBREVIATION)
         normalized = letters
         if confidence and confidence >= self._policy.threshold:
             normalized = self._write(letters, best)
         elif best != form:
-            reason = UNSURE
+            reason = Reason.BELOW_THRESHOLD
             confidence = dict(ranking).get(form, 0.0)
         if best != form and normalized != letters:
             normalized = spaced(text, end, normalized)
-            reason = EXPANDED if is_expansion else MODEL
+            reason = Reason.EXPANDED if is_expansion else Reason.MODEL
         others = (
             self._alternatives(letters, normalized, ranking) if self._policy.alternatives else ()
         )
-        only_expanded = reason == EXPANDED and self._abbreviations.only_expands(form, best)
+        only_expanded = reason == Reason.EXPANDED and self._abbreviations.only_expands(form, best)
         return Decision(start, end, letters, normalized, confidence, reason, others, only_expanded)
 
     def _admit(self, question: Question, ranking: Ranking) -> tuple[Ranking, str]:

@@ -122,7 +122,7 @@ class Normalizer:
                 token = Token(
                     text[start:end], d.normalized, start, end, d.confidence, d.alternatives
                 )
-                token.reason = d.reason
+                token.reason = str(d.reason)
                 found.append(token)
         return found
 

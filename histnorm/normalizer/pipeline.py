@@ -16,7 +16,8 @@ from histnorm.data.pairs import MAX_TOKEN_LENGTH
 from histnorm.data.spelling import REMEMBERED_WORDS
 from histnorm.data.tokenizer import Word
 from histnorm.formats.languages import is_other_language
-from histnorm.formats.passages import IDENTITY, MODEL, Decided, Decision, Passage
+from histnorm.formats.passages import Decided, Decision, Passage
+from histnorm.formats.reasons import Reason
 from histnorm.formats.rewriting import spaced
 from histnorm.normalizer.cues import find_cues
 from histnorm.normalizer.deciding import Decider, Policy, Question, WordType
@@ -27,9 +28,9 @@ from histnorm.normalizer.word_forms import WordForms
 from histnorm.systems.text import Cue, Join, Scores, Text
 
 BATCH = 20_000  # words and segments that go to the system at once; it changes no answer
-OTHER_LANGUAGE = Guard("other language")
-UNLESS_CHANGED = ("abbreviation", "number")  # marks of a reader's that the pairs may overrule
-YIELDING = (*UNLESS_CHANGED, OTHER_LANGUAGE.reason)  # and those that an exception may
+OTHER_LANGUAGE = Guard(Reason.OTHER_LANGUAGE)
+UNLESS_CHANGED = (Reason.ABBREVIATION, Reason.NUMBER)  # a reader's marks that pairs overrule
+YIELDING = (*UNLESS_CHANGED, Reason.OTHER_LANGUAGE)  # and those that an exception may
 logger = logging.getLogger("histnorm")
 
 
@@ -87,7 +88,7 @@ class Pipeline:
             places = self._add_questions(passage, items, batch.text)
             self._propose_joins(passage, words, places, batch)
             batch.passages.append((passage, items))
-        self._reason_counts[MODEL] += len(batch.text.words)
+        self._reason_counts[Reason.MODEL] += len(batch.text.words)
         self.first_words = self.first_words or Counter(batch.text.words)
         return batch
 
@@ -121,12 +122,12 @@ class Pipeline:
             mark = self._mark_on(word, word_type, passage, marks) if marks else None
             if word_type.exception is not None and (not mark or mark.reason in YIELDING):
                 normalized = spaced(text, word.end, word_type.exception)
-                items.append(Decision(*word, normalized, 1.0, "exception"))
+                items.append(Decision(*word, normalized, 1.0, Reason.EXCEPTION))
                 continue
             guard = mark or self._guard(text, word, word_type)
             if guard and guard.allows is Allows.NOTHING:
                 self._reason_counts[guard.reason] += 1
-                reason = guard.reason if mark or self.word_forms.changes_words else IDENTITY
+                reason = guard.reason if mark or self.word_forms.changes_words else Reason.IDENTITY
                 items.append(Decision(*word, word.text, float(guard is not TOO_LONG), reason))
             else:
                 items.append(Question(word, word_type, guard))
@@ -266,7 +267,7 @@ class Pipeline:
                 f"are in another script than the model's, whose words are all {scripts}",
             ),
         ):
-            if counts[guard.reason] > counts[MODEL]:
+            if counts[guard.reason] > counts[Reason.MODEL]:
                 logger.warning(f"most words were left unchanged, as they {cause}")
 
 

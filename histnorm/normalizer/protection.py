@@ -18,6 +18,7 @@ from histnorm.data.tokenizer import (
     Word,
     any_of,
 )
+from histnorm.formats.reasons import Reason
 from histnorm.normalizer import shapes
 from histnorm.normalizer.case_transfer import BRACKET
 from histnorm.normalizer.vocabulary import TrainingVocabulary, script
@@ -72,17 +73,17 @@ class Guard(NamedTuple):
         return old[-1:] == new[-1:]
 
 
-ABBREVIATION = Guard("abbreviation")
-LIKE_ABBREVIATION = Guard("abbreviation", Allows.ANYTHING)
-NUMERAL = Guard("numeral")
-LIKE_NUMERAL = Guard("numeral", Allows.ANYTHING)
-DAMAGED = Guard("damaged")
-OTHER_SCRIPT = Guard("other script")
-OPEN_START = Guard("fragment", Allows.SAME_START)
-OPEN_END = Guard("fragment", Allows.SAME_END)
-FIRST_PART = Guard("fragment", Allows.NO_MORE_LETTERS)  # of a compound: Erd- is not Erde-
-TOO_LONG = Guard("too long")
-PIECE = Guard("fragment", Allows.PLAIN_LETTERS)
+ABBREVIATION = Guard(Reason.ABBREVIATION)
+LIKE_ABBREVIATION = Guard(Reason.ABBREVIATION, Allows.ANYTHING)
+NUMERAL = Guard(Reason.NUMERAL)
+LIKE_NUMERAL = Guard(Reason.NUMERAL, Allows.ANYTHING)
+DAMAGED = Guard(Reason.DAMAGED)
+OTHER_SCRIPT = Guard(Reason.OTHER_SCRIPT)
+OPEN_START = Guard(Reason.FRAGMENT, Allows.SAME_START)
+OPEN_END = Guard(Reason.FRAGMENT, Allows.SAME_END)
+FIRST_PART = Guard(Reason.FRAGMENT, Allows.NO_MORE_LETTERS)  # of a compound: Erd- is not Erde-
+TOO_LONG = Guard(Reason.TOO_LONG)
+PIECE = Guard(Reason.FRAGMENT, Allows.PLAIN_LETTERS)
 
 
 class Protection:
@@ -106,11 +107,11 @@ class Protection:
         if key in self._irregular and (letters or key in self._changed):
             return None
         if ADDRESS.fullmatch(word):
-            return Guard("address")
+            return Guard(Reason.ADDRESS)
         if has_sign and not letters:
             return None
         if any(map(str.isdecimal, word)) or not letters:
-            return Guard("number")
+            return Guard(Reason.NUMBER)
         if not any(c.isalpha() and script(c) in self._scripts for c in word):
             return OTHER_SCRIPT
         if len(word) > MAX_TOKEN_LENGTH:
@@ -134,9 +135,9 @@ class Protection:
         if LOST_BEFORE.match(text, start) or LOST_AFTER.match(text, end):
             return DAMAGED
         if CATCHWORD_AHEAD.match(text, start):
-            return Guard("catchword")
+            return Guard(Reason.CATCHWORD)
         if EDITORS_REMARK.match(text, start):
-            return Guard("editor's remark")
+            return Guard(Reason.EDITORS_REMARK)
         if AFTER_DROP_CAPITAL.match(text, start) and not self.was_changed(letters):
             return PIECE
         if not letters[-1].isalpha() and self._key_of(letters) in self._irregular:

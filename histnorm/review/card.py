@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from histnorm.formats.reasons import Reason
 from histnorm.review.readings import Readings, readings_of
 from histnorm.review.resolution import Claim, Resolution, without_overlap
 from histnorm.review.session import Session
@@ -114,4 +115,4 @@ def _reason(session: Session, span: Span, resolution: Resolution | None) -> str:
         scope = "this place" if annotation.position else "all places"
         return f"decided for {scope} by {annotation.author.name}"
     reason = session.suggestions.reason(span.first)
-    return "suggested by the model" if reason == "model" else f"left alone: {reason}"
+    return "suggested by the model" if reason == Reason.MODEL else f"left alone: {reason}"

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from histnorm.errors import HistnormError
 from histnorm.formats import exports
 from histnorm.formats.base import Format
-from histnorm.formats.passages import CHECKED, Decided, Decision, Passage
+from histnorm.formats.passages import Decided, Decision, Passage
+from histnorm.formats.reasons import Reason
 from histnorm.formats.rewriting import spaced
 from histnorm.formats.spreadsheets import write_rows
 from histnorm.normalizer.folders import PROJECT_EXPORT, with_suffix
@@ -17,7 +18,7 @@ from histnorm.review.inputs import Input
 from histnorm.review.service import ReviewService
 from histnorm.review.session import Session
 from histnorm.review.sheet import ReviewSheet
-from histnorm.review.text import UNTAUGHT, own_text
+from histnorm.review.text import own_text
 from histnorm.review.training_pairs import training_sentences
 
 FILES = {"pairs": "pairs.tsv", "sheet": "sheet.xlsx", "model": "model.histnorm"}
@@ -109,7 +110,10 @@ def _decided(session: Session, name: str, source: Format) -> Iterator[Decided]:
             for word in words
             if session.index.firsts[word] == word
         )
-        yield passage, [decision for decision in decisions if decision.reason != UNTAUGHT]
+        yield (
+            passage,
+            [decision for decision in decisions if decision.reason != Reason.UNTAUGHT_SIGN],
+        )
         offset += len(content)
     if offset != document.end:
         raise has_changed
@@ -122,13 +126,13 @@ def _decision(session: Session, word: int, passage: Passage, shift: int) -> Deci
     end = int(session.text.ends[span.stop - 1]) + shift
     original = session.text.original(*span)
     answer = session.index.answer(word)
-    decision = Decision(start, end, original, answer or original, 1.0, CHECKED)
+    decision = Decision(start, end, original, answer or original, 1.0, Reason.CHECKED)
     if answer is None:
         decision = session.suggestions.decision(word, decision)
     elif answer == session.suggestions.best(word):
         decision = decision._replace(only_expanded=bool(session.suggestions.only_expanded[word]))
     if answer is not None and session.index.disputed[word]:
-        decision = decision._replace(confidence=0.5, reason="conflict")
+        decision = decision._replace(confidence=0.5, reason=Reason.CONFLICT)
     if decision.changed:
         return decision._replace(normalized=spaced(passage.text, end, decision.normalized))
     return decision

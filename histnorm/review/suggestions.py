@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from histnorm.formats.passages import Decided, Decision
-from histnorm.review.text import UNTAUGHT, ReviewText, StringTable, own_text
+from histnorm.formats.reasons import Reason
+from histnorm.review.text import ReviewText, StringTable, own_text
 
 CANDIDATES = 5
 DOUBT_LEVELS = (0.5, 0.8)  # of confidence, below which a word is shaded more and less
@@ -31,7 +32,7 @@ class Suggestions:
             decision = by_offsets.get(offsets)
             if not decision:
                 original = text.original(word)
-                untaught = Decision(*offsets, original, original, 0.0, UNTAUGHT)
+                untaught = Decision(*offsets, original, original, 0.0, Reason.UNTAUGHT_SIGN)
                 decision = first.decision(word, untaught) if first else untaught
             ranked = [(decision.normalized.rstrip(), decision.confidence), *decision.alternatives]
             for rank, (candidate, confidence) in enumerate(ranked[:CANDIDATES]):

@@ -14,12 +14,12 @@ import numpy as np
 
 from histnorm.data.spelling import APOSTROPHES, HYPHENS, JOIN, WORD_END, system_form
 from histnorm.data.tokenizer import PLAIN, SENTENCE_END
-from histnorm.formats.passages import READ_ONLY, Decided, Decision, Passage
+from histnorm.formats.passages import Decided, Decision, Passage
+from histnorm.formats.reasons import READ_ONLY, Reason
 from histnorm.formats.structure import Anchor, Style
 from histnorm.review.annotations import Position
 
 PARAGRAPH = "\u2029"
-UNTAUGHT = "untaught sign"
 SIGN = re.compile(r"(?<!\w)[&⁊](?!\w)")  # words to an editor, even if not to the model
 JOINT = re.compile(rf"[^\S{PARAGRAPH}]*[{re.escape(HYPHENS + APOSTROPHES)}]?[^\S{PARAGRAPH}]*")
 BLANKS = JOIN + WORD_END + "".join(filter(str.isspace, map(chr, range(0x3001))))
@@ -259,7 +259,7 @@ class ReviewText:
         touched = passage.touched(decision.start, decision.end)
         segments = passage.segments[touched.start : touched.stop]
         lock = next((segment.keep for segment in segments if segment.keep in READ_ONLY), "")
-        is_free = decision.by_model or decision.reason == UNTAUGHT
+        is_free = decision.by_model or decision.reason == Reason.UNTAUGHT_SIGN
         key = system_form(decision.original), lock or ("" if is_free else decision.reason)
         given = segments[0].pair
         if lock and given and given[0] == decision.original:
@@ -284,7 +284,7 @@ def _with_signs(passage: Passage, decisions: list[Decision]) -> Iterator[Decisio
         stop = decision.start if decision else passage.stop
         for sign in SIGN.finditer(passage.text, at, stop + 1):
             if sign.end() <= stop:
-                yield Decision(*sign.span(), sign[0], sign[0], 0.0, UNTAUGHT)
+                yield Decision(*sign.span(), sign[0], sign[0], 0.0, Reason.UNTAUGHT_SIGN)
         if decision:
             yield decision
             at = decision.end

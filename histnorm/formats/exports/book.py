@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from html import escape
 
 from histnorm.formats.exports.sentences import Sentence, Token
-from histnorm.formats.passages import NOT_CHOSEN, Passage, Segment
+from histnorm.formats.passages import Passage, Segment
+from histnorm.formats.reasons import Reason
 from histnorm.formats.structure import FORME_WORK, SUPERSCRIPT, Anchor, Style
 
 Tags = tuple[str, str]  # what comes before something, and what after
@@ -183,5 +184,5 @@ def _anchors_in(passage: Passage) -> list[tuple[int, Anchor]]:
     return [
         (passage.starts[index], segment.anchor)
         for index, segment in enumerate(passage.segments)
-        if segment.anchor and index in passage.own and segment.keep != NOT_CHOSEN
+        if segment.anchor and index in passage.own and segment.keep != Reason.NOT_CHOSEN
     ]

@@ -11,8 +11,9 @@ from histnorm.formats import structure
 from histnorm.formats.base import Format
 from histnorm.formats.exports.book import Book, Tags
 from histnorm.formats.exports.plain import as_xml
-from histnorm.formats.exports.sentences import PUNCTUATION, Sentence, Token
-from histnorm.formats.passages import UNSURE, Segment
+from histnorm.formats.exports.sentences import Sentence, Token
+from histnorm.formats.passages import Segment
+from histnorm.formats.reasons import Reason
 from histnorm.formats.structure import Anchor, Style
 from histnorm.version import __version__
 
@@ -62,9 +63,9 @@ class HtmlBook(Book):
     def _word(self, token: Token) -> str:
         decision = token.decision
         changed = decision.changed
-        self.words += decision.reason != PUNCTUATION
+        self.words += decision.reason != Reason.PUNCTUATION
         self.changes += changed
-        is_unsure = decision.confidence < DOUBTFUL or decision.reason == UNSURE
+        is_unsure = decision.confidence < DOUBTFUL or decision.reason == Reason.BELOW_THRESHOLD
         mark = "checked" if decision.checked else "doubtful" * (is_unsure and decision.by_model)
         content = self.original(token)
         if not (mark or changed):

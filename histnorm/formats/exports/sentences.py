@@ -7,28 +7,19 @@ from itertools import chain
 from typing import NamedTuple
 
 from histnorm.data.spelling import GAP, INVISIBLE, JOIN, WORD_END
-from histnorm.formats.passages import (
-    CARET,
-    EXPANDED,
-    NO_WORD,
-    NORMALIZED,
-    NOT_CHOSEN,
-    Decided,
-    Decision,
-    Passage,
-)
+from histnorm.formats.passages import CARET, Decided, Decision, Passage
+from histnorm.formats.reasons import Reason
 from histnorm.formats.rewriting import by_token, widened, within_tokens
 from histnorm.formats.sharing import Span
 from histnorm.formats.superscripts import raised_spans
 
-PUNCTUATION = "punctuation"
 LONGEST_SENTENCE = 1000  # tokens; a text without full stops must not be held whole
 UNSEEN = JOIN + INVISIBLE + WORD_END
 BETWEEN_WORDS = re.compile(rf"\s[\s{UNSEEN}]*|(?P<mark>[^\s{UNSEEN}])(?P=mark)*")
 NEWLINE = re.compile(r"\r\n|[\r\n\f]")
 FINAL = ".!?"
 CLINGING = ".,;:!?)]"
-NO_SENTENCE_END = ("abbreviation", "numeral", "number")  # reasons of a word before a full stop
+NO_SENTENCE_END = (Reason.ABBREVIATION, Reason.NUMERAL, Reason.NUMBER)  # before a full stop
 SHOWN_GAP = "[…]"
 SHOWN = str.maketrans({GAP: SHOWN_GAP, JOIN: None})
 
@@ -88,7 +79,7 @@ def _items(decided: Iterable[Decided]) -> Iterator[Item]:
         decisions = _with_own_tokens(passage, decisions)
         decisions = _with_abbreviations(passage, _with_given(passage, decisions))
         items = _items_of(passage, decisions, passage.start + ahead)
-        if any(segment.keep == NOT_CHOSEN for segment in passage.segments):
+        if any(segment.keep == Reason.NOT_CHOSEN for segment in passage.segments):
             items = (" " if _is_left_out(item) else item for item in items)
         yield from items
         ahead = max(0, decisions[-1].end - passage.stop) if decisions else 0
@@ -131,16 +122,18 @@ def _is_left_out(item: Item) -> bool:
         return False
     parts = item.passage.parts(item.decision.start, item.decision.end)
     placed = [segment for segment, _, _ in parts if segment.place is not None]
-    return all(segment.keep == NOT_CHOSEN for segment in placed)
+    return all(segment.keep == Reason.NOT_CHOSEN for segment in placed)
 
 
 def _between(passage: Passage, start: int, stop: int) -> Iterator[Item]:
     """The spaces and marks before a word."""
     for found in BETWEEN_WORDS.finditer(passage.text, start, stop):
         if found["mark"] == GAP:
-            yield Token(Decision(*found.span(), SHOWN_GAP, SHOWN_GAP, 1.0, "damaged"), passage)
+            yield Token(Decision(*found.span(), SHOWN_GAP, SHOWN_GAP, 1.0, Reason.DAMAGED), passage)
         elif found["mark"]:
-            yield Token(Decision(*found.span(), found[0], found[0], 1.0, PUNCTUATION), passage)
+            yield Token(
+                Decision(*found.span(), found[0], found[0], 1.0, Reason.PUNCTUATION), passage
+            )
         elif not _is_false_space(passage, *found.span()):
             line_ends = len(NEWLINE.findall(found[0]))
             yield None if line_ends > 1 else "\n" if line_ends else " "
@@ -170,7 +163,9 @@ def _with_own_tokens(passage: Passage, decisions: list[Decision]) -> list[Decisi
         return decisions
     decisions = within_tokens(passage, decisions)
     tokens = [
-        decision._replace(reason=PUNCTUATION) if decision.reason == NO_WORD else decision
+        decision._replace(reason=Reason.PUNCTUATION)
+        if decision.reason == Reason.NO_WORD
+        else decision
         for segment, decision in by_token(passage, decisions)
         if segment.text
     ]
@@ -202,7 +197,7 @@ def _with_given(passage: Passage, decisions: list[Decision]) -> list[Decision]:
 
 
 def _given(passage: Passage, start: int, end: int) -> Decision:
-    return Decision(start, end, *passage.sides(start, end), 1.0, NORMALIZED)
+    return Decision(start, end, *passage.sides(start, end), 1.0, Reason.ALREADY_NORMALIZED)
 
 
 def _with_abbreviations(passage: Passage, decisions: list[Decision]) -> list[Decision]:
@@ -216,7 +211,7 @@ def _with_abbreviations(passage: Passage, decisions: list[Decision]) -> list[Dec
             is_only_expanded = not (decision.changed or decision.checked)
             decision = decision._replace(
                 original=passage.as_written(decision.start, decision.end),
-                reason=EXPANDED if is_only_expanded else decision.reason,
+                reason=Reason.EXPANDED if is_only_expanded else decision.reason,
                 only_expanded=is_only_expanded or decision.only_expanded,
             )
         restored.append(decision)
@@ -229,7 +224,7 @@ def _ends_sentence(tokens: list[Token], word: str) -> bool:
         return False
     marks = ""
     for token in reversed(tokens):
-        if token.decision.reason != PUNCTUATION:
+        if token.decision.reason != Reason.PUNCTUATION:
             if marks.startswith(".") and token.decision.reason in NO_SENTENCE_END:
                 return False
             break

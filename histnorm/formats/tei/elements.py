@@ -1,6 +1,7 @@
 """What TEI's elements mean for a reader of the text. Any other element ends the passage."""
 
 from histnorm.formats import structure
+from histnorm.formats.reasons import Reason
 
 NAMESPACE = "http://www.tei-c.org/ns/1.0"
 
@@ -55,7 +56,7 @@ SILENT = _names(
 BOUND_TO_PARENT = _names("lacunaEnd lacunaStart rt wit witEnd witStart")
 # Something stands here that cannot be read. A word that touches one is left alone.
 OPAQUE = _names("binaryObject egXML ellipsis formula gap math mei oRef oVar pRef pVar svg")
-PROTECTED = {"abbr": "abbreviation", "num": "number"}
+PROTECTED = {"abbr": Reason.ABBREVIATION, "num": Reason.NUMBER}
 
 # Menota gives a word at several levels, with or without a choice around them.
 LEVELS = _names("me:dipl me:facs me:norm me:pal")

@@ -9,7 +9,8 @@ import regex
 from histnorm.data.spelling import GAP, JOIN, LINE_END
 from histnorm.data.tokenizer import BREAK, OPEN_WORD, PLAIN
 from histnorm.formats.markup import Event
-from histnorm.formats.passages import EDITED, FRAGMENT, NORMALIZED, Segment, in_one_line
+from histnorm.formats.passages import Segment, in_one_line
+from histnorm.formats.reasons import Reason
 from histnorm.formats.structure import Anchor, Style
 from histnorm.formats.superscripts import caret_between
 from histnorm.formats.tei.elements import VARIANTS
@@ -146,7 +147,7 @@ class Flow:
         """All that was read so far, and then its sides. Only now are their neighbours known."""
         for index, segment in enumerate(self.segments):
             if segment and segment.place.is_letter and not any(self._in_word(index, index + 1)):
-                segment = segment._replace(keep=segment.keep or EDITED)
+                segment = segment._replace(keep=segment.keep or Reason.EDITORS_MARKUP)
             yield segment
         yield None
         for side in self.sides:
@@ -172,9 +173,9 @@ class Flow:
         keep = ""
         left = right = False
         if side.in_word:
-            keep = FRAGMENT
+            keep = Reason.FRAGMENT
         elif element.name == "fw":
-            keep = "catchword" if self._is_half_word(side) else ""
+            keep = Reason.CATCHWORD if self._is_half_word(side) else ""
         elif element.name in VARIANTS:
             left, right = self._in_word(side.before, side.after)
         segments = list(element.flow.drain())
@@ -220,11 +221,11 @@ def _as_one(previous: Segment, token: Segment) -> Segment:
     pair = (old, new) if previous.pair or token.pair else None
     whole = tags[0][0].attribute("part") in ("I", "N", None)
     whole &= tags[-1][0].attribute("part") in ("F", "N", None)
-    keep = NORMALIZED if pair else "" if whole else FRAGMENT
+    keep = Reason.ALREADY_NORMALIZED if pair else "" if whole else Reason.FRAGMENT
     return previous._replace(
         text=unbroken(previous.text, token.text),
         place=previous.place._replace(end=token.place.end, tags=tags),
-        keep=EDITED if token.keep == EDITED else keep,
+        keep=Reason.EDITORS_MARKUP if token.keep == Reason.EDITORS_MARKUP else keep,
         pair=pair,
         abbreviation="",
         raised=previous.raised + token.raised,

@@ -7,11 +7,13 @@ from histnorm.data.spelling import GAP
 from histnorm.data.tokenizer import SENTENCE_END
 from histnorm.data.word_alignment import WHOLE_WORDS, align_words
 from histnorm.formats.languages import is_other_language
-from histnorm.formats.passages import NORMALIZED, Passage
+from histnorm.formats.passages import Passage
+from histnorm.formats.reasons import Reason
 from histnorm.formats.rewriting import merged_spans
 from histnorm.formats.sharing import Span
 
-USABLE = ("", NORMALIZED, "abbreviation", "number")  # of the reasons to keep a word
+# Of the reasons to keep a word, those that leave it usable for training.
+USABLE = ("", Reason.ALREADY_NORMALIZED, Reason.ABBREVIATION, Reason.NUMBER)
 
 
 def sentences_of(passages: Iterable[Passage]) -> list[Sentence]:

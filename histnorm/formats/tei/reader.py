@@ -8,7 +8,8 @@ from histnorm.data.spelling import GAP, HYPHENS, JOIN, LAYOUT, LINE_END, RAISED,
 from histnorm.formats.base import FormatOptions
 from histnorm.formats.languages import tag_of
 from histnorm.formats.markup import Event, Markup
-from histnorm.formats.passages import CARET, EDITED, MARGIN, OTHER_LANGUAGE, SKIPPED, Segment
+from histnorm.formats.passages import CARET, MARGIN, OTHER_LANGUAGE, Segment
+from histnorm.formats.reasons import Reason
 from histnorm.formats.selection import Selection
 from histnorm.formats.structure import SUPERSCRIPT, Anchor
 from histnorm.formats.tei import elements as tei
@@ -242,8 +243,12 @@ class Reader:
         is_normalized = name == "mtok" and element.opening.attribute("nform") is not None
         is_editors = name == "listWit" or (is_note and _is_editors(element.opening))
         if is_verbatim or is_normalized or is_editors:
-            element.keep = EDITED
-        elif name in tei.PROTECTED and parent.name != "expan" and parent.keep != EDITED:
+            element.keep = Reason.EDITORS_MARKUP
+        elif (
+            name in tei.PROTECTED
+            and parent.name != "expan"
+            and parent.keep != Reason.EDITORS_MARKUP
+        ):
             element.keep = tei.PROTECTED[name]
 
     def _set_language(self, element: Element) -> None:
@@ -298,7 +303,7 @@ class Reader:
             self.selection.reason_to_keep(element.opening.start, element.opening.end)
             for element in (reading, app)
         )
-        return not own or own == outer == SKIPPED
+        return not own or own == outer == Reason.SKIPPED
 
     def _begin_side(self, element: Element, parent: Element) -> None:
         flow = element.flow

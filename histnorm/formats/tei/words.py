@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from histnorm.data.spelling import GAP
 from histnorm.data.word_alignment import align_tokens, atoms, phrase
-from histnorm.formats.passages import CARET, EDITED, FRAGMENT, NORMALIZED, Segment
+from histnorm.formats.passages import CARET, Segment
+from histnorm.formats.reasons import Reason
 from histnorm.formats.tei import elements as tei
 from histnorm.formats.tei.flow import Element, Flow, Place
 
@@ -36,7 +37,7 @@ def token_of(element: Element, place: Place, orig_is_source: bool) -> Segment:
         True,
         " " if element.name == "w" else "",
         element.language,
-        NORMALIZED if pair else FRAGMENT if is_partial else element.keep,
+        Reason.ALREADY_NORMALIZED if pair else Reason.FRAGMENT if is_partial else element.keep,
         pair,
         element.style,
         element.page,
@@ -83,7 +84,7 @@ def collected(element: Element, place: Place, keeps_abbreviations: bool) -> list
         text or normalized or "",
         place,
         language=element.language,
-        keep=NORMALIZED if pair and keep != EDITED else keep,
+        keep=Reason.ALREADY_NORMALIZED if pair and keep != Reason.EDITORS_MARKUP else keep,
         pair=pair,
         style=element.style,
         page=element.page,
