@@ -15,7 +15,6 @@ from histnorm.data.pairs import Pair, sources, tokens
 from histnorm.systems.base import TrainingData
 from histnorm.systems.channel import model
 from histnorm.systems.channel.counts import is_dictionary
-from histnorm.systems.channel.fitting import choose_stretches
 from histnorm.systems.channel.language import learn_language
 from histnorm.systems.channel.lattice import Lattice
 from histnorm.systems.channel.respelling import invent_pairs
@@ -151,13 +150,6 @@ def test_a_benchmark_starts_from_weights_that_never_saw_its_language():
     assert start(language="de", fair=True) == weights["without-de"]["hidden"]
     assert start(language="de") == start(language="nl", fair=True) == weights["all"]["hidden"]
     assert weights["without-de"] != weights["all"] and len(weights) == 11
-
-
-@pytest.mark.parametrize("total", [1, 4, 100, 2501, 24_000, 300_000])
-def test_held_out_stretches_lie_apart_and_are_enough(total):
-    folds = choose_stretches(total)
-    held_out = [token for fold in folds for start, stop in fold for token in range(start, stop)]
-    assert len(set(held_out)) == len(held_out) >= min(total, 9500) and max(held_out) < total
 
 
 def test_a_words_target_follows_the_hand_of_the_text_around_it():

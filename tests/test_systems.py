@@ -79,7 +79,11 @@ def test_levenshtein_weights_follow_the_formula():
         learn_weights([(align([("va", "ua")])[0], 20)]), trie(["ub"], np.zeros(1))
     )
     assert distance.edits["v"] == [(pytest.approx(-math.log(20.5 / (20 + 0.5 * 3)) / 7), "u")]
-    assert (distance.closest("vb"), distance.closest("vbxx"), distance.closest("vbxxx")) == (
+    assert (
+        distance.find_closest("vb"),
+        distance.find_closest("vbxx"),
+        distance.find_closest("vbxxx"),
+    ) == (
         "ub",
         "ub",
         "",

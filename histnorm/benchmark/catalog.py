@@ -169,8 +169,10 @@ class Catalog:
 
     def _modern(self, name: str) -> str:
         """The lexicon together with what modern text tells."""
-        language, lists = self.datasets[name].language, self._word_lists(name)
-        if not (texts := self._texts(name)):
+        language = self.datasets[name].language
+        lists = self._word_lists(name)
+        texts = self._texts(name)
+        if not texts:
             return ""
         latin = languages.latin_texts(language) if any(file.remote for file in texts) else []
 

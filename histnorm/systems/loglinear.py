@@ -62,14 +62,16 @@ def fit(parts: list[Choices], prior: Weights, pseudo_count: float) -> Weights:
     precision = pseudo_count * (per_case + np.diag(RIDGE * np.diag(per_case) + LEAST_PRECISION))
 
     def loss(weights: np.ndarray) -> float:
-        fit, moved = log_softmax(choices.features @ weights, first), weights - mean
-        return -choices.chosen @ fit + moved @ precision @ moved / 2
+        log_probabilities = log_softmax(choices.features @ weights, first)
+        moved = weights - mean
+        return -choices.chosen @ log_probabilities + moved @ precision @ moved / 2
 
     for _ in range(MAX_STEPS):
         gradient += precision @ (weights - mean)
-        step, before = np.linalg.solve(hessian + precision, gradient), loss(weights)
+        step = np.linalg.solve(hessian + precision, gradient)
         if gradient @ step < CONVERGED:
             break
+        before = loss(weights)
         while loss(weights - step) > before + 1e-9:
             step /= 2
         weights = weights - step
@@ -80,7 +82,8 @@ def fit(parts: list[Choices], prior: Weights, pseudo_count: float) -> Weights:
 def _derivatives(choices: Choices, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Of the negative log-likelihood: expected minus observed features, and their covariance."""
     features, first, chosen = choices
-    sizes, posterior = np.diff(first), np.exp(log_softmax(features @ weights, first))
+    sizes = np.diff(first)
+    posterior = np.exp(log_softmax(features @ weights, first))
     cases = np.repeat(np.add.reduceat(chosen, first[:-1]), sizes)
     expected = np.add.reduceat(features * posterior[:, None], first[:-1])
     centred = features - np.repeat(expected, sizes, 0)

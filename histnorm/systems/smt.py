@@ -7,11 +7,14 @@ held-out pairs chooses among them. It sees no word frequencies and no modern tex
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
+from histnorm.constants import FOLDS
 from histnorm.data.alignment import align
+from histnorm.data.folds import cut_folds, split_at_fold
 from histnorm.data.lexicon import Lexicon
 from histnorm.data.lore import Lore
 from histnorm.data.pairs import Pair, tokens
@@ -23,12 +26,22 @@ from histnorm.fst.spelling import spelling_costs
 from histnorm.systems import loglinear
 from histnorm.systems.base import Candidate, Ranking, State, System, TrainingData, distinct
 
-TARGET_ORDER, WORD_LIST_ORDER = 10, 7  # of the two character language models
+# The orders of the two character language models.
+TARGET_ORDER = 10
+WORD_LIST_ORDER = 7
 SEARCH = Search(weight=0.4, width=12, margin=7.0, keep=8)
-FOLDS, ENOUGH_HELD_OUT = 5, 2000  # fifths are held out until this many tokens have been
+ENOUGH_HELD_OUT = 2000  # tokens, for tuning the weights
 # All features are costs but the length, which offsets the language models' liking for short words.
 START_WEIGHTS = {"channel": -0.4, "direct": -0.6, "targets": -0.3, "word_list": -0.3, "length": 0.8}
 START_PSEUDO_COUNT = 10.0
+
+
+class _NBest(NamedTuple):
+    """The best translations of several words. Word i has those from first[i] to first[i + 1]."""
+
+    translations: list[str]
+    first: np.ndarray
+    features: loglinear.Features
 
 
 @dataclass(frozen=True)
@@ -45,38 +58,45 @@ class _Decoder:
         alignments = map(tuple, align(list(counts), rounds=2))
         examples = list(map(Example, alignments, counts.values()))
         targets = ngram_model(encode([target for _, target in pairs]), TARGET_ORDER)
-        return cls(EditModel.learn(examples, "", Lore()), targets, _word_list_model(lexicon))
+        return cls(EditModel.learn(examples, "", Lore()), targets, _learn_word_list_model(lexicon))
 
-    def translations(self, words: list[str]) -> tuple[list[str], np.ndarray, loglinear.Features]:
-        """All words' translations, where each word's begin, and their features."""
-        (table, lattices), found = self.phrases.prepare(words), [{word: None} for word in words]
+    def translate(self, words: list[str]) -> _NBest:
+        """Each language model guides a search of its own. The word itself is always in its list."""
+        table, lattices = self.phrases.prepare(words)
+        by_word = [[word] for word in words]
         for model in filter(None, (self.targets, self.word_list)):
             symbols, counts = best_outputs(table, lattices, model, SEARCH)
             outputs = iter(decode(symbols))
-            for listed, count in zip(found, counts.tolist(), strict=True):
-                listed |= {o: None for o in islice(outputs, count) if o == o.strip()}
-        texts, sizes = [text for listed in found for text in listed], list(map(len, found))
-        symbols, owner = encode(texts), np.repeat(np.arange(len(words)), sizes)
-        costs = spelling_costs(table, lattices, self.phrases.joint, owner, symbols)
+            for found, count in zip(by_word, counts.tolist(), strict=True):
+                found += [output for output in islice(outputs, count) if output == output.strip()]
+        by_word = [list(dict.fromkeys(found)) for found in by_word]
+        sizes = list(map(len, by_word))
+
+        translations = [translation for found in by_word for translation in found]
+        symbols = encode(translations)
+        word_numbers = np.repeat(np.arange(len(words)), sizes)
+        costs = spelling_costs(table, lattices, self.phrases.joint, word_numbers, symbols)
         features = {
             "channel": costs[:, CHANNEL],
             "direct": costs[:, DIRECT],
             "targets": total_costs(self.targets, symbols),
             "word_list": total_costs(self.word_list or self.targets, symbols),
-            "length": np.array(list(map(len, texts)), float),
+            "length": np.array(list(map(len, translations)), float),
         }
-        return texts, np.cumsum([0, *sizes]), features
+        return _NBest(translations, np.cumsum([0, *sizes]), features)
 
-    def choices(self, held_out: list[Pair]) -> loglinear.Choices:
-        words, counts = distinct(source for source, _ in held_out), Counter(held_out)
-        texts, first, features = self.translations(words)
-        options = map(Pair, np.repeat(np.array(words, object), np.diff(first)), texts)
-        chosen = np.array([counts[option] for option in options], float)
+    def label_translations(self, held_out: list[Pair]) -> loglinear.Choices:
+        """The held-out words' translations, and how often each was the right one."""
+        words = distinct(source for source, _ in held_out)
+        translations, first, features = self.translate(words)
+        sources = np.repeat(np.array(words, object), np.diff(first))
+        counts = Counter(held_out)
+        chosen = np.array([counts[pair] for pair in map(Pair, sources, translations)], float)
         return loglinear.Choices(loglinear.matrix(features, START_WEIGHTS), first, chosen)
 
 
 @lru_cache(maxsize=1)  # folds and runs share it
-def _word_list_model(lexicon: Lexicon) -> Automaton | None:
+def _learn_word_list_model(lexicon: Lexicon) -> Automaton | None:
     return ngram_model(encode(lexicon.word_list()), WORD_LIST_ORDER) if lexicon.words else None
 
 
@@ -87,36 +107,43 @@ class Smt(System):
     seconds_per_1000_tokens = 5
 
     def learn(self, data: TrainingData) -> None:
-        if not (pairs := tokens(data.sentences)):
+        pairs = tokens(data.sentences)
+        if not pairs:
             raise HistnormError("smt needs word pairs to train on")
-        parts, size = [], len(pairs) // FOLDS
-        for start in range(0, min(FOLDS * size, ENOUGH_HELD_OUT), size or 1):
-            held_out = pairs[start : start + min(size, ENOUGH_HELD_OUT)]
-            rest = pairs[:start] + pairs[start + len(held_out) :]
-            parts.append(_Decoder.learn(rest, self.lexicon).choices(held_out))
-        self.weights = loglinear.fit(parts, START_WEIGHTS, START_PSEUDO_COUNT)
+        choices = []
+        folds = cut_folds(len(pairs), ENOUGH_HELD_OUT, longest_stretch=ENOUGH_HELD_OUT)
+        for fold in folds if len(pairs) >= FOLDS else []:
+            held_out, rest = split_at_fold(data.sentences, fold)
+            decoder = _Decoder.learn(tokens(rest), self.lexicon)
+            choices.append(decoder.label_translations(tokens(held_out)))
+        self.weights = loglinear.fit(choices, START_WEIGHTS, START_PSEUDO_COUNT)
         self.decoder = _Decoder.learn(pairs, self.lexicon)
 
     def rank_words(self, words: list[str], alternatives: int) -> list[Ranking]:
-        texts, first, features = self.decoder.translations(words)
+        translations, first, features = self.decoder.translate(words)
         scores = loglinear.weighted_sum(features, self.weights)
-        candidates = list(
-            map(Candidate, texts, np.exp(loglinear.log_softmax(scores, first)).tolist())
-        )
-        lists = (candidates[span] for span in map(slice, first, first[1:]))
-        return [sorted(listed, key=lambda candidate: -candidate.confidence) for listed in lists]
+        probabilities = np.exp(loglinear.log_softmax(scores, first))
+        candidates = list(map(Candidate, translations, probabilities.tolist()))
+        return [
+            sorted(candidates[start:stop], key=lambda candidate: -candidate.confidence)
+            for start, stop in pairwise(first)
+        ]
 
     def state(self) -> State:
-        phrases, targets = self.decoder.phrases.state(), self.decoder.targets._asdict()
-        return {"phrases": phrases, "targets": targets, "weights": self.weights}
+        return {
+            "phrases": self.decoder.phrases.state(),
+            "targets": self.decoder.targets._asdict(),
+            "weights": self.weights,
+        }
 
     def tables(self) -> State:
         return {"word_list": self.decoder.word_list._asdict()} if self.decoder.word_list else {}
 
     def restore(self, state: State) -> None:
-        stored, self.weights = state.get("word_list"), state["weights"]
+        self.weights = state["weights"]
+        stored = state.get("word_list")
         self.decoder = _Decoder(
             EditModel.restored(state["phrases"], Lore()),
             Automaton.restored(state["targets"]),
-            Automaton.restored(stored) if stored else _word_list_model(self.lexicon),
+            Automaton.restored(stored) if stored else _learn_word_list_model(self.lexicon),
         )

@@ -4,8 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 
-from histnorm.constants import FOLDS
-from histnorm.data.pairs import Pair, Sentence, tokens, window
+from histnorm.data.folds import Fold, cut_folds, split_at_fold
+from histnorm.data.pairs import Pair, Sentence, tokens
 from histnorm.data.preprocessing import is_punctuation
 from histnorm.data.spelling import system_form
 from histnorm.formats.passages import Passage, Segment
@@ -18,18 +18,18 @@ ENOUGH_HELD_OUT = 2000
 FEWEST_PAIRS = 20
 
 
-def choose_folds(labelled: TrainingPairs, only_one: bool) -> list[range]:
+def choose_folds(labelled: TrainingPairs, only_one: bool) -> list[Fold]:
     """Fifths of the text to hold out, from its end, until they are enough."""
     total = len(tokens(labelled.given))
     if len(tokens(labelled.sentences)) < FEWEST_PAIRS:
         return []
-    folds = [range(total * (n - 1) // FOLDS, total * n // FOLDS) for n in range(FOLDS, 0, -1)]
-    return folds[:1] if only_one else [f for f in folds if total - f.stop < ENOUGH_HELD_OUT]
+    folds = cut_folds(total, enough=total, longest_stretch=total)[::-1]
+    return folds[:1] if only_one else [f for f in folds if total - f[-1].stop < ENOUGH_HELD_OUT]
 
 
 def estimate_accuracy(
     labelled: TrainingPairs,
-    folds: list[range],
+    folds: list[Fold],
     models: Mapping[str, Callable[[TrainingPairs], Normalizer]],
 ) -> dict[str, float] | None:
     """Train each model without each fold, and score it there. Case and punctuation do not count."""
@@ -37,10 +37,8 @@ def estimate_accuracy(
     right: Counter[str] = Counter()
     scored = 0
     for fold in folds:
-        held_out = window(text, fold.start, fold.stop)
-        rest = labelled.read_alike(
-            window(text, 0, fold.start) + window(text, fold.stop, len(tokens(text)))
-        )
+        held_out, others = split_at_fold(text, fold)
+        rest = labelled.read_alike(others)
         if not rest.sentences:
             continue
         pairs = tokens(held_out)

@@ -4,12 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from histnorm.constants import FOLDS, HELD_OUT_TOKENS, MODERN_SHARE, STRETCH_TOKENS
+from histnorm.constants import HELD_OUT_TOKENS, MODERN_SHARE, STRETCH_TOKENS
+from histnorm.data.folds import cut_folds, split_at_fold
 from histnorm.data.pairs import Pair, Sentence, sources, tokens, window
 from histnorm.fst.prior import Alignment
 from histnorm.systems.base import distinct
@@ -50,32 +50,15 @@ def hold_out(proposer: Proposer, context: Context, sentences: list[Sentence]) ->
 def make_folds(
     proposer: Proposer, alignments: Mapping[Pair, Alignment], text: list[Sentence]
 ) -> Iterator[tuple[HeldOut, HeldOut]]:
-    """Each fold as it is, and a part of it in its modern spelling, where nothing may change.
-
-    A fold is made of stretches of text, whose words are about as new as a new text's.
-    """
-    total = len(tokens(text))
-    for stretches in choose_stretches(total):
-        edges = [0, *(edge for stretch in stretches for edge in stretch), total]
-        between = zip(edges[::2], edges[1::2], strict=True)
-        held_out = [sentence for a, b in stretches for sentence in window(text, a, b)]
-        rest = [sentence for a, b in between for sentence in window(text, a, b)]
+    """Each fold as it is, and a part of it in its modern spelling, where nothing may change."""
+    for fold in cut_folds(len(tokens(text)), HELD_OUT_TOKENS, STRETCH_TOKENS):
+        held_out, rest = split_at_fold(text, fold)
         pairs = Counter(proposer.counts.pairs) - Counter(tokens(held_out))
         counts = replace(proposer.counts, pairs=pairs)
         without = Proposer.learn(proposer.language, proposer.lore, counts, alignments)
         context = Context.count(rest, proposer.language.lexicon)
         context = replace(context, change_rate=counts.change_rate)
         yield hold_out(without, context, held_out), hold_out(without, context, modernize(held_out))
-
-
-def choose_stretches(total: int) -> list[list[tuple[int, int]]]:
-    """For each fold, its stretches of tokens. A long text needs fewer folds."""
-    count = FOLDS * math.ceil(min(total, FOLDS * HELD_OUT_TOKENS) / (FOLDS * STRETCH_TOKENS))
-    starts = [total * n // count for n in range(count + 1)]
-    stretches = [(a, min(b, a + STRETCH_TOKENS)) for a, b in pairwise(starts)]
-    needed = min(FOLDS, math.ceil(FOLDS * HELD_OUT_TOKENS / total))
-    folds = ([(a, b) for a, b in stretches[fold::FOLDS] if a < b] for fold in range(needed))
-    return [fold for fold in folds if fold]
 
 
 def modernize(sentences: list[Sentence]) -> list[Sentence]:

@@ -11,7 +11,7 @@ from histnorm.fst.automata import trie
 from histnorm.systems.base import Candidate, Ranking, State, System, TrainingData
 from histnorm.systems.baselines import Lookup
 from histnorm.systems.rules.distance import WeightedDistance, Weights, learn_weights
-from histnorm.systems.rules.rewriting import Place, RewriteRules, learn_rules
+from histnorm.systems.rules.rewriting import LeftSide, RewriteRules, learn_rules
 
 
 class Rules(System):
@@ -25,9 +25,9 @@ class Rules(System):
         self.mapper.learn(data)
         counts = Counter(tokens(data.sentences))
         aligned = list(zip(align(list(counts)), counts.values(), strict=True))
-        self._index(learn_rules(aligned), learn_weights(aligned))
+        self._build_searches(learn_rules(aligned), learn_weights(aligned))
 
-    def _index(self, rules: dict[Place, dict[str, int]], weights: Weights) -> None:
+    def _build_searches(self, rules: dict[LeftSide, dict[str, int]], weights: Weights) -> None:
         targets = (target for ranking in self.mapper.table.values() for target, _ in ranking)
         words = sorted(dict.fromkeys([*self.lexicon.word_list(), *targets]))
         self.rewriting = RewriteRules(rules, Prefixes(words))
@@ -37,8 +37,8 @@ class Rules(System):
         # The method has no probabilities; the confidences only tell the steps apart.
         return [
             self.mapper.table.get(word)
-            or _answer(self.rewriting.rewrite(word), 0.5)
-            or _answer(self.distance.closest(word), 0.25)
+            or _as_ranking(self.rewriting.rewrite(word), 0.5)
+            or _as_ranking(self.distance.find_closest(word), 0.25)
             or [Candidate(word, 0.0)]
             for word in words
         ]
@@ -53,12 +53,14 @@ class Rules(System):
     def restore(self, state: State) -> None:
         self.mapper = Lookup()
         self.mapper.restore(state["mapper"])
-        self._index({tuple(place): targets for place, targets in state["rules"]}, state["weights"])
+        self._build_searches(
+            {tuple(left_side): targets for left_side, targets in state["rules"]}, state["weights"]
+        )
 
     def migrate(self, state: State, model_format: int, revision: int) -> None:
         """Format 1 has the training pairs alone."""
         self.learn(TrainingData([[Pair(*pair) for pair in state["pairs"]]]))
 
 
-def _answer(word: str, confidence: float) -> Ranking:
+def _as_ranking(word: str, confidence: float) -> Ranking:
     return [Candidate(word, confidence)] if word else []
