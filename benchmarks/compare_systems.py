@@ -12,8 +12,8 @@ import pandas as pd
 
 from benchmarks.held_out import Trial, real_datasets, training_split, trial
 from histnorm.benchmark.catalog import Catalog
-from histnorm.benchmark.sources import read_source
-from histnorm.benchmark.spec import Source
+from histnorm.benchmark.slices import read_slice
+from histnorm.benchmark.spec import DataSlice
 from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import sources, tokens
 from histnorm.registry import SYSTEMS
@@ -34,7 +34,7 @@ def score(catalog: Catalog, dataset: str, parts: Trial, name: str) -> dict[str, 
     if system.uses_auxiliary:
         file = catalog.auxiliary[dataset, "autoencoding"]
         catalog.ready(file)
-        tasks = [Task("autoencoding", "", tokens(read_source(catalog.results, Source(file))))]
+        tasks = [Task("autoencoding", "", tokens(read_slice(catalog.results, DataSlice(file))))]
     unlabelled = sources(parts.rest) if name.endswith("+") else []
     language = catalog.datasets[dataset].language
     system.fit(TrainingData(parts.train, language, tasks, unlabelled, fair=True))

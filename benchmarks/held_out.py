@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from histnorm.benchmark.catalog import Catalog
-from histnorm.benchmark.sources import read_source
-from histnorm.benchmark.spec import Source
+from histnorm.benchmark.slices import read_slice
+from histnorm.benchmark.spec import DataSlice
 from histnorm.data.pairs import Sentence, chunk_starts, tokens, window
 
 PASSAGES, PASSAGE_TOKENS = 16, 140
@@ -29,7 +29,7 @@ def real_datasets(catalog: Catalog, supplementary: bool) -> list[str]:
 def training_split(catalog: Catalog, dataset: str) -> list[Sentence]:
     name = catalog.splits[dataset, "train"]
     catalog.ready(name)
-    return read_source(catalog.results, Source(name))
+    return read_slice(catalog.results, DataSlice(name))
 
 
 def trial(sentences: list[Sentence], size: int, chunk: int) -> Trial:

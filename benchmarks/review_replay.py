@@ -18,8 +18,8 @@ import pandas as pd
 import histnorm
 from benchmarks.held_out import real_datasets
 from histnorm.benchmark.catalog import Catalog
-from histnorm.benchmark.sources import read_source
-from histnorm.benchmark.spec import Source
+from histnorm.benchmark.slices import read_slice
+from histnorm.benchmark.spec import DataSlice
 from histnorm.data.pairs import Pair, Sentence, tokens, window
 from histnorm.data.spelling import system_form
 from histnorm.formats.rewriting import divide
@@ -126,7 +126,7 @@ class Replay:
 def replayed(catalog: Catalog, dataset: str, split: str, size: int) -> pd.DataFrame:
     name = catalog.splits[dataset, split]
     catalog.ready(name)
-    sentences = window(read_source(catalog.results, Source(name)), 0, size)
+    sentences = window(read_slice(catalog.results, DataSlice(name)), 0, size)
     rows = []
     with tempfile.TemporaryDirectory() as folder, Project(Path(folder)) as project:
         replay = Replay(sentences, catalog.datasets[dataset].language, project)

@@ -15,8 +15,8 @@ import torch
 
 from histnorm.benchmark.catalog import Catalog
 from histnorm.benchmark.execute import THREAD_LIMITS
-from histnorm.benchmark.sources import read_source
-from histnorm.benchmark.spec import Source
+from histnorm.benchmark.slices import read_slice
+from histnorm.benchmark.spec import DataSlice
 from histnorm.data.pairs import Pair, tokens
 from histnorm.nn.device import resolve_precision
 from histnorm.registry import AUXILIARY_TASKS
@@ -33,7 +33,7 @@ ONE_THREAD = os.environ | dict.fromkeys(THREAD_LIMITS, "1") | {"WANDB_MODE": "di
 
 def read_pairs(catalog: Catalog, name: str) -> list[Pair]:
     catalog.ready(name)
-    return tokens(read_source(catalog.results, Source(name)))
+    return tokens(read_slice(catalog.results, DataSlice(name)))
 
 
 def workload(catalog: Catalog) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import pytest
 from histnorm import HistnormError
 from histnorm.benchmark.config import load_options
 from histnorm.benchmark.plan import Plan
-from histnorm.benchmark.sources import read_source
+from histnorm.benchmark.slices import read_slice
 from histnorm.data.pairs import tokens
 from histnorm.systems.seq2seq import Seq2Seq
 from tests.helpers.support import ROOT, command, tsv
@@ -143,13 +143,13 @@ def test_urls_several_files_sentences_and_a_split_file(workspace, server):
     )
     plan = workspace.execute("quick", "datasets=[french,whole]", "sizes=all", "systems=lookup")
     french, whole = plan.specs_of("quick")
-    pairs = tokens(read_source(plan.results, french.run.train))
+    pairs = tokens(read_slice(plan.results, french.run.train))
     assert (len(pairs), pairs[2], pairs[-2]) == (
         24,
         ("long temps", "longtemps"),
         ("parceque", "parce que"),
     )
-    dev = tokens(read_source(plan.results, whole.evaluations[0].source))
+    dev = tokens(read_slice(plan.results, whole.evaluations[0].source))
     assert (whole.run.size, dev[0], len(dev)) == (70, ("W70", "w70"), 20)
     assert "5 punctuation" in command("check", "french").out
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from histnorm.benchmark.labels import ALL_TASKS, SINGLE_TASK, add_labels
-from histnorm.evaluation.error_analysis import change_scores, error_counts
+from histnorm.evaluation.error_analysis import count_errors, score_changes
 from histnorm.reports import latex, published
 from histnorm.reports.claims import NO, NOT_SETTLED, YES, format_interval, judge_claim
 from histnorm.reports.kinds import anselm, auxiliary, curves
@@ -153,7 +153,7 @@ def test_the_fading_gain_is_that_of_one_model_at_both_ends(tmp_path):
     cells = [(SINGLE_TASK, 1, 0.5), (SINGLE_TASK, 2, 0.5), ("SEADP", 1, 0.7), ("SEADP", 2, 0.6)]
     rows = [("a", label, size, 0, share) for label, size, share in [*cells, ("E", 1, 1.0)]]
     page = ReportPage(tmp_path, "", [], {})
-    curves._claims(page, measured(rows))
+    curves._judge_claims(page, measured(rows))
     assert page.claims[0]["ours"] == "40.0 → 20.0: 20.00"
 
 
@@ -166,7 +166,7 @@ def test_one_long_curve_does_not_hide_what_all_datasets_show(tmp_path):
         for label, share in ((SINGLE_TASK, 0.5), ("SEADP", multi_task))
     ]
     page = ReportPage(tmp_path, "", [], {})
-    curves._claims(page, measured(rows))
+    curves._judge_claims(page, measured(rows))
     everywhere, furthest = page.claims[:2]
     assert (everywhere["ours"], everywhere["holds"]) == ("41.3 → 21.3: 20.00 (15.03 to 24.97)", YES)
     assert (furthest["ours"], furthest["holds"]) == ("40.0 → -10.0: 50.00", NOT_SETTLED)
@@ -177,7 +177,7 @@ def test_the_interval_over_seeds_takes_only_seeds_that_all_datasets_have(tmp_pat
     rows = [(name, SINGLE_TASK, 9, seed, 0.5) for name, seed in gains]
     rows += [(name, ALL_TASKS, 9, seed, 0.5 + gain / 100) for (name, seed), gain in gains.items()]
     metrics, page = measured(rows), ReportPage(tmp_path, "", [], {})
-    auxiliary._seed_claim(page, metrics, summarize(metrics).assign(published=float("nan")))
+    auxiliary._judge_over_seeds(page, metrics, summarize(metrics).assign(published=float("nan")))
     assert page.claims[0]["ours"] == "2.50 (-3.85 to 8.85)"  # t is 12.71 for two seeds
 
 
@@ -190,7 +190,9 @@ def test_the_2017_means_stand_beside_ours_only_for_the_same_tokens(
 ):
     paper, page = published.read_anselm(), ReportPage(tmp_path, "", [], {})
     texts = paper[~paper.text.isin([MEAN, "B", left_out])]
-    anselm._table1(page, texts.assign(accuracy=80, train_size=0, runs=1, interval=0), paper, split)
+    anselm._draw_table1(
+        page, texts.assign(accuracy=80, train_size=0, runs=1, interval=0), paper, split
+    )
     assert page.claims[0]["paper"] == papers_gain
 
 
@@ -223,14 +225,14 @@ def test_each_error_has_one_kind():
         ("gehts", "geht es", "gehts"),
         ("artzeneyen", "Arzneien", "arzneien"),
     ]
-    counts = error_counts(*zip(*rows, strict=True))
+    counts = count_errors(*zip(*rows, strict=True))
     kinds = "wrongly_changed", "wrongly_left", "wrong_change", "split_or_merge", "case"
     assert [counts[kind] for kind in kinds] == [1] * 5
     assert [counts[f"{band}_errors"] for band in ("short", "medium", "long")] == [3, 1, 1]
-    assert change_scores(counts) == {"precision": 1 / 4, "recall": 1 / 5}
+    assert score_changes(counts) == {"precision": 1 / 4, "recall": 1 / 5}
 
 
-HOSTILE = latex.Table(
+HOSTILE = latex.PrintedTable(
     "t",
     "50% of #1 & more",
     ["word_form", "score"],

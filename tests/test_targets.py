@@ -109,7 +109,9 @@ def test_another_tools_predictions_join_the_curves(workspace):
 
 def test_reference_results_merge_by_run_and_redraw_without_runs(workspace, monkeypatch):
     for size, machine in ((30, "laptop"), (60, "server"), (60, "server")):
-        monkeypatch.setattr("histnorm.reports.reference._hardware", lambda name=machine: name)
+        monkeypatch.setattr(
+            "histnorm.reports.reference._describe_hardware", lambda name=machine: name
+        )
         workspace.execute("quick", f"sizes={size}")
         assert command("reference", "quick", "--merge").code == 0
         shutil.rmtree("results/runs")

@@ -43,7 +43,7 @@ class Bundles:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.options = plan.options
-        self.by_name = {bundle.name: bundle for bundle in self._bundles()}
+        self.by_name = {bundle.name: bundle for bundle in self._make_bundles()}
         self.spec_folder = plan.results / "jobs" / f"specs-{short_hash(list(self.by_name))}"
 
     def left_for(self, targets: Iterable[str]) -> list[str]:
@@ -72,7 +72,7 @@ class Bundles:
             write_bytes(self.spec_folder / f"{name}.jsonl", lines.encode())
 
     def gpus(self, name: str) -> int:
-        return self._gpus(self.by_name[name].specs[0])
+        return self._count_gpus(self.by_name[name].specs[0])
 
     def threads(self, name: str) -> int:
         return (self.by_name[name].needs or JobResources()).threads or 1
@@ -81,13 +81,15 @@ class Bundles:
         return self.options.runs_per_gpu if self.gpus(name) and not self.by_name[name].needs else 1
 
     def minutes(self, name: str, attempt: int) -> int:
-        estimate = sum(map(self._seconds, self.pending(name))) / 60
+        estimate = sum(map(self._estimate_seconds, self.pending(name))) / 60
         return math.ceil(START_MINUTES + TIME_MARGIN * estimate) * 2 ** (attempt - 1)
 
     def megabytes(self, name: str, attempt: int) -> int:
         bundle = self.by_name[name]
         asked = bundle.needs.mem_mb if bundle.needs else 0
-        largest = asked or max(cost.megabytes(s.run, bool(self._gpus(s))) for s in bundle.specs)
+        largest = asked or max(
+            cost.estimate_megabytes(s.run, bool(self._count_gpus(s))) for s in bundle.specs
+        )
         return (largest + 300 * (self.together(name) - 1)) * attempt
 
     def cost(self, targets: list[str]) -> dict[str, float]:
@@ -98,27 +100,31 @@ class Bundles:
             "runs": len(specs),
             "jobs": len(names),
             "in_reference": len(set().union(*map(self.plan.runs_in_reference, targets))),
-            "cpu_hours": round(sum(self._seconds(spec, False) for spec in specs) / 3600, 3),
-            "gpu_hours": round(sum(map(self._seconds, filter(self._gpus, specs))) / 3600, 3),
+            "cpu_hours": round(
+                sum(self._estimate_seconds(spec, False) for spec in specs) / 3600, 3
+            ),
+            "gpu_hours": round(
+                sum(map(self._estimate_seconds, filter(self._count_gpus, specs))) / 3600, 3
+            ),
         }
 
-    def _gpus(self, spec: Spec) -> int:
+    def _count_gpus(self, spec: Spec) -> int:
         needs = self.plan.needs.get(spec.run.id)
         asked = needs.gpu if needs and "gpu" in needs.model_fields_set else spec.run.neural
         return int(asked) * (self.options.device != "cpu")
 
-    def _seconds(self, spec: Spec, with_gpu: bool = True) -> float:
+    def _estimate_seconds(self, spec: Spec, with_gpu: bool = True) -> float:
         needs = self.plan.needs.get(spec.run.id)
         if needs and needs.runtime:
             return 60 * needs.runtime
-        return cost.seconds(spec.run, with_gpu and bool(self._gpus(spec)))
+        return cost.estimate_seconds(spec.run, with_gpu and bool(self._count_gpus(spec)))
 
-    def _kind(self, spec: Spec) -> str:
-        if 0 < self._seconds(spec, False) <= self.options.local_seconds:
+    def _choose_rule(self, spec: Spec) -> str:
+        if 0 < self._estimate_seconds(spec, False) <= self.options.local_seconds:
             return "short"
-        return "neural" if spec.run.neural or self._gpus(spec) else "plain"
+        return "neural" if spec.run.neural or self._count_gpus(spec) else "plain"
 
-    def _bundles(self) -> Iterator[Bundle]:
+    def _make_bundles(self) -> Iterator[Bundle]:
         wanted_by: dict[SpecKey, list[str]] = defaultdict(list)
         for target, keys in self.plan.spec_keys.items():
             for spec_key in keys:
@@ -128,20 +134,20 @@ class Bundles:
         )
         for spec_key, spec in self.plan.specs.items():
             needs = self.plan.needs.get(spec.run.id)
-            groups[self._kind(spec), tuple(wanted_by[spec_key]), needs].append(spec)
+            groups[self._choose_rule(spec), tuple(wanted_by[spec_key]), needs].append(spec)
         for key, specs in groups.items():
             # A dataset's runs share a lexicon, and long runs first let several cores end together.
-            specs.sort(key=lambda spec: (spec.run.group, -self._seconds(spec)))
+            specs.sort(key=lambda spec: (spec.run.group, -self._estimate_seconds(spec)))
             yield from (Bundle(*key, part) for part in self._cut(specs))
 
     def _cut(self, specs: list[Spec]) -> Iterator[list[Spec]]:
         part = list[Spec]()
         length = 0.0
         for spec in specs:
-            if part and length + self._seconds(spec) > 60 * self.options.job_minutes:
+            if part and length + self._estimate_seconds(spec) > 60 * self.options.job_minutes:
                 yield part
                 part = []
                 length = 0.0
             part.append(spec)
-            length += self._seconds(spec)
+            length += self._estimate_seconds(spec)
         yield part

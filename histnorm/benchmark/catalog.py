@@ -35,7 +35,7 @@ class Catalog:
         self.declared = config.datasets
         self.absent: dict[str, str] = {}  # datasets that the user has yet to obtain, with a note
         for name, dataset in config.datasets.items():
-            missing = _missing([*dataset.file, *dataset.train, *dataset.dev])
+            missing = _find_missing([*dataset.file, *dataset.train, *dataset.dev])
             if dataset.obtain and missing:
                 self.absent[name] = f"{name} is left out: {missing[0]} is missing. {dataset.obtain}"
         self.datasets = {n: d for n, d in config.datasets.items() if n not in self.absent}
@@ -54,17 +54,19 @@ class Catalog:
         self.modern_texts: dict[str, str] = {}
         for name in self.datasets:
             try:
-                self._add(name)
+                self._register_dataset(name)
             except HistnormError as error:
                 self.errors[name] = str(error)
 
-    def _add(self, name: str) -> None:
-        self.splits |= {(name, split): self._split(name, split) for split in SPLITS}
-        self.lexicons[name] = self._lexicon(name)
-        self.word_lists[name] = self._word_list(name)
-        self.modern[name] = self._modern(name)
-        self.modern_texts[name] = self._modern_text(name)
-        self.auxiliary |= {(name, task): self._auxiliary(name, task) for task in self.tasks}
+    def _register_dataset(self, name: str) -> None:
+        self.splits |= {(name, split): self._register_split(name, split) for split in SPLITS}
+        self.lexicons[name] = self._register_lexicon(name)
+        self.word_lists[name] = self._register_word_list(name)
+        self.modern[name] = self._register_modern_lexicon(name)
+        self.modern_texts[name] = self._register_modern_text(name)
+        self.auxiliary |= {
+            (name, task): self._register_auxiliary(name, task) for task in self.tasks
+        }
 
     def require_readable(self, name: str) -> None:
         if name in self.errors:
@@ -74,7 +76,7 @@ class Catalog:
         self._recipes[name](self.results / name)
 
     def ready(self, name: str) -> Path:
-        if _rows(self.results / name) is None:
+        if _count_rows(self.results / name) is None:
             self.prepare(name)
         return self.results / name
 
@@ -87,7 +89,7 @@ class Catalog:
         dataset = self.datasets[name]
         if dataset.synthetic or dataset.train_tokens:
             return dataset.train_tokens or demo.TOKENS["train"]
-        prepared = _rows(self.results / self.splits[name, "train"])
+        prepared = _count_rows(self.results / self.splits[name, "train"])
         return prepared or len(tokens(read_corpus(dataset, "train").sentences))
 
     def _register(self, stem: str, made_from: Any, recipe: Callable[[Path], None]) -> str:
@@ -95,10 +97,10 @@ class Catalog:
         self._recipes[name] = recipe
         return name
 
-    def _split(self, name: str, split: str) -> str:
+    def _register_split(self, name: str, split: str) -> str:
         dataset = self.datasets[name]
         files = files_of(dataset, split)
-        if not dataset.synthetic and (not files or (split == "test" and _missing(files))):
+        if not dataset.synthetic and (not files or (split == "test" and _find_missing(files))):
             return ""
 
         def recipe(path: Path) -> None:
@@ -112,14 +114,14 @@ class Catalog:
         ]
         return self._register(f"{name}/{split}", made_from, recipe)
 
-    def _word_lists(self, name: str) -> list[DataFile]:
+    def _find_word_lists(self, name: str) -> list[DataFile]:
         dataset = self.datasets[name]
         own = dataset.lexicon or self._languages.get(dataset.language, ModernData()).lexicon
         return own or ([] if dataset.synthetic else languages.builtin_word_lists(dataset.language))
 
-    def _lexicon(self, name: str) -> str:
+    def _register_lexicon(self, name: str) -> str:
         language = self.datasets[name].language
-        files = self._word_lists(name)
+        files = self._find_word_lists(name)
         if not (files or languages.wordfreq_version(language)):
             return ""
         return self._register(
@@ -128,19 +130,21 @@ class Catalog:
             lambda path: languages.build_lexicon(language, [f.fetch() for f in files]).write(path),
         )
 
-    def _word_list(self, name: str) -> str:
+    def _register_word_list(self, name: str) -> str:
         """The lexicon without its frequencies, and without the words that only those bring."""
         if not self.lexicons[name]:
             return ""
         language = self.datasets[name].language
 
         def recipe(path: Path) -> None:
-            lexicon = languages.build_lexicon(language, [f.fetch() for f in self._word_lists(name)])
+            lexicon = languages.build_lexicon(
+                language, [f.fetch() for f in self._find_word_lists(name)]
+            )
             Lexicon.build({}, lexicon.word_list()).write(path)
 
         return self._register(f"languages/{language}/{WORD_LIST}", self.lexicons[name], recipe)
 
-    def _of_language(self, name: str) -> ModernData:
+    def _find_language_data(self, name: str) -> ModernData:
         dataset = self.datasets[name]
         return (
             ModernData()
@@ -148,15 +152,15 @@ class Catalog:
             else self._languages.get(dataset.language, ModernData())
         )
 
-    def _texts(self, name: str) -> list[DataFile]:
-        return self.datasets[name].modern or self._of_language(name).modern
+    def _find_modern_texts(self, name: str) -> list[DataFile]:
+        return self.datasets[name].modern or self._find_language_data(name).modern
 
     def has_local_modern_text(self, name: str) -> bool:
-        return not all(file.remote for file in self._texts(name))
+        return not all(file.remote for file in self._find_modern_texts(name))
 
-    def _modern_text(self, name: str) -> str:
+    def _register_modern_text(self, name: str) -> str:
         """Its paragraphs, for outside tools."""
-        texts = self._texts(name)
+        texts = self._find_modern_texts(name)
         if not texts:
             return ""
 
@@ -167,11 +171,11 @@ class Catalog:
         stem = f"languages/{self.datasets[name].language}/text"
         return self._register(stem, [modern.REVISION, *_fingerprints(texts)], recipe)
 
-    def _modern(self, name: str) -> str:
+    def _register_modern_lexicon(self, name: str) -> str:
         """The lexicon together with what modern text tells."""
         language = self.datasets[name].language
-        lists = self._word_lists(name)
-        texts = self._texts(name)
+        lists = self._find_word_lists(name)
+        texts = self._find_modern_texts(name)
         if not texts:
             return ""
         latin = languages.latin_texts(language) if any(file.remote for file in texts) else []
@@ -187,21 +191,25 @@ class Catalog:
             f"languages/{language}/{MODERN}", made_from + _fingerprints([*texts, *latin]), recipe
         )
 
-    def _auxiliary(self, name: str, task: Any) -> str:
+    def _register_auxiliary(self, name: str, task: Any) -> str:
         dataset = self.datasets[name]
         language = dataset.language
         stem = f"languages/{language}/{task}"
-        files = dataset.auxiliary.get(task) or self._of_language(name).auxiliary.get(task)
+        files = dataset.auxiliary.get(task) or self._find_language_data(name).auxiliary.get(task)
         if files:
-            return self._register(stem, _fingerprints(files), partial(_read, task, language, files))
+            return self._register(
+                stem, _fingerprints(files), partial(_write_auxiliary, task, language, files)
+            )
         if task == "autoencoding" and self.lexicons[name]:
             version = languages.wordfreq_version(language)
-            recipe = partial(_sample, language, [] if version else self._word_lists(name))
+            recipe = partial(
+                _write_autoencoding, language, [] if version else self._find_word_lists(name)
+            )
             return self._register(stem, [language, version or self.lexicons[name]], recipe)
         return ""
 
 
-def _rows(path: Path) -> int | None:
+def _count_rows(path: Path) -> int | None:
     """None for a file that is missing or was cut short, and so has to be made again."""
     try:
         return pq.read_metadata(path).num_rows
@@ -209,11 +217,11 @@ def _rows(path: Path) -> int | None:
         return None
 
 
-def _read(task: str, language: str, files: list[DataFile], path: Path) -> None:
+def _write_auxiliary(task: str, language: str, files: list[DataFile], path: Path) -> None:
     write_sentences(path, [read_auxiliary(task, language, [f.fetch() for f in files])])
 
 
-def _sample(language: str, word_lists: list[DataFile], path: Path) -> None:
+def _write_autoencoding(language: str, word_lists: list[DataFile], path: Path) -> None:
     write_sentences(path, [languages.autoencoding_pairs(language, [f.fetch() for f in word_lists])])
 
 
@@ -221,5 +229,5 @@ def _fingerprints(files: Iterable[DataFile]) -> list[str]:
     return [file.fingerprint() for file in files]
 
 
-def _missing(files: Iterable[DataFile]) -> list[str]:
+def _find_missing(files: Iterable[DataFile]) -> list[str]:
     return [f.location for f in files if not (f.remote or Path(f.location).expanduser().exists())]

@@ -41,15 +41,15 @@ def describe_dataset(catalog: Catalog, name: str) -> str:
             splits["test"] = read_corpus(dataset, "test")
         except HistnormError as error:  # nothing on dev needs it
             warnings.append(f"the test split cannot be read: {error}")
-    warnings += _warnings(catalog, name, splits)
+    warnings += _find_warnings(catalog, name, splits)
     heading = ", ".join(filter(None, (dataset.title, dataset.language)))
     lines = [f"{name} ({heading})"]
-    lines += [f"  {key:13} {value}" for key, value in _facts(catalog, name, splits).items()]
+    lines += [f"  {key:13} {value}" for key, value in _gather_facts(catalog, name, splits).items()]
     lines += [f"  warning: {warning}" for warning in warnings if warning]
     return "\n".join(lines)
 
 
-def _facts(catalog: Catalog, name: str, splits: dict[str, Corpus]) -> dict[str, str]:
+def _gather_facts(catalog: Catalog, name: str, splits: dict[str, Corpus]) -> dict[str, str]:
     train = splits["train"]
     dev = splits["dev"]
     sizes = [f"{len(tokens(corpus.sentences)):,} {split}" for split, corpus in splits.items()]
@@ -72,14 +72,14 @@ def _facts(catalog: Catalog, name: str, splits: dict[str, Corpus]) -> dict[str, 
     return facts
 
 
-def _warnings(catalog: Catalog, name: str, splits: dict[str, Corpus]) -> Iterator[str]:
+def _find_warnings(catalog: Catalog, name: str, splits: dict[str, Corpus]) -> Iterator[str]:
     """Each is empty if there is nothing to say."""
     language = catalog.datasets[name].language
     if not LANGUAGE_CODE.fullmatch(language):
         yield f"'{language}' is not a language code such as de or nl, so no built-in data is found"
     pairs = {split: tokens(corpus.sentences) for split, corpus in splits.items()}
     for earlier, later in combinations(pairs, 2):
-        share = _repeated_share(pairs[earlier], pairs[later])
+        share = _measure_overlap(pairs[earlier], pairs[later])
         if share >= SUSPECT_OVERLAP:
             yield (
                 f"{share:.0%} of {later}'s passages are also in {earlier}, so its scores will be "
@@ -90,14 +90,14 @@ def _warnings(catalog: Catalog, name: str, splits: dict[str, Corpus]) -> Iterato
     if _looks_swapped(pairs["train"], lexicon):
         yield "the first column looks more modern than the second; are they swapped? See `columns`"
     for split, own in pairs.items():
-        yield _other_language(split, (pair.target for pair in own), language)
+        yield _check_language(split, (pair.target for pair in own), language)
     if catalog.has_local_modern_text(name):
         paragraphs = read_table(catalog.ready(catalog.modern_texts[name]))["source"]
         sample = " ".join(paragraphs[:SAMPLED_PARAGRAPHS].to_pylist())
-        yield _other_language("the modern text", re.findall(r"\w+", sample), language)
+        yield _check_language("the modern text", re.findall(r"\w+", sample), language)
 
 
-def _repeated_share(earlier: list[Pair], later: list[Pair]) -> float:
+def _measure_overlap(earlier: list[Pair], later: list[Pair]) -> float:
     length = min(PASSAGE_TOKENS, len(later))
 
     def passages(pairs: list[Pair]) -> list[tuple[Pair, ...]]:
@@ -119,9 +119,9 @@ def _looks_swapped(pairs: list[Pair], lexicon: Lexicon) -> bool:
     return len({pair.target for pair in pairs}) > SUSPECT_LEAD * len({p.source for p in pairs})
 
 
-def _other_language(what: str, words: Iterable[str], language: str) -> str:
+def _check_language(what: str, words: Iterable[str], language: str) -> str:
     """A text has more of its own language's common words than of any other's."""
-    common = _common_words()
+    common = _read_common_words()
     declared = WORDFREQ_ALIASES.get(language, language)
     counts = Counter(word.casefold() for word in words)
     if declared not in common or not counts:
@@ -137,7 +137,7 @@ def _other_language(what: str, words: Iterable[str], language: str) -> str:
 
 
 @cache
-def _common_words() -> dict[str, list[str]]:
+def _read_common_words() -> dict[str, list[str]]:
     common = {}
     for language, path in wordfreq.available_languages("small").items():
         by_frequency = (word for bucket in wordfreq.read_cBpack(path) for word in bucket)

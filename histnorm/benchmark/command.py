@@ -9,8 +9,8 @@ from typing import TextIO
 
 from histnorm.benchmark.exchange import read_predictions, write_lexicon, write_tokens
 from histnorm.benchmark.plugins import PLACEHOLDER, fill_placeholders
-from histnorm.benchmark.sources import read_source, read_training
-from histnorm.benchmark.spec import Evaluation, Run, Source
+from histnorm.benchmark.slices import read_slice, read_training
+from histnorm.benchmark.spec import DataSlice, Evaluation, Run
 from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import tokens
 from histnorm.errors import HistnormError
@@ -25,16 +25,16 @@ def run_command(
     run: Run, evaluations: list[Evaluation], results: Path, work: Path, log: TextIO | None
 ) -> list[list[Candidate]]:
     """The predictions for each evaluation. `work` is an empty folder for the files."""
-    texts = [read_source(results, evaluation.source) for evaluation in evaluations]
+    texts = [read_slice(results, evaluation.source) for evaluation in evaluations]
     train = read_training(results, run)
     wanted = [s for text in texts for s in text]
-    modern = Source(run.modern) if run.modern else None
+    modern = DataSlice(run.modern) if run.modern else None
 
     def auxiliary() -> Path:
         (work / "auxiliary").mkdir()
         for source in run.auxiliary:
             path = work / "auxiliary" / f"{source.task}.tsv"
-            write_tokens(path, read_source(results, source), answers=True, gaps=False)
+            write_tokens(path, read_slice(results, source), answers=True, gaps=False)
         return work / "auxiliary"
 
     def lexicon() -> Lexicon:
@@ -46,11 +46,11 @@ def run_command(
         "train_sentences": lambda: write_tokens(work / "train_sentences.tsv", train, True, True),
         "input_sentences": lambda: write_tokens(work / "input_sentences.txt", wanted, False, True),
         "unlabelled": lambda: write_tokens(
-            work / "unlabelled.txt", read_source(results, run.unlabelled), False, True
+            work / "unlabelled.txt", read_slice(results, run.unlabelled), False, True
         ),
         "lexicon": lambda: write_lexicon(work / "lexicon.tsv", lexicon()),
         "modern": lambda: write_tokens(
-            work / "modern.txt", read_source(results, modern), False, False
+            work / "modern.txt", read_slice(results, modern), False, False
         ),
         "auxiliary": auxiliary,
     }
@@ -64,11 +64,11 @@ def run_command(
     values |= {name: makers[name]() for name in makers.keys() & PLACEHOLDER.findall(run.command)}
     _call(fill_placeholders(run.command, values), run.system, log)
     if not output.exists():
-        raise HistnormError(f"{run.system} wrote nothing to {{output}}{_see(log)}")
+        raise HistnormError(f"{run.system} wrote nothing to {{output}}{_point_to_log(log)}")
     try:
         found = iter(read_predictions(output, [word for word, _ in tokens(wanted)]))
     except HistnormError as error:
-        raise HistnormError(f"{error}{_see(log)}") from error
+        raise HistnormError(f"{error}{_point_to_log(log)}") from error
     return [list(islice(found, len(tokens(text)))) for text in texts]
 
 
@@ -85,8 +85,8 @@ def _call(line: str, name: str, log: TextIO | None) -> None:
             process_group=guard.pid,
         )
     if ended.returncode:
-        raise HistnormError(f"{name} ended with status {ended.returncode}{_see(log)}")
+        raise HistnormError(f"{name} ended with status {ended.returncode}{_point_to_log(log)}")
 
 
-def _see(log: TextIO | None) -> str:
+def _point_to_log(log: TextIO | None) -> str:
     return f"; see {log.name}" if log else ""

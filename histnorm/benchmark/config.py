@@ -40,21 +40,21 @@ OTHER_TEXTS = "other_texts"  # the auxiliary task that needs no file
 SCHEDULING = {"targets", "device", "job_minutes", "runs_per_gpu", "local_seconds"}
 
 
-def _data_file(value: Any) -> Any:
+def _parse_data_file(value: Any) -> Any:
     if isinstance(value, Mapping):
         refuse_unknown(value, ("url", "sha256"), "key")
         return DataFile.named(value.get("url", ""), value.get("sha256", ""))
     return DataFile.named(value) if isinstance(value, str) else value
 
 
-def _with_groups_listed(value: Any) -> list[Any]:
+def _expand_groups(value: Any) -> list[Any]:
     """`pinned:GROUP/*` stands for all the files of a group."""
     names = value if isinstance(value, list | tuple) else [value]
     groups = (isinstance(name, str) and fnmatch.filter(pinned_files(), name) for name in names)
     return [file for name, group in zip(names, groups, strict=True) for file in group or [name]]
 
 
-def _task_name(name: str) -> str:
+def _check_task_name(name: str) -> str:
     """Any new name is a task of the user's own, unless it looks like a slip."""
     if name not in AUXILIARY_TASKS and get_close_matches(
         name.lower(), list(AUXILIARY_TASKS), cutoff=0.85
@@ -67,9 +67,9 @@ def _task_name(name: str) -> str:
 
 Language = Annotated[str, StringConstraints(to_lower=True, pattern=r"^[\w-]+$")]
 Files = Annotated[
-    list[Annotated[DataFile, BeforeValidator(_data_file)]], BeforeValidator(_with_groups_listed)
+    list[Annotated[DataFile, BeforeValidator(_parse_data_file)]], BeforeValidator(_expand_groups)
 ]
-LanguageTask = Annotated[Name, AfterValidator(_task_name)]
+LanguageTask = Annotated[Name, AfterValidator(_check_task_name)]
 
 
 class ModernData(Strict):
@@ -104,7 +104,7 @@ class Dataset(ModernData):
     obtain: str = ""  # how to get files that may be absent
 
     @model_validator(mode="after")
-    def _one_way_to_give_files(self) -> Self:
+    def _check_files(self) -> Self:
         if self.file and (self.train or self.dev or self.test):
             raise ValueError("give either 'file', or 'train' and 'dev', but not both")
         if not (self.file or self.synthetic or (self.train and self.dev)):
@@ -145,7 +145,7 @@ class Options(Strict):
     local_seconds: NonNegativeInt = 0
 
     @model_validator(mode="after")
-    def _known_systems(self) -> Self:
+    def _check_systems(self) -> Self:
         for system, values in self.settings.items():
             if system in SYSTEMS:  # the others are known only with the experiments
                 resolve_settings(system, values)
@@ -176,7 +176,7 @@ def load_options(overrides: Sequence[str]) -> Options:
             raise HistnormError(f"--config {override}: the value is not valid YAML") from error
         if not equals:
             raise HistnormError(f"--config {override}: expected KEY=VALUE")
-        values = _merged(values, {key: value})
+        values = _merge(values, {key: value})
     return _validate_options(values)
 
 
@@ -194,7 +194,7 @@ def _validate_options(values: Mapping[str, Any]) -> Options:
     return validate(Options, dict(values), f"{CONFIG / 'config.yaml'} or --config")
 
 
-def _merged(old: Any, new: Any) -> Any:
+def _merge(old: Any, new: Any) -> Any:
     if isinstance(old, dict) and isinstance(new, dict):
-        return old | {key: _merged(old.get(key), value) for key, value in new.items()}
+        return old | {key: _merge(old.get(key), value) for key, value in new.items()}
     return new

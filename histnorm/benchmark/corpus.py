@@ -68,7 +68,7 @@ def read_corpus(dataset: Dataset, split: str) -> Corpus:
 
 
 def _read_files(dataset: Dataset, files: list[DataFile], ranges: dict[str, range]) -> Corpus:
-    tables = _tables(dataset, [file.fetch() for file in files])
+    tables = _read_tables(dataset, [file.fetch() for file in files])
     text_of_line = {line + 1: text for text, lines in ranges.items() for line in lines}
     corpus = Corpus()
     for table in tables:
@@ -91,13 +91,13 @@ def _read_files(dataset: Dataset, files: list[DataFile], ranges: dict[str, range
     return corpus
 
 
-def _tables(dataset: Dataset, paths: list[Path]) -> list[PairTable]:
+def _read_tables(dataset: Dataset, paths: list[Path]) -> list[PairTable]:
     if dataset.format in READERS:
         sentences = (sentence for path in paths for sentence in READERS[dataset.format](path))
         return [PairTable("", [(0, pair) for sentence in sentences for pair in (*sentence, None)])]
     tables = []
     for path in paths:
-        tables.append(_table(dataset, path))
+        tables.append(_read_table(dataset, path))
         if not dataset.columns:
             refuse_annotations(tables[-1])
     pairs = [pair for table in tables for pair in table.pairs]
@@ -106,7 +106,7 @@ def _tables(dataset: Dataset, paths: list[Path]) -> list[PairTable]:
     return tables
 
 
-def _table(dataset: Dataset, path: Path) -> PairTable:
+def _read_table(dataset: Dataset, path: Path) -> PairTable:
     """Of any file that `histnorm train` reads."""
     if path.suffix.lower() not in TABLE_SUFFIXES:
         from histnorm.formats.base import FormatOptions

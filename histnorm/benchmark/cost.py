@@ -34,7 +34,7 @@ STOPPING_UPDATES = 1300
 STOPPING_EPOCHS = 22
 
 
-def seconds(run: Run, on_gpu: bool = False) -> float:
+def estimate_seconds(run: Run, on_gpu: bool = False) -> float:
     """A system from another package gives its own `seconds_per_1000_tokens`."""
     if run.variant == EXTERNAL:
         return RATES["identity"].fixed
@@ -45,15 +45,17 @@ def seconds(run: Run, on_gpu: bool = False) -> float:
     total = rate.fixed + rate.per_1000_tokens * run.size / 1000
     total += SELF_TRAINING_SECONDS * bool(run.unlabelled)
     if run.neural:
-        total += _trained_words(run) * (GPU_RATE if on_gpu else _core_rate(run.settings))
+        total += _count_trained_words(run) * (
+            GPU_RATE if on_gpu else _interpolate_core_rate(run.settings)
+        )
     return total
 
 
-def megabytes(run: Run, on_gpu: bool) -> int:
+def estimate_megabytes(run: Run, on_gpu: bool) -> int:
     return 1500 + 2000 * on_gpu + run.size // 50
 
 
-def _trained_words(run: Run) -> float:
+def _count_trained_words(run: Run) -> float:
     settings = run.settings
     tasks = len(run.auxiliary)
     if settings.get("samples_per_task"):
@@ -65,6 +67,6 @@ def _trained_words(run: Run) -> float:
     return updates * (settings["batch_size"] + tasks * settings["auxiliary_batch_size"])
 
 
-def _core_rate(settings: dict[str, Any]) -> float:
+def _interpolate_core_rate(settings: dict[str, Any]) -> float:
     (narrow, fast), (wide, slow) = CORE_RATES.items()
     return fast + (slow - fast) * (settings["hidden_size"] - narrow) / (wide - narrow)

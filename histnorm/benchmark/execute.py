@@ -16,7 +16,7 @@ THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "
 
 
 def main() -> None:
-    arguments = _parser().parse_args()
+    arguments = _make_parser().parse_args()
     # These are read when numpy and torch load, which is why the runner is imported late.
     os.environ.update(dict.fromkeys(THREAD_LIMITS, str(max(1, arguments.threads))))
     clean_up_when_terminated()
@@ -27,7 +27,7 @@ def main() -> None:
         _execute_all(list(specs.values()), workers)
 
 
-def _parser() -> argparse.ArgumentParser:
+def _make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("python -m histnorm.benchmark.execute", description=__doc__)
     parser.add_argument("specs", nargs="+", type=Path, help="spec files, or folders of them")
     parser.add_argument("--results", type=Path, default=Path("results"))

@@ -35,13 +35,13 @@ def resolve_settings(system: str, values: Mapping[str, Any], command: str = "") 
     """All of a system's settings, with the defaults filled in and the values checked."""
     if command:  # its settings are its own placeholders
         refuse_unknown(values, PLACEHOLDER.findall(command), f"{system} setting")
-        return {name: _number_or_text(value) for name, value in values.items()}
+        return {name: _parse_number(value) for name, value in values.items()}
     if ":" not in system:
         refuse_unknown([system], SYSTEMS, "system")
-    kind = load_system_class(system).Settings
-    refuse_unknown(values, [field.name for field in fields(kind)], f"{system} setting")
+    settings_class = load_system_class(system).Settings
+    refuse_unknown(values, [field.name for field in fields(settings_class)], f"{system} setting")
     try:
-        return asdict(TypeAdapter(kind).validate_python(values))
+        return asdict(TypeAdapter(settings_class).validate_python(values))
     except ValidationError as error:
         first = error.errors()[0]
         raise ValueError(
@@ -49,12 +49,12 @@ def resolve_settings(system: str, values: Mapping[str, Any], command: str = "") 
         ) from error
 
 
-def _number_or_text(value: Any) -> Any:
+def _parse_number(value: Any) -> Any:
     """A command gets a value as it was typed, so only one that prints alike becomes a number."""
-    for kind in (int, float):
+    for number in (int, float):
         with suppress(ValueError, TypeError):
-            if str(kind(value)) == str(value):
-                return kind(value)
+            if str(number(value)) == str(value):
+                return number(value)
     return value
 
 
@@ -93,7 +93,7 @@ class SystemBlock(Strict):
 
     @field_validator("sharing")
     @classmethod
-    def _canonical_sharing(cls, names: list[str]) -> list[str]:
+    def _expand_sharing(cls, names: list[str]) -> list[str]:
         if names == ["all"]:
             return [
                 "".join(parts) for n in range(len(PARTS) + 1) for parts in combinations(PARTS, n)
@@ -106,7 +106,7 @@ class SystemBlock(Strict):
         return [dict(zip(self.sweep, row, strict=True)) for row in product(*self.sweep.values())]
 
     @model_validator(mode="after")
-    def _is_sound(self) -> Self:
+    def _check_keys(self) -> Self:
         if self.command and (self.system in SYSTEMS.built_in or "{output}" not in self.command):
             raise ValueError("a command needs {output}, and a name that no built-in system has")
         if not all(self.sweep.values()) or self.sweep.keys() & self.settings.keys():
@@ -135,15 +135,15 @@ class SystemBlock(Strict):
     def check(self) -> None:
         for chosen in self.expand_sweep():
             resolve_settings(self.system, self.settings | chosen, self.command)
-        kind = load_system_class(self.system, self.command)
+        system_class = load_system_class(self.system, self.command)
         if not self.command:
             require_methods(self.system)
         if any(self.sharing):
             resolve_settings(self.system, {"sharing": self.sharing[0]})
-        refuse_unknown(self.decodings, kind.decodings, f"{self.system} decoding")
-        if any(self.auxiliary) and not kind.uses_auxiliary:
+        refuse_unknown(self.decodings, system_class.decodings, f"{self.system} decoding")
+        if any(self.auxiliary) and not system_class.uses_auxiliary:
             raise ValueError(f"{self.system} takes no auxiliary tasks")
-        if self.unlabelled and not kind.uses_unlabelled:
+        if self.unlabelled and not system_class.uses_unlabelled:
             raise ValueError(f"{self.system} takes no unlabelled text")
 
 
@@ -165,7 +165,7 @@ class Experiment(Strict):
 
     @field_validator("report")
     @classmethod
-    def _known_report(cls, name: str) -> str:
+    def _check_report(cls, name: str) -> str:
         refuse_unknown([name], REPORTS, "report")
         return name
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from histnorm.benchmark.catalog import Catalog
 from histnorm.benchmark.exchange import format_lexicon, format_tokens
 from histnorm.benchmark.plan import Plan
-from histnorm.benchmark.sources import read_source
-from histnorm.benchmark.spec import Source, Spec
+from histnorm.benchmark.slices import read_slice
+from histnorm.benchmark.spec import DataSlice, Spec
 from histnorm.data.lexicon import Lexicon
 from histnorm.files import write_bytes
 from histnorm.outputs import Outputs
@@ -26,14 +26,14 @@ def export_specs(plan: Plan, specs: list[Spec], folder: Path) -> None:
 def export_data(plan: Plan, target: str, folder: Path) -> list[Path]:
     """Returns the files that were kept, as somebody else's."""
     kept = []
-    for name, content in _data_files(plan, target):
+    for name, content in _format_data_files(plan, target):
         if not Outputs().write(folder / name, [content]):
             kept.append(folder / name)
     return kept
 
 
-def _data_files(plan: Plan, target: str) -> Iterator[tuple[str, bytes]]:
-    files: dict[str, list[Source]] = {}
+def _format_data_files(plan: Plan, target: str) -> Iterator[tuple[str, bytes]]:
+    files: dict[str, list[DataSlice]] = {}
     cells = plan.grid(target).cells.values()
     for run, evaluation, *_ in cells:
         text = evaluation.source.text.replace("/", "_")
@@ -43,7 +43,7 @@ def _data_files(plan: Plan, target: str) -> Iterator[tuple[str, bytes]]:
             origin = name if run.group == evaluation.dataset else run.group
             files[f"{origin}-{run.size}-{run.chunk}.train.tsv"] = [run.train, *run.more_train]
     for dataset in dict.fromkeys(cell.evaluation.dataset for cell in cells):
-        files |= _resources(plan.catalog, dataset)
+        files |= _list_resources(plan.catalog, dataset)
         lexicon = plan.catalog.lexicons[dataset]
         if lexicon:
             yield (
@@ -53,13 +53,13 @@ def _data_files(plan: Plan, target: str) -> Iterator[tuple[str, bytes]]:
     for name, parts in files.items():
         for part in parts:
             plan.catalog.ready(part.file)
-        sentences = [sentence for part in parts for sentence in read_source(plan.results, part)]
+        sentences = [sentence for part in parts for sentence in read_slice(plan.results, part)]
         yield name, format_tokens(sentences, answers=name.endswith(".tsv"), gaps=True)
 
 
-def _resources(catalog: Catalog, dataset: str) -> dict[str, list[Source]]:
+def _list_resources(catalog: Catalog, dataset: str) -> dict[str, list[DataSlice]]:
     """The prepared tokens that any built-in system may have."""
     files = {f"{dataset}.{task}.tsv": catalog.auxiliary[dataset, task] for task in catalog.tasks}
     files[f"{dataset}.unlabelled.txt"] = catalog.splits[dataset, "train"]
     files[f"{dataset}.modern.txt"] = catalog.modern_texts[dataset]
-    return {name: [Source(file)] for name, file in files.items() if file}
+    return {name: [DataSlice(file)] for name, file in files.items() if file}

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from histnorm.benchmark import tracks
 from histnorm.benchmark.catalog import Catalog
 from histnorm.benchmark.config import Options
+from histnorm.benchmark.configurations import Configuration, expand_block
 from histnorm.benchmark.corpus import text_ranges
 from histnorm.benchmark.experiments import Experiment, JobResources, SystemBlock
 from histnorm.benchmark.plugins import find_code_files, load_system_class
-from histnorm.benchmark.setups import Setup, expand_block
-from histnorm.benchmark.spec import EXTERNAL, Evaluation, Run, Source
+from histnorm.benchmark.spec import EXTERNAL, DataSlice, Evaluation, Run
 from histnorm.benchmark.training_data import TrainingChunk, TrainingSplits
 from histnorm.benchmark.validation import Size
 from histnorm.errors import HistnormError
@@ -63,11 +63,11 @@ class Grid:
         return Grid(self.experiment, options, self.catalog)
 
     def _fill(self) -> None:
-        setups = self._setups()
-        for dataset in self._datasets():
-            for text in self._texts(dataset):
-                for setup in setups:
-                    self._add_runs(dataset, text, setup)
+        configurations = self._list_configurations()
+        for dataset in self._select_datasets():
+            for text in self._select_texts(dataset):
+                for configuration in configurations:
+                    self._add_runs(dataset, text, configuration)
                 self._add_external_runs(dataset, text)
         self._splits.note_sizes_left_out()
 
@@ -75,25 +75,25 @@ class Grid:
         self.notes[message] = None
 
     def _add(self, cell: Cell) -> None:
-        """Two setups may want one cell. It then belongs to the first one's track."""
+        """Two configurations may want one cell. It then belongs to the first one's track."""
         key = cell.run.id, cell.evaluation.name
         first = self.cells.get(key, cell)
         self.cells[key] = first._replace(
             whole=first.whole or cell.whole, sweep=first.sweep or cell.sweep
         )
 
-    def _setups(self) -> list[Setup]:
-        setups: list[Setup] = []
+    def _list_configurations(self) -> list[Configuration]:
+        configurations: list[Configuration] = []
         try:
-            for block in self._blocks():
-                setups += expand_block(
+            for block in self._select_blocks():
+                configurations += expand_block(
                     block, self.options.settings.get(block.system, {}), self._note
                 )
         except ValueError as error:
             raise HistnormError(f"{self.experiment.title}: {error}") from error
-        return setups
+        return configurations
 
-    def _blocks(self) -> list[SystemBlock]:
+    def _select_blocks(self) -> list[SystemBlock]:
         options = self.options
         declared = {block.system for block in self.experiment.systems}
         for name in options.systems:
@@ -111,7 +111,7 @@ class Grid:
                 blocks.append(SystemBlock(system=name, unlabelled=unlabelled))
         return blocks
 
-    def _datasets(self) -> Iterator[str]:
+    def _select_datasets(self) -> Iterator[str]:
         catalog = self.catalog
         real = [
             name
@@ -128,13 +128,13 @@ class Grid:
             else:
                 yield name
 
-    def _texts(self, dataset: str) -> list[str]:
+    def _select_texts(self, dataset: str) -> list[str]:
         texts = text_ranges(self.catalog.datasets[dataset].texts, "train")
         if not (self.experiment.by_text and texts):
             return [""]
         return [text for text in self.options.texts or texts if text in texts]
 
-    def _sizes(self, own: list[Size]) -> list[Size]:
+    def _select_sizes(self, own: list[Size]) -> list[Size]:
         """`--config sizes` replaces the experiment's sizes, but only narrows a block's own."""
         chosen = self.options.sizes
         if own and chosen:
@@ -145,32 +145,36 @@ class Grid:
         chunks = self.options.chunks or block.chunks or self.experiment.chunks
         for names in block.train_on or [[dataset]]:
             own_text = text if names == [dataset] else ""
-            yield from self._splits.cut_chunks(names, own_text, self._sizes(block.sizes), chunks)
+            yield from self._splits.cut_chunks(
+                names, own_text, self._select_sizes(block.sizes), chunks
+            )
 
-    def _add_runs(self, dataset: str, text: str, setup: Setup) -> None:
-        for run, whole in self._runs(dataset, text, setup):
-            for evaluation in self._evaluations(dataset, text, setup, run):
-                self._add(Cell(run, evaluation, whole, setup.sweep, setup.track))
-            if setup.block.resources:
-                self.needs[run.id] = setup.block.resources
+    def _add_runs(self, dataset: str, text: str, configuration: Configuration) -> None:
+        for run, whole in self._make_runs(dataset, text, configuration):
+            for evaluation in self._make_evaluations(dataset, text, configuration, run):
+                self._add(Cell(run, evaluation, whole, configuration.sweep, configuration.track))
+            if configuration.block.resources:
+                self.needs[run.id] = configuration.block.resources
 
-    def _runs(self, dataset: str, text: str, setup: Setup) -> Iterator[tuple[Run, bool]]:
+    def _make_runs(
+        self, dataset: str, text: str, configuration: Configuration
+    ) -> Iterator[tuple[Run, bool]]:
         """Each with whether it is on whole splits."""
-        block = setup.block
+        block = configuration.block
         seeds = self.options.seeds or block.seeds or self.experiment.seeds
-        if not setup.system_class.seeded:
+        if not configuration.system_class.seeded:
             seeds = [0]
-        base = self._base_run(dataset, setup)
+        base = self._make_base_run(dataset, configuration)
         if block.zero_shot:
-            for size, seed in product(self._sizes(block.sizes), seeds):
+            for size, seed in product(self._select_sizes(block.sizes), seeds):
                 sources = self._splits.zero_shot(dataset, size)
                 if sources:
                     yield replace(base, group=base.language, seed=seed, auxiliary=sources), False
             return
-        base = self._with_resources(base, dataset, text, setup)
+        base = self._add_resources(base, dataset, text, configuration)
         cut_chunks = list(self._cut_chunks(dataset, text, block))
         for sharing, tasks in product(block.sharing, block.auxiliary):
-            run = _with_tasks(base, sharing, self._splits.auxiliary(dataset, text, tasks))
+            run = _add_tasks(base, sharing, self._splits.auxiliary(dataset, text, tasks))
             for training, seed in product(cut_chunks, seeds):
                 first, *others = training.parts
                 seeded = replace(run, chunk=training.chunk, seed=seed)
@@ -178,14 +182,18 @@ class Grid:
                     more = tuple(others)
                     trained = replace(seeded, group=training.group, train=first, more_train=more)
                     yield trained, training.whole
-                elif _runs_without_labels(run, setup):
+                elif _can_run_without_labels(run, configuration):
                     yield seeded, training.whole
                 else:
-                    how = " without unlabelled text" if setup.system_class.uses_unlabelled else ""
+                    how = (
+                        " without unlabelled text"
+                        if configuration.system_class.uses_unlabelled
+                        else ""
+                    )
                     self._note(f"{block.system} needs labels, so it has no run of size 0{how}")
 
-    def _base_run(self, dataset: str, setup: Setup) -> Run:
-        block = setup.block
+    def _make_base_run(self, dataset: str, configuration: Configuration) -> Run:
+        block = configuration.block
         language = self.catalog.datasets[dataset].language
         files = dict.fromkeys([*find_code_files(block.system, block.command), *block.sources])
         code = short_hash(list(map(checksum, files))) if files else ""
@@ -193,20 +201,22 @@ class Grid:
             dataset,
             language,
             block.system,
-            setup.system_class.revision,
-            setup.settings,
+            configuration.system_class.revision,
+            configuration.settings,
             block.variant,
             command=block.command,
-            fingerprint=setup.system_class.fingerprint(language) + code,
+            fingerprint=configuration.system_class.fingerprint(language) + code,
         )
 
-    def _with_resources(self, run: Run, dataset: str, text: str, setup: Setup) -> Run:
+    def _add_resources(
+        self, run: Run, dataset: str, text: str, configuration: Configuration
+    ) -> Run:
         """Those of the scored dataset that the system can use, and may."""
         catalog = self.catalog
-        system_class = setup.system_class
-        reads_modern = system_class.uses_modern_text and tracks.MODERN_TEXT in setup.allowed
-        if system_class.uses_lexicon and tracks.WORD_LIST in setup.allowed:
-            if tracks.FULL_LEXICON not in setup.allowed:
+        system_class = configuration.system_class
+        reads_modern = system_class.uses_modern_text and tracks.MODERN_TEXT in configuration.allowed
+        if system_class.uses_lexicon and tracks.WORD_LIST in configuration.allowed:
+            if tracks.FULL_LEXICON not in configuration.allowed:
                 run = replace(run, lexicon=catalog.word_lists[dataset])
             elif reads_modern and not run.command and catalog.modern[dataset]:
                 run = replace(run, lexicon=catalog.modern[dataset])
@@ -216,24 +226,27 @@ class Grid:
                 self._note(f"{dataset} has no lexicon; systems use their training targets alone")
         if reads_modern and run.command:
             run = replace(run, modern=catalog.modern_texts[dataset])
-        if system_class.uses_unlabelled and tracks.UNLABELLED in setup.allowed:
-            run = replace(run, unlabelled=Source(catalog.splits[dataset, "train"], text=text))
+        if system_class.uses_unlabelled and tracks.UNLABELLED in configuration.allowed:
+            run = replace(run, unlabelled=DataSlice(catalog.splits[dataset, "train"], text=text))
         return run
 
-    def _evaluation(self, dataset: str, text: str) -> Evaluation:
-        source = Source(self.catalog.splits[dataset, self.split], text=text)
+    def _make_evaluation(self, dataset: str, text: str) -> Evaluation:
+        source = DataSlice(self.catalog.splits[dataset, self.split], text=text)
         return Evaluation(dataset, self.split, source)
 
-    def _evaluations(self, dataset: str, text: str, setup: Setup, run: Run) -> list[Evaluation]:
-        base = self._evaluation(dataset, text)
+    def _make_evaluations(
+        self, dataset: str, text: str, configuration: Configuration, run: Run
+    ) -> list[Evaluation]:
+        base = self._make_evaluation(dataset, text)
         return [
             replace(
                 base,
                 decoding=decoding,
                 lexicon=self.catalog.lexicons[dataset] if decoding == "filtered" else "",
-                probe=setup.block.probe and decoding == "greedy",
+                probe=configuration.block.probe and decoding == "greedy",
             )
-            for decoding in setup.block.decodings or setup.system_class.decodings[:1]
+            for decoding in configuration.block.decodings
+            or configuration.system_class.decodings[:1]
             if decoding not in AUXILIARY_TASKS.built_in or decoding in run.tasks
         ]
 
@@ -247,7 +260,7 @@ class Grid:
             chunks = self.options.chunks or self.experiment.chunks
             if "{chunk}" not in pattern:
                 chunks = [chunk for chunk in chunks if chunk == 0]
-            for training in self._splits.cut_chunks([dataset], "", self._sizes([]), chunks):
+            for training in self._splits.cut_chunks([dataset], "", self._select_sizes([]), chunks):
                 self._add_external_run(name, pattern, training)
 
     def _add_external_run(self, name: str, pattern: str, training: TrainingChunk) -> None:
@@ -269,10 +282,10 @@ class Grid:
         settings = {"path": path, "sha256": checksum(Path(path))}
         labels = train if train.size else None
         run = Run(dataset, language, name, 1, settings, EXTERNAL, training.chunk, train=labels)
-        self._add(Cell(run, self._evaluation(dataset, ""), training.whole))
+        self._add(Cell(run, self._make_evaluation(dataset, ""), training.whole))
 
 
-def _with_tasks(run: Run, sharing: str, tasks: tuple[Source, ...]) -> Run:
+def _add_tasks(run: Run, sharing: str, tasks: tuple[DataSlice, ...]) -> Run:
     if run.command or "sharing" not in run.settings:
         return replace(run, auxiliary=tasks)
     # With nothing shared or no task, it is the single-task run.
@@ -281,7 +294,7 @@ def _with_tasks(run: Run, sharing: str, tasks: tuple[Source, ...]) -> Run:
     return replace(run, auxiliary=tasks if shared else (), settings=settings)
 
 
-def _runs_without_labels(run: Run, setup: Setup) -> bool:
+def _can_run_without_labels(run: Run, configuration: Configuration) -> bool:
     if run.system in SYSTEMS.built_in:
         return run.system in BUILT_IN_WITHOUT_LABELS or bool(run.unlabelled and run.lexicon)
-    return not setup.system_class.needs_labels
+    return not configuration.system_class.needs_labels

@@ -22,8 +22,8 @@ def add_labels(metrics: pd.DataFrame, report: str) -> pd.DataFrame:
     most = tasks.groupby([metrics.dataset, metrics.system, metrics.variant]).transform("max")
     decodings = metrics.groupby(["system", "variant"]).decoding.transform("nunique")
     rows = zip(metrics.itertuples(), tasks == most, decodings > 1, strict=True)
-    named = metrics.assign(label=[_name(report, *row) for row in rows]).reset_index(drop=True)
-    details = [_differences(runs) for _, runs in named.groupby("label", sort=False)]
+    named = metrics.assign(label=[_name_run(report, *row) for row in rows]).reset_index(drop=True)
+    details = [_describe_differences(runs) for _, runs in named.groupby("label", sort=False)]
     elsewhere = (named.trained_on != "") & (named.trained_on != named.dataset)
     origin = (TRAINED_ON + named.trained_on).where(elsewhere, "")
     return named.assign(label=named.label + pd.concat(details).sort_index() + origin)
@@ -36,7 +36,7 @@ def find_labels(name: str, metrics: pd.DataFrame) -> list[str]:
     return list(metrics.label[metrics.system == name].unique())
 
 
-def _name(report: str, run: Any, all_tasks: bool, several_decodings: bool) -> str:
+def _name_run(report: str, run: Any, all_tasks: bool, several_decodings: bool) -> str:
     if run.variant == "zero-shot":
         return run.variant
     if run.variant.startswith("2017"):
@@ -57,10 +57,10 @@ def _name(report: str, run: Any, all_tasks: bool, several_decodings: bool) -> st
     return f"{name} ({details})" if details else name
 
 
-def _differences(runs: pd.DataFrame) -> pd.Series:
+def _describe_differences(runs: pd.DataFrame) -> pd.Series:
     """What else tells apart the runs of one name, such as " [epochs=8]"."""
     external = runs.variant.iloc[0] == EXTERNAL  # its settings are each file's checksum
-    parts = [] if external else _differing_settings(runs.settings)
+    parts = [] if external else _describe_differing_settings(runs.settings)
     # These may vary with the language. They are a difference only between runs of one cell.
     cell = [*PLACE, "trained_on", "settings"] if parts else [*PLACE, "trained_on"]
     for column in ("sharing", "auxiliary", "resources"):
@@ -71,7 +71,7 @@ def _differences(runs: pd.DataFrame) -> pd.Series:
     return pd.Series(joined, runs.index, dtype=str)
 
 
-def _differing_settings(column: pd.Series) -> list[pd.Series]:
+def _describe_differing_settings(column: pd.Series) -> list[pd.Series]:
     """For each setting that is not the same in all runs, each run's `name=value`."""
     parsed = {text: json.loads(text) for text in column.unique()}
     parts = []

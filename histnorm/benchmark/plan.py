@@ -40,7 +40,7 @@ class Plan:
         for target, grid in self.grids.items():
             self.needs |= grid.needs
             keys: dict[SpecKey, Run] = {}
-            for cell in self._cells_to_run(target):
+            for cell in self._select_cells_to_run(target):
                 key = cell.run.id, grid.split
                 keys[key] = cell.run
                 wanted[key][cell.evaluation.name] = cell.evaluation
@@ -51,7 +51,7 @@ class Plan:
             for key, run in runs.items()
         }
         self._checked: set[str] = set()
-        self._said: set[str] = set()
+        self._printed_notes: set[str] = set()
 
     def _check_names(self) -> None:
         declared = self.catalog.declared
@@ -90,7 +90,7 @@ class Plan:
         has_own_system = any(grid.is_own(cell.run.system) for cell in grid.cells.values())
         return has_own_system or grid.experiment.report == "leaderboard"
 
-    def _cells_to_run(self, target: str) -> list[Cell]:
+    def _select_cells_to_run(self, target: str) -> list[Cell]:
         cells = list(self.grids[target].cells.values())
         if not self.uses_reference(target):
             return cells
@@ -119,13 +119,13 @@ class Plan:
 
     def specs_of(self, target: str) -> list[Spec]:
         """The runs to be made here. Also says, once, what the target leaves out."""
-        for message in (*self.grid(target).notes, *self._reference_notes(target)):
-            if message not in self._said:
-                self._said.add(message)
+        for message in (*self.grid(target).notes, *self._describe_use_of_reference(target)):
+            if message not in self._printed_notes:
+                self._printed_notes.add(message)
                 print(f"note: {message}", file=sys.stderr)
         return [self.specs[key] for key in self.spec_keys[target]]
 
-    def _reference_notes(self, target: str) -> list[str]:
+    def _describe_use_of_reference(self, target: str) -> list[str]:
         if not self.uses_reference(target):
             return []
         grid = self.grids[target]

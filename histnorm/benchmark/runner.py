@@ -17,7 +17,7 @@ import pyarrow as pa
 from histnorm.benchmark.command import run_command
 from histnorm.benchmark.exchange import read_predictions
 from histnorm.benchmark.plugins import load_system_class
-from histnorm.benchmark.sources import read_source, read_training
+from histnorm.benchmark.slices import read_slice, read_training
 from histnorm.benchmark.spec import (
     EXTERNAL,
     RUN_FORMAT,
@@ -37,12 +37,12 @@ from histnorm.version import __version__
 
 
 def execute(spec: Spec, results: Path, device: str, log: TextIO | None = None) -> None:
-    with _sole_use_of(results / spec.run.folder):
+    with _lock_folder(results / spec.run.folder):
         _execute(spec, results, device, log)
 
 
 @contextmanager
-def _sole_use_of(folder: Path) -> Iterator[None]:
+def _lock_folder(folder: Path) -> Iterator[None]:
     """A job for the dev split and one for the test split may want the same run at once."""
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / ".lock").open("w") as lock:
@@ -70,15 +70,17 @@ def _execute(spec: Spec, results: Path, device: str, log: TextIO | None) -> None
 
 
 def _execute_system(run: Run, pending: list[Evaluation], results: Path, runtime: Runtime) -> None:
-    kind = load_system_class(run.system)
+    system_class = load_system_class(run.system)
     folder = results / run.folder
     if not (folder / "record.json").exists():
-        same_start = run.fingerprint.startswith(kind.fingerprint(run.language))
-        if kind.revision != run.revision or not same_start:
+        same_start = run.fingerprint.startswith(system_class.fingerprint(run.language))
+        if system_class.revision != run.revision or not same_start:
             raise HistnormError(f"{run.id}: prepared for another revision of {run.system}")
         system = _train(run, results, runtime)
     elif pending:
-        system = load_system(folder / "model.histnorm", _lexicon(results, run.lexicon), runtime)[1]
+        system = load_system(
+            folder / "model.histnorm", _read_lexicon(results, run.lexicon), runtime
+        )[1]
     for evaluation in pending:
         _evaluate(run, system, evaluation, results)
 
@@ -96,46 +98,48 @@ def _execute_outside(
         found = run_command(run, pending, results, work.resolve(), log)
         seconds = time.perf_counter() - started
     else:
-        texts = (tokens(read_source(results, evaluation.source)) for evaluation in pending)
+        texts = (tokens(read_slice(results, evaluation.source)) for evaluation in pending)
         found = [read_predictions(Path(run.settings["path"]), [w for w, _ in t]) for t in texts]
     if not (results / run.folder / "record.json").exists():
-        _record(run, results, seconds, None)
+        _write_record(run, results, seconds, None)
     for evaluation, best in zip(pending, found, strict=True):
         _write_predictions(run, evaluation, results, best, {})
     shutil.rmtree(work, ignore_errors=True)
 
 
 @lru_cache(maxsize=1)  # a worker's next run is often of the same language
-def _lexicon(results: Path, name: str) -> Lexicon:
+def _read_lexicon(results: Path, name: str) -> Lexicon:
     return Lexicon.read(results / name) if name else Lexicon()
 
 
 def _train(run: Run, results: Path, runtime: Runtime) -> System:
-    kind = load_system_class(run.system)
+    system_class = load_system_class(run.system)
     folder = results / run.folder
     data = TrainingData(
         read_training(results, run),
         run.language,
-        [Task(s.task, s.language, tokens(read_source(results, s))) for s in run.auxiliary],
-        sources(read_source(results, run.unlabelled)),
+        [Task(s.task, s.language, tokens(read_slice(results, s))) for s in run.auxiliary],
+        sources(read_slice(results, run.unlabelled)),
         fair=True,
     )
-    system = kind(kind.Settings(**run.settings), _lexicon(results, run.lexicon), runtime)
+    system = system_class(
+        system_class.Settings(**run.settings), _read_lexicon(results, run.lexicon), runtime
+    )
     started = time.perf_counter()
     system.fit(data)
     seconds = time.perf_counter() - started
     save_system(folder / "model.histnorm", run.system, system, {}, with_lexicon=False)
     write_json(folder / "history.json", {"format": RUN_FORMAT, "epochs": system.history})
-    _record(run, results, seconds, system)
+    _write_record(run, results, seconds, system)
     return system
 
 
-def _record(run: Run, results: Path, seconds: float | None, system: System | None) -> None:
+def _write_record(run: Run, results: Path, seconds: float | None, system: System | None) -> None:
     record = {"format": RUN_FORMAT, "id": run.id, **asdict(run), "seconds": seconds}
-    write_json(results / run.folder / "record.json", record | _environment(system))
+    write_json(results / run.folder / "record.json", record | _describe_environment(system))
 
 
-def _environment(system: System | None) -> dict[str, Any]:
+def _describe_environment(system: System | None) -> dict[str, Any]:
     used = [name for name in ("numpy", "pyarrow", "torch", "numba") if sys.modules.get(name)]
     versions = {name: str(sys.modules[name].__version__) for name in used}
     device = "cpu"
@@ -158,11 +162,11 @@ def _environment(system: System | None) -> dict[str, Any]:
 
 
 def _evaluate(run: Run, system: Any, evaluation: Evaluation, results: Path) -> None:
-    sentences = read_source(results, evaluation.source)
+    sentences = read_slice(results, evaluation.source)
     extra = {}
     system.decoding = evaluation.decoding
     if evaluation.decoding == "filtered":
-        system.lexicon = _lexicon(results, evaluation.lexicon)
+        system.lexicon = _read_lexicon(results, evaluation.lexicon)
         reachable = set(system.filter_words())
         extra["reachable"] = [pair.target in reachable for pair in tokens(sentences)]
     best = [ranking[0] for ranking in system.predict(sources(sentences))]
@@ -179,7 +183,7 @@ def _evaluate(run: Run, system: Any, evaluation: Evaluation, results: Path) -> N
 def _write_predictions(
     run: Run, evaluation: Evaluation, results: Path, best: list[Candidate], extra: dict[str, Any]
 ) -> None:
-    pairs = tokens(read_source(results, evaluation.source))
+    pairs = tokens(read_slice(results, evaluation.source))
     known = {pair.source for pair in tokens(read_training(results, run))}
     columns = {
         "source": [pair.source for pair in pairs],

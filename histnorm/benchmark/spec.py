@@ -16,7 +16,7 @@ EXTERNAL = "external"  # the variant of predictions that another tool made
 
 
 @dataclass(frozen=True)
-class Source:
+class DataSlice:
     """Part of a prepared file. Its name, relative to the results folder, stands for its content."""
 
     file: str
@@ -34,14 +34,16 @@ class Evaluation:
 
     dataset: str
     split: str
-    source: Source
+    source: DataSlice
     decoding: str = ""
     lexicon: str = ""  # for a decoding that needs one
     probe: bool = False
 
     @cached_property
     def name(self) -> str:
-        return "-".join(filter(None, (self.dataset, self.split, self.decoding, _digest(self))))
+        return "-".join(
+            filter(None, (self.dataset, self.split, self.decoding, _hash_evaluation(self)))
+        )
 
 
 @dataclass(frozen=True)
@@ -56,11 +58,11 @@ class Run:
     variant: str = ""
     chunk: int = 0
     seed: int = 0
-    train: Source | None = None
-    auxiliary: tuple[Source, ...] = ()
-    unlabelled: Source | None = None
+    train: DataSlice | None = None
+    auxiliary: tuple[DataSlice, ...] = ()
+    unlabelled: DataSlice | None = None
     lexicon: str = ""
-    more_train: tuple[Source, ...] = ()  # of further datasets
+    more_train: tuple[DataSlice, ...] = ()  # of further datasets
     command: str = ""  # of a program that stands in for a system
     modern: str = ""  # running text, for such a program
     fingerprint: str = ""  # of the fitted values that the system starts from
@@ -89,7 +91,7 @@ class Run:
         parts = [self.system, self.variant, self.settings.get("sharing", "")]
         parts += ["+".join(task[:5] for task in self.tasks), self.train.text if self.train else ""]
         readable = "-".join(re.sub(r"[^\w+]", "_", part, flags=re.ASCII) for part in parts if part)
-        digest = short_hash(_hashed(replace(self, settings=settings)))
+        digest = short_hash(_drop_unset(replace(self, settings=settings)))
         return f"{self.group}/{readable}-n{self.size}-c{self.chunk}-s{self.seed}-{digest}"
 
     @property
@@ -137,10 +139,10 @@ class Spec:
             if spec["format"] > RUN_FORMAT:
                 raise HistnormError(f"{name}: prepared by a newer histnorm; upgrade to run it")
             run = spec["run"]
-            run |= {key: run[key] and Source(**run[key]) for key in ("train", "unlabelled")}
+            run |= {key: run[key] and DataSlice(**run[key]) for key in ("train", "unlabelled")}
             for key in ("auxiliary", "more_train"):
-                run[key] = tuple(Source(**source) for source in run.get(key, ()))
-            evaluations = (e | {"source": Source(**e["source"])} for e in spec["evaluations"])
+                run[key] = tuple(DataSlice(**source) for source in run.get(key, ()))
+            evaluations = (e | {"source": DataSlice(**e["source"])} for e in spec["evaluations"])
             return cls(Run(**run), tuple(Evaluation(**e) for e in evaluations))
         except (KeyError, TypeError, ValueError) as error:
             raise HistnormError(f"{name}: damaged, or not the spec of a run") from error
@@ -155,18 +157,18 @@ def probe_file(run: Run, evaluation: Evaluation) -> str:
 
 
 @cache  # thousands of runs have equal evaluations
-def _digest(evaluation: Evaluation) -> str:
-    return short_hash(_hashed(evaluation))
+def _hash_evaluation(evaluation: Evaluation) -> str:
+    return short_hash(_drop_unset(evaluation))
 
 
-def _hashed(value: Any) -> Any:
+def _drop_unset(value: Any) -> Any:
     """Plain values, without those that are off: so a new option changes no run's id."""
     if isinstance(value, str | int | float):
         return value
     if isinstance(value, list | tuple):
-        return [_hashed(item) for item in value]
+        return [_drop_unset(item) for item in value]
     if is_dataclass(value):
         value = {name: getattr(value, name) for name in value.__dataclass_fields__}
     if isinstance(value, dict):
-        return {key: _hashed(item) for key, item in value.items() if item}
+        return {key: _drop_unset(item) for key, item in value.items() if item}
     return value

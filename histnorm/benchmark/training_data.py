@@ -8,7 +8,7 @@ from typing import NamedTuple
 from histnorm.benchmark.catalog import Catalog
 from histnorm.benchmark.config import OTHER_TEXTS
 from histnorm.benchmark.corpus import files_of, text_ranges
-from histnorm.benchmark.spec import Source
+from histnorm.benchmark.spec import DataSlice
 from histnorm.benchmark.validation import Size
 from histnorm.data.pairs import chunk_starts
 from histnorm.registry import AUXILIARY_TASKS
@@ -22,7 +22,7 @@ class TrainingChunk(NamedTuple):
 
     group: str  # those datasets' names
     chunk: int
-    parts: tuple[Source, ...]
+    parts: tuple[DataSlice, ...]
     whole: bool  # the size was given as "all"
 
 
@@ -48,15 +48,15 @@ class TrainingSplits:
                 self.note(self.catalog.absent[name])
                 return
         names = sorted(set(datasets))
-        by_dataset = [self._parts(name, text, sizes, chunks) for name in names]
+        by_dataset = [self._cut_dataset(name, text, sizes, chunks) for name in names]
         for chunk, size in by_dataset[0]:
             if all((chunk, size) in parts for parts in by_dataset):
                 chosen = tuple(parts[chunk, size] for parts in by_dataset)
                 yield TrainingChunk("+".join(names), chunk, chosen, whole=size == "all")
 
-    def _parts(
+    def _cut_dataset(
         self, dataset: str, text: str, sizes: Sequence[Size], chunks: Sequence[int]
-    ) -> dict[tuple[int, Size], Source]:
+    ) -> dict[tuple[int, Size], DataSlice]:
         """By chunk and size, as far as the data allows."""
         entry = self.catalog.datasets[dataset]
         file = self.catalog.splits[dataset, "train"]
@@ -75,10 +75,10 @@ class TrainingSplits:
                 )
             for chunk, start in enumerate(chunk_starts(total, size)):
                 if chunk in chunks:
-                    parts[chunk, wanted] = Source(file, text=text, start=start, size=size)
+                    parts[chunk, wanted] = DataSlice(file, text=text, start=start, size=size)
         return parts
 
-    def auxiliary(self, dataset: str, text: str, tasks: Iterable[str]) -> tuple[Source, ...]:
+    def auxiliary(self, dataset: str, text: str, tasks: Iterable[str]) -> tuple[DataSlice, ...]:
         sources = []
         language = self.catalog.datasets[dataset].language
         for task in sorted(set(tasks)):
@@ -86,18 +86,18 @@ class TrainingSplits:
             if task == OTHER_TEXTS and text:
                 split = self.catalog.splits[dataset, "train"]
                 sources.append(
-                    Source(split, task, language, other_than=text, size=OTHER_TEXT_TOKENS)
+                    DataSlice(split, task, language, other_than=text, size=OTHER_TEXT_TOKENS)
                 )
             elif file:
-                sources.append(Source(file, task, language))
+                sources.append(DataSlice(file, task, language))
             else:
                 self.note(f"{dataset} has no {task} data; that task is left out")
         return tuple(sources)
 
-    def zero_shot(self, target: str, size: Size) -> tuple[Source, ...]:
+    def zero_shot(self, target: str, size: Size) -> tuple[DataSlice, ...]:
         """Every language's auxiliary tasks, and the other languages' normalization pairs."""
         catalog = self.catalog
-        sources: list[Source] = []
+        sources: list[DataSlice] = []
         for name, dataset in sorted(catalog.declared.items()):
             if (dataset.synthetic or dataset.supplementary) and name != target:
                 continue
@@ -109,7 +109,7 @@ class TrainingSplits:
                 total = catalog.train_tokens(name)
                 tokens = total if size == "all" else min(size, total)
                 file = catalog.splits[name, "train"]
-                sources.append(Source(file, MAIN_TASK, dataset.language, size=tokens))
+                sources.append(DataSlice(file, MAIN_TASK, dataset.language, size=tokens))
         if not any(source.task == MAIN_TASK and source.size for source in sources):
             self.note(f"{target} has no zero-shot model: no other language has training pairs")
             return ()

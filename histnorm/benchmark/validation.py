@@ -37,13 +37,13 @@ def _as_items(value: Any) -> Any:
     return list(dict.fromkeys(map(str, items)))
 
 
-def _name(value: str) -> str:
+def _check_name(value: str) -> str:
     if not value.replace("_", "a").isalnum():
         raise ValueError(f"'{value}' may have only letters, digits and underscores")
     return value
 
 
-def _whole_sizes(value: Any) -> Any:
+def _refuse_digit_groups(value: Any) -> Any:
     """In YAML, `[100, 1,000, 2,500]` is five sizes, and `1.000` is one token."""
     items = value.split(",") if isinstance(value, str) else _as_list(value)
     sizes = [str(item).strip() for item in items]
@@ -61,13 +61,13 @@ def _whole_sizes(value: Any) -> Any:
     return value
 
 
-Name = Annotated[str, AfterValidator(_name)]
+Name = Annotated[str, AfterValidator(_check_name)]
 Size = NonNegativeInt | Literal["all"]
 ChunkNumber = Annotated[int, Field(ge=0, le=9)]
 OneOrMore = Annotated[list[T], BeforeValidator(_as_list)]
 Selection = Annotated[list[T], BeforeValidator(_as_items)]
-Sizes = Annotated[OneOrMore[Size], BeforeValidator(_whole_sizes)]
-SelectedSizes = Annotated[Selection[Size], BeforeValidator(_whole_sizes)]
+Sizes = Annotated[OneOrMore[Size], BeforeValidator(_refuse_digit_groups)]
+SelectedSizes = Annotated[Selection[Size], BeforeValidator(_refuse_digit_groups)]
 
 
 class Strict(BaseModel):
@@ -77,7 +77,7 @@ class Strict(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _known_keys_only(cls, value: Any) -> Any:
+    def _check_keys(cls, value: Any) -> Any:
         if not isinstance(value, Mapping):
             return value
         refuse_unknown(value, cls.model_fields, "key")

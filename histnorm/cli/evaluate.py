@@ -26,7 +26,7 @@ def evaluate(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Score predictions against gold pairs."""
-    from histnorm.evaluation.scoring import readable
+    from histnorm.evaluation.scoring import format_scores
     from histnorm.formats.predictions import Gold
     from histnorm.formats.training_files import pair_options
 
@@ -39,4 +39,6 @@ def evaluate(
         ]
         known = [pair.source for file in seen for sentence in file for pair in sentence]
         result = right.score(predicted, against, known if seen else None, ignore_case)
-    typer.echo(json.dumps(result, ensure_ascii=False, indent=2) if as_json else readable(result))
+    typer.echo(
+        json.dumps(result, ensure_ascii=False, indent=2) if as_json else format_scores(result)
+    )

@@ -10,7 +10,7 @@ LENGTHS = {"short": range(5), "medium": range(5, 9), "long": range(9, 2**31)}  #
 COMMONEST = 10
 
 
-def kind_of(original: str, gold: str, predicted: str) -> str:
+def classify_error(original: str, gold: str, predicted: str) -> str:
     """Empty if the prediction is right."""
     if predicted == gold:
         return ""
@@ -23,7 +23,7 @@ def kind_of(original: str, gold: str, predicted: str) -> str:
     return "wrongly_left" if predicted == original else "wrong_change"
 
 
-def error_counts(
+def count_errors(
     originals: Sequence[str], gold: Sequence[str], predicted: Sequence[str]
 ) -> dict[str, int]:
     """Counts of tokens, which add up over runs. They quote no word."""
@@ -32,7 +32,7 @@ def error_counts(
     counts |= dict.fromkeys(by_length, 0)
     for row, times in Counter(zip(originals, gold, predicted, strict=True)).items():
         original, right, output = row
-        kind = kind_of(*row)
+        kind = classify_error(*row)
         band = next(name for name, lengths in LENGTHS.items() if len(original) in lengths)
         counts[f"{band}_tokens"] += times
         counts["changes_needed"] += times * (right != original)
@@ -45,7 +45,7 @@ def error_counts(
     return counts
 
 
-def change_scores(counts: Any) -> dict[str, float | None]:
+def score_changes(counts: Any) -> dict[str, float | None]:
     """Precision: of the changes made, the share that is right. Recall: the same of those needed."""
     wholes = {"precision": counts["changes_made"], "recall": counts["changes_needed"]}
     return {name: counts["changes_right"] / n if n else None for name, n in wholes.items()}
@@ -55,7 +55,7 @@ def confusions(
     originals: Sequence[str], gold: Sequence[str], predicted: Sequence[str]
 ) -> list[dict[str, Any]]:
     wrong = Counter(row for row in zip(originals, gold, predicted, strict=True) if row[1] != row[2])
-    return _commonest(wrong, "original", "gold", "predicted")
+    return _list_commonest(wrong, "original", "gold", "predicted")
 
 
 def disagreements(
@@ -63,8 +63,8 @@ def disagreements(
 ) -> list[dict[str, Any]]:
     rows = zip(originals, gold, predicted, other, strict=True)
     apart = Counter(row for row in rows if row[2] != row[3])
-    return _commonest(apart, "original", "gold", "predicted", "other")
+    return _list_commonest(apart, "original", "gold", "predicted", "other")
 
 
-def _commonest(rows: Counter[Any], *names: str) -> list[dict[str, Any]]:
+def _list_commonest(rows: Counter[Any], *names: str) -> list[dict[str, Any]]:
     return [dict(zip(names, row, strict=True), count=n) for row, n in rows.most_common(COMMONEST)]

@@ -16,10 +16,10 @@ from histnorm.evaluation.alignment import predictions_for, word_pairs
 from histnorm.evaluation.error_analysis import (
     KINDS,
     LENGTHS,
-    change_scores,
     confusions,
+    count_errors,
     disagreements,
-    error_counts,
+    score_changes,
 )
 from histnorm.evaluation.metrics import score
 from histnorm.evaluation.significance import compare
@@ -69,10 +69,10 @@ def evaluate(
         for name, values in score(sources, targets, outputs, is_known).items()
     }
     result: dict[str, Any] = {**subsets.pop("all"), **subsets}
-    counts = error_counts(sources, targets, outputs)
+    counts = count_errors(sources, targets, outputs)
     result["errors"] = confusions(sources, targets, outputs)
     result["kinds"] = {kind: counts[kind] for kind in KINDS}
-    result["changes"] = change_scores(counts)
+    result["changes"] = score_changes(counts)
     result["lengths"] = {
         band: {what: counts[f"{band}_{what}"] for what in ("tokens", "errors")} for band in LENGTHS
     }
@@ -94,14 +94,14 @@ def signature(ignore_case: bool, aligned: bool) -> str:
     return f"case:{case}|words:{words}|version:{__version__}"
 
 
-def readable(result: dict[str, Any]) -> str:
+def format_scores(result: dict[str, Any]) -> str:
     """What `evaluate` returned, as a table for a terminal."""
     lines = [f"{'':14}{'tokens':>9}{'accuracy':>10}{'CER':>8}"]
     for name in ("all", "known", "unknown", "identity", "non_identity"):
         row = result if name == "all" else result.get(name)
         if row and row["tokens"]:
             lines.append(f"{name:14}{row['tokens']:9,}{row['accuracy']:10.2%}{row['cer']:8.4f}")
-    lines += _analysis(result) if "kinds" in result else []
+    lines += _format_analysis(result) if "kinds" in result else []
     other = result.get("against")
     if other:
         lines += [
@@ -124,7 +124,7 @@ def readable(result: dict[str, Any]) -> str:
     return "\n".join([*lines, "", result["signature"]])
 
 
-def _analysis(result: dict[str, Any]) -> list[str]:
+def _format_analysis(result: dict[str, Any]) -> list[str]:
     lines = [
         f"{band + ' words':14}{row['tokens']:9,}{1 - row['errors'] / row['tokens']:10.2%}"
         for band, row in result["lengths"].items()

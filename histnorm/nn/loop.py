@@ -56,7 +56,7 @@ def train(
         history.append(
             row | {"gpu_path": update.way.name} if isinstance(update, FastUpdate) else row
         )
-        if _best_epoch(history) == epoch:
+        if _find_best_epoch(history) == epoch:
             copy_all(optimizer.weights, best)
         runtime.report(f"epoch {epoch + 1}: {scores}")
         if runtime.checkpoint and time.monotonic() - saved >= CHECKPOINT_SECONDS:
@@ -109,7 +109,7 @@ def draw(items: Sequence[T], count: int, epoch: int, seed: int, name: str) -> li
     return [items[index] for index in order[skip : skip + count]]
 
 
-def _best_epoch(history: History) -> int:
+def _find_best_epoch(history: History) -> int:
     """By held-out accuracy, then held-out loss; the latest while there are no such scores."""
     return max(
         range(len(history)),
@@ -124,7 +124,7 @@ def _best_epoch(history: History) -> int:
 def _out_of_patience(history: History, schedule: Schedule) -> bool:
     if not (schedule.patience and history):
         return False
-    best = _best_epoch(history)
+    best = _find_best_epoch(history)
     epochs = len(history) - 1 - best
     updates = history[-1]["updates"] - history[best]["updates"]
     return epochs >= schedule.patience and updates >= schedule.patience_updates

@@ -54,13 +54,13 @@ def write_report(
 ) -> str:
     """Returns a summary for the terminal."""
     tables = {name: table for name, table in tables.items() if len(table)}
-    page = _page(plan, target, tables["metrics"], folder)
-    case_warnings = _case_warnings(page, tables["metrics"])
+    page = _start_page(plan, target, tables["metrics"], folder)
+    case_warnings = _warn_of_case(page, tables["metrics"])
     page.notes += [*notes, *case_warnings]
     _clear(folder)
     for name, table in tables.items():
         write_frame(folder / f"{name}.parquet", table)
-    tables = {name: _with_nominal_sizes(table) for name, table in tables.items()}
+    tables = {name: _group_whole_splits(table) for name, table in tables.items()}
     metrics = tables["metrics"]
     if "significance" in tables:
         page.tested = find_differing_cells(tables["significance"])
@@ -79,12 +79,12 @@ def write_report(
         page.note_absent("The test of significance", why)
     draw_errors(page, tables)
     if "missing" in tables:
-        _missing(page, tables["missing"], metrics)
+        _draw_missing(page, tables["missing"], metrics)
     page.write()
-    return _summary(page, metrics, case_warnings)
+    return _format_summary(page, metrics, case_warnings)
 
 
-def _page(plan: Plan, target: str, metrics: pd.DataFrame, folder: Path) -> ReportPage:
+def _start_page(plan: Plan, target: str, metrics: pd.DataFrame, folder: Path) -> ReportPage:
     experiment = plan.experiments[target]
     declared = plan.catalog.declared
     notes = [f"Scored on the {metrics.split.iloc[0]} split."]
@@ -104,7 +104,7 @@ def _page(plan: Plan, target: str, metrics: pd.DataFrame, folder: Path) -> Repor
     return page
 
 
-def _case_warnings(page: ReportPage, metrics: pd.DataFrame) -> list[str]:
+def _warn_of_case(page: ReportPage, metrics: pd.DataFrame) -> list[str]:
     """The answers of a preprocessed dataset are in lower case, which an outside tool may miss."""
     if "case" not in metrics:
         return []
@@ -118,7 +118,7 @@ def _case_warnings(page: ReportPage, metrics: pd.DataFrame) -> list[str]:
     ]
 
 
-def _with_nominal_sizes(table: pd.DataFrame) -> pd.DataFrame:
+def _group_whole_splits(table: pd.DataFrame) -> pd.DataFrame:
     """Runs on whole training splits belong together, whatever their numbers of tokens."""
     if "whole" not in table:
         return table
@@ -134,7 +134,7 @@ def _clear(folder: Path) -> None:
         shutil.rmtree(folder / name, ignore_errors=True)
 
 
-def _missing(page: ReportPage, missing: pd.DataFrame, metrics: pd.DataFrame) -> None:
+def _draw_missing(page: ReportPage, missing: pd.DataFrame, metrics: pd.DataFrame) -> None:
     count = missing.run_id.nunique()
     finished = metrics.run_id.nunique()
     page.notes.append(
@@ -162,15 +162,15 @@ def _missing(page: ReportPage, missing: pd.DataFrame, metrics: pd.DataFrame) -> 
     )
 
 
-def _summary(page: ReportPage, metrics: pd.DataFrame, notes: list[str]) -> str:
+def _format_summary(page: ReportPage, metrics: pd.DataFrame, notes: list[str]) -> str:
     """Ends with the report's path."""
-    tables = [_accuracies(page, metrics), *page.printed]
+    tables = [_format_accuracies(page, metrics), *page.printed]
     warned = "".join(f"warning: {note}\n" for note in notes)
     body = "\n".join(filter(None, tables))
     return f"\n{page.title}\n{body}{warned}Report: {page.folder / 'report.html'}\n"
 
 
-def _accuracies(page: ReportPage, metrics: pd.DataFrame) -> str:
+def _format_accuracies(page: ReportPage, metrics: pd.DataFrame) -> str:
     """Empty if there are too many for a terminal."""
     cells = summarize(metrics)
     cells["dataset"] = (cells.dataset.map(page.dataset_name) + " " + cells.text).str.strip()

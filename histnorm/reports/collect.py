@@ -14,11 +14,11 @@ from histnorm.benchmark.description import describe_cells
 from histnorm.benchmark.grid import Cell, Grid
 from histnorm.benchmark.labels import add_labels
 from histnorm.benchmark.reference_index import KEY_COLUMNS, Key, is_same_data, key_of
-from histnorm.benchmark.sources import read_source
+from histnorm.benchmark.slices import read_slice
 from histnorm.benchmark.spec import Run, predictions_file
 from histnorm.data.pairs import read_table, tokens
 from histnorm.errors import HistnormError
-from histnorm.evaluation.error_analysis import error_counts
+from histnorm.evaluation.error_analysis import count_errors
 from histnorm.evaluation.metrics import score
 from histnorm.files import read_bytes
 from histnorm.registry import AUXILIARY_TASKS, REPORTS
@@ -54,8 +54,8 @@ class _Measurements:
         predicted = table["prediction"].to_pylist()
         known = table["known"].to_numpy()
         scores = score(sources, gold, predicted, known, table["confidence"].to_numpy())
-        scores["all"] |= error_counts(sources, gold, predicted)
-        facts = _facts_of_training(cell.run, results)
+        scores["all"] |= count_errors(sources, gold, predicted)
+        facts = _read_training_facts(cell.run, results)
         filtered = "reachable" in table.column_names
         facts["reachable"] = table["reachable"].to_numpy().mean() if filtered else np.nan
         self.rows[number] = [facts | {"subset": name} | values for name, values in scores.items()]
@@ -79,7 +79,7 @@ class _Measurements:
             self._unreadable.add(source.file)
             with suppress(HistnormError):
                 self._catalog.ready(source.file)
-                pairs = tokens(read_source(self._catalog.results, source))
+                pairs = tokens(read_slice(self._catalog.results, source))
                 self.word_numbers[_text_of(cell)] = number_words([word for word, _ in pairs])
                 self._unreadable.remove(source.file)
         return _text_of(cell) in self.word_numbers
@@ -116,7 +116,7 @@ def collect(grid: Grid, results: Path, stored: Mapping[Key, Measurement]) -> Tab
         "missing": pd.DataFrame(row for n, row in enumerate(described) if n not in measured.rows),
         "significance": tests.between(labels, [baseline]),
         "paired": tests.between(own, labels),
-        "outcomes": _outcomes(runs, measured),
+        "outcomes": _tabulate_outcomes(runs, measured),
     }
     tables |= tabulate_words(runs, baseline, cells, results)
     measure = REPORTS[grid.experiment.report].measure
@@ -129,7 +129,7 @@ def _text_of(cell: Cell) -> tuple[str, str]:
     return cell.evaluation.dataset, cell.evaluation.source.text
 
 
-def _facts_of_training(run: Run, results: Path) -> dict[str, Any]:
+def _read_training_facts(run: Run, results: Path) -> dict[str, Any]:
     record = json.loads(read_bytes(results / run.folder / "record.json"))
     return {
         "seconds": record["seconds"] or np.nan,
@@ -139,7 +139,7 @@ def _facts_of_training(run: Run, results: Path) -> dict[str, Any]:
     }
 
 
-def _outcomes(runs: pd.DataFrame, measured: _Measurements) -> pd.DataFrame:
+def _tabulate_outcomes(runs: pd.DataFrame, measured: _Measurements) -> pd.DataFrame:
     """So that later runs can be tested against these."""
     bits = [
         pack_outcomes(measured.right[number], measured.word_numbers[dataset, text])

@@ -28,14 +28,14 @@ def plot_curves(
     height: float = 2.0,
 ) -> Figure:
     """A panel for each value of `by`, with a line for each system and for what was published."""
-    points = _points(cells, value)
+    points = _list_points(cells, value)
     groups = list(points.groupby(by, sort=False))
-    looks = choose_styles(points.dropna(subset="y").series)
+    styles = choose_styles(points.dropna(subset="y").series)
     figure, grid = make_panels(
-        len(groups), across, height, wide=len(looks) > MOST_SERIES_IN_A_COLUMN
+        len(groups), across, height, wide=len(styles) > MOST_SERIES_IN_A_COLUMN
     )
     for number, (axes, (name, own)) in enumerate(zip(grid, groups, strict=True)):
-        _draw_panel(axes, own, looks)
+        _draw_panel(axes, own, styles)
         axes.set(
             title=title(str(name)),
             xlabel="training tokens" if number >= len(groups) - across else "",
@@ -50,7 +50,7 @@ def members_title(members: str) -> str:
     return ", ".join(names) if len(names) <= 3 else f"{len(names)} datasets"
 
 
-def _points(cells: pd.DataFrame, value: str) -> pd.DataFrame:
+def _list_points(cells: pd.DataFrame, value: str) -> pd.DataFrame:
     """A row for each point, with its `series`, its `y` and its `error`."""
     published = "published" if value == "accuracy" else f"published_{value}"
     interval = "interval" if value == "accuracy" else f"{value}_interval"
@@ -69,7 +69,7 @@ def _points(cells: pd.DataFrame, value: str) -> pd.DataFrame:
     return points
 
 
-def _draw_panel(axes: Axes, points: pd.DataFrame, looks: dict[str, dict[str, Any]]) -> None:
+def _draw_panel(axes: Axes, points: pd.DataFrame, styles: dict[str, dict[str, Any]]) -> None:
     on_axis = points.train_size.between(1, WHOLE - 1)
     sizes = sorted(points.train_size[on_axis].unique())
     places = {0: min(sizes, default=1) / OFF_AXIS, WHOLE: max(sizes, default=1) * OFF_AXIS}
@@ -77,19 +77,21 @@ def _draw_panel(axes: Axes, points: pd.DataFrame, looks: dict[str, dict[str, Any
     measured = points.assign(on_axis=on_axis).dropna(subset="y")
     for series, own in measured.groupby("series", sort=False):
         line = own.sort_values("x")
-        look = looks[str(series)]
+        style = styles[str(series)]
         if str(series).endswith(PUBLISHED):
-            look = look | {"ls": (0, (2.5, 1.5)), "lw": 0.9, "mfc": "white", "mew": 0.8}
+            style = style | {"ls": (0, (2.5, 1.5)), "lw": 0.9, "mfc": "white", "mew": 0.8}
         joined = line[line.on_axis]
         apart = line[~line.on_axis]
-        markers_only: dict[str, Any] = look | {"ls": ""}
-        axes.plot(joined.x, joined.y, label=series, **(look if len(joined) > 1 else markers_only))
+        markers_only: dict[str, Any] = style | {"ls": ""}
+        axes.plot(joined.x, joined.y, label=series, **(style if len(joined) > 1 else markers_only))
         axes.plot(apart.x, apart.y, **markers_only)
         spread = line.dropna(subset="error")
         if len(spread):
-            axes.errorbar(spread.x, spread.y, spread.error, fmt="none", color=look["color"], lw=0.6)
+            axes.errorbar(
+                spread.x, spread.y, spread.error, fmt="none", color=style["color"], lw=0.6
+            )
 
-    ticks = {size: _short_size(size) for size in _ticks(sizes)}
+    ticks = {size: _abbreviate_size(size) for size in _choose_ticks(sizes)}
     for size, name, factor in ((0, "none", OFF_AXIS**0.5), (WHOLE, "all", OFF_AXIS**-0.5)):
         if (points.train_size == size).any():
             ticks[places[size]] = name
@@ -99,12 +101,12 @@ def _draw_panel(axes: Axes, points: pd.DataFrame, looks: dict[str, dict[str, Any
     axes.minorticks_off()
 
 
-def _ticks(sizes: list[Any]) -> list[Any]:
+def _choose_ticks(sizes: list[Any]) -> list[Any]:
     if len(sizes) <= MOST_TICKS:
         return sizes
     powers = [10**n for n in range(10) if sizes[0] <= 10**n <= sizes[-1]]
     return powers if len(powers) > 1 else sizes[::3]
 
 
-def _short_size(size: int) -> str:
+def _abbreviate_size(size: int) -> str:
     return f"{size / 1000:.3g}k" if size >= 1000 else str(size)

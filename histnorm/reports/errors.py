@@ -11,9 +11,9 @@ from histnorm.data.pairs import read_table
 from histnorm.evaluation.error_analysis import (
     KINDS,
     LENGTHS,
-    change_scores,
     confusions,
     disagreements,
+    score_changes,
 )
 from histnorm.reports.kind import Tables
 from histnorm.reports.page import ReportPage
@@ -32,17 +32,21 @@ def tabulate_words(runs: pd.DataFrame, baseline: str, cells: list[Cell], results
         base = here[here.label == baseline]
         for run in here.drop_duplicates("label").itertuples():
             table = read_table(paths[run.cell])
-            words = table["source"].to_pylist(), table["target"].to_pylist(), _predictions(table)
+            words = (
+                table["source"].to_pylist(),
+                table["target"].to_pylist(),
+                _list_predictions(table),
+            )
             place = {"dataset": f"{dataset} {text}".strip(), "label": run.label}
             found["confusions"] += [place | row for row in confusions(*words)]
             rivals = base[base.train_size == run.train_size] if run.train_size else base
             if len(rivals) and run.label != baseline:
-                other = _predictions(read_table(paths[rivals.cell.iloc[0]]))
+                other = _list_predictions(read_table(paths[rivals.cell.iloc[0]]))
                 found["disagreements"] += [place | row for row in disagreements(*words, other)]
     return {name: pd.DataFrame(rows) for name, rows in found.items()}
 
 
-def _predictions(table: Any) -> list[str]:
+def _list_predictions(table: Any) -> list[str]:
     return table["prediction"].to_pylist()
 
 
@@ -50,8 +54,8 @@ def draw_errors(page: ReportPage, tables: Tables) -> None:
     metrics = tables["metrics"]
     counted = metrics.dropna(subset=KINDS[0]) if KINDS[0] in metrics else metrics.iloc[:0]
     if len(counted):
-        _by_kind(page, counted)
-        _by_word(page, counted, metrics[metrics.run_id.isin(counted.run_id)])
+        _draw_by_kind(page, counted)
+        _draw_by_word(page, counted, metrics[metrics.run_id.isin(counted.run_id)])
     captions = {
         "confusions": "The commonest errors of each system's first run at its largest size.",
         "disagreements": f"Where those runs most often part from the other, {page.baseline}.",
@@ -62,24 +66,24 @@ def draw_errors(page: ReportPage, tables: Tables) -> None:
             page.add_table(name, caption, tables[name], shown, keys=3)
 
 
-def _by_kind(page: ReportPage, runs: pd.DataFrame) -> None:
+def _draw_by_kind(page: ReportPage, runs: pd.DataFrame) -> None:
     changes = pd.DataFrame(
-        [change_scores(run) for run in runs.to_dict("records")], runs.index, dtype=float
+        [score_changes(run) for run in runs.to_dict("records")], runs.index, dtype=float
     )
     shares = 100 * runs[list(KINDS)].div(runs.tokens, axis=0).join(changes)
     caption = (
         "Errors by kind, in per cent of all tokens, and the precision and recall of changes. "
         "Plain means over datasets."
     )
-    page.add_table("errors_by_kind", caption, _means(shares, runs), keys=2)
+    page.add_table("errors_by_kind", caption, _average(shares, runs), keys=2)
 
 
-def _by_word(page: ReportPage, runs: pd.DataFrame, subsets: pd.DataFrame) -> None:
+def _draw_by_word(page: ReportPage, runs: pd.DataFrame, subsets: pd.DataFrame) -> None:
     rates = {f"{band} words": runs[f"{band}_errors"] / runs[f"{band}_tokens"] for band in LENGTHS}
-    table = _means(100 * pd.DataFrame(rates), runs).set_index(BY)
+    table = _average(100 * pd.DataFrame(rates), runs).set_index(BY)
     for subset in ("unknown", "known"):
         rows = subsets[subsets.subset == subset]
-        rate = _means(pd.DataFrame({"rate": 100 - 100 * rows.accuracy}), rows).set_index(BY).rate
+        rate = _average(pd.DataFrame({"rate": 100 - 100 * rows.accuracy}), rows).set_index(BY).rate
         table.insert(1, f"{subset} words", rate)
     caption = (
         "Error rates in per cent, as plain means over datasets. Known words were in the training "
@@ -89,7 +93,7 @@ def _by_word(page: ReportPage, runs: pd.DataFrame, subsets: pd.DataFrame) -> Non
     page.add_table("errors_by_word", caption, table.reset_index(), keys=2)
 
 
-def _means(values: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
+def _average(values: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
     """Over the runs of each dataset, and then over datasets."""
     by_dataset = values.groupby([runs[column] for column in (*BY, "dataset")], sort=False).mean()
     groups = by_dataset.groupby(BY, sort=False)

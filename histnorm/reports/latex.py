@@ -39,7 +39,7 @@ ACCENTS = dict(
 )
 
 
-class Table(NamedTuple):
+class PrintedTable(NamedTuple):
     """The first `keys` columns name a row. `best` has the row and column of each bold cell."""
 
     name: str
@@ -68,10 +68,10 @@ class _Column(NamedTuple):
 
 def escape(text: str) -> str:
     """A letter that the standard fonts lack becomes its code point."""
-    return "".join(map(_escaped, text))
+    return "".join(map(_escape_character, text))
 
 
-def _escaped(character: str) -> str:
+def _escape_character(character: str) -> str:
     if character in ESCAPES or character.isascii():
         return ESCAPES.get(character, character if character.isprintable() else " ")
     base, *marks = list(unicodedata.normalize("NFD", character))
@@ -80,18 +80,18 @@ def _escaped(character: str) -> str:
     return rf"{{\scriptsize$\langle${ord(character):04X}$\rangle$}}"
 
 
-def format_floats(table: Table, prefix: str) -> str:
+def format_floats(table: PrintedTable, prefix: str) -> str:
     """One float, or several if the table is wider or longer than a page."""
     blocks: list[str] = []
-    for columns in _column_groups(table):
-        for rows in _row_groups(table, columns):
+    for columns in _split_columns(table):
+        for rows in _split_rows(table, columns):
             label = f"tab:{prefix}-{table.name}" + f"-{len(blocks) + 1}" * bool(blocks)
             caption = "Continued." if blocks else table.caption
-            blocks.append(_float(table, columns, rows, caption, label))
+            blocks.append(_format_float(table, columns, rows, caption, label))
     return "\n".join(["% Needs \\usepackage{booktabs}.", *blocks])
 
 
-def _column(table: Table, number: int) -> _Column:
+def _measure_column(table: PrintedTable, number: int) -> _Column:
     cells = [row[number] for row in table.rows]
     numbers = [NUMBER.fullmatch(cell) for cell in cells if cell not in ("", "–")]
     heading = max(map(len, table.header[number].split()), default=0)  # it wraps at spaces
@@ -104,23 +104,23 @@ def _column(table: Table, number: int) -> _Column:
     return _Column(number, False, LONGEST_UNWRAPPED if wrapped else width, wrapped)
 
 
-def _width(columns: list[_Column]) -> int:
+def _sum_widths(columns: list[_Column]) -> int:
     return sum(column.width + GAP for column in columns) - GAP
 
 
-def _column_groups(table: Table) -> Iterator[list[_Column]]:
-    columns = [_column(table, number) for number in range(len(table.header))]
+def _split_columns(table: PrintedTable) -> Iterator[list[_Column]]:
+    columns = [_measure_column(table, number) for number in range(len(table.header))]
     keys = columns[: table.keys]
     group = list[_Column]()
     for column in columns[table.keys :]:
-        if group and _width([*keys, *group, column]) > PAGE_WIDTH:
+        if group and _sum_widths([*keys, *group, column]) > PAGE_WIDTH:
             yield keys + group
             group = []
         group.append(column)
     yield keys + group
 
 
-def _row_groups(table: Table, columns: list[_Column]) -> Iterator[range]:
+def _split_rows(table: PrintedTable, columns: list[_Column]) -> Iterator[range]:
     start = lines = 0
     for number, row in enumerate(table.rows):
         height = max(-(-len(row[c.number]) // (c.width - 4)) if c.wrapped else 1 for c in columns)
@@ -132,10 +132,14 @@ def _row_groups(table: Table, columns: list[_Column]) -> Iterator[range]:
     yield range(start, len(table.rows))
 
 
-def _float(table: Table, columns: list[_Column], rows: range, caption: str, label: str) -> str:
-    environment = "table" if _width(columns) <= COLUMN_WIDTH else "table*"
+def _format_float(
+    table: PrintedTable, columns: list[_Column], rows: range, caption: str, label: str
+) -> str:
+    environment = "table" if _sum_widths(columns) <= COLUMN_WIDTH else "table*"
     body = [
-        " & ".join(_cell(table.rows[r][c.number], c, (r, c.number) in table.best) for c in columns)
+        " & ".join(
+            _format_cell(table.rows[r][c.number], c, (r, c.number) in table.best) for c in columns
+        )
         for r in rows
     ]
     lines = [
@@ -143,7 +147,8 @@ def _float(table: Table, columns: list[_Column], rows: range, caption: str, labe
         r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
         rf"\begin{{tabular}}{{@{{}}{''.join(column.alignment for column in columns)}@{{}}}}",
         r"\toprule",
-        " & ".join(_heading(table.header[column.number], column) for column in columns) + r" \\",
+        " & ".join(_format_heading(table.header[column.number], column) for column in columns)
+        + r" \\",
         r"\midrule",
         *(row + r" \\" for row in body),
         r"\bottomrule",
@@ -155,14 +160,14 @@ def _float(table: Table, columns: list[_Column], rows: range, caption: str, labe
     return "\n".join(lines) + "\n"
 
 
-def _heading(text: str, column: _Column) -> str:
+def _format_heading(text: str, column: _Column) -> str:
     side = "r" if column.numeric and not column.tail else "l"
     lines = map(escape, textwrap.wrap(text, max(column.width, 1), break_long_words=False))
     stacked = rf"\shortstack[{side}]{{" + r"\\".join(rf"\strut {line}" for line in lines) + "}"
     return rf"\multicolumn{{1}}{{c}}{{{stacked}}}" if column.tail else stacked
 
 
-def _cell(text: str, column: _Column, bold: bool) -> str:
+def _format_cell(text: str, column: _Column, bold: bool) -> str:
     if column.wrapped:
         breakable = escape(text).replace("+", r"+\allowbreak{}")
         return rf"\parbox[t]{{\hsize}}{{\raggedright {breakable}\strut}}"

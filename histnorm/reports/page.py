@@ -89,7 +89,7 @@ class ReportPage:
         self.items.append({"text": f"{what} is absent: {why}."})
 
     def add_claim(self, claim: str, statistic: str, ours: Any, paper: Any, holds: str = "") -> None:
-        values = claim, statistic, _text(ours), _text(paper), holds
+        values = claim, statistic, _format_value(ours), _format_value(paper), holds
         self.claims.append(
             dict(zip(("claim", "statistic", "ours", "paper", "holds"), values, strict=True))
         )
@@ -109,9 +109,9 @@ class ReportPage:
             shown = numbers.rename(columns=lambda c: HEADINGS.get(c, c.replace("_", " ")))
         if "dataset" in shown:
             shown = shown.assign(dataset=shown.dataset.map(self.dataset_name))
-        header = [HEADINGS.get(column, _text(column)) for column in shown]
-        rows = shown.astype(object).map(_text).to_numpy().tolist()
-        table = latex.Table(name, caption, header, rows, keys, frozenset(best))
+        header = [HEADINGS.get(column, _format_value(column)) for column in shown]
+        rows = shown.astype(object).map(_format_value).to_numpy().tolist()
+        table = latex.PrintedTable(name, caption, header, rows, keys, frozenset(best))
         texts = {
             "tex": latex.format_floats(table, self.folder.name),
             "md": format_markdown(table),
@@ -175,7 +175,7 @@ class ReportPage:
         )
 
 
-def _text(value: Any) -> str:
+def _format_value(value: Any) -> str:
     if pd.isna(value):
         return "–"
     if value == WHOLE:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from histnorm.data.pair_tables import as_text_cell
-from histnorm.reports.latex import Table
+from histnorm.reports.latex import PrintedTable
 from histnorm.reports.summaries import size_name
 
 # Brackets are a link only before a parenthesis, and an underscore is emphasis only at a word's end.
@@ -21,7 +21,7 @@ def format_csv(numbers: pd.DataFrame) -> str:
     return guarded.to_csv(index=False, float_format="%.6g", lineterminator="\n")
 
 
-def format_markdown(table: Table) -> str:
+def format_markdown(table: PrintedTable) -> str:
     lines = [_escape(table.caption), "", format_markdown_row(map(_escape, table.header))]
     lines.append(format_markdown_row("---" for _ in table.header))
     for number, row in enumerate(table.rows):

@@ -80,13 +80,13 @@ def name_points(axes: Axes, names: Iterable[str], x: Iterable[float], y: Iterabl
             axes.annotate(name, point, offset, textcoords="offset points", size=6, ha=ha, va=va)
             for offset, ha, va in NAME_PLACES
         ]
-        options.sort(key=lambda text: _crowding(text.get_window_extent(), others))
+        options.sort(key=lambda text: _count_overlaps(text.get_window_extent(), others))
         written.append(options[0].get_window_extent())
         for text in options[1:]:
             text.remove()
 
 
-def _crowding(box: Bbox, others: list[Bbox]) -> list[int]:
+def _count_overlaps(box: Bbox, others: list[Bbox]) -> list[int]:
     """How many it covers, then how many are within a few pixels."""
     return [box.padded(pixels).count_overlaps(others) for pixels in (0, 2, 4, 6)]
 
@@ -119,13 +119,13 @@ def plot_bars(
     labels = list(dict.fromkeys(cells.label))
     figure, [axes] = make_panels(wide=len(datasets) > 3)
     width = 0.8 / len(labels)
-    looks = choose_styles(labels)
+    styles = choose_styles(labels)
     interval = "interval" if value == "accuracy" else f"{value}_interval"
     for number, label in enumerate(labels):
         part = cells[cells.label == label]
         x = np.array([datasets.index(d) for d in part.dataset]) + (number + 0.5) * width - 0.4
         error: Any = part[interval] if part[interval].notna().any() else None
-        fill = {"color": looks[label]["color"], "hatch": HATCHES[number % len(HATCHES)]}
+        fill = {"color": styles[label]["color"], "hatch": HATCHES[number % len(HATCHES)]}
         bars = {"yerr": error, "error_kw": {"lw": 0.6, "ecolor": GREY}}
         axes.bar(x, part[value], width, label=label, edgecolor="white", lw=0, **fill, **bars)
         if part[published].notna().any():

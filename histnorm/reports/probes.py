@@ -48,15 +48,15 @@ def tabulate_probes(runs: pd.DataFrame, cells: list[Cell], results: Path) -> Tab
         if not all(path.exists() for path in (*paths.values(), *predictions.values())):
             continue
         probes = {model: _read_probe(path) for model, path in paths.items()}
-        outputs = _outputs(predictions)
+        outputs = _read_outputs(predictions)
         found = {
-            "agreement": [_agreement(outputs)],
-            "weight_changes": _weight_changes(probes),
-            "saliency": _saliency_correlations(probes),
-            "character_map": _projection(probes, "embedding", _common_letters(outputs), 7),
-            "word_map": _projection(probes, "encoding", _u_and_v_words(outputs), 5),
-            "saliency_example": _saliency_example(probes),
-            "samples": _samples(outputs),
+            "agreement": [_measure_agreement(outputs)],
+            "weight_changes": _list_weights(probes),
+            "saliency": _correlate_saliency(probes),
+            "character_map": _project(probes, "embedding", _find_common_letters(outputs), 7),
+            "word_map": _project(probes, "encoding", _find_u_and_v_words(outputs), 5),
+            "saliency_example": _choose_saliency_example(probes),
+            "samples": _sample_disagreements(outputs),
         }
         place = own.iloc[0][TEXT].to_dict()
         for name, table in found.items():
@@ -69,7 +69,7 @@ def summarize_weights(weights: pd.DataFrame) -> Tables:
     """All that the report draws from the output layers, so that the reference needs no weights."""
     correlations = pd.DataFrame(
         dict(zip(TEXT, text, strict=True))
-        | {"r": _change_correlation(own), "r_with_units_mismatched": _change_correlation(own, 1)}
+        | {"r": _correlate_changes(own), "r_with_units_mismatched": _correlate_changes(own, 1)}
         for text, own in weights.groupby(TEXT, sort=False)
     )
     differences = weights.drop(columns=list(MODELS)).assign(
@@ -82,7 +82,7 @@ def select_text(table: pd.DataFrame, preferred: str) -> pd.DataFrame:
     return table[table.text == (preferred if preferred in set(table.text) else table.text.iloc[0])]
 
 
-def _change_correlation(weights: pd.DataFrame, shift: int = 0) -> float:
+def _correlate_changes(weights: pd.DataFrame, shift: int = 0) -> float:
     """With a shift, the multi-task weights belong to other units, so only the base is in common."""
     return np.corrcoef(
         weights.attention - weights.base, np.roll(weights.MTL, shift) - weights.base
@@ -96,14 +96,14 @@ def _read_probe(path: Path) -> Probe:
     return probe
 
 
-def _outputs(paths: dict[str, Path]) -> pd.DataFrame:
+def _read_outputs(paths: dict[str, Path]) -> pd.DataFrame:
     tables = {label: read_table(path).to_pandas() for label, path in paths.items()}
     return tables["base G"][["source", "target"]].assign(
         **{k: t.prediction for k, t in tables.items()}
     )
 
 
-def _agreement(outputs: pd.DataFrame) -> dict[str, float]:
+def _measure_agreement(outputs: pd.DataFrame) -> dict[str, float]:
     """Counts are for 1,000 tokens. Kappa compares which tokens two models get right."""
     right = {model: outputs[labels[1]] == outputs.target for model, labels in MODELS.items()}
     right["both"] = right["attention"] & right["MTL"]
@@ -119,7 +119,7 @@ def _agreement(outputs: pd.DataFrame) -> dict[str, float]:
     return row
 
 
-def _weight_changes(probes: dict[str, Probe]) -> Iterator[dict[str, Any]]:
+def _list_weights(probes: dict[str, Probe]) -> Iterator[dict[str, Any]]:
     for symbol, base in probes["base"]["output_weights"].items():
         attention, multi_task = (probes[m]["output_weights"][symbol] for m in ("attention", "MTL"))
         for unit, weights in enumerate(zip(base, attention, multi_task, strict=True)):
@@ -128,7 +128,7 @@ def _weight_changes(probes: dict[str, Probe]) -> Iterator[dict[str, Any]]:
             )
 
 
-def _agreed_maps(probes: dict[str, Probe]) -> Iterator[tuple[str, str, dict[str, np.ndarray]]]:
+def _find_agreed_maps(probes: dict[str, Probe]) -> Iterator[tuple[str, str, dict[str, np.ndarray]]]:
     for key in probes["base"]["saliency"]:
         if all(key in probe["saliency"] for probe in probes.values()):
             source, output = key.split("\t")
@@ -136,18 +136,18 @@ def _agreed_maps(probes: dict[str, Probe]) -> Iterator[tuple[str, str, dict[str,
             yield source, output, maps
 
 
-def _saliency_correlations(probes: dict[str, Probe]) -> Iterator[dict[str, Any]]:
-    for source, _, maps in _agreed_maps(probes):
+def _correlate_saliency(probes: dict[str, Probe]) -> Iterator[dict[str, Any]]:
+    for source, _, maps in _find_agreed_maps(probes):
         for a, b in combinations(MODELS, 2):
             if np.ptp(maps[a]) and np.ptp(maps[b]):
                 r = np.corrcoef(maps[a].ravel(), maps[b].ravel())[0, 1]
                 yield {"models": f"{a} and {b}", "length": len(source), "r": r}
 
 
-def _saliency_example(probes: dict[str, Probe]) -> Iterator[dict[str, Any]]:
+def _choose_saliency_example(probes: dict[str, Probe]) -> Iterator[dict[str, Any]]:
     """The first long word that the models agree to change; not picked for its correlation."""
     agreed = sorted(
-        _agreed_maps(probes),
+        _find_agreed_maps(probes),
         key=lambda a: (a[0] == a[1], len(a[0]) < LONG_WORD, not a[0].isalpha()),
     )
     for source, output, maps in agreed[:1]:
@@ -163,13 +163,13 @@ def _saliency_example(probes: dict[str, Probe]) -> Iterator[dict[str, Any]]:
                 }
 
 
-def _common_letters(outputs: pd.DataFrame) -> list[str]:
+def _find_common_letters(outputs: pd.DataFrame) -> list[str]:
     return [
         c for c in pd.Series(list("".join(outputs.source))).value_counts().index if c.isalpha()
     ][:32]
 
 
-def _u_and_v_words(outputs: pd.DataFrame) -> list[str]:
+def _find_u_and_v_words(outputs: pd.DataFrame) -> list[str]:
     """Where the two letters are interchangeable, as in the paper; else the commonest words."""
     # Short words without combining marks, which are the ones that a figure's font can show.
     words = [w for w in outputs.source.value_counts().index if w.isalpha() and len(w) < LONG_WORD]
@@ -177,7 +177,7 @@ def _u_and_v_words(outputs: pd.DataFrame) -> list[str]:
     return list(chosen if len(chosen) >= 10 else words)[:WORDS_IN_MAP]
 
 
-def _projection(
+def _project(
     probes: dict[str, Probe], kind: str, keys: list[str], perplexity: int
 ) -> Iterator[dict[str, Any]]:
     for model in ("base", "MTL"):
@@ -191,6 +191,6 @@ def _projection(
                 yield {"model": model, "item": key, "x": x, "y": y}
 
 
-def _samples(outputs: pd.DataFrame) -> list[Any]:
+def _sample_disagreements(outputs: pd.DataFrame) -> list[Any]:
     differing = outputs[outputs[list(SAMPLE_COLUMNS)].nunique(axis=1) > 1].drop_duplicates("source")
     return differing.sample(min(8, len(differing)), random_state=0).to_dict("records")

@@ -142,12 +142,12 @@ def _record_machine(path: Path) -> None:
     """Earlier merges may have come from other machines, whose runs are still in the tables."""
     versions = {name: version(name) for name in ("numba", "numpy", "torch", "wordfreq")}
     here = {"histnorm": __version__, "python": platform.python_version(), **versions}
-    here["hardware"] = _hardware()
+    here["hardware"] = _describe_hardware()
     earlier = json.loads(read_bytes(path))["merged_on"] if path.exists() else []
     write_json(path, {"format": 1, "merged_on": [*(m for m in earlier if m != here), here]})
 
 
-def _hardware() -> str:
+def _describe_hardware() -> str:
     info = Path("/proc/cpuinfo")
     lines = info.read_text().splitlines() if info.exists() else []
     names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]

@@ -37,17 +37,17 @@ class PairedTests:
 
     def between(self, labels: Sequence[str], baselines: Sequence[str]) -> pd.DataFrame:
         """Each system against each baseline, at each size, on the chunks that both have."""
-        return pd.DataFrame(row for name in baselines for row in self._against(labels, name))
+        return pd.DataFrame(row for name in baselines for row in self._test_against(labels, name))
 
-    def _against(self, labels: Sequence[str], baseline: str) -> Iterator[dict[str, Any]]:
+    def _test_against(self, labels: Sequence[str], baseline: str) -> Iterator[dict[str, Any]]:
         for text, here in self.runs.groupby(["dataset", "text"], sort=False):
             base = here[here.label == baseline]
             others = here[here.label.isin(labels) & (here.label != baseline)]
             for _, system in others.groupby(["train_size", "whole", "label"], sort=False):
-                sides = _paired_cells(system, base)
+                sides = _pair_cells(system, base)
                 if not sides:
                     continue
-                ours, theirs = np.broadcast_arrays(*map(self._outcomes, sides))
+                ours, theirs = np.broadcast_arrays(*map(self._stack_outcomes, sides))
                 run = system.iloc[0]
                 yield {
                     **run[["dataset", "text", "train_size", "whole", "split", "label"]],
@@ -56,12 +56,12 @@ class PairedTests:
                     **compare(ours, theirs, self.word_numbers[text])._asdict(),
                 }
 
-    def _outcomes(self, cells: np.ndarray) -> np.ndarray:
+    def _stack_outcomes(self, cells: np.ndarray) -> np.ndarray:
         """[chunks, seeds, tokens]"""
         return np.array([[self.right[int(cell)] for cell in row] for row in cells])
 
 
-def _paired_cells(system: pd.DataFrame, base: pd.DataFrame) -> list[np.ndarray]:
+def _pair_cells(system: pd.DataFrame, base: pd.DataFrame) -> list[np.ndarray]:
     """Both systems' cells as [chunk, seed]. One without seeds has a column that serves all."""
     run = system.iloc[0]
     if len(base) and (base.system == "identity").all():  # the same whatever it was trained on
@@ -86,7 +86,7 @@ def find_differing_cells(tests: pd.DataFrame) -> dict[tuple[Any, ...], bool]:
 
 
 def draw_significance(page: ReportPage, tests: pd.DataFrame) -> None:
-    _list_tests(page, "significance", f"Significance: points against {page.baseline}", tests, [])
+    _draw_tests(page, "significance", f"Significance: points against {page.baseline}", tests, [])
 
 
 def draw_paired(page: ReportPage, tests: pd.DataFrame) -> None:
@@ -116,10 +116,10 @@ def draw_paired(page: ReportPage, tests: pd.DataFrame) -> None:
         "and behind count the datasets with a significant difference (p < 0.05, Holm-corrected)."
     )
     page.add_table("paired", caption, means, shown, keys=3, printed=True)
-    _list_tests(page, "paired_by_dataset", "The same on each dataset", tests, ["baseline"])
+    _draw_tests(page, "paired_by_dataset", "The same on each dataset", tests, ["baseline"])
 
 
-def _list_tests(
+def _draw_tests(
     page: ReportPage, name: str, title: str, tests: pd.DataFrame, more: list[str]
 ) -> None:
     rows = tests.assign(

@@ -21,15 +21,15 @@ def draw_sweeps(page: ReportPage, metrics: pd.DataFrame) -> None:
         means = average_curves(summarize(rows), MEAN)
         if means:
             cells = means[0].assign(value=means[0].label.map(value_of))
-            _sweep(page, setting, cells.assign(label=_without(cells.label, setting)))
+            _draw_sweep(page, setting, cells.assign(label=_strip_setting(cells.label, setting)))
 
 
-def _without(labels: pd.Series, setting: str) -> pd.Series:
+def _strip_setting(labels: pd.Series, setting: str) -> pd.Series:
     bare = labels.str.replace(rf"(?<=\[){setting}=[^;\]]*(; )?|; {setting}=[^;\]]*", "", regex=True)
     return bare.str.replace(" []", "")
 
 
-def _sweep(page: ReportPage, setting: str, cells: pd.DataFrame) -> None:
+def _draw_sweep(page: ReportPage, setting: str, cells: pd.DataFrame) -> None:
     where = f"Accuracy by {setting}, as means over {members_title(cells.members.iloc[0])}."
     shown = cells.assign(value=cells.value.astype(str))
     rivals = shown.assign(system=shown.label, label=shown.value)
@@ -38,12 +38,12 @@ def _sweep(page: ReportPage, setting: str, cells: pd.DataFrame) -> None:
     sizes = cells.train_size.map(size_name)
     lines = (cells if numeric else shown).assign(line=cells.label + ", " + sizes + " tokens")
     figure, [axes] = make_panels()
-    looks = choose_styles(lines.line)
+    styles = choose_styles(lines.line)
     for name, line in (lines.sort_values("value") if numeric else lines).groupby(
         "line", sort=False
     ):
         errors = line.interval if line.interval.notna().any() else None
-        axes.errorbar(line.value, line.accuracy, errors, label=name, **looks[str(name)])
+        axes.errorbar(line.value, line.accuracy, errors, label=name, **styles[str(name)])
     if numeric:
         axes.set_xscale("log" if 0 < 8 * cells.value.min() <= cells.value.max() else "linear")
         axes.set_xticks(cells.value.unique(), [f"{value:g}" for value in cells.value.unique()])

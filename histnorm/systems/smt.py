@@ -45,7 +45,7 @@ class _NBest(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Decoder:
+class _PhraseDecoder:
     """The phrase table, and the language models of the targets and of the word list."""
 
     phrases: EditModel
@@ -53,7 +53,7 @@ class _Decoder:
     word_list: Automaton | None
 
     @classmethod
-    def learn(cls, pairs: list[Pair], lexicon: Lexicon) -> "_Decoder":
+    def learn(cls, pairs: list[Pair], lexicon: Lexicon) -> "_PhraseDecoder":
         counts = Counter(pairs)
         alignments = map(tuple, align(list(counts), rounds=2))
         examples = list(map(Example, alignments, counts.values()))
@@ -114,10 +114,10 @@ class Smt(System):
         folds = cut_folds(len(pairs), ENOUGH_HELD_OUT, longest_stretch=ENOUGH_HELD_OUT)
         for fold in folds if len(pairs) >= FOLDS else []:
             held_out, rest = split_at_fold(data.sentences, fold)
-            decoder = _Decoder.learn(tokens(rest), self.lexicon)
+            decoder = _PhraseDecoder.learn(tokens(rest), self.lexicon)
             choices.append(decoder.label_translations(tokens(held_out)))
         self.weights = loglinear.fit(choices, START_WEIGHTS, START_PSEUDO_COUNT)
-        self.decoder = _Decoder.learn(pairs, self.lexicon)
+        self.decoder = _PhraseDecoder.learn(pairs, self.lexicon)
 
     def rank_words(self, words: list[str], alternatives: int) -> list[Ranking]:
         translations, first, features = self.decoder.translate(words)
@@ -142,7 +142,7 @@ class Smt(System):
     def restore(self, state: State) -> None:
         self.weights = state["weights"]
         stored = state.get("word_list")
-        self.decoder = _Decoder(
+        self.decoder = _PhraseDecoder(
             EditModel.restored(state["phrases"], Lore()),
             Automaton.restored(state["targets"]),
             Automaton.restored(stored) if stored else _learn_word_list_model(self.lexicon),

@@ -40,12 +40,12 @@ PAIRS = [Pair(*pair) for pair in TASKS[0] + TASKS[2]] * 5
 DATA = TrainingData([PAIRS], "de", [Task("autoencoding", "de", PAIRS[:3])])
 
 
-def _network(device: str, **settings: Any) -> Network:
+def _make_network(device: str, **settings: Any) -> Network:
     tiny = Seq2SeqSettings(embedding_size=5, hidden_size=8, precision="float32")
     return Network(symbols_of(TASKS), replace(tiny, **settings), Runtime(device=device))
 
 
-def _loss_and_gradients(network: Network, padded: bool) -> list[torch.Tensor]:
+def _compute_gradients(network: Network, padded: bool) -> list[torch.Tensor]:
     model = network.model.double()
     batch = Batch(TASKS, network.vocabularies, network.settings.sharing, network.device, padded)
     layout = model.dropout_layout()
@@ -58,9 +58,9 @@ def kernels_give_the_cpus_gradients(device: str) -> None:
     steps = import_module("histnorm.nn.kernels" if device == "cuda" else "histnorm.nn.steps")
     for attention, (sharing, width) in product(ATTENTIONS, [("", 8), ("SEADP", 300)]):
         settings = {"attention": attention, "sharing": sharing, "hidden_size": width}
-        expected = _loss_and_gradients(_network("cpu", **settings), padded=False)
+        expected = _compute_gradients(_make_network("cpu", **settings), padded=False)
         with use_steps(steps):
-            found = _loss_and_gradients(_network(device, **settings), padded=True)
+            found = _compute_gradients(_make_network(device, **settings), padded=True)
         torch.testing.assert_close(found, expected, check_device=False)
 
 
@@ -72,7 +72,7 @@ def _train(network: Network, update: Callable[[Any], Any], epochs: int) -> None:
 
 def every_way_trains_as_the_cpu_does(device: str) -> None:
     def trained(device: str, attention: str, way: Any) -> np.ndarray:
-        network = _network(device, sharing="SEADP", attention=attention, batch_size=2)
+        network = _make_network(device, sharing="SEADP", attention=attention, batch_size=2)
         update = loop.make_update(network.model, Adam(network.model.parameters(), 0.01, 5))
         if isinstance(update, FastUpdate):
             update.way = way
@@ -88,7 +88,7 @@ def every_way_trains_as_the_cpu_does(device: str) -> None:
 
 
 def replayed_updates_never_make_the_host_wait(device: str) -> None:
-    network = _network(device, sharing="SEADP", batch_size=2)
+    network = _make_network(device, sharing="SEADP", batch_size=2)
     update = loop.make_update(network.model, Adam(network.model.parameters(), 0.01, 5))
     for _ in range(2):  # recording a graph and checking it may wait
         _train(network, update, epochs=2)
@@ -104,7 +104,7 @@ def search_and_saliency_equal_the_cpus(device: str) -> None:
     words: list[Any] = [source for source, _ in TASKS[0]] + ["q?"]
 
     def outcome(device: str, attention: str) -> tuple[list[str], list[float]]:
-        network = _network(device, attention=attention)
+        network = _make_network(device, attention=attention)
         with torch.no_grad():
             for weight in network.model.double().parameters():
                 weight.mul_(4)  # so that the outputs differ from word to word
@@ -119,7 +119,7 @@ def search_and_saliency_equal_the_cpus(device: str) -> None:
         np.testing.assert_allclose(numbers, expected_numbers, rtol=1e-6, atol=1e-12)
 
 
-def _history(kind: Any, settings: Any, runtime: Runtime) -> loop.History:
+def _train_system(kind: Any, settings: Any, runtime: Runtime) -> loop.History:
     system = kind(settings, runtime=runtime)
     system.fit(DATA)
     return system.history
@@ -133,9 +133,9 @@ def a_resumed_training_equals_an_undisturbed_one(device: str) -> None:
         )
         with TemporaryDirectory() as folder, patch.object(loop, "CHECKPOINT_SECONDS", 0):
             runtime = Runtime(0, device, Path(folder, "checkpoint"))
-            _history(kind, replace(settings, epochs=2), runtime)
-            resumed = _history(kind, settings, runtime)
-        np.testing.assert_equal(resumed, _history(kind, settings, Runtime(0, device)))
+            _train_system(kind, replace(settings, epochs=2), runtime)
+            resumed = _train_system(kind, settings, runtime)
+        np.testing.assert_equal(resumed, _train_system(kind, settings, Runtime(0, device)))
         np.testing.assert_array_less(resumed[-1]["loss"], resumed[0]["loss"])
 
 
@@ -144,7 +144,7 @@ def runs_that_share_the_card_equal_runs_alone(device: str) -> None:
 
     def history(seed: int) -> loop.History:
         take_own_stream(device)
-        return _history(Seq2Seq, settings, Runtime(seed, device))
+        return _train_system(Seq2Seq, settings, Runtime(seed, device))
 
     with ThreadPoolExecutor(4) as threads:
         together = list(threads.map(history, range(4)))

@@ -39,10 +39,10 @@ def run_checks(device: str) -> list[str]:
 def measure_rates(specs: list[Spec], results: Path, device: str) -> list[str]:
     print("\nUpdates per second")
     largest = max(spec.run.size for spec in specs)
-    setups = [("eager", True, 1)] + [(f"{n} at once", False, n) for n in TOGETHER]
+    configurations = [("eager", True, 1)] + [(f"{n} at once", False, n) for n in TOGETHER]
     for run in (spec.run for spec in specs if spec.run.size == largest):
         print(f"  {run.id}")
-        for name, eager, together in setups:
+        for name, eager, together in configurations:
             try:
                 rate = updates_per_second(run, results, device, eager, together)
             except Exception as error:

@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from histnorm.benchmark.sources import read_source
+from histnorm.benchmark.slices import read_slice
 from histnorm.benchmark.spec import Run
 from histnorm.data.pairs import tokens
 from histnorm.nn.adam import Adam
@@ -27,7 +27,7 @@ def updates_per_second(run: Run, results: Path, device: str, eager: bool, togeth
     """Over `together` copies of the run. `eager` is the CPU's code: no padding and no graphs."""
     tasks = []
     for source in filter(None, (run.train, *run.auxiliary)):
-        task = Task(source.task, source.language, tokens(read_source(results, source)))
+        task = Task(source.task, source.language, tokens(read_slice(results, source)))
         tasks.append([(word, task.symbols(target)) for word, target in task.pairs])
     all_warm = threading.Barrier(together)
 

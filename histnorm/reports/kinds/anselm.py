@@ -20,7 +20,7 @@ TUNING_TEXT = "B"
 
 
 def draw(page: ReportPage, tables: Tables) -> None:
-    tables = {name: _named_texts(table) for name, table in tables.items()}
+    tables = {name: _name_texts(table) for name, table in tables.items()}
     metrics = tables["metrics"]
     metrics = metrics[metrics.train_size == metrics.groupby("text").train_size.transform("max")]
     paper = published.read_anselm()
@@ -34,7 +34,7 @@ def draw(page: ReportPage, tables: Tables) -> None:
         counted.groupby("text").label.transform("nunique") == counted.label.nunique()
     ]
     if len(everywhere):
-        _table1(page, everywhere, paper, split)
+        _draw_table1(page, everywhere, paper, split)
     else:
         page.note_absent(
             "Table 1", f"no text but {TUNING_TEXT}, which the paper tuned on, has all systems"
@@ -64,7 +64,7 @@ def draw(page: ReportPage, tables: Tables) -> None:
     attention.draw(page, tables, TUNING_TEXT)
 
 
-def _named_texts(table: pd.DataFrame) -> pd.DataFrame:
+def _name_texts(table: pd.DataFrame) -> pd.DataFrame:
     """A dataset that is not divided into texts counts as one."""
     return (
         table.assign(text=table.text.where(table.text != "", table.dataset))
@@ -73,7 +73,7 @@ def _named_texts(table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _table1(page: ReportPage, texts: pd.DataFrame, paper: pd.DataFrame, split: str) -> None:
+def _draw_table1(page: ReportPage, texts: pd.DataFrame, paper: pd.DataFrame, split: str) -> None:
     means = average(texts, MEAN, "text")
     printed = paper.loc[paper.text == MEAN, ["text", "label", "published"]]
     if set(texts.text) == set(paper.text) - {MEAN, TUNING_TEXT}:

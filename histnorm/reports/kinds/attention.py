@@ -22,7 +22,7 @@ def draw(page: ReportPage, tables: Tables, tuning_text: str) -> None:
         )
         return
 
-    def counted(name: str) -> pd.DataFrame:
+    def drop_tuning_text(name: str) -> pd.DataFrame:
         others = tables[name][tables[name].text != tuning_text]
         return others if len(others) else tables[name]
 
@@ -47,19 +47,21 @@ def draw(page: ReportPage, tables: Tables, tuning_text: str) -> None:
     ):
         rows = example(name, f"Figure {number}")
         if len(rows):
-            _map(page, name, f"Figure {number}: t-SNE of the {what}, on {rows.text.iloc[0]}.", rows)
+            _draw_map(
+                page, name, f"Figure {number}: t-SNE of the {what}, on {rows.text.iloc[0]}.", rows
+            )
     shown = example("weight_differences", "Figure 4", FIGURE_4_TEXT)
-    _weight_maps(page, shown, tables["weight_correlation"])
-    _weight_correlations(page, counted("weight_correlation"))
-    _agreement(page, counted("agreement"))
+    _draw_weight_maps(page, shown, tables["weight_correlation"])
+    _draw_weight_correlations(page, drop_tuning_text("weight_correlation"))
+    _draw_agreement(page, drop_tuning_text("agreement"))
     rows = example("saliency_example", "Figure 5")
     if len(rows):
-        _saliency_maps(page, rows)
+        _draw_saliency_maps(page, rows)
     if len(tables.get("saliency", ())):
-        _saliency(page, counted("saliency"))
+        _draw_saliency(page, drop_tuning_text("saliency"))
 
 
-def _map(page: ReportPage, name: str, caption: str, points: pd.DataFrame) -> None:
+def _draw_map(page: ReportPage, name: str, caption: str, points: pd.DataFrame) -> None:
     figure, grid = make_panels(points.model.nunique(), height=2.6)
     for axes, (model, own) in zip(grid, points.groupby("model", sort=False), strict=True):
         axes.scatter(own.x, own.y, 5, BLUE)
@@ -72,7 +74,7 @@ def _map(page: ReportPage, name: str, caption: str, points: pd.DataFrame) -> Non
     page.add_figure(name, caption, figure, points)
 
 
-def _weight_maps(page: ReportPage, shown: pd.DataFrame, correlations: pd.DataFrame) -> None:
+def _draw_weight_maps(page: ReportPage, shown: pd.DataFrame, correlations: pd.DataFrame) -> None:
     figure, grid = make_panels(2, across=1, height=1.7, wide=True)
     limit = np.percentile(np.abs(shown.attention_change), 99)
     for axes, model in zip(grid, ("attention", "MTL"), strict=True):
@@ -88,7 +90,7 @@ def _weight_maps(page: ReportPage, shown: pd.DataFrame, correlations: pd.DataFra
     page.add_figure("weight_changes", caption, figure, shown)
 
 
-def _weight_correlations(page: ReportPage, by_text: pd.DataFrame) -> None:
+def _draw_weight_correlations(page: ReportPage, by_text: pd.DataFrame) -> None:
     caption = (
         "Correlation of the weight changes. Both subtract the base model, so they correlate even "
         "with units mismatched."
@@ -109,7 +111,7 @@ def _weight_correlations(page: ReportPage, by_text: pd.DataFrame) -> None:
     )
 
 
-def _agreement(page: ReportPage, agreement: pd.DataFrame) -> None:
+def _draw_agreement(page: ReportPage, agreement: pd.DataFrame) -> None:
     means = agreement.select_dtypes("number").mean()
     rows = pd.DataFrame(
         {
@@ -137,7 +139,7 @@ def _agreement(page: ReportPage, agreement: pd.DataFrame) -> None:
     )
 
 
-def _saliency_maps(page: ReportPage, example: pd.DataFrame) -> None:
+def _draw_saliency_maps(page: ReportPage, example: pd.DataFrame) -> None:
     figure, grid = make_panels(3, height=1.9)
     source, output = (example[side].iloc[0] for side in ("source", "output"))
     for axes, (model, own) in zip(grid, example.groupby("model", sort=False), strict=True):
@@ -154,7 +156,7 @@ def _saliency_maps(page: ReportPage, example: pd.DataFrame) -> None:
     )
 
 
-def _saliency(page: ReportPage, pairs: pd.DataFrame) -> None:
+def _draw_saliency(page: ReportPage, pairs: pd.DataFrame) -> None:
     long = f"from {LONG_WORD} characters"
     words = np.where(pairs.length >= LONG_WORD, long, f"below {LONG_WORD} characters")
     rows = (

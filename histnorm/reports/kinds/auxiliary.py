@@ -49,7 +49,7 @@ def draw(page: ReportPage, tables: Tables) -> None:
                 "Everything from Table 2b on", "it needs a single-task and a multi-task run"
             )
             continue
-        _previous_work(page, models, split, suffix)
+        _draw_previous_work(page, models, split, suffix)
         figure = plot_bars(
             gains[gains.dataset != MEAN],
             "error_reduction",
@@ -63,13 +63,13 @@ def draw(page: ReportPage, tables: Tables) -> None:
             figure,
             gains,
         )
-        _task_claims(page, models)
-        _seed_claim(page, metrics[metrics.train_size == size], models)
-        _branch_correlations(page, tables.get("branches", pd.DataFrame()), gains, suffix)
-        _identity_correlations(page, identity, gains, suffix)
+        _judge_tasks(page, models)
+        _judge_over_seeds(page, metrics[metrics.train_size == size], models)
+        _draw_branch_correlations(page, tables.get("branches", pd.DataFrame()), gains, suffix)
+        _draw_identity_correlations(page, identity, gains, suffix)
 
 
-def _previous_work(page: ReportPage, models: pd.DataFrame, split: str, suffix: str) -> None:
+def _draw_previous_work(page: ReportPage, models: pd.DataFrame, split: str, suffix: str) -> None:
     best = models.loc[models.groupby("dataset", sort=False).accuracy.idxmax()].assign(
         label="best in 2a"
     )
@@ -82,7 +82,7 @@ def _previous_work(page: ReportPage, models: pd.DataFrame, split: str, suffix: s
     )
 
 
-def _task_claims(page: ReportPage, models: pd.DataFrame) -> None:
+def _judge_tasks(page: ReportPage, models: pd.DataFrame) -> None:
     """Intervals are over datasets."""
     ours, paper = (
         keep_complete(models).pivot_table(value, "dataset", "label", dropna=False)
@@ -104,7 +104,7 @@ def _task_claims(page: ReportPage, models: pd.DataFrame) -> None:
             page.add_claim("Autoencoding helps most", f"points above {rival}, {scope}", *found)
 
 
-def _seed_claim(page: ReportPage, metrics: pd.DataFrame, models: pd.DataFrame) -> None:
+def _judge_over_seeds(page: ReportPage, metrics: pd.DataFrame, models: pd.DataFrame) -> None:
     """How much the gain from all tasks, as a mean over datasets, varies with the seed."""
     runs = summarize(metrics, by=["dataset", "seed", "label"])
     ours = runs.pivot_table("accuracy", ["dataset", "seed"], "label")
@@ -120,7 +120,7 @@ def _seed_claim(page: ReportPage, metrics: pd.DataFrame, models: pd.DataFrame) -
         page.add_claim("Multi-task learning helps", statistic, *found)
 
 
-def _branch_correlations(
+def _draw_branch_correlations(
     page: ReportPage, branches: pd.DataFrame, gains: pd.DataFrame, suffix: str
 ) -> None:
     points = pd.DataFrame()
@@ -132,10 +132,10 @@ def _branch_correlations(
         "Figure 6. The historical words are fed to the auxiliary task's branch of the two-task "
         "model."
     )
-    _scatter(page, f"auxiliary_correlation{suffix}", "Figure 6", caption, points)
+    _draw_scatter(page, f"auxiliary_correlation{suffix}", "Figure 6", caption, points)
 
 
-def _identity_correlations(
+def _draw_identity_correlations(
     page: ReportPage, identity: pd.DataFrame, gains: pd.DataFrame, suffix: str
 ) -> None:
     full = gains[gains.label == ALL_TASKS]
@@ -147,10 +147,12 @@ def _identity_correlations(
         "Figure 7. How close the historical words are to their targets, against the gain from "
         "all tasks."
     )
-    _scatter(page, f"identity_correlation{suffix}", "Figure 7", caption, points)
+    _draw_scatter(page, f"identity_correlation{suffix}", "Figure 7", caption, points)
 
 
-def _scatter(page: ReportPage, name: str, what: str, caption: str, points: pd.DataFrame) -> None:
+def _draw_scatter(
+    page: ReportPage, name: str, what: str, caption: str, points: pd.DataFrame
+) -> None:
     points = points.dropna(subset="error_reduction") if len(points) else points
     groups = (
         [own for _, own in points.groupby("axis", sort=False) if len(own) >= 4]

@@ -36,27 +36,27 @@ def draw(page: ReportPage, tables: Tables) -> None:
     paper = published.read_curves(split).merge(summary[["dataset", "train_size"]].drop_duplicates())
     main = metrics[~metrics.label.str.startswith(ABLATION) & (metrics.train_size > 0)]
     if len(main):
-        _curves(page, summarize(keep_steady_chunks(main)), paper)
+        _draw_curves(page, summarize(keep_steady_chunks(main)), paper)
         cells = pd.concat([summarize(main), paper], ignore_index=True)
         cells = cells.sort_values(["dataset", "train_size"], kind="stable")
         caption = "All cells, each over all of its chunks."
         page.add_accuracies("accuracy", caption, cells, ["dataset", "train_size"])
-        _training_time(page, summarize(main))
-    _against_published(page, summary, paper)
-    _ablation(page, metrics)
-    _without_labels(page, summary, split)
-    _calibration(page, metrics)
+        _draw_training_time(page, summarize(main))
+    _draw_margins(page, summary, paper)
+    _draw_ablation(page, metrics)
+    _draw_without_labels(page, summary, split)
+    _draw_calibration(page, metrics)
     theirs = {name + PUBLISHED: own for name, own in PUBLISHED_RESOURCES.items()}
     draw_resources(page, metrics, theirs)
 
 
-def _widest(cells: pd.DataFrame) -> pd.DataFrame:
+def _keep_on_all_datasets(cells: pd.DataFrame) -> pd.DataFrame:
     """At each size, the systems that were run on all of its datasets."""
     wanted = cells.groupby("train_size").dataset.transform("nunique")
     return cells[cells.groupby(["train_size", "label"]).dataset.transform("nunique") == wanted]
 
 
-def _curves(page: ReportPage, ours: pd.DataFrame, paper: pd.DataFrame) -> None:
+def _draw_curves(page: ReportPage, ours: pd.DataFrame, paper: pd.DataFrame) -> None:
     cells = pd.concat([ours, paper], ignore_index=True)
     drawn = page.select_lines(cells)
     caption = f"The systems on each dataset. {CURVE_KEY} A whole split stands at its own size."
@@ -70,11 +70,13 @@ def _curves(page: ReportPage, ours: pd.DataFrame, paper: pd.DataFrame) -> None:
         cells = cells.merge(paper[["dataset", "train_size"]].drop_duplicates())
     curves = average_curves(cells, MEAN)
     if curves:
-        _mean_curves(page, pd.concat(curves, ignore_index=True))
+        _draw_mean_curves(page, pd.concat(curves, ignore_index=True))
 
 
-def _training_time(page: ReportPage, main: pd.DataFrame) -> None:
-    timed = _widest(main[~main.label.isin(["identity", "lookup"])].dropna(subset="seconds"))
+def _draw_training_time(page: ReportPage, main: pd.DataFrame) -> None:
+    timed = _keep_on_all_datasets(
+        main[~main.label.isin(["identity", "lookup"])].dropna(subset="seconds")
+    )
     if timed.empty:
         return
     size = min(timed.train_size, key=lambda size: abs(size - published.PAPER_SIZE))
@@ -85,9 +87,9 @@ def _training_time(page: ReportPage, main: pd.DataFrame) -> None:
         .reset_index()
     )
     figure, [axes] = make_panels(height=2.4)
-    looks = choose_styles(costs.label)
+    styles = choose_styles(costs.label)
     for row in costs.itertuples():
-        axes.plot(row.seconds, row.accuracy, ls="", ms=6, label=row.label, **looks[row.label])
+        axes.plot(row.seconds, row.accuracy, ls="", ms=6, label=row.label, **styles[row.label])
     axes.set(xscale="log", xlabel="seconds of training", ylabel="accuracy (%)")
     axes.xaxis.set_major_formatter("{x:g}")
     axes.minorticks_off()
@@ -100,7 +102,7 @@ def _training_time(page: ReportPage, main: pd.DataFrame) -> None:
     )
 
 
-def _mean_curves(page: ReportPage, means: pd.DataFrame) -> None:
+def _draw_mean_curves(page: ReportPage, means: pd.DataFrame) -> None:
     drawn = page.select_lines(means)
     figure = plot_curves(drawn, "members", "accuracy", members_title, height=2.6)
     caption = (
@@ -119,7 +121,7 @@ def _mean_curves(page: ReportPage, means: pd.DataFrame) -> None:
         )
 
 
-def _against_published(page: ReportPage, summary: pd.DataFrame, paper: pd.DataFrame) -> None:
+def _draw_margins(page: ReportPage, summary: pd.DataFrame, paper: pd.DataFrame) -> None:
     best = paper.groupby(["dataset", "train_size"]).published.max().reset_index()
     cells = summary[summary.label.isin(["channel", "hybrid"])].merge(best)
     if cells.empty:
@@ -151,7 +153,7 @@ def _against_published(page: ReportPage, summary: pd.DataFrame, paper: pd.DataFr
         )
 
 
-def _ablation(page: ReportPage, metrics: pd.DataFrame) -> None:
+def _draw_ablation(page: ReportPage, metrics: pd.DataFrame) -> None:
     runs = summarize(metrics[metrics.system == "channel"], by=[*CELL, "chunk"])
     full = runs[runs.label == "channel"]
     variants = runs[runs.label != "channel"]
@@ -179,7 +181,7 @@ def _ablation(page: ReportPage, metrics: pd.DataFrame) -> None:
     )
 
 
-def _without_labels(page: ReportPage, summary: pd.DataFrame, split: str) -> None:
+def _draw_without_labels(page: ReportPage, summary: pd.DataFrame, split: str) -> None:
     own = summary[summary.train_size == 0]
     if len(own):
         zero_shot = published.read_few_shot().query("label == 'zero-shot'")
@@ -195,7 +197,7 @@ def _without_labels(page: ReportPage, summary: pd.DataFrame, split: str) -> None
         )
 
 
-def _calibration(page: ReportPage, metrics: pd.DataFrame) -> None:
+def _draw_calibration(page: ReportPage, metrics: pd.DataFrame) -> None:
     own = metrics[
         metrics.label.isin(["channel", "hybrid"]) & metrics.subset.isin(["all", "unknown"])
     ]

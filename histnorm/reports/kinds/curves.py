@@ -57,15 +57,17 @@ def draw(page: ReportPage, tables: Tables) -> None:
     )
 
     # In the paper's own experiment, the gain is that of one network over another.
-    papers = page.baseline == SINGLE_TASK
-    compared = metrics[~metrics.system.isin(["identity", "lookup"])] if papers else metrics
-    _error_reduction(page, summary[summary.label.isin(compared.label)])
-    _subsets(page, page.select_lines(compared))
-    if papers:
-        _claims(page, metrics[metrics.system == "seq2seq"])
+    is_papers_experiment = page.baseline == SINGLE_TASK
+    compared = (
+        metrics[~metrics.system.isin(["identity", "lookup"])] if is_papers_experiment else metrics
+    )
+    _draw_error_reduction(page, summary[summary.label.isin(compared.label)])
+    _draw_subsets(page, page.select_lines(compared))
+    if is_papers_experiment:
+        _judge_claims(page, metrics[metrics.system == "seq2seq"])
 
 
-def _error_reduction(page: ReportPage, summary: pd.DataFrame) -> None:
+def _draw_error_reduction(page: ReportPage, summary: pd.DataFrame) -> None:
     """Of micro-averages, as in the paper, and as the mean over datasets, as in the claims."""
     by_dataset = add_error_reduction(summary, page.baseline)
     micro = []
@@ -79,7 +81,7 @@ def _error_reduction(page: ReportPage, summary: pd.DataFrame) -> None:
         micro.append(gains.assign(panel=members_title(members) + ": micro-average" * several))
         if several:
             own = by_dataset[by_dataset.dataset.isin(members.split())]
-            means = _mean_reductions(own.merge(gains[["label", "train_size"]]))
+            means = _average_reductions(own.merge(gains[["label", "train_size"]]))
             plain.append(means.assign(members=members, panel=f"{members_title(members)}: mean"))
     if not micro:
         page.note_absent(
@@ -97,7 +99,7 @@ def _error_reduction(page: ReportPage, summary: pd.DataFrame) -> None:
     page.add_figure("error_reduction", caption, figure, drawn)
 
 
-def _mean_reductions(by_dataset: pd.DataFrame) -> pd.DataFrame:
+def _average_reductions(by_dataset: pd.DataFrame) -> pd.DataFrame:
     means = by_dataset.groupby(["label", "train_size"], sort=False).agg(
         error_reduction=("error_reduction", "mean"),
         error_reduction_interval=("error_reduction_interval", lambda own: norm(own) / len(own)),
@@ -105,7 +107,7 @@ def _mean_reductions(by_dataset: pd.DataFrame) -> pd.DataFrame:
     return means.reset_index().assign(dataset=MEAN)
 
 
-def _subsets(page: ReportPage, metrics: pd.DataFrame) -> None:
+def _draw_subsets(page: ReportPage, metrics: pd.DataFrame) -> None:
     datasets = summarize(metrics)[["dataset", "text", "label", "train_size"]]
     for number, curve in enumerate(average_curves(summarize(metrics), MICRO)):
         members = curve.members.iloc[0]
@@ -123,26 +125,26 @@ def _subsets(page: ReportPage, metrics: pd.DataFrame) -> None:
         page.add_figure("subsets" + "_furthest" * number, caption, figure, subsets)
 
 
-def _claims(page: ReportPage, networks: pd.DataFrame) -> None:
+def _judge_claims(page: ReportPage, networks: pd.DataFrame) -> None:
     """Of the multi-task model with the most cells. A mean of several would change its members."""
     cells = summarize(networks).label.value_counts().drop(SINGLE_TASK, errors="ignore")
     if len(cells):
         model = str(cells.idxmax())
         both = networks[networks.label.isin([SINGLE_TASK, model])]
-        _size_claim(page, summarize(both), model)
-        _identity_claim(page, both, model)
+        _judge_size_claim(page, summarize(both), model)
+        _judge_identity_claim(page, both, model)
 
 
-def _gains(summary: pd.DataFrame, value: str) -> pd.DataFrame:
+def _tabulate_gains(summary: pd.DataFrame, value: str) -> pd.DataFrame:
     """[dataset, size]: the multi-task model's `value` against the single-task one."""
     rows = add_error_reduction(summary, SINGLE_TASK)
     rows["points"] = rows.accuracy - rows.accuracy_baseline
     return rows.pivot_table(value, "dataset", "train_size")
 
 
-def _size_claim(page: ReportPage, summary: pd.DataFrame, model: str) -> None:
+def _judge_size_claim(page: ReportPage, summary: pd.DataFrame, model: str) -> None:
     """As far as all datasets reach, and as far as any does. Both ends have the same members."""
-    gains = _gains(summary, "error_reduction")
+    gains = _tabulate_gains(summary, "error_reduction")
     if gains.shape[1] < 2:
         return
     small = gains.columns.min()
@@ -161,8 +163,10 @@ def _size_claim(page: ReportPage, summary: pd.DataFrame, model: str) -> None:
             )
 
 
-def _identity_claim(page: ReportPage, metrics: pd.DataFrame, model: str) -> None:
-    same, other = (_gains(summarize(metrics, s), "points").mean(axis=1) for s in SUBSETS[2:])
+def _judge_identity_claim(page: ReportPage, metrics: pd.DataFrame, model: str) -> None:
+    same, other = (
+        _tabulate_gains(summarize(metrics, s), "points").mean(axis=1) for s in SUBSETS[2:]
+    )
     if (same - other).notna().any():
         lead, low, high = mean_interval(same - other)
         page.add_claim(

@@ -27,7 +27,7 @@ def draw(page: ReportPage, tables: Tables) -> None:
     paper = published.read_test_accuracies(metrics.split.iloc[0])
     paper = paper.merge(ours[["dataset", "train_size"]].drop_duplicates())
     cells = pd.concat([ours, paper], ignore_index=True)
-    cells["unchanged"] = cells.dataset.map(_unchanged_accuracy(metrics))
+    cells["unchanged"] = cells.dataset.map(_score_unchanged_text(metrics))
     datasets = list(ours.dataset.unique())
 
     # Not every paper has every dataset, and a mean must be over the same ones for all systems.
@@ -67,7 +67,7 @@ def _keep_common_chunks(page: ReportPage, tables: Tables) -> pd.DataFrame:
     return metrics[~is_chunked | metrics.chunk.isin(common)]
 
 
-def signature(page: ReportPage, metrics: pd.DataFrame) -> str:
+def make_signature(page: ReportPage, metrics: pd.DataFrame) -> str:
     """Two tables with the same signature can be compared, whichever systems they have."""
 
     def digest(*columns: str) -> str:
@@ -88,7 +88,7 @@ def signature(page: ReportPage, metrics: pd.DataFrame) -> str:
     return "|".join(f"{name}:{value}" for name, value in parts.items())
 
 
-def _unchanged_accuracy(metrics: pd.DataFrame) -> pd.Series:
+def _score_unchanged_text(metrics: pd.DataFrame) -> pd.Series:
     tokens = metrics.pivot_table("tokens", "dataset", "subset", aggfunc="first")
     return 100 * tokens["identity"] / tokens["all"]
 
@@ -118,7 +118,7 @@ def _draw_means(page: ReportPage, name: str, means: pd.DataFrame, metrics: pd.Da
     if means.empty:
         page.note_absent("A table of means", "no system has run on all of its datasets")
         return
-    means = _add_reduction(means).assign(signature=signature(page, metrics))
+    means = _add_reduction(means).assign(signature=make_signature(page, metrics))
     texts = [f"{cell.value:.1f} ({cell.error_reduction:z.0f})" for cell in means.itertuples()]
     named = means.assign(
         text=texts, track=means.track.map(track_name), label=means.label.map(_strip_track)
@@ -140,7 +140,7 @@ def _draw_track(
     page: ReportPage, track: str, cells: pd.DataFrame, datasets: list[str], metrics: pd.DataFrame
 ) -> None:
     """A row for each size and system, and a column for each dataset."""
-    cells = _add_reduction(cells).assign(signature=signature(page, metrics))
+    cells = _add_reduction(cells).assign(signature=make_signature(page, metrics))
     cells = cells.sort_values("train_size", kind="stable")
     rivals = cells.groupby(["dataset", "train_size"]).value
     is_best = (cells.value == rivals.transform("max")) & (rivals.transform("count") > 1)

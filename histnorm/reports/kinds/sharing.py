@@ -30,19 +30,19 @@ def draw(page: ReportPage, tables: Tables) -> None:
     for size, own in ranking.groupby("train_size"):
         suffix = f"_{size_name(size)}" if ranking.train_size.nunique() > 1 else ""
         where = f"{own.members.iloc[0]} at {size_name(size)} tokens"
-        _ranking(page, own, suffix, where)
-        _quartiles(page, own, suffix, where)
-        effects = pd.DataFrame([_effect(own, part) for part in PARTS])
+        _draw_ranking(page, own, suffix, where)
+        _draw_quartiles(page, own, suffix, where)
+        effects = pd.DataFrame([_measure_effect(own, part) for part in PARTS])
         caption = (
             "Points gained by sharing a part, over pairs of configurations that differ only in "
             f"it; {where}."
         )
         page.add_table(f"part_effects{suffix}", caption, effects)
-        _claims(page, own, where)
+        _judge_claims(page, own, where)
     page.add_accuracies("accuracy", "All configurations.", ranking, ["label"], "train_size")
 
 
-def _ranking(page: ReportPage, ranking: pd.DataFrame, suffix: str, where: str) -> None:
+def _draw_ranking(page: ReportPage, ranking: pd.DataFrame, suffix: str, where: str) -> None:
     figure, [axes] = make_panels(height=2.4, wide=True)
     colours = [{SINGLE_TASK: BLUE, "SEADP": ORANGE}.get(label, BLACK) for label in ranking.label]
     axes.errorbar(
@@ -59,7 +59,7 @@ def _ranking(page: ReportPage, ranking: pd.DataFrame, suffix: str, where: str) -
     page.add_figure(f"ranking{suffix}", caption, figure, ranking)
 
 
-def _quartiles(page: ReportPage, ranking: pd.DataFrame, suffix: str, where: str) -> None:
+def _draw_quartiles(page: ReportPage, ranking: pd.DataFrame, suffix: str, where: str) -> None:
     figure, [axes] = make_panels()
     for parts, own in ranking.groupby("parts"):
         if 0 < parts < len(PARTS):
@@ -89,7 +89,7 @@ def _quartiles(page: ReportPage, ranking: pd.DataFrame, suffix: str, where: str)
     )
 
 
-def _effect(ranking: pd.DataFrame, part: str) -> dict[str, object]:
+def _measure_effect(ranking: pd.DataFrame, part: str) -> dict[str, object]:
     accuracy = ranking.groupby("sharing").accuracy.mean()
     gains = pd.Series(
         [
@@ -107,7 +107,7 @@ def _effect(ranking: pd.DataFrame, part: str) -> dict[str, object]:
     }
 
 
-def _claims(page: ReportPage, ranking: pd.DataFrame, where: str) -> None:
+def _judge_claims(page: ReportPage, ranking: pd.DataFrame, where: str) -> None:
     claim = "Sharing more helps"
     r, low, high = correlation(ranking.parts.to_numpy(), ranking.accuracy.to_numpy())
     if pd.notna(r):

@@ -45,7 +45,7 @@ class Seq2Seq(System):
         main = Task(MAIN_TASK, data.language, pairs[:cut])
         held_out = Task(MAIN_TASK, data.language, pairs[cut:])
         tasks = [main, *data.auxiliary] if settings.sharing or settings.samples_per_task else [main]
-        examples = [self._examples(task) for task in tasks]
+        examples = [self._make_examples(task) for task in tasks]
         if settings.samples_per_task:
             examples = [task for task in examples if task]
         if not examples or not all(examples):
@@ -54,13 +54,13 @@ class Seq2Seq(System):
         joined = [[example for task in examples for example in task]]
         self.symbols = symbols_of(joined if settings.samples_per_task else examples)
         self.network = Network(self.symbols, settings, self.runtime)
-        self.history = self.network.fit(examples, self._examples(held_out))
+        self.history = self.network.fit(examples, self._make_examples(held_out))
 
     def rank_words(self, words: list[str], alternatives: int) -> list[Ranking]:
         from histnorm.nn.products import precision
         from histnorm.systems.seq2seq.search import SearchOptions
 
-        inputs = [self._input(word) for word in words]
+        inputs = [self._make_input(word) for word in words]
         beam = 1 if self.decoding == "greedy" else max(BEAM, alternatives)
         task = self.tasks.index(self.decoding) if self.decoding in self.tasks else 0
         lexicon = Prefixes(self.filter_words()) if self.decoding == "filtered" else None
@@ -78,14 +78,14 @@ class Seq2Seq(System):
         return [*self.lexicon.word_list(), *self.targets]
 
     def log_probabilities(self, pairs: list[Pair]) -> np.ndarray:
-        return self.network.log_probabilities([(self._input(s), t) for s, t in pairs])
+        return self.network.log_probabilities([(self._make_input(s), t) for s, t in pairs])
 
     def probe(self, words: list[str]) -> dict[str, dict[str, np.ndarray]]:
         model = self.network.model
         vocabulary = self.network.vocabularies[0]
         embeddings = model.part("S", 0).weight.detach().cpu().numpy()
         output = model.part("P", 0).output.weight.detach().cpu().numpy().T
-        inputs = [self._input(word) for word in words]
+        inputs = [self._make_input(word) for word in words]
         outputs = [ranking[0].word for ranking in self.rank_words(words, 1)]
         saliency = self.network.saliency(list(zip(inputs, outputs, strict=True)))
         source, target = self.symbols[0]
@@ -113,7 +113,7 @@ class Seq2Seq(System):
         self.network = Network(self.symbols, self.settings, self.runtime)
         import_weights(self.network.model, state)
 
-    def _input(self, word: str, task: Task | None = None) -> Sequence[str]:
+    def _make_input(self, word: str, task: Task | None = None) -> Sequence[str]:
         if not self.settings.samples_per_task:
             return word
         # The zero-shot model reads which language and task a word is of (2019, section 3.5).
@@ -121,7 +121,7 @@ class Seq2Seq(System):
         name = task.name if task else MAIN_TASK
         return (f"<{language}>", f"<{name}>", *word)
 
-    def _examples(self, task: Task) -> list[tuple[Sequence[str], Sequence[str]]]:
+    def _make_examples(self, task: Task) -> list[tuple[Sequence[str], Sequence[str]]]:
         limit = self.settings.max_length or math.inf
         split = ((s, task.symbols(t)) for s, t in task.pairs)
-        return [(self._input(s, task), t) for s, t in split if max(len(s), len(t)) <= limit]
+        return [(self._make_input(s, task), t) for s, t in split if max(len(s), len(t)) <= limit]

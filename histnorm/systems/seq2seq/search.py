@@ -43,7 +43,7 @@ def search(
     results: list[list[Hypothesis]] = [[] for _ in words]
     for start in range(0, len(order), size):
         chosen = order[start : start + size]
-        decoder = _Decoder(model, [words[index] for index in chosen], options.task)
+        decoder = _DecoderState(model, [words[index] for index in chosen], options.task)
         found = _search_batch(decoder, np.array([limits[index] for index in chosen]), options)
         for index, outputs in zip(chosen, found, strict=True):
             results[index] = outputs
@@ -57,7 +57,7 @@ def forbid_symbols(scores: np.ndarray, lengths: np.ndarray | int, limits: np.nda
     scores[limits <= lengths, END + 1 :] = -np.inf
 
 
-class _Decoder:
+class _DecoderState:
     """The decoder's state for the living hypotheses of a batch."""
 
     def __init__(self, model: EncoderDecoder, words: list[Symbols], task: int) -> None:
@@ -88,7 +88,7 @@ class _Decoder:
             self.padding = upload(~real, self.device)
             self.keys = self.attention.key(self.values).mul_(2)[self.rows]
             if model.settings.attention == "previous":
-                self.outputs = self._with_context(h, torch.arange(len(h), device=self.device))
+                self.outputs = self._append_context(h, torch.arange(len(h), device=self.device))
 
     def step(self, owner: np.ndarray, parent: np.ndarray, symbol: np.ndarray) -> Tensor:
         """Extend each `parent` by its `symbol`, and return the next symbol's log-probabilities."""
@@ -102,10 +102,10 @@ class _Decoder:
         self.c = torch.empty_like(previous_c)
         h = torch.empty_like(previous_c)
         cell(gates, previous_c, self.c, h)
-        self.outputs = self._with_context(h, upload(owner, self.device))
+        self.outputs = self._append_context(h, upload(owner, self.device))
         return self.prediction(self.outputs).log_softmax(1)
 
-    def _with_context(self, h: Tensor, owner: Tensor) -> Tensor:
+    def _append_context(self, h: Tensor, owner: Tensor) -> Tensor:
         if not self.attention:
             return h
         # [hypotheses, positions, hidden]
@@ -119,7 +119,7 @@ class _Decoder:
 
 
 def _search_batch(
-    decoder: _Decoder, limits: np.ndarray, options: SearchOptions
+    decoder: _DecoderState, limits: np.ndarray, options: SearchOptions
 ) -> list[list[Hypothesis]]:
     finished: list[list[Hypothesis]] = [[] for _ in limits]
     # Scores only fall, so a hypothesis below the results that its word already has can go.
@@ -140,7 +140,7 @@ def _search_batch(
             for row, text in enumerate(texts):
                 allowed[row, [ids[c] for c in options.lexicon.following(text) if c in ids]] = True
             scores[~allowed] = -np.inf
-        parent, symbol = _best_extensions(scores, owner, options.beam)
+        parent, symbol = _select_extensions(scores, owner, options.beam)
         owner = owner[parent]
         score = scores[parent, symbol]
         for row in np.flatnonzero((symbol == END) & (score > floor[owner])).tolist():
@@ -161,7 +161,7 @@ def _search_batch(
     return finished
 
 
-def _best_extensions(scores: np.ndarray, owner: np.ndarray, beam: int) -> tuple[np.ndarray, ...]:
+def _select_extensions(scores: np.ndarray, owner: np.ndarray, beam: int) -> tuple[np.ndarray, ...]:
     """Row and column of the `beam` best scores of each word. A word's rows are adjacent."""
     if beam == 1:
         return np.arange(len(scores)), scores.argmax(1)

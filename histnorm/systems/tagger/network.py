@@ -23,7 +23,7 @@ Example = tuple[str, list[str]]  # a word, and a label for its start and for eac
 WORDS_PER_BATCH = 512
 
 
-class Batch(NamedTuple):
+class TaggingBatch(NamedTuple):
     """One update's words, task after task."""
 
     words: EncoderInput
@@ -57,8 +57,8 @@ class TaggingModel(nn.Module):
         self.outputs = nn.ModuleList(Linear(width, len(task), random) for task in labels)
         self.to(self.device)
 
-    def forward(self, batch: Batch) -> Tensor:
-        states = self._states(batch.words, batch.noise)
+    def forward(self, batch: TaggingBatch) -> Tensor:
+        states = self._run_layers(batch.words, batch.noise)
         losses = [
             cross_entropy(output(states.index_select(0, rows)), labels, reduction="sum")
             for output, (rows, labels) in zip(self.outputs, batch.gold, strict=True)
@@ -70,7 +70,7 @@ class TaggingModel(nn.Module):
         seed = self.runtime.seed
         needed = math.ceil(settings.min_updates / math.ceil(len(tasks[0]) / settings.batch_size))
 
-        def batches(epoch: int) -> Iterator[Batch]:
+        def batches(epoch: int) -> Iterator[TaggingBatch]:
             device, padded = training_layout(self.device)
             random = random_stream(seed, f"dropout {epoch}")
             for examples in balanced_batches(tasks[0], tasks[1:], settings, seed, epoch):
@@ -89,7 +89,7 @@ class TaggingModel(nn.Module):
             chosen = words[start : start + WORDS_PER_BATCH]
             packed = EncoderInput(self._encode(chosen), np.arange(len(chosen)), self.device)
             with precision(self.settings.prediction_precision):
-                best = self.outputs[0](self._states(packed)).softmax(1).max(1)
+                best = self.outputs[0](self._run_layers(packed)).softmax(1).max(1)
             probabilities = best.values.cpu().numpy()
             labels = best.indices.cpu().numpy()
             for rows in np.split(packed.rows, np.cumsum([len(word) + 1 for word in chosen])[:-1]):
@@ -98,7 +98,7 @@ class TaggingModel(nn.Module):
                 )
         return tagged
 
-    def batch(self, tasks: list[list[Example]], device: torch.device, padded: bool) -> Batch:
+    def batch(self, tasks: list[list[Example]], device: torch.device, padded: bool) -> TaggingBatch:
         words = self._encode([word for task in tasks for word, _ in task])
         steps = common_length(words) if padded else 0
         packed = EncoderInput(words, np.arange(len(words)), device, steps)
@@ -108,7 +108,7 @@ class TaggingModel(nn.Module):
         ]
         rows = np.split(packed.rows, np.cumsum([len(labels) for labels in gold])[:-1])
         by_task = zip(rows, gold, strict=True)
-        return Batch(packed, [(upload(r, device), upload(g, device)) for r, g in by_task])
+        return TaggingBatch(packed, [(upload(r, device), upload(g, device)) for r, g in by_task])
 
     def _encode(self, words: list[str]) -> list[list[int]]:
         return [[START, *self.alphabet.encode(word)] for word in words]
@@ -116,7 +116,7 @@ class TaggingModel(nn.Module):
     def _dropout_layout(self) -> MaskLayout:
         return [((2, self.settings.hidden_size), self.settings.dropout)] * len(self.layers)
 
-    def _states(self, words: EncoderInput, noise: Tensor | None = None) -> Tensor:
+    def _run_layers(self, words: EncoderInput, noise: Tensor | None = None) -> Tensor:
         x = embedding(words.symbols, self.embedding.weight)
         count = words.sizes[0]
         masks = dropout_masks(noise, count, self._dropout_layout(), x)

@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import pyarrow.compute as pc
 
-from histnorm.benchmark.spec import Run, Source
+from histnorm.benchmark.spec import DataSlice, Run
 from histnorm.data.pairs import Sentence, read_table, sentences_of
 
 
-def read_source(results: Path, source: Source | None) -> list[Sentence]:
+def read_slice(results: Path, source: DataSlice | None) -> list[Sentence]:
     if source is None:
         return []
     table = read_table(results / source.file)
@@ -22,4 +22,4 @@ def read_source(results: Path, source: Source | None) -> list[Sentence]:
 
 
 def read_training(results: Path, run: Run) -> list[Sentence]:
-    return [s for source in (run.train, *run.more_train) for s in read_source(results, source)]
+    return [s for source in (run.train, *run.more_train) for s in read_slice(results, source)]

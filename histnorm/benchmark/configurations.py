@@ -1,4 +1,4 @@
-"""From a block of an experiment to its setups: one for each track and each point of a sweep."""
+"""A block of an experiment gives a configuration for each track and each point of a sweep."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping
@@ -9,7 +9,7 @@ from histnorm.benchmark.experiments import SystemBlock, resolve_settings
 from histnorm.benchmark.plugins import load_system_class
 
 
-class Setup(NamedTuple):
+class Configuration(NamedTuple):
     """A system with all of its settings, and the resources that it may have."""
 
     block: SystemBlock
@@ -25,7 +25,7 @@ class Setup(NamedTuple):
 
 def expand_block(
     block: SystemBlock, overrides: Mapping[str, Any], note: Callable[[str], None]
-) -> Iterator[Setup]:
+) -> Iterator[Configuration]:
     """`overrides` are the settings from config.yaml. Raises ValueError for a slip in the block."""
     block.check()
     for point in block.expand_sweep():
@@ -35,7 +35,7 @@ def expand_block(
         _check_sharing(block, settings, note)
         sweep = json.dumps({name: settings[name] for name in point}) if point else ""
         for track in [name for name in tracks.TRACKS if name in block.tracks] or [""]:
-            allowed = _allowed_resources(block, track)
+            allowed = _list_allowed_resources(block, track)
             if tracks.INITIAL_WEIGHTS not in allowed and _keeps_initial_weights(block, settings):
                 switch = tracks.SWITCHES[tracks.INITIAL_WEIGHTS]
                 note(
@@ -48,10 +48,10 @@ def expand_block(
                 for resource, switch in tracks.SWITCHES.items()
                 if resource not in allowed and switch in settings
             }
-            yield Setup(block, settings | switched_off, sweep, track, allowed)
+            yield Configuration(block, settings | switched_off, sweep, track, allowed)
 
 
-def _allowed_resources(block: SystemBlock, track: str) -> frozenset[str]:
+def _list_allowed_resources(block: SystemBlock, track: str) -> frozenset[str]:
     allowed = set(tracks.TRACKS[track].resources if track else tracks.OPEN)
     if block.unlabelled:
         allowed.add(tracks.UNLABELLED)
