@@ -20,7 +20,7 @@ import histnorm
 from benchmarks.edition_readers import TEI, Line
 from histnorm.data.languages import pinned_group
 from histnorm.data.pairs import Pair, Sentence, tokens, window
-from histnorm.data.spelling import system_form
+from histnorm.data.string_folding import fold_for_system
 from histnorm.data.word_alignment import align_words
 from histnorm.files import read_lines
 from histnorm.normalizer.training.estimating import normalize_pairs
@@ -91,7 +91,7 @@ def report(language: str, half: int, shown: int) -> None:
     expanded = [
         [Pair(new, new) if has_sign(old, new) else Pair(old, new) for old, new in s] for s in text
     ]
-    answers = (map(system_form, normalize_pairs(model, side)) for side in (text, expanded))
+    answers = (map(fold_for_system, normalize_pairs(model, side)) for side in (text, expanded))
     rows = [row for row in zip(tokens(text), *answers, strict=True) if has_sign(*row[0])]
     errors = Counter((pair.source, ours, right) for pair, ours, right in rows if ours != right)
     for name, aside in (("words with a sign", ()), ("of them without & or ⁊", ("&", "⁊"))):

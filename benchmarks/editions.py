@@ -14,9 +14,10 @@ import numpy as np
 
 import histnorm
 from benchmarks.edition_readers import Line, Paragraph, read_half
-from histnorm.data.preprocessing import fold, is_punctuation
+from histnorm.data.preprocessing import is_punctuation
 from histnorm.data.spelling import APOSTROPHES
-from histnorm.data.word_alignment import align_tokens, atoms, phrase
+from histnorm.data.string_folding import fold_case
+from histnorm.data.word_alignment import align_tokens, join_words, split_words_and_marks
 
 # Dutch has no corpus of pairs, so its model learns from the old text alone.
 MODELS = {"en": "en-1600", "es": "es-1700", "pt": "pt-1700", "nl": ""}
@@ -55,10 +56,10 @@ def score_words(model: histnorm.Normalizer, text: list[Paragraph]) -> Iterator[O
 
 def _gold_words(line: Line) -> Iterator[tuple[int, int, str]]:
     """Where each word stands in the original, and its modern form. Added words are left out."""
-    old = atoms(line.original)
-    new = atoms(line.modern)
+    old = split_words_and_marks(line.original)
+    new = split_words_and_marks(line.modern)
     for ours, theirs in align_tokens([word.text for word in old], [word.text for word in new]):
-        modern = phrase(new[theirs])
+        modern = join_words(new[theirs])
         if old[ours] and not is_punctuation(modern):
             yield old[ours][0].start, old[ours][-1].end, modern
 
@@ -72,7 +73,7 @@ def _rewrite(text: str, start: int, end: int, tokens: list[histnorm.Token]) -> s
 
 
 def _comparable(word: str) -> str:
-    return " ".join(fold(word).translate(ONE_APOSTROPHE).split())
+    return " ".join(fold_case(word).translate(ONE_APOSTROPHE).split())
 
 
 def calibration_error(outcomes: list[Outcome]) -> float:

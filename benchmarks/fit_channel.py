@@ -26,7 +26,7 @@ from histnorm.data.bigrams import VIEWS, Bigrams
 from histnorm.data.lexicon import Lexicon, Usage
 from histnorm.data.modern import NOT_IN_USE
 from histnorm.data.pairs import Pair, Sentence, sources, tokens
-from histnorm.data.preprocessing import fold
+from histnorm.data.string_folding import fold_case
 from histnorm.files import write_bytes
 from histnorm.normalizer.training.lexicons import LexiconSources
 from histnorm.runtime import silent
@@ -147,7 +147,7 @@ def modernize_most(corpus: list[Sentence]) -> list[Sentence]:
 @cache
 def read_latin() -> list[str]:
     """Of a print that the lexicons have not read."""
-    words = (fold(expansion) for _, expansion in tokens(read_half("la", 1)))
+    words = (fold_case(expansion) for _, expansion in tokens(read_half("la", 1)))
     return [plain(word) for word in words if word.isalpha()]
 
 

@@ -14,7 +14,7 @@ from bisect import bisect_left, bisect_right
 from pathlib import Path
 
 from histnorm.data.pairs import Pair, Sentence, tokens, window
-from histnorm.data.spelling import system_form
+from histnorm.data.string_folding import fold_for_system
 from histnorm.files import write_bytes
 from histnorm.normalizer.deciding import Policy, Question
 from histnorm.normalizer.model import Normalizer, parts_of
@@ -87,7 +87,7 @@ def prepare_text(model: Normalizer, sentences: list[Sentence]) -> tuple[Text, Ta
         first = bisect_right(ends, span.start)
         stop = bisect_left(starts, span.stop)
         if first < stop and (starts[first], ends[stop - 1]) == (span.start, span.stop):
-            targets[first, stop] = system_form(target)
+            targets[first, stop] = fold_for_system(target)
     return batch.text, targets
 
 

@@ -21,7 +21,7 @@ from histnorm.benchmark.catalog import Catalog
 from histnorm.benchmark.slices import read_slice
 from histnorm.benchmark.spec import DataSlice
 from histnorm.data.pairs import Pair, Sentence, tokens, window
-from histnorm.data.spelling import system_form
+from histnorm.data.string_folding import fold_for_system
 from histnorm.formats.rewriting import divide
 from histnorm.normalizer.model import decide
 from histnorm.reports.plots import THEME, make_panels
@@ -76,14 +76,16 @@ class Replay:
         readings = readings_of(session, question.span)
         lines = sample_places(session, question.span, readings)
         label, count = Counter(self.gold[line] for line in lines).most_common(1)[0]
-        as_read = sum(system_form(session.shown(line)) == self.gold[line] for line in lines)
+        as_read = sum(fold_for_system(session.shown(line)) == self.gold[line] for line in lines)
         if readings and as_read > count:
             editing.accept(session, question, readings.counts)
         else:
             editing.decide(session, question, label, for_all=True)
 
     def right(self) -> np.ndarray:
-        return np.array([system_form(self.session.shown(n)) == g for n, g in enumerate(self.gold)])
+        return np.array(
+            [fold_for_system(self.session.shown(n)) == g for n, g in enumerate(self.gold)]
+        )
 
     def correct_in_order(self, count: int, from_scratch: bool = False) -> float:
         """The text's accuracy once its first words are corrected, and the model has learned."""
@@ -101,7 +103,7 @@ class Replay:
         else:
             suggestions = self.learner.learn(sentences)
         rest = range(count, len(text))
-        right = sum(system_form(suggestions.best(word)) == self.gold[word] for word in rest)
+        right = sum(fold_for_system(suggestions.best(word)) == self.gold[word] for word in rest)
         return (count + right) / len(text)
 
     def _gold(self, pairs: list[Pair]) -> Iterator[str]:
@@ -119,7 +121,7 @@ class Replay:
             pieces = [source[a:b] for a, b in pairwise([0, *edges, len(source)])]
             shares = [target] if pieces[1] == source else divide(target, pieces)[1::2]
             yield from (
-                system_form(new or old) for new, old in zip(shares, pieces[1::2], strict=True)
+                fold_for_system(new or old) for new, old in zip(shares, pieces[1::2], strict=True)
             )
 
 

@@ -27,7 +27,7 @@ _scratch_files: set[Path] = set()  # that this process is writing
 
 
 @contextmanager
-def atomic(path: Path) -> Iterator[Path]:
+def write_atomically(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `path`, with its permissions, if the block succeeds."""
     if path.exists() and not path.is_file():  # a device or pipe must not be replaced
         yield path
@@ -85,7 +85,7 @@ def _copy_permissions(old: Path, new: Path) -> None:
 
 
 @contextmanager
-def spooled(chunks: Iterable[bytes], target: Path | None = None) -> Iterator[IO[bytes]]:
+def spool(chunks: Iterable[bytes], target: Path | None = None) -> Iterator[IO[bytes]]:
     """All the chunks in a file without a name, so that a kill while they are made leaves nothing.
 
     It lies on the target's disk if it can, which has room for it.
@@ -100,17 +100,17 @@ def spooled(chunks: Iterable[bytes], target: Path | None = None) -> Iterator[IO[
 
 
 def copy_to(path: Path, content: IO[bytes]) -> None:
-    with atomic(path) as scratch, scratch.open("wb") as file:
+    with write_atomically(path) as scratch, scratch.open("wb") as file:
         shutil.copyfileobj(content, file)
 
 
 def write_bytes(path: Path, content: bytes) -> None:
-    with atomic(path) as scratch:
+    with write_atomically(path) as scratch:
         scratch.write_bytes(content)
 
 
 def write_chunks(path: Path, chunks: Iterable[bytes]) -> None:
-    with spooled(chunks, path) as content:
+    with spool(chunks, path) as content:
         copy_to(path, content)
 
 
@@ -126,11 +126,11 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_lines(path: Path, encoding: str = "utf-8") -> list[str]:
-    with Source(path, encoding) as source:
+    with InputFile(path, encoding) as source:
         return [line.rstrip("\r\n") for line in source.lines()]
 
 
-class Source:
+class InputFile:
     """A file to read piece by piece, as often as needed. A pipe is first copied to disk.
 
     A byte order mark decides the encoding; without one it is `encoding`, or else UTF-8.

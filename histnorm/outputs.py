@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from histnorm.errors import HistnormError
-from histnorm.files import cache_folder, checksum, checksum_of, copy_to, spooled
+from histnorm.files import cache_folder, checksum, checksum_of, copy_to, spool
 
 STDIN = Path("-")
 MOST_NAMED = 10  # files in one message
@@ -39,18 +39,18 @@ class Outputs:
     def may_replace(self, path: Path) -> bool:
         if not os.path.isfile(path):  # nothing there, or a device or pipe
             return True
-        return path == self.named or origin_of(path) is not None
+        return path == self.named or find_origin(path) is not None
 
     def write(self, path: Path, chunks: Iterable[bytes], origin: str = "") -> bool:
-        """False if another file stands there and was kept. `origin` is for `origin_of`."""
-        with spooled(chunks, path) as content:
+        """False if another file stands there and was kept. `origin` is for `find_origin`."""
+        with spool(chunks, path) as content:
             # Asked last, as a person may save the file while its successor is being made.
             if self.save(path, lambda target: copy_to(target, content), origin):
                 return True
             if checksum_of(content) != checksum(path):
                 return False
         # It is what histnorm writes, so a lost record is made again. A correction stays one.
-        if not _query("SELECT 1 FROM written WHERE place = ?", [_place(path)]):
+        if not _query("SELECT 1 FROM written WHERE place = ?", [_hash_place(path)]):
             _record(path, origin)
         return True
 
@@ -65,7 +65,7 @@ class Outputs:
         return True
 
 
-def origin_of(path: Path) -> str | None:
+def find_origin(path: Path) -> str | None:
     """What the file was made from, or None unless it is on record and unchanged.
 
     A file that was moved is known by its content and its time of modification.
@@ -74,7 +74,7 @@ def origin_of(path: Path) -> str | None:
         if path.is_file():
             rows = _query(
                 "SELECT origin FROM written WHERE checksum = ? AND (place = ? OR modified = ?)",
-                [checksum(path), _place(path), path.stat().st_mtime_ns],
+                [checksum(path), _hash_place(path), path.stat().st_mtime_ns],
             )
             return rows[0][0] if rows else None
     return None
@@ -82,11 +82,11 @@ def origin_of(path: Path) -> str | None:
 
 def refuse_overwriting(read: Iterable[Path | None], written: Iterable[Path | None]) -> None:
     """Before any work: no output may be an input, another output or a folder."""
-    taken = {_identity(path) for path in read if path}
+    taken = {_identify(path) for path in read if path}
     for path in filter(None, written):
         if os.path.isdir(path):
             raise HistnormError(f"{path}: a folder, where a file is to be written")
-        identity = _identity(path)
+        identity = _identify(path)
         if identity and identity in taken:
             raise HistnormError(
                 f"{path}: this command also reads or writes it; choose another name"
@@ -100,7 +100,7 @@ def refuse_read_only(path: Path) -> None:
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
 
 
-def kept_notices(kept: Sequence[Path]) -> list[str]:
+def describe_kept(kept: Sequence[Path]) -> list[str]:
     notices = [
         f"{path}: kept, as it was changed by hand or histnorm has no record of writing it; "
         "move it away to get a new one"
@@ -111,7 +111,7 @@ def kept_notices(kept: Sequence[Path]) -> list[str]:
     return notices
 
 
-def _identity(path: Path) -> object:
+def _identify(path: Path) -> object:
     """The same for all names of a file. None for a device or pipe, which holds nothing to lose."""
     try:
         status = os.fstat(sys.stdin.fileno()) if path == STDIN else path.stat()
@@ -121,11 +121,11 @@ def _identity(path: Path) -> object:
 
 
 def _record(path: Path, origin: str) -> None:
-    row = [_place(path), checksum(path), path.stat().st_mtime_ns, origin]
+    row = [_hash_place(path), checksum(path), path.stat().st_mtime_ns, origin]
     _query("INSERT OR REPLACE INTO written VALUES (?, ?, ?, ?)", row)
 
 
-def _place(path: Path) -> str:
+def _hash_place(path: Path) -> str:
     return hashlib.sha256(os.fsencode(path.resolve())).hexdigest()
 
 

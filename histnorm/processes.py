@@ -61,7 +61,7 @@ class Worker:
         self._process.join()
 
 
-def in_parallel(
+def run_in_parallel(
     work: Work[Task, Result],
     tasks: Iterable[Task],
     processes: int,
@@ -91,7 +91,7 @@ def in_parallel(
                 for pipe in workers[-1].pipes:
                     hand_out(pipe)
             for pipe in wait(list(busy)):
-                answer = _answer(pipe)
+                answer = _receive(pipe)
                 if isinstance(answer, Progress):
                     continue
                 task = busy.pop(pipe)
@@ -120,7 +120,7 @@ def _end_by_signal(number: int, _: object) -> None:
     os._exit(128 + number)  # a container's first process is not ended by its own signal
 
 
-def _answer(pipe: Any) -> Any:
+def _receive(pipe: Any) -> Any:
     try:
         return pipe.recv()
     except (EOFError, OSError):

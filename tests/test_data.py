@@ -17,7 +17,7 @@ from histnorm.data.downloads import HOST, DataFile
 from histnorm.data.pairs import Pair, chunk_starts, tokens, window
 from histnorm.data.preprocessing import preprocess
 from histnorm.data.word_alignment import align_words
-from histnorm.files import atomic
+from histnorm.files import write_atomically
 from tests.helpers.support import ROOT
 
 WORDS = st.text("abcſ", min_size=1, max_size=8)
@@ -118,7 +118,7 @@ def test_a_download_is_checked_and_then_cached(server, monkeypatch):
 
 def test_an_interrupted_write_leaves_the_old_file(tmp_path):
     (tmp_path / "out").write_text("old")
-    with pytest.raises(KeyboardInterrupt), atomic(tmp_path / "out") as scratch:
+    with pytest.raises(KeyboardInterrupt), write_atomically(tmp_path / "out") as scratch:
         scratch.write_text("half")
         raise KeyboardInterrupt
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

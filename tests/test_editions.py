@@ -14,7 +14,7 @@ from histnorm import HistnormError
 from histnorm.data.tokenizer import BREAK, PLAIN
 from histnorm.formats.base import FormatOptions
 from histnorm.formats.exports import OUTPUTS, export
-from histnorm.formats.languages import is_other_language, tag_of
+from histnorm.formats.languages import is_other_language, parse_language_tag
 from histnorm.formats.opening import open_document
 from histnorm.formats.passages import Decision
 from histnorm.formats.reasons import Reason
@@ -302,8 +302,8 @@ def test_language_tags(german):
     assert reading(german, wrong) == "vnd vnd"
     assert reading(german, wrong, ignore_language_tags=True) == "und vnd"
     names = ["Occitan", "Old Church Slavonic", "Norwegian Bokmål", "Māori", "Ewe", "Greek", "other"]
-    assert all(is_other_language(tag_of(name), "de") for name in names)
-    assert not is_other_language(tag_of("Slovene"), "sl")
+    assert all(is_other_language(parse_language_tag(name), "de") for name in names)
+    assert not is_other_language(parse_language_tag("Slovene"), "sl")
 
 
 @pytest.mark.parametrize(

@@ -12,23 +12,23 @@ from histnorm.files import write_bytes
 COMMAND = """
 import sys, time
 from pathlib import Path
-from histnorm.files import atomic
-from histnorm.processes import clean_up_when_terminated, in_parallel
+from histnorm.files import write_atomically
+from histnorm.processes import clean_up_when_terminated, run_in_parallel
 
 def work(name, report):
-    with atomic(Path(name)):
+    with write_atomically(Path(name)):
         print("writing", flush=True)
         time.sleep(60)
 
 if __name__ == "__main__":
     clean_up_when_terminated()
-    list(in_parallel(work, ["out/a", "out/b"], 2, forked=sys.argv[1] == "fork"))
+    list(run_in_parallel(work, ["out/a", "out/b"], 2, forked=sys.argv[1] == "fork"))
 """
 WRITER = """
 import os, signal
 from pathlib import Path
-from histnorm.files import atomic
-with atomic(Path("a")):
+from histnorm.files import write_atomically
+with write_atomically(Path("a")):
     os.kill(os.getpid(), signal.SIGKILL)
 """
 

@@ -122,4 +122,4 @@ def test_the_vep_dictionary_gives_british_spellings_of_words_out_of_use(tmp_path
     (tmp_path / "vep").write_text("\n".join(["# a:comment:0", *entries.split()]))
     lexicon = modern.with_usage(Lexicon(), "", ["favour " * 3])
     expected = [("fauour", "favour"), ("loueth", "loveth")]
-    assert vep.british_spellings(tmp_path / "vep", lexicon) == expected
+    assert vep.read_british_spellings(tmp_path / "vep", lexicon) == expected

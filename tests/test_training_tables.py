@@ -3,7 +3,7 @@
 import pytest
 
 from histnorm import HistnormError
-from histnorm.data.pair_tables import as_text_cell, from_text_cell
+from histnorm.data.pair_tables import escape_formula, unescape_formula
 from tests.helpers.documents import pairs_in
 
 TAGGED = "giue\tVB\nvnto\tIN\nthe\tDT\nkinge\tNN\n"
@@ -41,9 +41,9 @@ def test_spellings_that_look_different_are_still_spellings(tmp_path, content):
 
 @pytest.mark.parametrize("text", ["-44", "+1.5", "-", "--", "@", "-3,5 %", "a-b", "'tis"])
 def test_what_no_spreadsheet_runs_stays_as_it_is(text):
-    assert as_text_cell(text) == from_text_cell(text) == text
+    assert escape_formula(text) == unescape_formula(text) == text
 
 
 @pytest.mark.parametrize("text", ["=A1", "=", "-2+3", "+cmd|x", "@SUM(1)", "-ung", "\t=1"])
 def test_a_formula_is_guarded_and_read_back(text):
-    assert as_text_cell(text) == f"'{text}" and from_text_cell(f"'{text}") == text
+    assert escape_formula(text) == f"'{text}" and unescape_formula(f"'{text}") == text

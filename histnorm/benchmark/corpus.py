@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from histnorm.benchmark.config import Dataset
-from histnorm.data.annotations import refuse_annotations
 from histnorm.data.corpora import READERS
 from histnorm.data.demo import synthetic_sentences
 from histnorm.data.downloads import DataFile
@@ -14,8 +13,9 @@ from histnorm.data.pair_tables import PairTable, holds_sentences, read_pair_tabl
 from histnorm.data.pairs import Sentence, tokens, window
 from histnorm.data.preprocessing import preprocess
 from histnorm.data.sheets import Sheet
+from histnorm.data.tag_columns import refuse_tags
 from histnorm.errors import HistnormError
-from histnorm.files import Source, read_lines
+from histnorm.files import InputFile, read_lines
 
 TABLE_SUFFIXES = ("", ".txt", ".tsv", ".csv", ".xlsx")
 SPLITS = ("train", "dev", "test")
@@ -99,7 +99,7 @@ def _read_tables(dataset: Dataset, paths: list[Path]) -> list[PairTable]:
     for path in paths:
         tables.append(_read_table(dataset, path))
         if not dataset.columns:
-            refuse_annotations(tables[-1])
+            refuse_tags(tables[-1])
     pairs = [pair for table in tables for pair in table.pairs]
     if holds_sentences(pairs) if dataset.sentences is None else dataset.sentences:
         return [split_into_words(table) for table in tables]
@@ -110,11 +110,11 @@ def _read_table(dataset: Dataset, path: Path) -> PairTable:
     """Of any file that `histnorm train` reads."""
     if path.suffix.lower() not in TABLE_SUFFIXES:
         from histnorm.formats.base import FormatOptions
-        from histnorm.formats.opening import format_of
+        from histnorm.formats.opening import detect_format
 
-        with Source(path, dataset.encoding) as source:
-            kind = format_of(source)
+        with InputFile(path, dataset.encoding) as source:
+            kind = detect_format(source)
             if kind.name not in ("text", "table"):
                 return kind(source, FormatOptions(columns=tuple(dataset.columns))).pairs()
-    with Source(path, dataset.encoding) as source:
+    with InputFile(path, dataset.encoding) as source:
         return read_pair_table(Sheet(source), dataset.columns, dataset.drop_malformed)

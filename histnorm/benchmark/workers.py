@@ -7,7 +7,7 @@ from pathlib import Path
 
 from histnorm.benchmark.spec import Spec
 from histnorm.errors import HistnormError
-from histnorm.processes import KILLED, in_parallel
+from histnorm.processes import KILLED, run_in_parallel
 from histnorm.runtime import Report
 
 
@@ -22,7 +22,7 @@ class Workers:
 
     def execute(self, specs: Iterable[Spec]) -> Iterator[tuple[Spec, str]]:
         """Starts the runs in order. Yields each as it ends, with why it failed or else ""."""
-        for spec, failure in in_parallel(self._attempt, specs, self.processes, self.together):
+        for spec, failure in run_in_parallel(self._attempt, specs, self.processes, self.together):
             yield spec, KILLED if failure is None else failure
 
     def _attempt(self, spec: Spec, _: Report) -> str:

@@ -28,11 +28,11 @@ def evaluate(
     """Score predictions against gold pairs."""
     from histnorm.evaluation.scoring import format_scores
     from histnorm.formats.predictions import Gold
-    from histnorm.formats.training_files import pair_options
+    from histnorm.formats.training_files import make_pair_options
 
     chosen = column_names(columns)
     with progress():
-        right = Gold(gold, encoding, pair_options(chosen, key))
+        right = Gold(gold, encoding, make_pair_options(chosen, key))
         seen = [
             histnorm.read_pairs(p, encoding=encoding, columns=chosen, key=key)
             for p in training or []

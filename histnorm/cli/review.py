@@ -42,7 +42,7 @@ def review(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Check and correct texts in the browser, while the model learns from you."""
-    from histnorm.formats.exports import output_named
+    from histnorm.formats.exports import get_output
     from histnorm.review import exporting, merging, server
     from histnorm.review.inputs import Input
     from histnorm.review.project import Project
@@ -52,7 +52,7 @@ def review(
     if to and not export:
         raise HistnormError("--to goes with --export; on the page, choose the format there")
     if to:
-        output_named(to)
+        get_output(to)
     reading = Input(
         project, kind, encoding, column, key, selectors(skip), selectors(only), ignore_language_tags
     )

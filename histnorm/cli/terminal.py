@@ -10,7 +10,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
-from histnorm.outputs import kept_notices
+from histnorm.outputs import describe_kept
 
 SECONDS_BETWEEN_LINES = 5
 
@@ -21,7 +21,7 @@ class _Warnings(logging.Handler):
 
 
 def tell_of_kept(kept: Sequence[Path]) -> None:
-    for notice in kept_notices(kept):
+    for notice in describe_kept(kept):
         print(f"warning: {notice}", file=sys.stderr)
 
 

@@ -3,21 +3,15 @@
 Plain numpy, because the tagger needs it on machines that have neither numba nor rapidfuzz.
 """
 
-import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import cache
 
 import numpy as np
+
+from histnorm.data.string_folding import strip_accents
 
 Edit = tuple[str, str]  # source and target symbol; one of them may be ""
 Symbols = Sequence[str]
 BATCH = 2048
-
-
-@cache
-def base_letter(symbol: str) -> str:
-    """ſ → s, ü → u; "" for a combining mark."""
-    return "".join(c for c in unicodedata.normalize("NFKD", symbol) if not unicodedata.combining(c))
 
 
 def align(pairs: Sequence[tuple[Symbols, Symbols]], rounds: int = 0) -> list[list[Edit]]:
@@ -29,16 +23,18 @@ def align(pairs: Sequence[tuple[Symbols, Symbols]], rounds: int = 0) -> list[lis
     ids = {symbol: index for index, symbol in enumerate(symbols)}
     order = sorted(range(len(pairs)), key=lambda index: max(map(len, pairs[index])))
     batches = [
-        [_padded([pairs[index][side] for index in order[at : at + BATCH]], ids) for side in (0, 1)]
+        [_pad([pairs[index][side] for index in order[at : at + BATCH]], ids) for side in (0, 1)]
         for at in range(0, len(order), BATCH)
     ]
-    costs = start = _start_costs(symbols) if rounds else 1 - np.eye(len(symbols))
+    costs = start = _make_start_costs(symbols) if rounds else 1 - np.eye(len(symbols))
     for _ in range(rounds if pairs else 0):
         counts = np.zeros_like(costs)
         for source, target in batches:
-            np.add.at(counts, tuple(_best_paths(source, target, costs)), 1)
-        costs = _learned_costs(counts, start)
-    paths = (path for s, t in batches for path in _edits(_best_paths(s, t, costs), symbols))
+            np.add.at(counts, tuple(_find_best_paths(source, target, costs)), 1)
+        costs = _learn_costs(counts, start)
+    paths = (
+        path for s, t in batches for path in _decode_edits(_find_best_paths(s, t, costs), symbols)
+    )
     by_index = dict(zip(order, paths, strict=True))
     return [by_index[index] for index in range(len(pairs))]
 
@@ -57,7 +53,7 @@ def label_characters(pairs: Sequence[tuple[Symbols, Symbols]]) -> list[list[str]
     return labelled
 
 
-def _padded(words: list[Symbols], ids: dict[str, int]) -> np.ndarray:
+def _pad(words: list[Symbols], ids: dict[str, int]) -> np.ndarray:
     """[position, word], with a row of 0 first so that row i holds the i-th symbol."""
     matrix = np.zeros((max(map(len, words)) + 1, len(words)), np.int64)
     for column, word in enumerate(words):
@@ -65,8 +61,8 @@ def _padded(words: list[Symbols], ids: dict[str, int]) -> np.ndarray:
     return matrix
 
 
-def _start_costs(symbols: list[str]) -> np.ndarray:
-    bases = np.array([base_letter(symbol) for symbol in symbols])
+def _make_start_costs(symbols: list[str]) -> np.ndarray:
+    bases = np.array([strip_accents(symbol) for symbol in symbols])
     vowel = np.isin(bases, list("aeiouy"))
     costs = np.where(vowel[:, None] == vowel[None, :], 1.0, 1.4)
     costs[0, :] = costs[:, 0] = 0.9
@@ -75,7 +71,7 @@ def _start_costs(symbols: list[str]) -> np.ndarray:
     return costs
 
 
-def _learned_costs(counts: np.ndarray, start: np.ndarray) -> np.ndarray:
+def _learn_costs(counts: np.ndarray, start: np.ndarray) -> np.ndarray:
     counts[0, 0] = 0  # padding
     counts += 0.1 * np.exp(-3 * start)
     information = np.log(counts * counts.sum() / np.outer(counts.sum(1), counts.sum(0)))
@@ -85,7 +81,7 @@ def _learned_costs(counts: np.ndarray, start: np.ndarray) -> np.ndarray:
     return (learned + start) / 2
 
 
-def _best_paths(source: np.ndarray, target: np.ndarray, costs: np.ndarray) -> np.ndarray:
+def _find_best_paths(source: np.ndarray, target: np.ndarray, costs: np.ndarray) -> np.ndarray:
     """[side, step, word]: each word's edits from last to first, then padding."""
     words = np.arange(source.shape[1])
     inserted = np.cumsum(costs[0, target], axis=0)  # [j, word]
@@ -109,6 +105,6 @@ def _best_paths(source: np.ndarray, target: np.ndarray, costs: np.ndarray) -> np
     return np.array(steps).transpose(1, 0, 2)
 
 
-def _edits(paths: np.ndarray, symbols: list[str]) -> Iterator[list[Edit]]:
+def _decode_edits(paths: np.ndarray, symbols: list[str]) -> Iterator[list[Edit]]:
     for source, target in zip(paths[0, ::-1].T.tolist(), paths[1, ::-1].T.tolist(), strict=True):
         yield [(symbols[s], symbols[t]) for s, t in zip(source, target, strict=True) if s or t]

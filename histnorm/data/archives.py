@@ -9,18 +9,18 @@ from contextlib import contextmanager
 from functools import partial
 
 from histnorm.errors import HistnormError
-from histnorm.files import CHUNK_BYTES, Source
+from histnorm.files import CHUNK_BYTES, InputFile
 
 MAX_UNPACKED_BYTES = 1 << 30  # a full sheet of a million rows and ten columns has half of this
 MAX_EXPANSION = 100  # real files unpack to 5 to 30 times their size
 SMALL_BYTES = 50 << 20  # up to here, any expansion is harmless
 
 
-def is_zip(source: Source) -> bool:
+def is_zip(source: InputFile) -> bool:
     return source.read(0, 4) == b"PK\x03\x04"
 
 
-def open_archive(source: Source) -> zipfile.ZipFile:
+def open_archive(source: InputFile) -> zipfile.ZipFile:
     archive = zipfile.ZipFile(source.stream)
     unpacked = sum(member.file_size for member in archive.infolist())
     limit = min(MAX_UNPACKED_BYTES, max(SMALL_BYTES, MAX_EXPANSION * source.size))
@@ -32,16 +32,18 @@ def open_archive(source: Source) -> zipfile.ZipFile:
     return archive
 
 
-def member_names(source: Source) -> list[str]:
+def list_members(source: InputFile) -> list[str]:
     """None if the archive is damaged, which is for its reader to report."""
     try:
-        with reading(source.name, "a zip archive"):
+        with report_damage(source.name, "a zip archive"):
             return zipfile.ZipFile(source.stream).namelist()
     except HistnormError:
         return []
 
 
-def with_members(archive: zipfile.ZipFile, new: Mapping[str, Iterable[bytes]]) -> Iterator[bytes]:
+def replace_members(
+    archive: zipfile.ZipFile, new: Mapping[str, Iterable[bytes]]
+) -> Iterator[bytes]:
     """A copy of the archive in which these members have new content."""
     with tempfile.TemporaryFile() as file:
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as copy:
@@ -53,7 +55,7 @@ def with_members(archive: zipfile.ZipFile, new: Mapping[str, Iterable[bytes]]) -
 
 
 @contextmanager
-def reading(name: str, kind: str) -> Iterator[None]:
+def report_damage(name: str, kind: str) -> Iterator[None]:
     """A damaged archive can make its reader fail in any of these ways."""
     try:
         yield

@@ -19,14 +19,14 @@ def as_path(value: Any, name: str = "the path") -> Path:
     return Path(value)
 
 
-def listed(value: Any, name: str) -> list[Any]:
+def as_list(value: Any, name: str) -> list[Any]:
     sequence = isinstance(value, Iterable) and not isinstance(value, str | bytes)
     require(sequence, name, "a list", value)
     return list(value)
 
 
-def strings(value: Any, name: str) -> list[str]:
-    for item in (items := listed(value, name)):
+def as_strings(value: Any, name: str) -> list[str]:
+    for item in (items := as_list(value, name)):
         require(isinstance(item, str), f"each item of {name}", "a string", item)
     return items
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from histnorm.data.pairs import Pair
-from histnorm.data.preprocessing import fold, is_word
+from histnorm.data.preprocessing import is_word
+from histnorm.data.string_folding import fold_case
 from histnorm.errors import HistnormError
 from histnorm.files import read_lines
 from histnorm.registry import AUXILIARY_TASKS
@@ -24,30 +25,30 @@ class AuxiliaryTask(NamedTuple):
     spaced_symbols: bool = False  # spaces separate the target's symbols
 
 
-def _copies(fields: list[str], language: str) -> list[Pair]:
-    words = (fold(word.strip(".,;:!?\"'()")) for field in fields for word in field.split())
+def _parse_running_text(fields: list[str], language: str) -> list[Pair]:
+    words = (fold_case(word.strip(".,;:!?\"'()")) for field in fields for word in field.split())
     return [Pair(word, word) for word in words if is_word(word)]
 
 
-def _pronunciation(fields: list[str], language: str) -> list[Pair]:
-    return [Pair(fold(fields[0]), unicodedata.normalize("NFC", fields[1]))]
+def _parse_pronunciation(fields: list[str], language: str) -> list[Pair]:
+    return [Pair(fold_case(fields[0]), unicodedata.normalize("NFC", fields[1]))]
 
 
-def _lemma(fields: list[str], language: str) -> list[Pair]:
-    lemma, form = map(fold, fields[:2])
+def _parse_lemma(fields: list[str], language: str) -> list[Pair]:
+    lemma, form = map(fold_case, fields[:2])
     if language == "sl":
-        lemma, form = _without_stress(lemma), _without_stress(form)
+        lemma, form = _remove_stress(lemma), _remove_stress(form)
     return [] if " " in lemma + form else [Pair(form, lemma)]
 
 
-def _as_given(fields: list[str], language: str) -> list[Pair]:
-    return [Pair(*map(fold, fields[:2]))]
+def _parse_pair(fields: list[str], language: str) -> list[Pair]:
+    return [Pair(*map(fold_case, fields[:2]))]
 
 
-PAIRS = AuxiliaryTask(_as_given)  # any task that only the config names
-AUTOENCODING = AuxiliaryTask(_copies, running_text=True)
-G2P = AuxiliaryTask(_pronunciation, spaced_symbols=True)
-LEMMATIZATION = AuxiliaryTask(_lemma)
+PAIRS = AuxiliaryTask(_parse_pair)  # any task that only the config names
+AUTOENCODING = AuxiliaryTask(_parse_running_text, running_text=True)
+G2P = AuxiliaryTask(_parse_pronunciation, spaced_symbols=True)
+LEMMATIZATION = AuxiliaryTask(_parse_lemma)
 
 
 def read_auxiliary(name: str, language: str, paths: Iterable[Path]) -> list[Pair]:
@@ -72,7 +73,7 @@ def _read_file(name: str, language: str, path: Path) -> list[Pair]:
     return pairs
 
 
-def _without_stress(word: str) -> str:
+def _remove_stress(word: str) -> str:
     """Slovene UniMorph marks stress and vowel quality. Ordinary spelling keeps only the caron."""
     letters = unicodedata.normalize("NFD", word.replace("ə", "e").replace("ł", "l"))
     kept = (c for c in letters if c == "\u030c" or not unicodedata.combining(c))

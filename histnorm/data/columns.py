@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from histnorm.data.sheets import Row, Sheet
-from histnorm.data.spelling import plain_letters
+from histnorm.data.string_folding import strip_accents
 from histnorm.data.workbooks import ROWS_ABOVE_HEADER
 from histnorm.errors import HistnormError
 
@@ -51,7 +51,7 @@ class NoPairsError(HistnormError):
     """The file may be fine, but it is no table of pairs."""
 
 
-class Name(NamedTuple):
+class HeaderName(NamedTuple):
     """What a header cell says. `exact` if it has no word besides the known ones."""
 
     role: str
@@ -59,7 +59,7 @@ class Name(NamedTuple):
     exact: bool
 
 
-class Layout(NamedTuple):
+class ColumnChoice(NamedTuple):
     """The header if there is one, the line at which the data starts, and the chosen columns."""
 
     header: Row | None
@@ -67,9 +67,9 @@ class Layout(NamedTuple):
     columns: list[int]
 
 
-def pair_layout(sheet: Sheet, wanted: Sequence[str] = ()) -> Layout:
+def find_pair_columns(sheet: Sheet, wanted: Sequence[str] = ()) -> ColumnChoice:
     """The original's and the normalization's column. `wanted` names them, or counts from 1."""
-    header, body = _header_and_body(sheet, wanted)
+    header, body = _split_off_header(sheet, wanted)
     if not (full := [row for row in body if row.filled > 1]):
         if header:
             raise HistnormError(f"{sheet.name}: no row has both an original and a normalized word")
@@ -81,49 +81,49 @@ def pair_layout(sheet: Sheet, wanted: Sequence[str] = ()) -> Layout:
     if skipped and (not header or any(row.filled > 1 for row in skipped)):
         logger.warning(f"{sheet.name}:{skipped[0].line}: skipped what stands above the first pair")
     if wanted:
-        columns = _given(sheet, header, wanted)
-    elif header and any(_columns_in_role(header, role) for role in (SOURCE, TARGET)):
-        columns = _named_pair(sheet, header, full)
+        columns = _look_up_columns(sheet, header, wanted)
+    elif header and any(_find_columns_in_role(header, role) for role in (SOURCE, TARGET)):
+        columns = _choose_pair_by_names(sheet, header, full)
     else:
-        columns = _unnamed_pair(sheet, full)
+        columns = _choose_pair_by_content(sheet, full)
     if header and not wanted:
         _refuse_annotation(sheet, header, columns)
-    return Layout(header, header.line + 1 if header else full[0].line, columns)
+    return ColumnChoice(header, header.line + 1 if header else full[0].line, columns)
 
 
-def text_layout(sheet: Sheet, wanted: str = "") -> Layout:
+def find_text_column(sheet: Sheet, wanted: str = "") -> ColumnChoice:
     """The one column to normalize."""
-    header, body = _header_and_body(sheet, [wanted] if wanted else [])
+    header, body = _split_off_header(sheet, [wanted] if wanted else [])
     first_line = header.line + 1 if header else 1
     if wanted:
-        return Layout(header, first_line, _given(sheet, header, [wanted]))
-    worded = _word_columns(body)
+        return ColumnChoice(header, first_line, _look_up_columns(sheet, header, [wanted]))
+    worded = _find_word_columns(body)
     if body and not any(c.isalpha() for row in body for cell in row.cells for c in cell):
         logger.warning(f"{sheet.name}:{body[0].line}: no column holds words")
-    if header and (named := _columns_in_role(header, SOURCE)):
+    if header and (named := _find_columns_in_role(header, SOURCE)):
         named = [column for column in named if column in worded] or named
-        chosen = _best(sheet, header, named, "column")
-    elif header and (free := [c for c in worded if not _name(header.cell(c)).role]):
-        chosen = _best(sheet, header, free, "column")
+        chosen = _choose_best_named(sheet, header, named, "column")
+    elif header and (free := [c for c in worded if not _classify_name(header.cell(c)).role]):
+        chosen = _choose_best_named(sheet, header, free, "column")
     else:
-        chosen = _first_of(sheet, body, worded)
-    return Layout(header, first_line, [chosen])
+        chosen = _choose_first(sheet, body, worded)
+    return ColumnChoice(header, first_line, [chosen])
 
 
-def named_column(row: Row, name: str) -> list[int]:
+def find_columns_named(row: Row, name: str) -> list[int]:
     """Columns of exactly this name, or else those with a name like "Modern spelling"."""
     cells, name = [cell.strip().casefold() for cell in row.cells], name.strip().casefold()
     return [column for column, cell in enumerate(cells) if cell == name] or [
         column
         for column, cell in enumerate(cells)
-        if name in _words(cell) and len(_words(cell)) < 3
+        if name in _split_name(cell) and len(_split_name(cell)) < 3
     ]
 
 
 def find_header(rows: Sequence[Row]) -> Row | None:
     """A row of names, with only a title above it. A pair such as `forme, form` is none."""
     for index, row in enumerate(rows[: ROWS_ABOVE_HEADER + 1]):
-        names = [_name(cell) for cell in row.cells]
+        names = [_classify_name(cell) for cell in row.cells]
         exact = {name.role for name in names if name.exact}
         if exact >= {SOURCE, TARGET}:
             return row
@@ -136,24 +136,24 @@ def find_header(rows: Sequence[Row]) -> Row | None:
 
 
 def has_known_name(row: Row) -> bool:
-    return any(_name(cell).role for cell in row.cells)
+    return any(_classify_name(cell).role for cell in row.cells)
 
 
 def names_normalization(cell: str) -> bool:
-    name = _name(cell)
+    name = _classify_name(cell)
     return name.role == TARGET and name.exact
 
 
 def _refuse_annotation(sheet: Sheet, header: Row, columns: list[int]) -> None:
     for cell in map(header.cell, columns):
-        if _name(cell).role == OTHER and cell.casefold() != "predicted":
+        if _classify_name(cell).role == OTHER and cell.casefold() != "predicted":
             raise HistnormError(
                 f"{sheet.name}:{header.line}: the column '{cell}' is not one of spellings; "
                 "call the right two 'original' and 'normalized', or choose with the columns option"
             )
 
 
-def _reads_as_header(row: Row, names: list[Name], below: Sequence[Row]) -> bool:
+def _reads_as_header(row: Row, names: list[HeaderName], below: Sequence[Row]) -> bool:
     if row.filled == 1 and 2 * sum(other.filled > 1 for other in below) > len(below):
         return False  # a title
     known = [cell for cell, name in zip(row.cells, names, strict=True) if name.exact]
@@ -171,22 +171,22 @@ def _reads_as_header(row: Row, names: list[Name], below: Sequence[Row]) -> bool:
     )
 
 
-def _header_and_body(sheet: Sheet, wanted: Sequence[str]) -> tuple[Row | None, list[Row]]:
+def _split_off_header(sheet: Sheet, wanted: Sequence[str]) -> tuple[Row | None, list[Row]]:
     header = find_header(sheet.top)
     if names := [name for name in wanted if not name.isdecimal()]:
         rows = [*filter(None, [header]), *sheet.top[: ROWS_ABOVE_HEADER + 1]]
-        header = next((row for row in rows if all(named_column(row, n) for n in names)), None)
+        header = next((row for row in rows if all(find_columns_named(row, n) for n in names)), None)
         if not header:
             called = " and one called ".join(f"'{name}'" for name in names)
             raise HistnormError(f"{sheet.name}:1: no header row has a column called {called}")
     return header, [row for row in sheet.top if not header or row.line > header.line]
 
 
-def _given(sheet: Sheet, header: Row | None, wanted: Sequence[str]) -> list[int]:
+def _look_up_columns(sheet: Sheet, header: Row | None, wanted: Sequence[str]) -> list[int]:
     columns = []
     for name in wanted:
         if header and not name.isdecimal():
-            free = [column for column in named_column(header, name) if column not in columns]
+            free = [column for column in find_columns_named(header, name) if column not in columns]
             if len(free) != 1:
                 raise HistnormError(
                     f"{sheet.name}:{header.line}: '{name}' is not the name of just one column; "
@@ -200,24 +200,25 @@ def _given(sheet: Sheet, header: Row | None, wanted: Sequence[str]) -> list[int]
     return columns
 
 
-def _named_pair(sheet: Sheet, header: Row, body: list[Row]) -> list[int]:
+def _choose_pair_by_names(sheet: Sheet, header: Row, body: list[Row]) -> list[int]:
     """Of the columns whose names allow it, those whose cells spell the same words."""
-    unnamed = [c for c in _word_columns(body) if not _name(header.cell(c)).role]
-    sources, targets = (_columns_in_role(header, role) or unnamed for role in (SOURCE, TARGET))
+    unnamed = [c for c in _find_word_columns(body) if not _classify_name(header.cell(c)).role]
+    sources, targets = (_find_columns_in_role(header, role) or unnamed for role in (SOURCE, TARGET))
     if not (sources and targets):
-        return _unnamed_pair(sheet, body)
-    alike = {pair: _column_likeness(body, *pair) for pair in product(sources, targets)}
+        return _choose_pair_by_content(sheet, body)
+    alike = {pair: _compare_columns(body, *pair) for pair in product(sources, targets)}
     likely = [pair for pair, likeness in alike.items() if likeness >= max(alike.values()) / 2]
     return [
-        _best(sheet, header, sorted({pair[side] for pair in likely}), "columns") for side in (0, 1)
+        _choose_best_named(sheet, header, sorted({pair[side] for pair in likely}), "columns")
+        for side in (0, 1)
     ]
 
 
-def _unnamed_pair(sheet: Sheet, body: list[Row]) -> list[int]:
-    worded = _word_columns(body)
+def _choose_pair_by_content(sheet: Sheet, body: list[Row]) -> list[int]:
+    worded = _find_word_columns(body)
     columns = worded if len(worded) == 2 else [0, 1]
     phrases = fmean(len(row.cell(columns[0]).split()) for row in body) > 1.5
-    if phrases and sheet.delimiter in (",", ";") and _column_likeness(body, *columns) < ALIKE:
+    if phrases and sheet.delimiter in (",", ";") and _compare_columns(body, *columns) < ALIKE:
         raise NoPairsError(
             f"{sheet.name}:{body[0].line}: this looks like running text, not like pairs of an "
             "original and its normalization"
@@ -230,23 +231,23 @@ def _unnamed_pair(sheet: Sheet, body: list[Row]) -> list[int]:
     return columns
 
 
-def _best(sheet: Sheet, header: Row, columns: list[int], option: str) -> int:
-    best, *others = sorted(columns, key=lambda column: _name(header.cell(column)).rank)
+def _choose_best_named(sheet: Sheet, header: Row, columns: list[int], option: str) -> int:
+    best, *others = sorted(columns, key=lambda column: _classify_name(header.cell(column)).rank)
     if others:
         first, second = header.cell(best), header.cell(others[0])
         place, advice = f"{sheet.name}:{header.line}", f"choose with the {option} option"
-        if _name(first).rank == _name(second).rank:
+        if _classify_name(first).rank == _classify_name(second).rank:
             raise HistnormError(f"{place}: '{first}' or '{second}' could be meant; {advice}")
         logger.warning(f"{place}: reading the column '{first}', not '{second}'; or {advice}")
     return best
 
 
-def _first_of(sheet: Sheet, body: list[Row], worded: list[int]) -> int:
+def _choose_first(sheet: Sheet, body: list[Row], worded: list[int]) -> int:
     """Without names: the first column, if the others look like its annotations."""
     if len(worded) > 1:
         place, advice = f"{sheet.name}:{body[0].line}", "choose with the column option"
         phrases = any(fmean(len(row.cell(c).split()) for row in body) > 1.5 for c in worded)
-        if phrases and _column_likeness(body, *worded[:2]) < ALIKE:
+        if phrases and _compare_columns(body, *worded[:2]) < ALIKE:
             raise HistnormError(f"{place}: {len(worded)} columns hold words; {advice}")
         logger.warning(
             f"{place}: reading column {worded[0] + 1}, the first with words; or {advice}"
@@ -254,26 +255,26 @@ def _first_of(sheet: Sheet, body: list[Row], worded: list[int]) -> int:
     return worded[0] if worded else 0
 
 
-def _name(cell: str) -> Name:
-    words = _words(cell.casefold())
+def _classify_name(cell: str) -> HeaderName:
+    words = _split_name(cell.casefold())
     exact = all(any(word in names for _, names in NAMES) for word in words)
     if len(words) > 1 and words[-1] in NAMES[-1][1] and words[-1] != "line":  # "word count"
-        return Name(OTHER, len(NAMES), exact)
+        return HeaderName(OTHER, len(NAMES), exact)
     for rank, (role, names) in enumerate(NAMES if len(words) <= 3 else []):
         if names.intersection(words):
-            return Name(role, rank, exact)
-    return Name("", len(NAMES), False)
+            return HeaderName(role, rank, exact)
+    return HeaderName("", len(NAMES), False)
 
 
-def _words(cell: str) -> list[str]:
+def _split_name(cell: str) -> list[str]:
     return re.findall(r"[^\W_]+", cell[:100])
 
 
-def _columns_in_role(header: Row, role: str) -> list[int]:
-    return [column for column, cell in enumerate(header.cells) if _name(cell).role == role]
+def _find_columns_in_role(header: Row, role: str) -> list[int]:
+    return [column for column, cell in enumerate(header.cells) if _classify_name(cell).role == role]
 
 
-def _word_columns(rows: Sequence[Row]) -> list[int]:
+def _find_word_columns(rows: Sequence[Row]) -> list[int]:
     """The columns in which most rows have words, unlike one of ids or rare notes."""
 
     def has_words(cell: str) -> bool:
@@ -288,14 +289,14 @@ def _word_columns(rows: Sequence[Row]) -> list[int]:
 
 def _is_pair(row: Row, likeness: float) -> bool:
     words = [cell for cell in row.cells if any(map(str.isalpha, cell))]
-    return len(words) == 2 and likeness_of(*words) >= likeness
+    return len(words) == 2 and measure_likeness(*words) >= likeness
 
 
-def _column_likeness(rows: Sequence[Row], left: int, right: int) -> float:
-    return fmean(likeness_of(row.cell(left), row.cell(right)) for row in rows)
+def _compare_columns(rows: Sequence[Row], left: int, right: int) -> float:
+    return fmean(measure_likeness(row.cell(left), row.cell(right)) for row in rows)
 
 
-def likeness_of(left: str, right: str) -> float:
+def measure_likeness(left: str, right: str) -> float:
     return Levenshtein.normalized_similarity(
-        *(plain_letters(cell[:200].strip().lower()) for cell in (left, right))
+        *(strip_accents(cell[:200].strip().lower()) for cell in (left, right))
     )

@@ -37,10 +37,14 @@ def read_earlyprint(path: Path) -> list[Sentence]:
 
 def read_orthcorr(path: Path) -> list[Sentence]:
     """CoNLL-U Plus in which the column OrthCorr has a word's modern form, if that differs."""
-    return [list(filter(None, rows)) for filled, rows in groupby(_rows(path), bool) if filled]
+    return [
+        list(filter(None, rows))
+        for filled, rows in groupby(_read_orthcorr_rows(path), bool)
+        if filled
+    ]
 
 
-def _rows(path: Path) -> Iterator[Pair | None]:
+def _read_orthcorr_rows(path: Path) -> Iterator[Pair | None]:
     lines = read_lines(path) or [""]
     names = lines[0].removeprefix("# global.columns =").split()
     if not {"FORM", "OrthCorr"} <= set(names):

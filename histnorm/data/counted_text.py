@@ -7,7 +7,7 @@ import regex
 
 from histnorm.constants import WORD_PSEUDO_COUNT
 from histnorm.data.bigrams import Bigrams
-from histnorm.data.preprocessing import fold
+from histnorm.data.string_folding import fold_case
 
 WORD = regex.compile(r"[\p{L}\p{M}]+(?:'[\p{L}\p{M}]+)*")
 TOKEN = regex.compile(rf"{WORD.pattern}|[^\w ]")
@@ -24,7 +24,7 @@ class CountedText:
         self._public_length = len(public_ids)
         self._token_ids = np.concatenate((public_ids, self._number_tokens(private)))
         words = {"": 0}  # which stands for every mark
-        folded = (fold(token) if WORD.match(token) else "" for token in self._tokens)
+        folded = (fold_case(token) if WORD.match(token) else "" for token in self._tokens)
         word_of_token = np.array([words.setdefault(word, len(words)) for word in folded])
         self._word_ids = word_of_token[self._token_ids]
         self._words = list(words)

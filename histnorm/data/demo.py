@@ -38,11 +38,11 @@ def synthetic_sentences(split: str) -> list[Sentence]:
     words = [word for word in frequencies if word.isalpha() and word.isascii()][:VOCABULARY]
     weights = list(accumulate(frequencies[word] for word in words))
     drawn = generator.choices(words, cum_weights=weights, k=TOKENS[split])
-    pairs = [Pair(_respelled(word, generator), word) for word in drawn]
+    pairs = [Pair(_respell(word, generator), word) for word in drawn]
     return [pairs[start : start + 10] for start in range(0, len(pairs), 10)]
 
 
-def _respelled(word: str, generator: random.Random) -> str:
+def _respell(word: str, generator: random.Random) -> str:
     for pattern, replacement, share in CONVENTIONS:
         if generator.random() < share:
             word = re.sub(pattern, replacement, word)

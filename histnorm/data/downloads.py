@@ -84,7 +84,7 @@ class DataFile:
                 path.unlink()
             downloads.fetch(name, downloader=_transfer)
         except requests.RequestException as error:
-            raise _no_answer(url, error) from error
+            raise _explain_no_answer(url, error) from error
         except ValueError as error:
             raise HistnormError(
                 f"{url}: wrong checksum; the download is damaged or has changed"
@@ -120,14 +120,14 @@ def _transfer(url: str, scratch: str, _: object) -> None:
         try:
             response = session.get(url, stream=True, timeout=TIMEOUT_SECONDS)
         except requests.RequestException as error:
-            raise _no_answer(url, error) from error
+            raise _explain_no_answer(url, error) from error
         with response:
             if not response.ok:
-                raise _refusal(url, response.status_code)
+                raise _explain_refusal(url, response.status_code)
             write_chunks(Path(scratch), response.iter_content(CHUNK_BYTES))
 
 
-def _refusal(url: str, status: int) -> HistnormError:
+def _explain_refusal(url: str, status: int) -> HistnormError:
     if status == TOO_MANY_REQUESTS:
         return RateLimitError(
             f"{url}: the server limits downloads (HTTP 429); wait a while and repeat the command. "
@@ -140,7 +140,7 @@ def _refusal(url: str, status: int) -> HistnormError:
     return UnreachableError(f"{url}: download failed (HTTP {status}); {advice}")
 
 
-def _no_answer(url: str, error: Exception) -> UnreachableError:
+def _explain_no_answer(url: str, error: Exception) -> UnreachableError:
     return UnreachableError(
         f"{url}: download failed ({type(error).__name__}); without internet, set HISTNORM_MIRROR"
     )

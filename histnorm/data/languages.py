@@ -71,7 +71,7 @@ def build_lexicon(language: str, word_lists: Sequence[Path]) -> Lexicon:
     listed = {word for counts in lists if not counts.total() for word in counts}
     tables = [{w: n / total for w, n in c.items()} for c in counted for total in [c.total()]]
     if from_wordfreq := word_frequencies(language, RAREST_FREQUENCY):
-        tables.append(_with_sharp_s(from_wordfreq, listed))
+        tables.append(_restore_sharp_s(from_wordfreq, listed))
     frequencies: dict[str, float] = {}
     for table in tables:
         for word, frequency in table.items():
@@ -96,7 +96,7 @@ def autoencoding_pairs(language: str, word_lists: Sequence[Path]) -> list[Pair]:
     return [Pair(lexicon.words[index], lexicon.words[index]) for index in drawn]
 
 
-def _with_sharp_s(frequencies: dict[str, float], listed: set[str]) -> dict[str, float]:
+def _restore_sharp_s(frequencies: dict[str, float], listed: set[str]) -> dict[str, float]:
     """wordfreq writes ß as ss. Give the frequency back to the spellings that a word list has."""
     restored = dict(frequencies)
     for word in sorted(word for word in listed if "ß" in word):

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from histnorm.data.columns import names_normalization, pair_layout
+from histnorm.data.columns import find_pair_columns, names_normalization
 from histnorm.data.pairs import CheckedPair, Pair
 from histnorm.data.sheets import Row, Sheet
 from histnorm.data.word_alignment import MAX_SENTENCE_WORDS, align_words
@@ -59,14 +59,14 @@ class PairTable:
         return [sentence for sentence in sentences if sentence]
 
 
-def as_text_cell(text: str) -> str:
+def escape_formula(text: str) -> str:
     """Keep a spreadsheet from running the text as a formula."""
     is_run = FORMULA.match(text) and not NOT_RUN.fullmatch(text.strip())
     return f"'{text}" if is_run else text
 
 
-def from_text_cell(cell: str) -> str:
-    """Undoes `as_text_cell`, also for sheets of 1.1.0 and before, which guarded every sign."""
+def unescape_formula(cell: str) -> str:
+    """Undoes `escape_formula`, also for sheets of 1.1.0 and before, which guarded every sign."""
     cell = " ".join(re.split(r"\r?\n", cell))
     return cell[1:] if cell.startswith("'") and FORMULA_START.match(cell[1:]) else cell
 
@@ -78,7 +78,7 @@ def read_pair_table(
     table = PairTable(sheet.name)
     if not sheet.top:
         raise HistnormError(f"{sheet.name}: the file is empty")
-    header, first_line, (source, target) = pair_layout(sheet, columns)
+    header, first_line, (source, target) = find_pair_columns(sheet, columns)
     table.named = bool(header and names_normalization(header.cell(target)))
     above = (row for row in sheet.top if row.line < first_line)
     table.passed_over = [(row.line, row.cell(source)) for row in above]
@@ -87,12 +87,12 @@ def read_pair_table(
     for row in body:
         if not row.filled:
             table.rows.append((row.line, None))
-        elif not sheet.workbook and (fault := _fault(row, max(source, target), width)):
+        elif not sheet.workbook and (fault := _find_fault(row, max(source, target), width)):
             if not drop_malformed:
                 raise HistnormError(f"{sheet.name}:{row.line}: {fault}")
             table.dropped["wrong number of columns"] += 1
         elif row.cell(source) and row.cell(target):
-            pair = Pair(from_text_cell(row.cell(source)), from_text_cell(row.cell(target)))
+            pair = Pair(unescape_formula(row.cell(source)), unescape_formula(row.cell(target)))
             table.rows.append((row.line, pair))
         else:
             table.dropped["empty field"] += 1
@@ -104,19 +104,19 @@ def read_pair_table(
     return table
 
 
-def review_column(header: Row, name: str) -> int | None:
+def find_review_column(header: Row, name: str) -> int | None:
     names = [cell.strip().casefold() for cell in header.cells]
     return names.index(name) if name in names else None
 
 
 def is_review_header(header: Row) -> bool:
     """A sheet of 1.0.0 has neither column. It cannot tell, so all its rows are pairs."""
-    return any(review_column(header, name) is not None for name in (CHECKED, SUGGESTED))
+    return any(find_review_column(header, name) is not None for name in (CHECKED, SUGGESTED))
 
 
 def _keep_checked(table: PairTable, header: Row, rows: dict[int, Row]) -> None:
     """Only the rows that are ticked or corrected are the editor's. The rest are guesses."""
-    columns = {name: review_column(header, name) for name in (CHECKED, SUGGESTED, CONFIDENCE)}
+    columns = {name: find_review_column(header, name) for name in (CHECKED, SUGGESTED, CONFIDENCE)}
     listed = table.rows
     table.rows = []
     for line, pair in listed:
@@ -139,7 +139,7 @@ def _is_corrected(pair: Pair, cells: dict[str, str]) -> bool:
     """`cells` are by their column's name. A row that the model did not offer was typed in."""
     if not cells.get(SUGGESTED):
         return SUGGESTED in cells and not any(cells.values())
-    suggested = unicodedata.normalize("NFC", from_text_cell(cells[SUGGESTED]))
+    suggested = unicodedata.normalize("NFC", unescape_formula(cells[SUGGESTED]))
     return suggested != unicodedata.normalize("NFC", pair.target)
 
 
@@ -164,7 +164,7 @@ def split_into_words(table: PairTable) -> PairTable:
     return words
 
 
-def _fault(row: Row, last_needed: int, usual_width: int) -> str:
+def _find_fault(row: Row, last_needed: int, usual_width: int) -> str:
     if len(row.cells) <= last_needed:
         return f"expected {last_needed + 1} columns, found {len(row.cells)}"
     # A third field in a file of two is a stray separator, and either could be the normalization.

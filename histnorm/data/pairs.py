@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from histnorm.errors import HistnormError
-from histnorm.files import atomic
+from histnorm.files import write_atomically
 
 TABLE_FORMAT = 1
 MAX_TOKEN_LENGTH = 64
@@ -55,7 +55,7 @@ def chunk_starts(total: int, size: int) -> list[int]:
 
 def write_table(path: Path, table: pa.Table) -> None:
     metadata = {**(table.schema.metadata or {}), b"histnorm_format": str(TABLE_FORMAT).encode()}
-    with atomic(path) as scratch:
+    with write_atomically(path) as scratch:
         pq.write_table(table.replace_schema_metadata(metadata), scratch, compression="zstd")
 
 

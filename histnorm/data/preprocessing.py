@@ -4,11 +4,7 @@ import re
 import unicodedata
 
 from histnorm.data.pairs import Pair
-
-
-def fold(word: str) -> str:
-    """The form in which systems see a word."""
-    return unicodedata.normalize("NFC", word.lower())
+from histnorm.data.string_folding import fold_case
 
 
 def is_punctuation(word: str) -> bool:
@@ -19,7 +15,7 @@ def preprocess(pair: Pair) -> Pair | None:
     """None for a pair that the benchmark drops."""
     if is_punctuation(pair.source) or is_punctuation(pair.target):
         return None
-    source, target = map(fold, pair)
+    source, target = map(fold_case, pair)
     if source == target:
         source = target = re.sub(r"\d", "0", source)
     return Pair(source, target)

@@ -6,7 +6,7 @@ from histnorm.data.lore import END, START, Rule, Rules
 from histnorm.data.pairs import MAX_TOKEN_LENGTH
 from histnorm.data.sheets import Row, Sheet
 from histnorm.errors import HistnormError
-from histnorm.files import Source
+from histnorm.files import InputFile
 
 MOST_RULES = 10_000
 MOST_LONG_S = 6  # each s may also be ſ, which doubles the rule
@@ -15,7 +15,7 @@ HEADERS = {("old", "new"), ("original", "normalized"), ("from", "to"), ("histori
 
 def read_rules(path: Path) -> Rules:
     """Rows of old and new, in any table. A header, its title and comments are passed over."""
-    with Source(path) as source:
+    with InputFile(path) as source:
         rows: list[Row] = []
         for row in Sheet(source).rows():
             if (row.cell(0).lower(), row.cell(1).lower()) in HEADERS:

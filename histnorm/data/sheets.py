@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from histnorm.data.archives import is_zip
 from histnorm.data.workbooks import Workbook
-from histnorm.files import MAX_LINE_LENGTH, Source
+from histnorm.files import MAX_LINE_LENGTH, InputFile
 
 DELIMITERS = "\t;,|"
 SAMPLE_ROWS = 1000  # the dialect and the columns are told from the top of the file
@@ -39,25 +39,27 @@ class Sheet:
     to have two columns, so that even a space may separate them.
     """
 
-    def __init__(self, source: Source, paired: bool = True) -> None:
+    def __init__(self, source: InputFile, paired: bool = True) -> None:
         self.source, self.name = source, source.name
         self.workbook = Workbook(source, paired) if is_zip(source) else None
         self.delimiter, self.quoted = "", False
         if not self.workbook:
             csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
-            sample = _sample(Row(0, [line]) for line in source.lines())
-            self.delimiter = _delimiter([row.cells[0] for row in sample], source.suffix, paired)
+            sample = _take_sample(Row(0, [line]) for line in source.lines())
+            self.delimiter = _detect_delimiter(
+                [row.cells[0] for row in sample], source.suffix, paired
+            )
             self.quoted = self._uses_quotes()
 
     def rows(self) -> Iterator[Row]:
         if self.workbook:
             return (Row(line, cells) for line, cells in self.workbook.rows())
-        return _records(self.source.lines(), self.delimiter, self.quoted)
+        return _parse_rows(self.source.lines(), self.delimiter, self.quoted)
 
     @cached_property
     def top(self) -> list[Row]:
         """The first rows that are not blank."""
-        return _sample(self.rows())
+        return _take_sample(self.rows())
 
     def _uses_quotes(self) -> bool:
         """CSV does. TSV does if the whole file reads well so, for its quotes are often tokens."""
@@ -76,7 +78,7 @@ class Sheet:
         return with_tabs <= {widths.most_common(1)[0][0]}
 
 
-def _sample(rows: Iterable[Row]) -> list[Row]:
+def _take_sample(rows: Iterable[Row]) -> list[Row]:
     kept, size = [], 0
     for row in (row for row in rows if row.filled):
         kept.append(row)
@@ -86,7 +88,7 @@ def _sample(rows: Iterable[Row]) -> list[Row]:
     return kept
 
 
-def _delimiter(lines: list[str], suffix: str, paired: bool) -> str:
+def _detect_delimiter(lines: list[str], suffix: str, paired: bool) -> str:
     if lines and (declared := DECLARATION.fullmatch(lines[0])):
         return declared[1]
     with_tabs = sum("\t" in line for line in lines)
@@ -94,7 +96,7 @@ def _delimiter(lines: list[str], suffix: str, paired: bool) -> str:
         return "\t"
     # In a file that calls itself TSV, a comma with a space after it is part of the text.
     wary = suffix == ".tsv" and not paired
-    fits = {delimiter: _fit(lines, delimiter, wary) for delimiter in DELIMITERS}
+    fits = {delimiter: _score_delimiter(lines, delimiter, wary) for delimiter in DELIMITERS}
     if fits[best := max(fits, key=fits.__getitem__)] > 0:
         return best
     if with_tabs:
@@ -102,9 +104,9 @@ def _delimiter(lines: list[str], suffix: str, paired: bool) -> str:
     return " " if paired and 2 * sum(len(line.split()) == 2 for line in lines) > len(lines) else ""
 
 
-def _fit(lines: list[str], delimiter: str, wary: bool) -> float:
+def _score_delimiter(lines: list[str], delimiter: str, wary: bool) -> float:
     """How well a delimiter cuts the lines into rows of one width. 0 is not at all."""
-    rows = [row.cells for row in _records(lines, delimiter, True)]
+    rows = [row.cells for row in _parse_rows(lines, delimiter, True)]
     divided = [cells for cells in rows if len(cells) > 1]
     if not divided or 2 * len(divided) < len(rows):
         return 0
@@ -116,7 +118,7 @@ def _fit(lines: list[str], delimiter: str, wary: bool) -> float:
     return 1 + (regular * len(divided) - cut_quotes / 2) / len(rows) - like_prose / 4
 
 
-def _records(lines: Iterable[str], delimiter: str, quoted: bool) -> Iterator[Row]:
+def _parse_rows(lines: Iterable[str], delimiter: str, quoted: bool) -> Iterator[Row]:
     """A quote that opens no proper cell is a plain character, so it swallows no other row."""
     fresh, given_back, number = iter(lines), deque[str](), 1
 
@@ -129,7 +131,7 @@ def _records(lines: Iterable[str], delimiter: str, quoted: bool) -> Iterator[Row
     while line := given_back.popleft() if given_back else next(fresh, ""):
         text, taken, cells = line.rstrip("\r\n"), [line], None
         if quoted and '"' in text and text != f'"{delimiter}"':
-            cells = _quoted_cells(further(taken), delimiter)
+            cells = _parse_quoted_row(further(taken), delimiter)
         if cells is None:
             given_back.extendleft(reversed(taken[1:]))
             del taken[1:]
@@ -140,7 +142,7 @@ def _records(lines: Iterable[str], delimiter: str, quoted: bool) -> Iterator[Row
         number += len(taken)
 
 
-def _quoted_cells(lines: Iterator[str], delimiter: str) -> list[str] | None:
+def _parse_quoted_row(lines: Iterator[str], delimiter: str) -> list[str] | None:
     reader = csv.reader(
         lines, delimiter=delimiter or ",", strict=True, skipinitialspace=delimiter != "\t"
     )

@@ -23,8 +23,8 @@ from histnorm.data.spelling import (
     LINE_END,
     OPENING,
     REMEMBERED_WORDS,
-    lookup_key,
 )
+from histnorm.data.string_folding import fold_for_lookup
 
 
 def any_of(characters: str) -> str:
@@ -109,7 +109,7 @@ class Word(NamedTuple):
     text: str
 
 
-class Taught(NamedTuple):
+class KnownToken(NamedTuple):
     """A token that is more than one plain word: the marks around it, and the words between."""
 
     before: str
@@ -128,18 +128,18 @@ class Tokenizer:
         self,
         taught: Iterable[str] = (),
         elisions: bool = True,
-        key_of: Callable[[str], str] = lookup_key,
+        key_of: Callable[[str], str] = fold_for_lookup,
     ) -> None:
         self._elisions, self._key_of = elisions, key_of
-        self._by_first_word: dict[str, list[Taught]] = defaultdict(list)
+        self._by_first_word: dict[str, list[KnownToken]] = defaultdict(list)
         self._starting_with = lru_cache(REMEMBERED_WORDS)(self._find_by_first_word)
         signs = []
         for key in sorted(set(map(key_of, taught)), key=lambda k: (-len(k), k)):
-            if not (words := _words_of_taught(key)):
+            if not (words := _split_known(key)):
                 signs += [regex.escape(key)] if key else []
             elif words[0].text.strip("'") != key:
                 start, end = words[0].start, words[-1].end
-                token = Taught(key[:start], key[start:end], key[end:], len(words))
+                token = KnownToken(key[:start], key[start:end], key[end:], len(words))
                 self._by_first_word[words[0].text.strip("'")].append(token)
         sign = rf"|(?<!{LETTER})(?:{'|'.join(signs)})(?!{LETTER})" if signs else ""
         self._pattern = regex.compile(CHAIN + sign, regex.V1)
@@ -151,25 +151,25 @@ class Tokenizer:
         if ADDRESS_HINT.search(text, start, end):
             for address in ADDRESS.finditer(text, start, end):
                 words += [
-                    *self._plain(text, at, address.start()),
+                    *self._find_plain_words(text, at, address.start()),
                     Word(address.start(), address.end(), address[0]),
                 ]
                 at = address.end()
-        words += self._plain(text, at, end)
-        return self._with_taught(text, words, start, end) if self._by_first_word else words
+        words += self._find_plain_words(text, at, end)
+        return self._join_known(text, words, start, end) if self._by_first_word else words
 
-    def _plain(self, text: str, start: int, end: int) -> list[Word]:
+    def _find_plain_words(self, text: str, start: int, end: int) -> list[Word]:
         words: list[Word] = []
         for found in self._pattern.finditer(text, start, end):
             if found.lastindex:
-                words += self._cut(text, found)
+                words += self._cut_chain(text, found)
             else:
                 words.append(Word(found.start(), found.end(), found[0]))
         if any(apostrophe in text[start:end] for apostrophe in APOSTROPHES):
-            return [_with_apostrophes(text, word, start, end) for word in words]
+            return [_take_in_apostrophes(text, word, start, end) for word in words]
         return words
 
-    def _cut(self, text: str, chain: regex.Match[str]) -> Iterator[Word]:
+    def _cut_chain(self, text: str, chain: regex.Match[str]) -> Iterator[Word]:
         joints = chain.spans("joint")
         starts = [chain.start(), *(end for _, end in joints)]
         ends = [*(start for start, _ in joints), chain.end()]
@@ -179,14 +179,14 @@ class Tokenizer:
             broken = found if found and found.start() < end else None
             marks = text[start : broken.start()] + text[broken.end() : end] if broken else None
             marks = text[start:end] if marks is None else marks
-            if (not broken or not broken["line"] or _goes_on(text, starts[n], start, end)) and (
-                self._is_inside_word(marks, text, starts[n], start, right)
-            ):
+            if (
+                not broken or not broken["line"] or _continues_word(text, starts[n], start, end)
+            ) and (self._is_inside_word(marks, text, starts[n], start, right)):
                 letters += marks + right
             else:
-                yield _with_brackets(text, Word(starts[first], start, letters))
+                yield _take_in_brackets(text, Word(starts[first], start, letters))
                 first, letters = n + 1, right
-        yield _with_brackets(text, Word(starts[first], chain.end(), letters))
+        yield _take_in_brackets(text, Word(starts[first], chain.end(), letters))
 
     def _is_inside_word(self, marks: str, text: str, left: int, at: int, right: str) -> bool:
         """Whether the marks at `at` belong to a word. The letters before them start at `left`."""
@@ -203,7 +203,7 @@ class Tokenizer:
             return _parentheses_hold_letters(text, left, at, right)
         return not (marks[0] in CLOSING and marks[-1] in OPENING)
 
-    def find_taught(self, text: str, words: list[Word]) -> Iterator[tuple[int, int, Word]]:
+    def find_known(self, text: str, words: list[Word]) -> Iterator[tuple[int, int, Word]]:
         """Each run of words that spells a taught token: its first index, its length, and the whole.
 
         Of those that start at one word, the longest comes first.
@@ -211,15 +211,15 @@ class Tokenizer:
         for index, word in enumerate(words):
             for token in self._starting_with(word.text):
                 run = words[index : index + token.length]
-                whole = _matched(text, run, token, self._key_of)
+                whole = _match_known(text, run, token, self._key_of)
                 if whole:
                     yield index, len(run), whole
 
-    def _with_taught(self, text: str, words: list[Word], start: int, end: int) -> list[Word]:
+    def _join_known(self, text: str, words: list[Word], start: int, end: int) -> list[Word]:
         joined = []
         done = 0  # words
         taken = start  # characters
-        for index, length, whole in self.find_taught(text, words):
+        for index, length, whole in self.find_known(text, words):
             if index >= done and whole.start >= taken and whole.end <= end:
                 joined += [word for word in words[done:index] if word.start >= taken]
                 joined.append(whole)
@@ -227,11 +227,11 @@ class Tokenizer:
                 taken = whole.end
         return joined + [word for word in words[done:] if word.start >= taken] if done else words
 
-    def _find_by_first_word(self, word: str) -> list[Taught]:
+    def _find_by_first_word(self, word: str) -> list[KnownToken]:
         return self._by_first_word.get(self._key_of(word).strip("'"), [])
 
 
-def _goes_on(text: str, left: int, hyphen: int, right: int) -> bool:
+def _continues_word(text: str, left: int, hyphen: int, right: int) -> bool:
     """Whether a hyphen at a line's end divides one word. A capital shows a compound's next part."""
     before = text[left:hyphen]
     return (
@@ -252,7 +252,7 @@ def _parentheses_hold_letters(text: str, left: int, at: int, right: str) -> bool
     return text[left - 1 : left] == "(" and (inner or at - left < 4 or len(right) < 3)
 
 
-def _with_brackets(text: str, word: Word) -> Word:
+def _take_in_brackets(text: str, word: Word) -> Word:
     """[v]nd and vn(d) take in the bracket that pairs with one inside them."""
     start, end, letters = word
     brackets = [mark for mark in letters if mark in OPENING + CLOSING]
@@ -263,7 +263,7 @@ def _with_brackets(text: str, word: Word) -> Word:
     return Word(start, end, letters)
 
 
-def _with_apostrophes(text: str, word: Word, low: int, high: int) -> Word:
+def _take_in_apostrophes(text: str, word: Word, low: int, high: int) -> Word:
     """An apostrophe at a word's edge is part of it, unless it is one of two quotation marks."""
     start, end, letters = word
     if (
@@ -287,8 +287,8 @@ def _with_apostrophes(text: str, word: Word, low: int, high: int) -> Word:
     return word if letters is word.text else Word(start, end, letters)
 
 
-def _matched(
-    text: str, words: list[Word], token: Taught, key_of: Callable[[str], str]
+def _match_known(
+    text: str, words: list[Word], token: KnownToken, key_of: Callable[[str], str]
 ) -> Word | None:
     """The words as one, if they spell the taught token. A line may end between them."""
     core = words[0].text
@@ -306,7 +306,7 @@ def _matched(
 
 
 @lru_cache(REMEMBERED_WORDS)
-def _words_of_taught(key: str) -> list[Word]:
+def _split_known(key: str) -> list[Word]:
     return [Word(0, len(key), key)] if key.isalpha() else PLAIN.words(key)
 
 

@@ -18,7 +18,7 @@ BRITISH = (
 IN_USE = 3  # times in modern text. The dictionary changes such words too: honour, can't, spake.
 
 
-def british_spellings(path: Path, lexicon: Lexicon) -> list[Pair]:
+def read_british_spellings(path: Path, lexicon: Lexicon) -> list[Pair]:
     """The entries for single words that are no longer written. `lexicon` has British text."""
     assert lexicon.usage
     counts = dict(zip(lexicon.words, lexicon.usage.counts.tolist(), strict=True))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from rapidfuzz.distance import Levenshtein
 
 from histnorm.data.pairs import Pair
-from histnorm.data.spelling import plain_letters
+from histnorm.data.string_folding import strip_accents
 from histnorm.data.tokenizer import Tokenizer, Word
 from histnorm.errors import HistnormError
 
@@ -21,12 +21,12 @@ Link = tuple[slice, slice]
 
 def align_words(original: str, normalized: str) -> list[Pair]:
     """A split or merge has a space on one side. A word with no counterpart is paired with ""."""
-    left, right = atoms(original), atoms(normalized)
+    left, right = split_words_and_marks(original), split_words_and_marks(normalized)
     links = align_tokens([word.text for word in left], [word.text for word in right])
-    return [Pair(phrase(left[a]), phrase(right[b])) for a, b in links]
+    return [Pair(join_words(left[a]), join_words(right[b])) for a, b in links]
 
 
-def atoms(text: str) -> list[Word]:
+def split_words_and_marks(text: str) -> list[Word]:
     """The words, and each mark between them."""
     found, end = [], 0
     for word in [*WHOLE_WORDS.words(text), Word(len(text), len(text), "")]:
@@ -36,7 +36,7 @@ def atoms(text: str) -> list[Word]:
     return found[:-1]
 
 
-def phrase(words: Sequence[Word]) -> str:
+def join_words(words: Sequence[Word]) -> str:
     return "".join(
         " " * (n > 0 and word.start > words[n - 1].end) + word.text for n, word in enumerate(words)
     )
@@ -44,24 +44,26 @@ def phrase(words: Sequence[Word]) -> str:
 
 def align_tokens(left: Sequence[str], right: Sequence[str]) -> Iterator[Link]:
     """Slices of the two sides that belong together, in order."""
-    left, right = ([plain_letters(token.lower()) for token in side] for side in (left, right))
+    left, right = ([strip_accents(token.lower()) for token in side] for side in (left, right))
     if max(len(left), len(right)) <= MAX_SENTENCE_WORDS and left != right:
-        yield from _cheapest(left, right, 0, 0)
+        yield from _align_in_band(left, right, 0, 0)
         return
     i = j = 0
     for a, b, size in Levenshtein.editops(left, right).as_matching_blocks():
         if size >= ANCHOR or (a + size == len(left) and b + size == len(right)):
             if min(a - i, b - j) > MAX_SENTENCE_WORDS or abs(a - i - b + j) > MAX_SENTENCE_WORDS:
                 raise HistnormError(f"the two texts do not correspond after their word {i:,}")
-            yield from _cheapest(left[i:a], right[j:b], i, j)
+            yield from _align_in_band(left[i:a], right[j:b], i, j)
             yield from ((slice(a + n, a + n + 1), slice(b + n, b + n + 1)) for n in range(size))
             i, j = a + size, b + size
 
 
-def _cheapest(left: Sequence[str], right: Sequence[str], i0: int, j0: int) -> list[Link]:
+def _align_in_band(left: Sequence[str], right: Sequence[str], i0: int, j0: int) -> list[Link]:
     """Dynamic programming in a band around the diagonal. The slices start at `i0` and `j0`."""
     gap = len(right) - len(left)
-    spans = [[_spans(side, end) for end in range(len(side) + 1)] for side in (left, right)]
+    spans = [
+        [_list_runs_ending_at(side, end) for end in range(len(side) + 1)] for side in (left, right)
+    ]
     best: dict[tuple[int, int], tuple[float, tuple[int, int]]] = {(0, 0): (0.0, (0, 0))}
     for i, ours in enumerate(spans[0]):
         low, high = max(0, i + min(0, gap) - SLACK), min(len(right), i + max(0, gap) + SLACK)
@@ -82,7 +84,7 @@ def _cheapest(left: Sequence[str], right: Sequence[str], i0: int, j0: int) -> li
     return links[::-1]
 
 
-def _spans(tokens: Sequence[str], end: int) -> dict[int, str]:
+def _list_runs_ending_at(tokens: Sequence[str], end: int) -> dict[int, str]:
     """The runs that end here, by length. Punctuation may join words, as in "très-bien"."""
     return {
         size: "".join(tokens[end - size : end])

@@ -6,11 +6,11 @@ from collections import Counter
 from pathlib import Path
 
 from histnorm.data.columns import find_header, has_known_name
-from histnorm.data.preprocessing import fold, is_word
+from histnorm.data.preprocessing import is_word
 from histnorm.data.sheets import Sheet
-from histnorm.data.spelling import system_form
+from histnorm.data.string_folding import fold_case, fold_for_system
 from histnorm.errors import HistnormError
-from histnorm.files import Source
+from histnorm.files import InputFile
 
 COUNT_SCALE = 1e6  # counts are whole numbers, also where a list has frequencies
 DECIMAL = re.compile(r"\d+(\.\d+)?")
@@ -20,32 +20,32 @@ NUMBER = re.compile(r"\d*[.,]?\d+(?:[eE][-+]?\d{1,2})?")
 logger = logging.getLogger("histnorm")
 
 
-def read_word_list(file: Path | Source) -> Counter[str]:
+def read_word_list(file: Path | InputFile) -> Counter[str]:
     """A word in each row, with or without a count. Words without one count 0.
 
     A path is one of the benchmark's lists, and a source is a user's own.
     """
-    if isinstance(file, Source):
-        name, counts = file.name, _own_list(Sheet(file))
+    if isinstance(file, InputFile):
+        name, counts = file.name, _read_users_list(Sheet(file))
     else:
-        with Source(file) as source:
-            name, counts = source.name, _public_list(Sheet(source))
+        with InputFile(file) as source:
+            name, counts = source.name, _read_public_list(Sheet(source))
     if not counts:
         raise HistnormError(f"{name}: no words; expected one in each row, with or without a count")
     return counts
 
 
-def _public_list(sheet: Sheet) -> Counter[str]:
+def _read_public_list(sheet: Sheet) -> Counter[str]:
     """These are known to hold headers, comments and scraps, which go without a word."""
     counts: Counter[str] = Counter()
     for row in sheet.rows():
-        word, count = fold(row.cell(0)), row.cell(1)
+        word, count = fold_case(row.cell(0)), row.cell(1)
         if is_word(word) and (not count or DECIMAL.fullmatch(count)):
             counts[word] += round(float(count or 0) * COUNT_SCALE)
     return counts
 
 
-def _own_list(sheet: Sheet) -> Counter[str]:
+def _read_users_list(sheet: Sheet) -> Counter[str]:
     """The word is the first cell that is no number, and its count the nearest number."""
     counts, left_out = Counter[str](), []
     header = find_header(sheet.top)
@@ -60,11 +60,11 @@ def _own_list(sheet: Sheet) -> Counter[str]:
         if not row.filled or row.line < first_line:
             continue
         cells = [cell.strip() for cell in row.cells if cell.strip()]
-        numbers = [_number(cell.replace(".", "") if points_group else cell) for cell in cells]
+        numbers = [_parse_number(cell.replace(".", "") if points_group else cell) for cell in cells]
         at = numbers.index(None) if None in numbers else 0
         # Some lists give a count for only a few words, or mark a stem as Hunspell does.
-        word, _, rest = system_form(cells[at]).partition("/")[0].partition(" ")
-        nearest = [_number(rest), *numbers[at + 1 :], *numbers[:at][::-1]]
+        word, _, rest = fold_for_system(cells[at]).partition("/")[0].partition(" ")
+        nearest = [_parse_number(rest), *numbers[at + 1 :], *numbers[:at][::-1]]
         if is_word(word) and (not rest or nearest[0] is not None):
             counts[word] += round(next((n for n in nearest if n is not None), 0) * COUNT_SCALE)
         else:
@@ -78,7 +78,7 @@ def _own_list(sheet: Sheet) -> Counter[str]:
     return counts
 
 
-def _number(cell: str) -> float | None:
+def _parse_number(cell: str) -> float | None:
     """125,000, 125 000, 1.250.000, 0,5 or 4e-05."""
     if grouped := GROUPED.fullmatch(cell):
         fraction = grouped[1] or ""

@@ -7,8 +7,8 @@ from contextlib import AbstractContextManager
 from itertools import islice
 from typing import Any
 
-from histnorm.data.archives import open_archive, reading
-from histnorm.files import Source
+from histnorm.data.archives import open_archive, report_damage
+from histnorm.files import InputFile
 
 ROWS_ABOVE_HEADER = 10
 logger = logging.getLogger("histnorm")
@@ -20,17 +20,17 @@ class Workbook:
     If `paired`, a review sheet goes before one that has no pairs, such as the editor's notes.
     """
 
-    def __init__(self, source: Source, paired: bool = False) -> None:
+    def __init__(self, source: InputFile, paired: bool = False) -> None:
         import openpyxl
 
         self.name = source.name
-        with self.reading(), warnings.catch_warnings(action="ignore"):
+        with self.report_damage(), warnings.catch_warnings(action="ignore"):
             self.archive = open_archive(source)
             book = openpyxl.load_workbook(source.stream, read_only=True, data_only=True)
             shown = sorted(
                 book.worksheets, key=lambda s: (s is not book.active, s.sheet_state != "visible")
             )
-            filled = [sheet for sheet in shown if any("".join(c) for _, c in _rows(sheet))]
+            filled = [sheet for sheet in shown if any("".join(c) for _, c in _read_rows(sheet))]
             self.sheet = (filled or shown)[0]
             advice = "to choose another, save the workbook while that one is shown"
             reviews = [s for s in filled if paired and _has_header(s, "original", "suggested")]
@@ -43,19 +43,19 @@ class Workbook:
             )
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
-        with self.reading():
-            yield from _rows(self.sheet)
+        with self.report_damage():
+            yield from _read_rows(self.sheet)
 
-    def reading(self) -> AbstractContextManager[None]:
-        return reading(self.name, "an xlsx workbook")
+    def report_damage(self) -> AbstractContextManager[None]:
+        return report_damage(self.name, "an xlsx workbook")
 
 
 def _has_header(sheet: Any, *names: str) -> bool:
-    top = islice(_rows(sheet), 2 * ROWS_ABOVE_HEADER + 1)  # each may have a blank one below
+    top = islice(_read_rows(sheet), 2 * ROWS_ABOVE_HEADER + 1)  # each may have a blank one below
     return any({cell.strip().casefold() for cell in cells} >= {*names} for _, cells in top)
 
 
-def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
+def _read_rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
     """Cells that are only formatted count for nothing, and blank rows in a row count as one."""
     sheet.reset_dimensions()  # what a sheet says of its own size is often wrong
     after_blank = False

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from histnorm.data.arguments import listed, strings
+from histnorm.data.arguments import as_list, as_strings
 from histnorm.data.pair_tables import holds_sentences
 from histnorm.data.pairs import Pair, tokens
-from histnorm.data.preprocessing import fold
+from histnorm.data.string_folding import fold_case
 from histnorm.errors import HistnormError
 from histnorm.evaluation.alignment import predictions_for, word_pairs
 from histnorm.evaluation.error_analysis import (
@@ -39,7 +39,7 @@ def evaluate(
     Pairs of sentences are scored by their words. `known` are the originals that training saw, and
     `against` is another system's predictions.
     """
-    rows = [strings(row, "each gold pair") for row in listed(gold, "gold")]
+    rows = [as_strings(row, "each gold pair") for row in as_list(gold, "gold")]
     if not rows:
         raise HistnormError("there are no gold pairs to score against")
     if min(map(len, rows)) < 2:
@@ -49,10 +49,10 @@ def evaluate(
     pairs = tokens(sentences) or pairs
 
     def comparable(words: Iterable[str]) -> list[str]:
-        return [fold(w) if ignore_case else unicodedata.normalize("NFC", w) for w in words]
+        return [fold_case(w) if ignore_case else unicodedata.normalize("NFC", w) for w in words]
 
     def by_word(predictions: Iterable[str], name: str) -> list[str]:
-        given = strings(predictions, name)
+        given = as_strings(predictions, name)
         if len(given) != len(rows):
             raise HistnormError(f"{len(given)} predictions for {len(rows)} gold pairs")
         aligned = (
@@ -62,8 +62,8 @@ def evaluate(
 
     sources, targets = (comparable(pair[side] for pair in pairs) for side in (0, 1))
     outputs = by_word(predicted, "predicted")
-    seen = set(map(fold, [] if known is None else strings(known, "known")))
-    is_known = None if known is None else np.array([fold(word) in seen for word in sources])
+    seen = set(map(fold_case, [] if known is None else as_strings(known, "known")))
+    is_known = None if known is None else np.array([fold_case(word) in seen for word in sources])
     subsets = {
         name: {key: None if math.isnan(v) else v for key, v in values.items() if key != "lcs"}
         for name, values in score(sources, targets, outputs, is_known).items()
@@ -80,8 +80,10 @@ def evaluate(
         others = by_word(against, "against")
         ours, theirs = (np.array([[list(map(str.__eq__, targets, o))]]) for o in (outputs, others))
         result["disagreements"] = disagreements(sources, targets, outputs, others)
-        numbers = {word: number for number, word in enumerate(dict.fromkeys(map(fold, sources)))}
-        difference = compare(ours, theirs, np.array([numbers[fold(word)] for word in sources]))
+        numbers = {
+            word: number for number, word in enumerate(dict.fromkeys(map(fold_case, sources)))
+        }
+        difference = compare(ours, theirs, np.array([numbers[fold_case(word)] for word in sources]))
         shares = {name: getattr(difference, name) / 100 for name in ("difference", "low", "high")}
         result["against"] = {"accuracy": float(theirs.mean()), **difference._asdict(), **shares}
     return result | {"signature": signature(ignore_case, aligned=bool(sentences))}

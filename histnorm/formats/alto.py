@@ -8,22 +8,22 @@ from itertools import pairwise
 from xml.sax.saxutils import escape
 
 from histnorm.data.spelling import HYPHENS
-from histnorm.formats.languages import tag_of
-from histnorm.formats.layout import (
-    LABEL,
-    Box,
-    Line,
-    Mark,
-    ScannedFormat,
-    cut_at_marks,
-    role_and_style,
-)
+from histnorm.formats.languages import parse_language_tag
 from histnorm.formats.markup import Node
 from histnorm.formats.passages import Decided, Passage, Segment
+from histnorm.formats.pieces import Span
 from histnorm.formats.reasons import Reason
-from histnorm.formats.rewriting import Edit, edited
-from histnorm.formats.sharing import Span
-from histnorm.formats.structure import emphasis_in
+from histnorm.formats.rewriting import TextEdit, apply_edits
+from histnorm.formats.scans import (
+    LABEL,
+    Box,
+    PrintedLine,
+    ScannedFormat,
+    TaggedSpan,
+    classify_line,
+    cut_at_tags,
+)
+from histnorm.formats.structure import parse_emphasis
 
 
 class Alto(ScannedFormat):
@@ -70,34 +70,34 @@ class Alto(ScannedFormat):
     def passages(self) -> Iterator[Passage]:
         lines_read: Counter[str] = Counter()  # of each page
 
-        def lines(block: Node) -> Iterator[Line]:
-            page = _page_number(block)
+        def lines(block: Node) -> Iterator[PrintedLine]:
+            page = _read_page_number(block)
             for line in block.all("TextLine"):
                 lines_read[page] += 1
-                yield self._line(line, page, str(lines_read[page]))
+                yield self._read_line(line, page, str(lines_read[page]))
 
-        return self.read(map(lines, self._blocks()))
+        return self.read(map(lines, self._order_blocks()))
 
-    def span_of(self, segment: Segment, start: int, end: int) -> Span:
+    def find_span(self, segment: Segment, start: int, end: int) -> Span:
         string, offset = segment.place
-        content = string.opening.value_span("CONTENT") or string.content
+        content = string.opening.find_value_span("CONTENT") or string.content
         if segment.abbreviation:
             return content
-        return self.markup.span_within(content, offset + start, offset + end)
+        return self.markup.find_span_within(content, offset + start, offset + end)
 
     def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
         edits = (
-            _with_alternative(string, edited(string.get("CONTENT"), changes))
-            for string, changes in self.changes(decided).items()
-            if self.is_open(string)
+            _set_alternative(string, apply_edits(string.get("CONTENT"), changes))
+            for string, changes in self.collect_edits(decided).items()
+            if self.may_normalize(string)
         )
-        return self.markup.with_edits(sorted(edits))
+        return self.markup.apply_edits(sorted(edits))
 
-    def stored(self, element: Node) -> str | None:
-        alternative = _alternative(element)
+    def get_stored(self, element: Node) -> str | None:
+        alternative = _find_alternative(element)
         return alternative.text if alternative else None
 
-    def _blocks(self) -> list[Node]:
+    def _order_blocks(self) -> list[Node]:
         """By `ReadingOrder`, or else along `IDNEXT`, or else in the file's order."""
         blocks = list(self.root.below("TextBlock"))
         order = [name for node in self.root.below("ElementRef") for name in node.get("REF").split()]
@@ -115,11 +115,11 @@ class Alto(ScannedFormat):
 
         return sorted(blocks, key=rank)
 
-    def _line(self, line: Node, page: str, number: str) -> Line:
+    def _read_line(self, line: Node, page: str, number: str) -> PrintedLine:
         """Without any `SP`, each `String` is a word."""
         tags = (tag for node in line.lineage() for tag in node.get("TAGREFS").split())
         labels = [node.name for node in line.lineage()]  # such as TopMargin
-        role, style = role_and_style(" ".join(labels + [self.labels.get(tag, "") for tag in tags]))
+        role, style = classify_line(" ".join(labels + [self.labels.get(tag, "") for tag in tags]))
         line_language = line.inherited("LANG", "language")
         has_spaces = bool(line.child("SP"))
         segments = []
@@ -131,37 +131,37 @@ class Alto(ScannedFormat):
             space = " " if ends_word else ""
             if following.name == "HYP" or node.get("SUBS_TYPE") == "HypPart1":
                 space = "" if text.endswith(tuple(HYPHENS)) else "-"
-            language = tag_of(node.get("LANG") or line_language)
-            emphasis = self._emphasis(node)
+            language = parse_language_tag(node.get("LANG") or line_language)
+            emphasis = self._read_emphasis(node)
             own = style._replace(emphasis=emphasis) if emphasis else style
             whole = Segment(text, (node, 0), False, space, language, "", None, own, page, number)
-            marks = _half_word(text, self.lone_halves.get(node, ""))
-            segments += cut_at_marks(whole, marks or self._expansion(node, text))
-        return Line(segments, role, _box(line))
+            marks = _mark_half_word(text, self.lone_halves.get(node, ""))
+            segments += cut_at_tags(whole, marks or self._mark_expansion(node, text))
+        return PrintedLine(segments, role, _read_box(line))
 
-    def _expansion(self, string: Node, text: str) -> list[Mark]:
+    def _mark_expansion(self, string: Node, text: str) -> list[TaggedSpan]:
         if string.get("SUBS_TYPE") != "Abbreviation" or not text:
             return []
         expansion = string.get("SUBS_CONTENT")
         if self.options.keep_abbreviations or not expansion:
-            return [Mark(0, len(text), {"keep": Reason.ABBREVIATION})]
-        return [Mark(0, len(text), {"text": expansion, "abbreviation": text})]
+            return [TaggedSpan(0, len(text), {"keep": Reason.ABBREVIATION})]
+        return [TaggedSpan(0, len(text), {"text": expansion, "abbreviation": text})]
 
-    def _emphasis(self, string: Node) -> frozenset[str]:
+    def _read_emphasis(self, string: Node) -> frozenset[str]:
         names = string.inherited("STYLEREFS").split() if self.font_styles else []
         styles = (self.font_styles.get(name, "") for name in names)
-        return emphasis_in(" ".join([string.get("STYLE"), *styles]))
+        return parse_emphasis(" ".join([string.get("STYLE"), *styles]))
 
 
-def _half_word(text: str, part: str) -> list[Mark]:
+def _mark_half_word(text: str, part: str) -> list[TaggedSpan]:
     if not (part and text.strip()):
         return []
     half = text.split()[0 if part == "HypPart2" else -1]
     start = text.index(half) if part == "HypPart2" else text.rindex(half)
-    return [Mark(start, start + len(half), {"keep": Reason.FRAGMENT})]
+    return [TaggedSpan(start, start + len(half), {"keep": Reason.FRAGMENT})]
 
 
-def _page_number(block: Node) -> str:
+def _read_page_number(block: Node) -> str:
     pages = (node for node in block.lineage() if node.name == "Page")
     names = (
         page.get(name) for page in pages for name in ("PRINTED_IMG_NR", "PHYSICAL_IMG_NR", "ID")
@@ -169,23 +169,23 @@ def _page_number(block: Node) -> str:
     return next(filter(None, names), "")
 
 
-def _box(line: Node) -> Box | None:
+def _read_box(line: Node) -> Box | None:
     with suppress(ValueError):
         left, top, width = (float(line.get(name)) for name in ("HPOS", "VPOS", "WIDTH"))
         return Box(left, top, left + width)
     return None
 
 
-def _alternative(string: Node) -> Node | None:
+def _find_alternative(string: Node) -> Node | None:
     return next((node for node in string.all("ALTERNATIVE") if node.get("PURPOSE") == LABEL), None)
 
 
-def _with_alternative(string: Node, text: str) -> Edit:
+def _set_alternative(string: Node, text: str) -> TextEdit:
     """The schema wants it after the shape and before the glyphs."""
     name = f"{string.prefix}ALTERNATIVE"
     addition = f'<{name} PURPOSE="{LABEL}">{escape(text)}</{name}>'
-    outdated = _alternative(string)
+    outdated = _find_alternative(string)
     if outdated:
-        return outdated.replaced("" if text == string.get("CONTENT") else addition)
+        return outdated.replace_by("" if text == string.get("CONTENT") else addition)
     before = string.all("Shape", "ALTERNATIVE")
-    return string.with_child(addition, after=before[-1] if before else None)
+    return string.add_child(addition, after=before[-1] if before else None)

@@ -11,14 +11,14 @@ from typing import ClassVar
 from histnorm.data.archives import is_zip
 from histnorm.data.pair_tables import PairTable
 from histnorm.errors import HistnormError
-from histnorm.files import Source
+from histnorm.files import InputFile
 from histnorm.formats.passages import OTHER_LANGUAGE, Decided, Decision, Passage, Segment, windows
+from histnorm.formats.pieces import Span
 from histnorm.formats.rewriting import by_segment, edits_in, rewritten
-from histnorm.formats.selection import Part, Selection, compile_selector
-from histnorm.formats.sharing import Span
+from histnorm.formats.selection import MarkupPart, Selection, compile_selector
 from histnorm.formats.sniffing import Root
-from histnorm.formats.soundness import Check, archive_fault, xml_fault
 from histnorm.formats.structure import Location, Style
+from histnorm.formats.validation import Check, find_archive_fault, find_xml_fault
 
 __all__ = ["Decision", "Format", "FormatOptions", "Passage", "Segment", "Style"]
 __all__ += ["by_segment", "edits_in", "rewritten", "windows"]
@@ -80,7 +80,7 @@ class Format(ABC):
     plain: ClassVar[bool] = False  # whether it would take markup for words
     holds_alternatives: ClassVar[bool] = False
 
-    def __init__(self, source: Source, options: FormatOptions) -> None:
+    def __init__(self, source: InputFile, options: FormatOptions) -> None:
         self.source = source
         self.options = options
 
@@ -97,20 +97,20 @@ class Format(ABC):
     def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
         """The file with the normalizations, from the same passages in the same order."""
 
-    def passages_of(
+    def make_passages(
         self, segments: Iterable[Segment | None], language: str = ""
     ) -> Iterator[Passage]:
         """Like `windows`, and with what the user said about elements and language tags."""
         if self.selection or self.options.ignore_language_tags:
-            segments = (segment and self.as_chosen(segment) for segment in segments)
+            segments = (segment and self.apply_options(segment) for segment in segments)
         return windows(segments, "" if self.options.ignore_language_tags else language)
 
-    def as_chosen(self, segment: Segment) -> Segment:
+    def apply_options(self, segment: Segment) -> Segment:
         if self.options.ignore_language_tags and segment.language not in ("", OTHER_LANGUAGE):
             segment = segment._replace(language="")
         if not self.selection or segment.place is None:
             return segment
-        keep = self.selection.reason_to_keep(*self.span_of(segment, 0, len(segment.text)))
+        keep = self.selection.reason_to_keep(*self.find_span(segment, 0, len(segment.text)))
         return segment._replace(keep=keep) if keep else segment
 
     @cached_property
@@ -119,7 +119,7 @@ class Format(ABC):
             return None
         return Selection(self.elements(), self.options.skip, self.options.only, self.source.name)
 
-    def elements(self) -> Iterable[Part]:
+    def elements(self) -> Iterable[MarkupPart]:
         """The file's tags and text, for the user's selectors."""
         raise HistnormError(
             f"{self.source.name}: --skip and --only choose elements of XML or HTML, "
@@ -130,38 +130,40 @@ class Format(ABC):
         """The document's own, once its first passage has been read."""
         return ""
 
-    def span_of(self, segment: Segment, start: int, end: int) -> Span:
+    def find_span(self, segment: Segment, start: int, end: int) -> Span:
         """Where `segment.text[start:end]` stands in the source."""
         return segment.offset + start, segment.offset + end
 
     def locate(self, passage: Passage, start: int, end: int) -> Location:
         """Where `passage.text[start:end]` stands in the source."""
         touched = passage.touched(start, end)
-        first = self._span_in(passage, touched[0], start, end)
-        last = self._span_in(passage, touched[-1], start, end) if touched[1:] else first
+        first = self._find_span_in(passage, touched[0], start, end)
+        last = self._find_span_in(passage, touched[-1], start, end) if touched[1:] else first
         segment = passage.segments[touched[0]]
         return Location(segment.page, segment.line, first and first[0], last and last[1])
 
-    def _span_in(self, passage: Passage, index: int, start: int, end: int) -> Span | None:
+    def _find_span_in(self, passage: Passage, index: int, start: int, end: int) -> Span | None:
         segment = passage.segments[index]
         if segment.place is None:
             return None
         low = min(max(0, start - passage.starts[index]), len(segment.text))
         high = min(end - passage.starts[index], len(segment.text))
         if segment.whole:
-            return self.span_of(segment.whole.segment, segment.offset + low, segment.offset + high)
-        return self.span_of(segment, low, high)
+            return self.find_span(
+                segment.whole.segment, segment.offset + low, segment.offset + high
+            )
+        return self.find_span(segment, low, high)
 
     def reconcile(self, decided: Iterable[Decided]) -> Iterable[Decided]:
         """The decisions that are written, if the file has a say in them."""
         return decided
 
-    def output_check(self) -> Check | None:
+    def get_output_check(self) -> Check | None:
         """How the result of `write` is parsed again, if it is markup."""
         if self.roots:
-            return xml_fault
+            return find_xml_fault
         if self.zipped and is_zip(self.source):
-            return partial(archive_fault, self.source.stream)
+            return partial(find_archive_fault, self.source.stream)
         return None
 
     def pairs(self) -> PairTable:

@@ -8,7 +8,7 @@ from unicodedata import normalize
 from histnorm.data.pair_tables import PairTable
 from histnorm.data.pairs import Pair
 from histnorm.errors import HistnormError
-from histnorm.files import Source
+from histnorm.files import InputFile
 from histnorm.formats.base import Format, FormatOptions
 from histnorm.formats.passages import OTHER_LANGUAGE, Decided, Decision, Passage, Segment
 from histnorm.formats.reasons import Reason
@@ -21,7 +21,7 @@ DECLARED_COLUMNS = re.compile(r"#\s*global\.columns\s*=(.*)")
 START = re.compile(r"\s*(?:#.*\s+)*+1(?:-\d+)?(?:\t[^\t\r\n]+){9}[\r\n]")
 
 
-class Line(NamedTuple):
+class ConlluLine(NamedTuple):
     """`fields` is empty unless the line is a word's or a multiword token's."""
 
     number: int
@@ -45,7 +45,7 @@ class Conllu(Format):
     plain = True
     holds_alternatives = True
 
-    def __init__(self, source: Source, options: FormatOptions) -> None:
+    def __init__(self, source: InputFile, options: FormatOptions) -> None:
         super().__init__(source, options)
         if not re.fullmatch(r"[^\s|=]+", options.key):
             raise HistnormError(f"'{options.key}' cannot be a key in MISC")
@@ -59,11 +59,11 @@ class Conllu(Format):
         return bool(DECLARED_COLUMNS.match(head) or START.match(head))
 
     def passages(self) -> Iterator[Passage]:
-        return self.passages_of(self._segments())
+        return self.make_passages(self._read_segments())
 
     def locate(self, passage: Passage, start: int, end: int) -> Location:
         segment = passage.segment_at(start)
-        line: Line = segment.place[0]
+        line: ConlluLine = segment.place[0]
         before = line.raw.split("\t")[: self.columns.index("FORM")]
         start = line.start + sum(len(field) + 1 for field in before)
         return Location("", str(line.number), start, start + len(segment.text))
@@ -72,8 +72,8 @@ class Conllu(Format):
         """Words without the key count as unchanged."""
         table = PairTable(self.source.name)
         found = False
-        for segment in self._segments():
-            segment = segment and self.as_chosen(segment)
+        for segment in self._read_segments():
+            segment = segment and self.apply_options(segment)
             if segment and segment.token and not segment.language:
                 pair = Pair(*segment.pair or [segment.text] * 2)
                 table.rows.append((segment.place[0].number, pair))
@@ -90,16 +90,16 @@ class Conllu(Format):
         if "MISC" not in self.columns:
             raise HistnormError(f"{self.source.name}:1: there is no column MISC to write to")
         return self.encoded(
-            "".join(line for pair in by_segment(*passage) for line in self._written(*pair))
+            "".join(line for pair in by_segment(*passage) for line in self._write_token(*pair))
             for passage in decided
         )
 
-    def _lines(self) -> Iterator[Line]:
+    def _read_lines(self) -> Iterator[ConlluLine]:
         start = 0
         for number, raw in enumerate(self.source.lines(), 1):
             fields = raw.rstrip("\r\n").split("\t")
             if raw.isspace() or raw.startswith("#"):
-                yield Line(number, raw, {}, start)
+                yield ConlluLine(number, raw, {}, start)
             elif len(fields) != len(self.columns):
                 raise HistnormError(
                     f"{self.source.name}:{number}: expected {len(self.columns)} columns, found "
@@ -108,28 +108,28 @@ class Conllu(Format):
             else:
                 named = dict(zip(self.columns, fields, strict=True))
                 empty_node = "." in named.get("ID", "")
-                yield Line(number, raw, {} if empty_node else named, start)
+                yield ConlluLine(number, raw, {} if empty_node else named, start)
             start += len(raw)
 
-    def _segments(self) -> Iterator[Segment | None]:
-        token: list[Line] = []
+    def _read_segments(self) -> Iterator[Segment | None]:
+        token: list[ConlluLine] = []
         parts = range(0)
-        for line in self._lines():
+        for line in self._read_lines():
             first, _, last = line.fields.get("ID", "").partition("-")
             if first.isdecimal() and int(first) in parts and not last:
                 token.append(line)
                 continue
             if token:
-                yield self._segment(token)
+                yield self._read_token(token)
             numbered = first.isdecimal() and last.isdecimal()
             token = [line]
             parts = range(int(first), int(last) + 1) if numbered else range(0)
             if line.raw.isspace():
                 yield None
         if token:
-            yield self._segment(token)
+            yield self._read_token(token)
 
-    def _segment(self, lines: list[Line]) -> Segment:
+    def _read_token(self, lines: list[ConlluLine]) -> Segment:
         fields = lines[0].fields
         if not fields:
             return Segment("", lines)
@@ -147,35 +147,35 @@ class Conllu(Format):
             line.misc(key) is None for line in lines
         ):
             return Segment(form, lines, True, space, language)
-        pair = form, self._given(*lines) or form
+        pair = form, self._find_given_normalization(*lines) or form
         return Segment(form, lines, True, space, language, Reason.ALREADY_NORMALIZED, pair)
 
-    def _given(self, token: Line, *parts: Line) -> str | None:
+    def _find_given_normalization(self, token: ConlluLine, *parts: ConlluLine) -> str | None:
         given = [part.misc(self.options.key) for part in parts]
-        if token.misc(self.options.key) or not (any(given) and _spell(parts, token)):
+        if token.misc(self.options.key) or not (any(given) and _spell_token(parts, token)):
             return token.misc(self.options.key)
         return "".join(new or part.fields["FORM"] for new, part in zip(given, parts, strict=True))
 
-    def _written(self, segment: Segment, decision: Decision) -> Iterator[str]:
+    def _write_token(self, segment: Segment, decision: Decision) -> Iterator[str]:
         token, *parts = segment.place
         key = self.options.key
-        added = additions(decision, self.options)
+        added = make_misc(decision, self.options)
         if not added or segment.pair:
             yield from (line.raw for line in segment.place)
             return
-        yield _with_misc(token, added)
+        yield _add_to_misc(token, added)
         # Parts that do not spell the token, as de and le for du, are the annotator's own forms.
         forms = [part.fields["FORM"] for part in parts]
-        pieces = divide(decision.normalized, forms) if _spell(parts, token) else forms
+        pieces = divide(decision.normalized, forms) if _spell_token(parts, token) else forms
         for part, form, piece in zip(parts, forms, pieces, strict=True):
-            yield _with_misc(part, {key: piece.strip()} if piece != form else {})
+            yield _add_to_misc(part, {key: piece.strip()} if piece != form else {})
 
 
-def _spell(parts: Iterable[Line], token: Line) -> bool:
+def _spell_token(parts: Iterable[ConlluLine], token: ConlluLine) -> bool:
     return "".join(part.fields["FORM"] for part in parts) == token.fields["FORM"]
 
 
-def additions(decision: Decision, options: FormatOptions) -> dict[str, str]:
+def make_misc(decision: Decision, options: FormatOptions) -> dict[str, str]:
     """What goes into MISC."""
     key = options.key
     added = {}
@@ -190,13 +190,13 @@ def additions(decision: Decision, options: FormatOptions) -> dict[str, str]:
     return added
 
 
-def misc_items(values: dict[str, str]) -> list[str]:
+def format_misc(values: dict[str, str]) -> list[str]:
     items = (f"{key}={normalize('NFC', value)}" for key, value in values.items() if value)
     return [item.replace("|", r"\p") for item in items]
 
 
-def _with_misc(line: Line, added: dict[str, str]) -> str:
-    new = misc_items({key: value for key, value in added.items() if line.misc(key) is None})
+def _add_to_misc(line: ConlluLine, added: dict[str, str]) -> str:
+    new = format_misc({key: value for key, value in added.items() if line.misc(key) is None})
     if not new:
         return line.raw
     kept = [] if line.fields["MISC"] in ("_", "") else [line.fields["MISC"]]

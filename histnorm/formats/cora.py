@@ -10,9 +10,9 @@ from histnorm.data.tokenizer import SENTENCE_END
 from histnorm.errors import HistnormError
 from histnorm.formats.markup import Node, TreeFormat
 from histnorm.formats.passages import OTHER_LANGUAGE, Decided, Passage, Segment
+from histnorm.formats.pieces import Span
 from histnorm.formats.reasons import Reason
-from histnorm.formats.rewriting import Edit, by_segment
-from histnorm.formats.sharing import Span
+from histnorm.formats.rewriting import TextEdit, by_segment
 from histnorm.formats.sniffing import Root
 
 TOKENS = ("mod", "tok_anno")  # the second is the name in the reference corpora's exports
@@ -37,19 +37,19 @@ class Cora(TreeFormat):
         return super().recognizes(head, root) and any(sign in head for sign in signs)
 
     def passages(self) -> Iterator[Passage]:
-        return self.passages_of(self._segments())
+        return self.make_passages(self._read_segments())
 
-    def span_of(self, segment: Segment, start: int, end: int) -> Span:
+    def find_span(self, segment: Segment, start: int, end: int) -> Span:
         mod: Node = segment.place
-        return next(filter(None, map(mod.opening.value_span, FORMS)))
+        return next(filter(None, map(mod.opening.find_value_span, FORMS)))
 
     def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
-        return self.markup.with_edits(_additions(decided))
+        return self.markup.apply_edits(_add_norms(decided))
 
     def pairs(self) -> PairTable:
         """A word without a `norm` is not yet annotated, and is left out."""
         table = PairTable(self.source.name)
-        for segment in map(self.as_chosen, self._segments()):
+        for segment in map(self.apply_options, self._read_segments()):
             if segment.keep not in ("", Reason.ALREADY_NORMALIZED):
                 continue
             if is_punctuation(segment.text) and not segment.pair:
@@ -63,7 +63,7 @@ class Cora(TreeFormat):
             raise HistnormError(f"{self.source.name}: no word has a normalization (norm)")
         return table
 
-    def _segments(self) -> Iterator[Segment]:
+    def _read_segments(self) -> Iterator[Segment]:
         tokens = self.root.all("token")
         numbers = {token.get("id"): number for number, token in enumerate(tokens)}
         languages: dict[int, str] = {}
@@ -75,7 +75,7 @@ class Cora(TreeFormat):
             raise HistnormError(
                 f"{self.source.name}: its words cannot be read, as no <token> has a <mod>"
             )
-        lines = self._lines()
+        lines = self._read_layout()
         page = line = ""
         for number, token in enumerate(tokens):
             starts = [lines.get(dipl.get("id")) for dipl in token.all(*TRANSCRIBED)]
@@ -92,7 +92,7 @@ class Cora(TreeFormat):
                     yield Segment(text, mod, True, " ", language, keep, pair, page=page, line=line)
             page, line = next(filter(None, reversed(starts)), (page, line))
 
-    def _lines(self) -> dict[str, tuple[str, str]]:
+    def _read_layout(self) -> dict[str, tuple[str, str]]:
         """The page and the name of each line, by the `dipl` with which it starts."""
         layout = [node for info in self.root.all("layoutinfo") for node in info.children]
         by_start = {(node.name, node.get("range").partition("..")[0]): node for node in layout}
@@ -108,13 +108,13 @@ class Cora(TreeFormat):
         return lines
 
 
-def _additions(decided: Iterable[Decided]) -> Iterator[Edit]:
+def _add_norms(decided: Iterable[Decided]) -> Iterator[TextEdit]:
     for segment, decision in (found for passage in decided for found in by_segment(*passage)):
         mod: Node = segment.place
         if segment.keep or not decision.is_a_reading:
             continue
         if decision.checked:
-            yield mod.with_attribute("checked", '"y"')
+            yield mod.set_attribute("checked", '"y"')
         tag = quoteattr(decision.normalized)
         empty = mod.child("norm")
-        yield empty.with_attribute("tag", tag) if empty else mod.with_child(f"<norm tag={tag}/>")
+        yield empty.set_attribute("tag", tag) if empty else mod.add_child(f"<norm tag={tag}/>")

@@ -7,22 +7,22 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from xml.sax.saxutils import escape
 
-from histnorm.data.archives import open_archive, reading, with_members
+from histnorm.data.archives import open_archive, replace_members, report_damage
 from histnorm.errors import HistnormError
-from histnorm.files import Source
+from histnorm.files import InputFile
 from histnorm.formats.base import Format, FormatOptions
+from histnorm.formats.docx_text import DocxText
 from histnorm.formats.markup import Markup, Node
-from histnorm.formats.passages import Decided, Passage, unbroken
-from histnorm.formats.rewriting import Edit, edits_in
-from histnorm.formats.superscripts import with_carets
-from histnorm.formats.word_text import WordText
+from histnorm.formats.passages import Decided, Passage, keep_broken_words_together
+from histnorm.formats.rewriting import TextEdit, edits_in
+from histnorm.formats.superscripts import insert_carets
 
 KIND = "a Word document"
 PARTS = ("document", "footnotes", "endnotes", "header", "footer")
 PART = re.compile(rf"word/({'|'.join(PARTS)})\d*\.xml")
 STYLES = "word/styles.xml"
 MAX_TEXT_BYTES = 200 << 20  # of XML; a thousand pages have about 20 MB
-Change = tuple[Edit, str]  # with its author
+Change = tuple[TextEdit, str]  # with its author
 
 
 class Docx(Format):
@@ -32,9 +32,9 @@ class Docx(Format):
     suffixes = (".docx",)
     zipped = "word/"
 
-    def __init__(self, source: Source, options: FormatOptions) -> None:
+    def __init__(self, source: InputFile, options: FormatOptions) -> None:
         super().__init__(source, options)
-        with reading(source.name, KIND):
+        with report_damage(source.name, KIND):
             self.archive = open_archive(source)
             found = filter(None, map(PART.fullmatch, self.archive.namelist()))
             names = [part[0] for part in sorted(found, key=lambda part: PARTS.index(part[1]))]
@@ -48,14 +48,14 @@ class Docx(Format):
                 )
             contents = {name: io.BytesIO(self.archive.read(name)) for name in names}
         self.parts = {
-            name: Markup(Source(content, name=f"{source.name}: {name}"))
+            name: Markup(InputFile(content, name=f"{source.name}: {name}"))
             for name, content in contents.items()
         }
         styles = self.parts.pop(STYLES, None)
-        self.text = WordText(self.parts, styles.tree() if styles else None)
+        self.text = DocxText(self.parts, styles.tree() if styles else None)
 
     def passages(self) -> Iterator[Passage]:
-        return self.passages_of(unbroken(with_carets(self.text.segments())))
+        return self.make_passages(keep_broken_words_together(insert_carets(self.text.segments())))
 
     def share_read(self) -> float:
         return self.text.share_read
@@ -69,29 +69,35 @@ class Docx(Format):
             n for part in self.parts.values() for n in re.findall(r':id="(\d{1,9})"', part.text)
         )
         ids = count(max(map(int, taken), default=0) + 1)
-        members = {name: _revised(self.parts[name], texts, ids) for name, texts in changes.items()}
-        with reading(self.source.name, KIND):
-            yield from with_members(self.archive, members)
+        members = {
+            name: _revise_part(self.parts[name], texts, ids) for name, texts in changes.items()
+        }
+        with report_damage(self.source.name, KIND):
+            yield from replace_members(self.archive, members)
 
 
-def _revised(part: Markup, texts: dict[Node, list[Change]], ids: Iterator[int]) -> Iterator[bytes]:
+def _revise_part(
+    part: Markup, texts: dict[Node, list[Change]], ids: Iterator[int]
+) -> Iterator[bytes]:
     in_order = sorted(texts, key=lambda text: text.opening.start)
-    return part.with_edits(
-        edit for text in in_order for edit in _tracked(part, text, texts[text], ids)
+    return part.apply_edits(
+        edit for text in in_order for edit in _track_changes(part, text, texts[text], ids)
     )
 
 
-def _tracked(part: Markup, text: Node, changes: list[Change], ids: Iterator[int]) -> Iterator[Edit]:
+def _track_changes(
+    part: Markup, text: Node, changes: list[Change], ids: Iterator[int]
+) -> Iterator[TextEdit]:
     """The run is cut at each change, and all its pieces keep its formatting."""
     p = text.prefix
     run = text.lineage()[1]
     properties = run.child("rPr")
-    formatting = part.source_of(properties) if properties else ""
+    formatting = part.get_source(properties) if properties else ""
 
     def opening() -> str:
         """A tracked change of the formatting needs an id of its own in each copy."""
         renumbered = re.sub(rf"(?<=\s{p}id=[\"'])-?\d+", lambda _: str(next(ids)), formatting)
-        return part.source_of(run.opening) + renumbered
+        return part.get_source(run.opening) + renumbered
 
     def piece(content: str, name: str = "t") -> str:
         element = f'<{p}{name} xml:space="preserve">{escape(content)}</{p}{name}>'
@@ -105,12 +111,12 @@ def _tracked(part: Markup, text: Node, changes: list[Change], ids: Iterator[int]
     is_first = text is content[0]
     is_last = text is content[-1]
     after = (run if is_last else text).closing.end
-    yield Edit((run if is_first else text).opening.start, after, "" if is_first else f"</{p}r>")
+    yield TextEdit((run if is_first else text).opening.start, after, "" if is_first else f"</{p}r>")
     at = 0
     for (start, end, new), author in changes:
         kept = piece(text.text[at:start])
         deleted = revision("del", author, piece(text.text[start:end], "delText"))
         inserted = revision("ins", author, piece(new))
-        yield Edit(after, after, kept + deleted + inserted)
+        yield TextEdit(after, after, kept + deleted + inserted)
         at = end
-    yield Edit(after, after, piece(text.text[at:]) + ("" if is_last else opening()))
+    yield TextEdit(after, after, piece(text.text[at:]) + ("" if is_last else opening()))

@@ -10,16 +10,16 @@ from collections.abc import Callable, Iterable, Iterator
 
 from rapidfuzz.distance import Levenshtein
 
-from histnorm.data.spelling import lookup_key, plain_letters
+from histnorm.data.string_folding import fold_for_lookup, strip_accents
 from histnorm.data.tokenizer import Word
-from histnorm.data.word_alignment import align_tokens, atoms, phrase
+from histnorm.data.word_alignment import align_tokens, join_words, split_words_and_marks
 from histnorm.formats.markup import Node
-from histnorm.formats.passages import CARET, Decided, Decision, Passage, in_one_line
+from histnorm.formats.passages import CARET, Decided, Decision, Passage, join_lines
 from histnorm.formats.reasons import Reason
 from histnorm.formats.rewriting import rewritten
 
 logger = logging.getLogger("histnorm")
-Link = tuple[list[Word], list[Word]]  # words of the text, and those that stand for them
+WordLink = tuple[list[Word], list[Word]]  # words of the text, and those that stand for them
 
 
 class EarlierNormalizations:
@@ -27,7 +27,7 @@ class EarlierNormalizations:
 
     def __init__(self, name: str, stored: Callable[[Node], str | None]) -> None:
         self.name = name
-        self.stored = stored
+        self.get_stored = stored
         self.outdated: set[Node] = set()  # the elements whose normalization is to be made anew
         self._kept: list[str] = []
         self._dropped: list[str] = []
@@ -35,11 +35,11 @@ class EarlierNormalizations:
     def reconcile(self, decided: Iterable[Decided]) -> Iterator[Decided]:
         """The decisions, with the earlier normalizations that still fit in their place."""
         for passage, decisions in decided:
-            earlier = self._earlier_text(passage)
+            earlier = self._assemble_earlier_text(passage)
             if earlier is None or earlier == rewritten(passage.text, decisions, 0, passage.stop):
                 yield passage, decisions
             else:
-                yield passage, list(self._reconciled(passage, decisions, earlier))
+                yield passage, list(self._reconcile_passage(passage, decisions, earlier))
         if self._dropped:
             logger.warning(
                 f"{self.name}: made anew, as the text has changed since: "
@@ -51,12 +51,12 @@ class EarlierNormalizations:
                 f"such as {self._kept[0]}; delete one to have it made anew"
             )
 
-    def _earlier_text(self, passage: Passage) -> str | None:
+    def _assemble_earlier_text(self, passage: Passage) -> str | None:
         """The passage as it was normalized, or None if no part of it was."""
         parts = []
         seen = set()
         for segment in passage.segments:
-            stored = self.stored(segment.place[0]) if segment.place else None
+            stored = self.get_stored(segment.place[0]) if segment.place else None
             if stored is None:
                 parts.append(segment.text)
             elif segment.place[0] not in seen:
@@ -65,23 +65,23 @@ class EarlierNormalizations:
             parts.append(segment.space)
         return "".join(parts) if seen else None
 
-    def _reconciled(
+    def _reconcile_passage(
         self, passage: Passage, decisions: list[Decision], earlier: str
     ) -> Iterator[Decision]:
         starts = [decision.start for decision in decisions]
         end = 0
-        for words, stored_words in _links(passage.text, earlier, decisions):
+        for words, stored_words in _link_words(passage.text, earlier, decisions):
             start = words[0].start if words else end
             end = words[-1].end if words else end
             if not passage.start <= start < passage.stop:
                 continue
             own = decisions[bisect_left(starts, start) : bisect_left(starts, end)]
-            original = phrase(words)
-            stored = phrase(stored_words)
-            fresh = in_one_line(rewritten(passage.text, own, start, end))
+            original = join_words(words)
+            stored = join_words(stored_words)
+            fresh = join_lines(rewritten(passage.text, own, start, end))
             # A word that the text has lost stood in the element before or after this place.
             near = (start, end) if words else (max(0, start - 1), min(end + 2, passage.stop))
-            elements = self._with_stored(passage, *near)
+            elements = self._find_normalized_elements(passage, *near)
             if fresh.replace(CARET, "") == stored.replace(CARET, "") or not elements:
                 yield from own
             elif any(decision.checked for decision in own):
@@ -96,17 +96,17 @@ class EarlierNormalizations:
                 self.outdated |= elements
                 yield from own
 
-    def _with_stored(self, passage: Passage, start: int, end: int) -> set[Node]:
+    def _find_normalized_elements(self, passage: Passage, start: int, end: int) -> set[Node]:
         places = (segment.place for segment, _, _ in passage.parts(start, end))
-        return {place[0] for place in places if place and self.stored(place[0]) is not None}
+        return {place[0] for place in places if place and self.get_stored(place[0]) is not None}
 
 
-def _links(text: str, earlier: str, decisions: list[Decision]) -> list[Link]:
+def _link_words(text: str, earlier: str, decisions: list[Decision]) -> list[WordLink]:
     """No link begins inside a decision."""
     inside = {at for decision in decisions for at in range(decision.start + 1, decision.end)}
-    old = atoms(text)
-    new = atoms(earlier)
-    links: list[Link] = []
+    old = split_words_and_marks(text)
+    new = split_words_and_marks(earlier)
+    links: list[WordLink] = []
     for left, right in align_tokens([word.text for word in old], [word.text for word in new]):
         if not (links and old[left] and old[left][0].start in inside):
             links.append(([], []))
@@ -117,12 +117,12 @@ def _links(text: str, earlier: str, decisions: list[Decision]) -> list[Link]:
 
 def _fits(original: str, normalized: str) -> bool:
     """Whether they can be one word: they differ in two letters at most, or in half of them."""
-    old = _letters(original)
-    new = _letters(normalized)
+    old = _extract_letters(original)
+    new = _extract_letters(normalized)
     if not old:
         return bool(original) or not new  # a sign may stand for any word
     return bool(new) and Levenshtein.distance(old, new) <= max(2, len(old) // 2, len(new) // 2)
 
 
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, plain_letters(lookup_key(text))))
+def _extract_letters(text: str) -> str:
+    return "".join(filter(str.isalnum, strip_accents(fold_for_lookup(text))))

@@ -10,17 +10,17 @@ from typing import IO, ClassVar
 
 from histnorm.data.spelling import LINE_END
 from histnorm.errors import HistnormError
-from histnorm.files import Source
+from histnorm.files import InputFile
 from histnorm.formats.base import Format, FormatOptions
 from histnorm.formats.html_text import NOTE_LABELS, HtmlText
 from histnorm.formats.markup import Editable
-from histnorm.formats.passages import Decided, Passage, Segment, unbroken
-from histnorm.formats.rewriting import Edit, edited, edits_in
-from histnorm.formats.selection import Part
-from histnorm.formats.sharing import Span
+from histnorm.formats.passages import Decided, Passage, Segment, keep_broken_words_together
+from histnorm.formats.pieces import Span
+from histnorm.formats.rewriting import TextEdit, apply_edits, edits_in
+from histnorm.formats.selection import MarkupPart
 from histnorm.formats.sniffing import Root
-from histnorm.formats.soundness import Check, xml_fault
-from histnorm.formats.superscripts import with_carets
+from histnorm.formats.superscripts import insert_carets
+from histnorm.formats.validation import Check, find_xml_fault
 
 CHARSET = re.compile(rb"(?i)<(?:meta\s[^>]*?charset|\?xml\s[^>]*?encoding)\s*=\s*[\"']?([\w:.-]+)")
 TITLE = re.compile(r"(?i)<title[^<>]*>([^<]*)")
@@ -33,7 +33,7 @@ class Html(Format):
     suffixes: ClassVar[tuple[str, ...]] = (".html", ".htm", ".xhtml")
     is_ocr = False
 
-    def __init__(self, source: Source, options: FormatOptions) -> None:
+    def __init__(self, source: InputFile, options: FormatOptions) -> None:
         import webencodings
 
         super().__init__(source, options)
@@ -51,22 +51,24 @@ class Html(Format):
         return bool(is_html) and cls.is_ocr == bool(re.search(r"class=[\"']?ocrx?_", head))
 
     def passages(self) -> Iterator[Passage]:
-        text = self._parsed(keeps_tags=False)
-        passages = self.passages_of(unbroken(with_carets(text.segments)), text.language)
+        text = self._parse(keeps_tags=False)
+        passages = self.make_passages(
+            keep_broken_words_together(insert_carets(text.segments)), text.language
+        )
         return (passage for passage in passages if passage.text.strip())
 
-    def elements(self) -> list[Part]:
-        return self._parsed(keeps_tags=True).parts
+    def elements(self) -> list[MarkupPart]:
+        return self._parse(keeps_tags=True).parts
 
     def title(self) -> str:
         found = TITLE.search(self.file.text)
         return " ".join(html.unescape(found[1]).split()) if found else ""
 
-    def span_of(self, segment: Segment, start: int, end: int) -> Span:
+    def find_span(self, segment: Segment, start: int, end: int) -> Span:
         place = segment.place
         return (place.start + start, place.start + end) if place.literal else place[:2]
 
-    def _parsed(self, keeps_tags: bool) -> HtmlText:
+    def _parse(self, keeps_tags: bool) -> HtmlText:
         parser = HtmlText(self.file.text, self.is_ocr, keeps_tags)
         try:
             parser.feed(self.file.text)
@@ -76,22 +78,24 @@ class Html(Format):
         return parser
 
     def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
-        edits = (_in_source(segment, edit) for segment, edit, _ in edits_in(decided))
+        edits = (_move_to_source(segment, edit) for segment, edit, _ in edits_in(decided))
         # A note inside a paragraph is read after it. Sorting holds all edits in memory.
         in_order = sorted(edits) if NOTE_LABELS.search(self.file.text) else edits
-        return self.file.with_edits(_kept_from_markup(self.file.text, edit) for edit in in_order)
+        return self.file.apply_edits(
+            _escape_first_letter(self.file.text, edit) for edit in in_order
+        )
 
-    def output_check(self) -> Check:
-        return self._fault
+    def get_output_check(self) -> Check:
+        return self._find_fault
 
-    def _fault(self, file: IO[bytes]) -> str:
+    def _find_fault(self, file: IO[bytes]) -> str:
         """HTML always parses, so it must have the input's tags, and be XML if the input is."""
-        written = Editable(Source(file, name=self.source.name), self.source.encoding or "utf-8")
-        if _digest_of_tags(written.text) != _digest_of_tags(self.file.text):
+        written = Editable(InputFile(file, name=self.source.name), self.source.encoding or "utf-8")
+        if _hash_tags(written.text) != _hash_tags(self.file.text):
             return "HTML with other tags than the input's"
         file.seek(0)
-        fault = xml_fault(file)
-        return fault if fault and not xml_fault(io.BytesIO(self.source.read())) else ""
+        fault = find_xml_fault(file)
+        return fault if fault and not find_xml_fault(io.BytesIO(self.source.read())) else ""
 
 
 class Hocr(Html):
@@ -102,21 +106,21 @@ class Hocr(Html):
     is_ocr = True
 
 
-def _in_source(segment: Segment, edit: Edit) -> Edit:
+def _move_to_source(segment: Segment, edit: TextEdit) -> TextEdit:
     start, end, literal = segment.place
-    text = edit.text if literal else edited(segment.text, [edit])
+    text = edit.text if literal else apply_edits(segment.text, [edit])
     text = html.escape(text.replace(LINE_END, "\n"), quote=False)
-    return edit.moved(start)._replace(text=text) if literal else Edit(start, end, text)
+    return edit.moved(start)._replace(text=text) if literal else TextEdit(start, end, text)
 
 
-def _kept_from_markup(source: str, edit: Edit) -> Edit:
+def _escape_first_letter(source: str, edit: TextEdit) -> TextEdit:
     """After a bare < or &, a new letter could begin a tag or an entity: <ſeyn> becomes <sein>."""
     if edit.text[:1].isalpha() and source.endswith(("<", "</", "&"), 0, edit.start):
         return edit._replace(text=f"&#{ord(edit.text[0])};{edit.text[1:]}")
     return edit
 
 
-def _digest_of_tags(text: str) -> bytes:
+def _hash_tags(text: str) -> bytes:
     digest = hashlib.sha256()
 
     class Tags(HTMLParser):

@@ -15,11 +15,11 @@ from histnorm.formats.html_marks import (
     read_mark,
     read_short_content,
 )
-from histnorm.formats.languages import primary, tag_of
+from histnorm.formats.languages import extract_language_code, parse_language_tag
 from histnorm.formats.passages import PRINTED_LINE_END, Segment, ends_in_open_word
 from histnorm.formats.reasons import Reason
-from histnorm.formats.selection import EndTag, Part, StartTag
-from histnorm.formats.structure import Anchor, Style, emphasis_in
+from histnorm.formats.selection import EndTag, MarkupPart, StartTag
+from histnorm.formats.structure import Anchor, Style, parse_emphasis
 
 INLINE = frozenset(
     "a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark nobr q "
@@ -61,7 +61,7 @@ STANZA = re.compile(r"\b(?:poem|poetry|stanza|lg)\b")
 
 
 @dataclass(slots=True)
-class Element:
+class HtmlElement:
     """An open element, with what it has inherited."""
 
     name: str
@@ -77,7 +77,7 @@ class Element:
     note_start: int | None = None  # of a note inside a paragraph: the index of its first segment
 
 
-class Place(NamedTuple):
+class HtmlPlace(NamedTuple):
     """Unless it is `literal`, it is a character reference."""
 
     start: int
@@ -94,12 +94,12 @@ class HtmlText(HTMLParser):
         self.is_ocr = is_ocr
         self.keeps_tags = keeps_tags
         self.segments: list[Segment | None] = []
-        self.parts: list[Part] = []
+        self.parts: list[MarkupPart] = []
         self.language = ""
         self.page = ""
         self.line = ""
         self._line_starts = [0, *(found.end() for found in re.finditer("\n", text))]
-        self._open = [Element("")]
+        self._open = [HtmlElement("")]
         self._open_counts: dict[str, int] = {}  # by name
         self._notes: dict[str, Anchor] = {}  # by the id that a link points to
         self._asides = 0
@@ -110,7 +110,7 @@ class HtmlText(HTMLParser):
         if tag not in INLINE and tag != "br":
             self._end_implied(["p", *IMPLIED_ENDS.get(tag, "").split()])
         attributes = {name: value or "" for name, value in attrs}
-        element = self._element(tag, attributes)
+        element = self._make_element(tag, attributes)
         self._divide(element)
         if element.is_read and self.is_ocr:
             self._count_ocr(element, attributes.get("title", ""))
@@ -119,8 +119,8 @@ class HtmlText(HTMLParser):
         if element.is_read and tag in INLINE:
             self._begin_inline_note(element)
         if self.keeps_tags:
-            self.parts.append(StartTag(tag, attributes, self._offset()))
-            self.parts += [EndTag(self._offset() + 1)] * (tag in VOID)
+            self.parts.append(StartTag(tag, attributes, self._get_offset()))
+            self.parts += [EndTag(self._get_offset() + 1)] * (tag in VOID)
         if tag not in VOID:
             self._open.append(element)
             self._open_counts[tag] = self._open_counts.get(tag, 0) + 1
@@ -136,7 +136,7 @@ class HtmlText(HTMLParser):
                 self._inline_notes += [*self.segments[element.note_start :], None]
                 del self.segments[element.note_start :]
             if self.keeps_tags:
-                self.parts.append(EndTag(self._offset()))
+                self.parts.append(EndTag(self._get_offset()))
             if element.name == tag:
                 return
 
@@ -152,7 +152,7 @@ class HtmlText(HTMLParser):
         between_words = self.is_ocr and any(outer.is_line for outer in self._open[-3:])
         if not element.is_read or ((element.in_word or between_words) and data.isspace()):
             return
-        start = self._offset()
+        start = self._get_offset()
         end = self.text.find("<", start + (data[0] == "<"))
         end = start + 1 if data == "<" else len(self.text) if end < 0 else end
         style = element.style
@@ -161,7 +161,7 @@ class HtmlText(HTMLParser):
             style = style._replace(emphasis=style.emphasis - {structure.SUPERSCRIPT})
         for found in PIECE.finditer(self.text, start, end):
             text = html.unescape(found[0])
-            place = Place(*found.span(), text == found[0])
+            place = HtmlPlace(*found.span(), text == found[0])
             text = text.translate(RAISED) if is_note_number else text
             text = text if element.keeps_lines else text.translate(LAYOUT)
             language = element.language
@@ -170,24 +170,24 @@ class HtmlText(HTMLParser):
                 Segment(text, place, False, "", language, keep, None, style, self.page, self.line)
             )
 
-    def _offset(self) -> int:
+    def _get_offset(self) -> int:
         line, column = self.getpos()
         return self._line_starts[line - 1] + column
 
-    def _element(self, tag: str, attributes: dict[str, str]) -> Element:
+    def _make_element(self, tag: str, attributes: dict[str, str]) -> HtmlElement:
         parent = self._open[-1]
         labels = " ".join(filter(None, map(attributes.get, ("class", "role", "epub:type")))).lower()
         marked = attributes.get("lang", attributes.get("xml:lang"))
-        language = parent.language if marked is None else tag_of(marked)
+        language = parent.language if marked is None else parse_language_tag(marked)
         if self.is_ocr:
-            language = "la" if primary(language) == "la" else ""
+            language = "la" if extract_language_code(language) == "la" else ""
         elif tag in ("html", "body"):  # templates say "en" here, whatever the text is
             self.language = language or self.language
             language = ""
         is_guess = attributes.get("id", "").startswith(("lstm_choices", "timestep"))  # Tesseract's
         is_word = "ocrx_word" in labels
         is_verse = parent.style.kind == structure.VERSE and not STANZA.search(labels)
-        return Element(
+        return HtmlElement(
             tag,
             labels,
             is_read=parent.is_read and tag not in NOT_READ and not is_guess,
@@ -195,20 +195,20 @@ class HtmlText(HTMLParser):
             keep=Reason.EDITORS_MARKUP
             if attributes.get("translate") == "no"
             else KEPT.get(tag, parent.keep),
-            style=_style(tag, labels, attributes.get("style", ""), parent.style),
+            style=_derive_style(tag, labels, attributes.get("style", ""), parent.style),
             keeps_lines=parent.keeps_lines or tag == "pre",
             in_word=parent.in_word or is_word,
             is_word=is_word,
             is_line=not OCR_LINES.isdisjoint(labels.split()) or (is_verse and tag == "div"),
         )
 
-    def _read_mark(self, element: Element, attributes: dict[str, str]) -> None:
+    def _read_mark(self, element: HtmlElement, attributes: dict[str, str]) -> None:
         """The number of a page, a line or a note is no part of the text, even inside a word."""
         is_inline = element.name in INLINE
         counted = find_counted(element.labels, attributes, is_inline) if attributes else None
         if not counted and is_inline and element.name != "sub" and self._follows_letter():
             counted = Counted.UNKNOWN
-        content = self._short_content(element.name) if counted else None
+        content = self._read_short_content(element.name) if counted else None
         mark = read_mark(counted, content, attributes) if counted and content else None
         if not mark:
             return
@@ -222,7 +222,7 @@ class HtmlText(HTMLParser):
             target = attributes.get("href", "")
             if not target.startswith("#"):
                 return
-            anchor = self._notes.setdefault(target[1:], self._new_anchor(mark.number))
+            anchor = self._notes.setdefault(target[1:], self._make_anchor(mark.number))
             self.segments.append(Segment(LINE_END, style=element.style, anchor=anchor))
         element.is_read = False
 
@@ -230,23 +230,23 @@ class HtmlText(HTMLParser):
         last = self.segments[-1] if self.segments else None
         return bool(last and last.text[-1:].isalpha())
 
-    def _short_content(self, tag: str) -> Content | None:
+    def _read_short_content(self, tag: str) -> Content | None:
         """That of the element that has just opened, unless it is long."""
         start_tag = self.get_starttag_text() or ""
         if tag in VOID or start_tag.endswith("/>"):
             return Content("", "")
-        return read_short_content(self.text, self._offset() + len(start_tag), tag)
+        return read_short_content(self.text, self._get_offset() + len(start_tag), tag)
 
-    def _new_anchor(self, label: str = "") -> Anchor:
+    def _make_anchor(self, label: str = "") -> Anchor:
         self._asides += 1
         return Anchor(self._asides, structure.NOTE, label)
 
-    def _begin_inline_note(self, element: Element) -> None:
+    def _begin_inline_note(self, element: HtmlElement) -> None:
         """A side note in the middle of a sentence leaves an anchor, and is read later."""
         outer = self._open[-1].style
         if element.style.kind != structure.NOTE or outer.kind == structure.NOTE:
             return
-        anchor = self._new_anchor()
+        anchor = self._make_anchor()
         self.segments.append(Segment(LINE_END, style=outer, anchor=anchor))
         element.style = Style(structure.NOTE, aside=anchor.aside)
         element.note_start = len(self.segments)
@@ -255,7 +255,7 @@ class HtmlText(HTMLParser):
         self.segments += [None, *self._inline_notes]
         self._inline_notes = []
 
-    def _count_ocr(self, element: Element, properties: str) -> None:
+    def _count_ocr(self, element: HtmlElement, properties: str) -> None:
         if "ocr_page" in element.labels.split():
             self._ocr_pages += 1
             printed = re.search(r'lpageno\s+"?([^;"]+)', properties)
@@ -282,7 +282,7 @@ class HtmlText(HTMLParser):
                 return
             self.handle_endtag(name)
 
-    def _divide(self, element: Element, closes: bool = False) -> None:
+    def _divide(self, element: HtmlElement, closes: bool = False) -> None:
         """What an element's start or end does to the text around it."""
         parent = self._open[-1]
         last = self.segments[-1] if self.segments else None
@@ -301,10 +301,10 @@ class HtmlText(HTMLParser):
             self._end_passage()
 
 
-def _style(tag: str, labels: str, css: str, inherited: Style) -> Style:
+def _derive_style(tag: str, labels: str, css: str, inherited: Style) -> Style:
     style = inherited
     if tag in EMPHATIC or labels or css:
-        emphasis = emphasis_in(f"{EMPHATIC.get(tag, '')} {labels} {css}")
+        emphasis = parse_emphasis(f"{EMPHATIC.get(tag, '')} {labels} {css}")
         style = style._replace(emphasis=style.emphasis | emphasis) if emphasis else style
     if inherited.kind == structure.NOTE:
         return style

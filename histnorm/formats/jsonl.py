@@ -25,7 +25,7 @@ IDENTIFIER = re.compile(r"(?i:(?:^|[\W_])(?:id|uid|uuid|url|uri))$|[a-z]I[dD]$")
 logger = logging.getLogger("histnorm")
 
 
-class Line(NamedTuple):
+class JsonLine(NamedTuple):
     """`record` is empty if the line is blank."""
 
     number: int
@@ -58,15 +58,15 @@ class JsonLines(Format):
         wanted = self.options.column
         first = 0
         texts: dict[str, bool] = {}  # whether each can be read, which those in a list cannot
-        for line in self._sample():
+        for line in self._read_sample():
             first = first or line.number
-            for path in (*_text_paths(line.record), wanted):
+            for path in (*_find_text_paths(line.record), wanted):
                 texts[path] = texts.get(path, False) or _is_text(line.value(path))
         if not first or (wanted and texts[wanted]):
             return wanted
         del texts[wanted]
         candidates = [path for path in texts if not IDENTIFIER.search(path)]
-        likely = [] if wanted else _with_usual_name(candidates) or candidates
+        likely = [] if wanted else _select_usual_names(candidates) or candidates
         if len(likely) == 1 and texts[likely[0]]:
             rivals = [path for path in candidates if "." not in path and "." in likely[0]]
             if rivals and rivals != likely:
@@ -85,12 +85,12 @@ class JsonLines(Format):
         )
 
     def passages(self) -> Iterator[Passage]:
-        return windows(self._segments())
+        return windows(self._read_segments())
 
     def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
         segments = (found for passage in decided for found in by_segment(*passage))
         return self.encoded(
-            self._written(line, [decision.normalized for _, decision in group])
+            self._add_field(line, [decision.normalized for _, decision in group])
             for line, group in groupby(segments, lambda found: found[0].place)
         )
 
@@ -100,7 +100,10 @@ class JsonLines(Format):
             (
                 names
                 for names in ([self.options.columns] if self.options.columns else PAIR_FIELDS)
-                if any(all(_is_text(line.value(name)) for name in names) for line in self._sample())
+                if any(
+                    all(_is_text(line.value(name)) for name in names)
+                    for line in self._read_sample()
+                )
             ),
             None,
         )
@@ -111,7 +114,7 @@ class JsonLines(Format):
             )
         table = PairTable(self.source.name)
         sentence = None
-        for line in (line for line in self._lines() if line.record):
+        for line in (line for line in self._read_lines() if line.record):
             sides = list(map(line.value, fields))
             old, new = ([side] if isinstance(side, str) else side for side in sides)
             if not all(map(_is_text, sides)) or len(old) != len(new):
@@ -123,10 +126,10 @@ class JsonLines(Format):
             table.rows += [(line.number, Pair(*p)) for p in zip(old, new, strict=True) if all(p)]
         return table
 
-    def _sample(self) -> Iterator[Line]:
-        return islice((line for line in self._lines() if line.record), SAMPLE_LINES)
+    def _read_sample(self) -> Iterator[JsonLine]:
+        return islice((line for line in self._read_lines() if line.record), SAMPLE_LINES)
 
-    def _lines(self) -> Iterator[Line]:
+    def _read_lines(self) -> Iterator[JsonLine]:
         for number, raw in enumerate(self.source.lines(), 1):
             try:
                 record = {} if raw.isspace() else json.loads(raw)
@@ -137,12 +140,12 @@ class JsonLines(Format):
                     f"{self.source.name}:{number}: not a JSON object; "
                     "JSON Lines has a whole one on each line"
                 )
-            yield Line(number, raw, record)
+            yield JsonLine(number, raw, record)
 
-    def _segments(self) -> Iterator[Segment | None]:
+    def _read_segments(self) -> Iterator[Segment | None]:
         field = self.field
         without = []
-        for line in self._lines():
+        for line in self._read_lines():
             number = str(line.number)
             value = line.value(field)
             if not _is_text(value):
@@ -160,7 +163,7 @@ class JsonLines(Format):
                 f"{len(without):,} lines"
             )
 
-    def _written(self, line: Line, normalized: list[str]) -> str:
+    def _add_field(self, line: JsonLine, normalized: list[str]) -> str:
         value = line.value(self.field)
         if not _is_text(value):
             return line.raw
@@ -177,7 +180,7 @@ class JsonLines(Format):
         return f'{line.raw[:end]}, "{name}": {new}{line.raw[end:]}'
 
 
-def _text_paths(record: dict[str, Any]) -> Iterator[str]:
+def _find_text_paths(record: dict[str, Any]) -> Iterator[str]:
     """Such as `page.text`. Those at the top come first."""
     fields = deque(record.items())
     while fields:
@@ -190,7 +193,7 @@ def _text_paths(record: dict[str, Any]) -> Iterator[str]:
                 fields += ((f"{path}.{key}", held) for key, held in inner.items())
 
 
-def _with_usual_name(paths: list[str]) -> list[str]:
+def _select_usual_names(paths: list[str]) -> list[str]:
     """A field at the top goes before those that are nested."""
     for usual in TEXT_FIELDS:
         for path in paths:

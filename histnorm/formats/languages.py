@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from histnorm.data.spelling import plain_letters
+from histnorm.data.string_folding import strip_accents
 from histnorm.formats.passages import OTHER_LANGUAGE, Decided
 from histnorm.formats.reasons import Reason
 
@@ -52,26 +52,26 @@ TAG = re.compile(r"(?:[A-Za-z]{2,3}|x)(?:[-_]\w+)*")
 
 
 @cache
-def tag_of(value: str) -> str:
+def parse_language_tag(value: str) -> str:
     """A tag as it is, or the tag for a language's English name. "" marks no language."""
-    if primary(value) in UNSPECIFIED:
+    if extract_language_code(value) in UNSPECIFIED:
         return ""
     if TAG.fullmatch(value):
         return value
-    named = _tags_by_name().get(plain_letters(value.lower()))
+    named = _read_tags_by_name().get(strip_accents(value.lower()))
     tags = re.split(r"[\s,;]+", value.strip())  # such as "eng lat"
     return named or " ".join(tags) * all(map(TAG.fullmatch, tags))
 
 
 @cache
-def _tags_by_name() -> dict[str, str]:
+def _read_tags_by_name() -> dict[str, str]:
     from langcodes.registry_parser import parse_registry
 
     tags = dict(OTHER_NAMES)
     for entry in parse_registry():
         if entry.get("Type") == "language":
             for name in entry["Description"]:  # such as "Occitan (post 1500)"
-                tags.setdefault(plain_letters(name.partition(" (")[0].lower()), entry["Subtag"])
+                tags.setdefault(strip_accents(name.partition(" (")[0].lower()), entry["Subtag"])
     return tags
 
 
@@ -80,8 +80,8 @@ def is_other_language(tag: str, own: str) -> bool:
     """If the own language is not known, any tag names another. Of several tags, all must."""
     if " " in tag:
         return tag != own and all(is_other_language(one, own) for one in tag.split())
-    marked = primary(tag)
-    own = primary(own)
+    marked = extract_language_code(tag)
+    own = extract_language_code(own)
     related = own in STAGES.get(marked, ()) or marked in STAGES.get(own, ())
     return marked not in UNSPECIFIED and marked != own and not related
 
@@ -105,7 +105,7 @@ def watch_language_tags(decided: Iterable[Decided]) -> Iterator[Decided]:
 
 
 @cache
-def primary(tag: str) -> str:
+def extract_language_code(tag: str) -> str:
     """de for de-1901, deu and ger."""
     code = tag.lower().replace("_", "-").partition("-")[0].strip()
     if not re.fullmatch("[a-z]{3}", code):

@@ -12,13 +12,13 @@ from typing import Any, ClassVar, NamedTuple
 
 from histnorm.data.spelling import GAP
 from histnorm.errors import HistnormError
-from histnorm.files import CHUNK_BYTES, Source
+from histnorm.files import CHUNK_BYTES, InputFile
 from histnorm.formats.base import Format, FormatOptions
-from histnorm.formats.rewriting import Edit
-from histnorm.formats.selection import EndTag, Part, StartTag
-from histnorm.formats.sharing import Span
+from histnorm.formats.pieces import Span
+from histnorm.formats.rewriting import TextEdit
+from histnorm.formats.selection import EndTag, MarkupPart, StartTag
 from histnorm.formats.sniffing import ASIDE, QUOTED
-from histnorm.formats.soundness import parse_xml
+from histnorm.formats.validation import parse_xml
 
 EVENT = re.compile(
     r"(?P<text>[^<&]+)"
@@ -66,7 +66,7 @@ class Event(NamedTuple):
                 return html.unescape(value[1:-1])
         return None
 
-    def value_span(self, name: str) -> Span | None:
+    def find_value_span(self, name: str) -> Span | None:
         """Where an attribute's value stands in the file, without its quotes."""
         start = self.attributes_end - len(self.attributes)
         for found in ATTRIBUTE.finditer(self.attributes):
@@ -119,28 +119,28 @@ class Node:
             if child.children:
                 yield from child.below(*names)
 
-    def with_child(self, xml: str, after: "Node | None" = None) -> Edit:
+    def add_child(self, xml: str, after: "Node | None" = None) -> TextEdit:
         """By default it becomes the first child."""
         at = after.closing.end if after else self.opening.end
         if self.closing.end == self.opening.end:
-            return Edit(at - len("/>"), at, f">{xml}</{self.opening.value}>")
-        return Edit(at, at, xml)
+            return TextEdit(at - len("/>"), at, f">{xml}</{self.opening.value}>")
+        return TextEdit(at, at, xml)
 
-    def replaced(self, xml: str) -> Edit:
-        return Edit(self.opening.start, self.closing.end, xml)
+    def replace_by(self, xml: str) -> TextEdit:
+        return TextEdit(self.opening.start, self.closing.end, xml)
 
-    def with_attribute(self, name: str, quoted: str) -> Edit:
-        span = self.opening.value_span(name)
+    def set_attribute(self, name: str, quoted: str) -> TextEdit:
+        span = self.opening.find_value_span(name)
         if span:
-            return Edit(span[0] - 1, span[1] + 1, quoted)
+            return TextEdit(span[0] - 1, span[1] + 1, quoted)
         end = self.opening.attributes_end
-        return Edit(end, end, f" {name}={quoted}")
+        return TextEdit(end, end, f" {name}={quoted}")
 
 
 class Editable:
     """A whole file, which is written back in its own encoding."""
 
-    def __init__(self, source: Source, stated: str) -> None:
+    def __init__(self, source: InputFile, stated: str) -> None:
         import webencodings
 
         try:
@@ -154,7 +154,7 @@ class Editable:
         self._mark = "\ufeff" * source.marked
         self._codec = encoding.codec_info
 
-    def with_edits(self, edits: Iterable[Edit]) -> Iterator[bytes]:
+    def apply_edits(self, edits: Iterable[TextEdit]) -> Iterator[bytes]:
         """They come in the order of their places."""
         encoder = self._codec.incrementalencoder("xmlcharrefreplace")
         parts = [self._mark]
@@ -171,8 +171,8 @@ class Editable:
 class Markup(Editable):
     """No DTD or entity is fetched. An entity is opaque unless the file declares it as text."""
 
-    def __init__(self, source: Source) -> None:
-        info = _checked(source)
+    def __init__(self, source: InputFile) -> None:
+        info = _check_well_formed(source)
         super().__init__(source, info.encoding)
         declared = info.internalDTD.entities() if info.internalDTD else ()
         contents = {entity.name: COMMENT.sub("", entity.content or "") for entity in declared}
@@ -197,9 +197,9 @@ class Markup(Editable):
                 yield Event(kind, start, end, found[kind])
 
     def tree(self) -> Node:
-        return tree_of(self.events())
+        return build_tree(self.events())
 
-    def span_within(self, content: Span, start: int, end: int) -> Span:
+    def find_span_within(self, content: Span, start: int, end: int) -> Span:
         """Where `start:end` of an element's text or an attribute's value stands in the file."""
         low = content[0] + start
         high = content[0] + end
@@ -211,14 +211,14 @@ class Markup(Editable):
         return low, high
 
     def _resolve(self, name: str) -> str:
-        return _character(name) if name[0] == "#" else self._entities.get(name, "")
+        return _decode_reference(name) if name[0] == "#" else self._entities.get(name, "")
 
-    def source_of(self, part: Node | Event) -> str:
+    def get_source(self, part: Node | Event) -> str:
         first, last = (part.opening, part.closing) if isinstance(part, Node) else (part, part)
         return self.text[first.start : last.end]
 
 
-def tree_of(events: Iterable[Event]) -> Node:
+def build_tree(events: Iterable[Event]) -> Node:
     """The root element."""
     nothing = Event("open", 0, 0)
     document = node = Node(nothing, nothing, None, "")
@@ -241,11 +241,11 @@ def tree_of(events: Iterable[Event]) -> Node:
 class XmlFormat(Format):
     """Its spans count the characters of the file."""
 
-    def __init__(self, source: Source, options: FormatOptions) -> None:
+    def __init__(self, source: InputFile, options: FormatOptions) -> None:
         super().__init__(source, options)
         self.markup = Markup(source)
 
-    def elements(self) -> Iterator[Part]:
+    def elements(self) -> Iterator[MarkupPart]:
         for event in self.markup.events():
             if event.kind == "open":
                 quoted = ATTRIBUTE.findall(event.attributes)
@@ -261,7 +261,7 @@ class TreeFormat(XmlFormat):
     full_name: ClassVar[str]
     required: ClassVar[str]
 
-    def __init__(self, source: Source, options: FormatOptions) -> None:
+    def __init__(self, source: InputFile, options: FormatOptions) -> None:
         super().__init__(source, options)
         self.root = self.markup.tree()
         if not self.root.child(self.required):
@@ -270,7 +270,7 @@ class TreeFormat(XmlFormat):
             )
 
 
-def _checked(source: Source) -> Any:
+def _check_well_formed(source: InputFile) -> Any:
     """The document's prolog, if all is well-formed."""
     from lxml import etree
 
@@ -283,5 +283,5 @@ def _checked(source: Source) -> Any:
         raise HistnormError(f"{source.name}:{error.lineno or 1}: {fault}") from error
 
 
-def _character(reference: str) -> str:
+def _decode_reference(reference: str) -> str:
     return chr(int(reference[2:], 16) if reference[1] == "x" else int(reference[1:]))

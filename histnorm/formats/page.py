@@ -12,22 +12,22 @@ from rapidfuzz.distance import Levenshtein
 
 from histnorm.data.spelling import GAP
 from histnorm.errors import HistnormError
-from histnorm.formats.languages import tag_of
-from histnorm.formats.layout import (
-    LABEL,
-    Box,
-    Line,
-    Mark,
-    ScannedFormat,
-    cut_at_marks,
-    role_and_style,
-)
+from histnorm.formats.languages import parse_language_tag
 from histnorm.formats.markup import Node
 from histnorm.formats.passages import Decided, Passage, Segment
+from histnorm.formats.pieces import Span, divide_among_words
 from histnorm.formats.reasons import Reason
-from histnorm.formats.rewriting import Edit, edited
-from histnorm.formats.sharing import Span, divide_among_words
-from histnorm.formats.structure import Style, emphasis_in
+from histnorm.formats.rewriting import TextEdit, apply_edits
+from histnorm.formats.scans import (
+    LABEL,
+    Box,
+    PrintedLine,
+    ScannedFormat,
+    TaggedSpan,
+    classify_line,
+    cut_at_tags,
+)
+from histnorm.formats.structure import Style, parse_emphasis
 
 CUSTOM_TAG = re.compile(r"(\w+)\s*\{([^}]*)\}")  # Transkribus's: abbrev {offset:4; length:2;}
 CUSTOM_FIELD = re.compile(r"(\w+):([^;]*)")
@@ -37,7 +37,7 @@ FIRST_WITH_SEVERAL_TEXTS = "2016"  # Transkribus writes the schema of 2013
 FIRST_WITH_COMMENTS = "2013"
 
 
-class Page(ScannedFormat):
+class PageXml(ScannedFormat):
     """The lines are read. Their changes are carried to the words and regions that repeat them."""
 
     name = "page"
@@ -53,8 +53,8 @@ class Page(ScannedFormat):
         return version[1] if version else FIRST_WITH_SEVERAL_TEXTS
 
     def passages(self) -> Iterator[Passage]:
-        regions = self._regions()
-        if not any(_text(line) for region in regions for line in _lines(region)):
+        regions = self._order_regions()
+        if not any(_read_line_text(line) for region in regions for line in _list_lines(region)):
             unread = (node for node in self.root.below("Unicode", "PlainText") if node.text.strip())
             for node in unread:
                 holder = node.lineage()[2].name
@@ -62,34 +62,38 @@ class Page(ScannedFormat):
                     f"{self.source.name}: its words cannot be read, as they stand only in "
                     f"<{node.name}> of <{holder}>; export the text of lines or words as Unicode"
                 )
-        page = self._page_number(regions)
+        page = self._read_page_number(regions)
         numbers = map(str, count(1))
         expands = not self.options.keep_abbreviations
         return self.read(
-            [_line(line, page, next(numbers), expands) for line in _lines(region)]
+            [_read_line(line, page, next(numbers), expands) for line in _list_lines(region)]
             for region in regions
         )
 
-    def span_of(self, segment: Segment, start: int, end: int) -> Span:
+    def find_span(self, segment: Segment, start: int, end: int) -> Span:
         line, offset = segment.place
         if segment.abbreviation:
             start = 0
             end = len(segment.abbreviation)
-        return self._in_file(line, offset + start)[0], self._in_file(line, offset + end - 1)[1]
+        return self._locate_character(line, offset + start)[0], self._locate_character(
+            line, offset + end - 1
+        )[1]
 
-    def _in_file(self, line: Node, offset: int) -> Span:
+    def _locate_character(self, line: Node, offset: int) -> Span:
         """Where a character of the line's text stands. That text may be made of its words."""
-        holders = [line] if _own_text(line) else line.all("Word")
-        for unicode in filter(None, map(_own_unicode, holders)):
+        holders = [line] if _read_own_text(line) else line.all("Word")
+        for unicode in filter(None, map(_find_own_unicode, holders)):
             if offset <= len(unicode.text) and unicode.text:
-                return self.markup.span_within(unicode.content, max(0, offset), offset + 1)
+                return self.markup.find_span_within(unicode.content, max(0, offset), offset + 1)
             offset -= len(unicode.text) + bool(unicode.text)
         return line.content
 
-    def _page_number(self, regions: list[Node]) -> str:
+    def _read_page_number(self, regions: list[Node]) -> str:
         """The printed one, or else the image's name."""
-        numbers = (region for region in regions if "page-number" in _labels(region))
-        printed = (_text(line).strip() for region in numbers for line in _lines(region))
+        numbers = (region for region in regions if "page-number" in _read_labels(region))
+        printed = (
+            _read_line_text(line).strip() for region in numbers for line in _list_lines(region)
+        )
         image = self.root.all("Page")[0].get("imageFilename").replace("\\", "/")
         return next(filter(None, printed), PurePosixPath(image).stem)
 
@@ -99,40 +103,55 @@ class Page(ScannedFormat):
                 f"{self.source.name}:1: PAGE of {self.year} has no place for a second text; "
                 "convert it to a later version, or use --to"
             )
-        changes = self.changes(decided)
-        texts = (found for region in self._regions() for found in self._new_texts(region, changes))
-        edits = (self._with_text(node, text.replace(GAP, "\ufffd")) for node, text in texts)
-        return self.markup.with_edits(sorted(filter(None, edits)))
+        changes = self.collect_edits(decided)
+        texts = (
+            found
+            for region in self._order_regions()
+            for found in self._make_new_texts(region, changes)
+        )
+        edits = (self._set_normalization(node, text.replace(GAP, "\ufffd")) for node, text in texts)
+        return self.markup.apply_edits(sorted(filter(None, edits)))
 
-    def stored(self, element: Node) -> str | None:
-        words = [] if _own_text(element) else element.all("Word")
-        if all(_stored(word) is None for word in words):
-            return _stored(element)
-        texts = (_own_text(word) if _stored(word) is None else _stored(word) for word in words)
+    def get_stored(self, element: Node) -> str | None:
+        words = [] if _read_own_text(element) else element.all("Word")
+        if all(_read_stored(word) is None for word in words):
+            return _read_stored(element)
+        texts = (
+            _read_own_text(word) if _read_stored(word) is None else _read_stored(word)
+            for word in words
+        )
         return " ".join(filter(None, texts))
 
-    def _new_texts(
-        self, region: Node, changes: dict[Node, list[Edit]]
+    def _make_new_texts(
+        self, region: Node, changes: dict[Node, list[TextEdit]]
     ) -> Iterator[tuple[Node, str]]:
         """A line that keeps its normalization keeps those of its words too."""
-        for line in _lines(region):
-            if line is not region and line in changes and self.is_open(line):
-                yield line, edited(_text(line), changes[line])
+        for line in _list_lines(region):
+            if line is not region and line in changes and self.may_normalize(line):
+                yield line, apply_edits(_read_line_text(line), changes[line])
                 words = line.all("Word")
-                texts = _carried(_text(line), changes[line], list(map(_own_text, words)))
+                texts = _carry_edits(
+                    _read_line_text(line), changes[line], list(map(_read_own_text, words))
+                )
                 yield from zip(words, texts, strict=True)
-        lines = [line for inner in (region, *region.below("TextRegion")) for line in _lines(inner)]
-        if _stored(region) is None or any(line in changes and self.is_open(line) for line in lines):
+        lines = [
+            line for inner in (region, *region.below("TextRegion")) for line in _list_lines(inner)
+        ]
+        if _read_stored(region) is None or any(
+            line in changes and self.may_normalize(line) for line in lines
+        ):
             whole = ""
-            edits: list[Edit] = []
+            edits: list[TextEdit] = []
             for line in lines:
                 edits += [edit.moved(len(whole)) for edit in changes.get(line, ())]
-                whole += _text(line) + "\n"
-            yield region, _carried(whole, edits, [_own_text(region)])[0]
+                whole += _read_line_text(line) + "\n"
+            yield region, _carry_edits(whole, edits, [_read_own_text(region)])[0]
 
-    def _regions(self) -> list[Node]:
+    def _order_regions(self) -> list[Node]:
         """In reading order. Those that it leaves out follow in the file's order."""
-        order = [name for group in self.root.below("ReadingOrder") for name in _in_order(group)]
+        order = [
+            name for group in self.root.below("ReadingOrder") for name in _list_in_order(group)
+        ]
         ranks = {name: rank for rank, name in enumerate(order)}
 
         def rank(region: Node) -> int:
@@ -141,16 +160,16 @@ class Page(ScannedFormat):
 
         return sorted(self.root.below("TextRegion", "TableCell"), key=rank)
 
-    def _with_text(self, node: Node, text: str) -> Edit | None:
+    def _set_normalization(self, node: Node, text: str) -> TextEdit | None:
         """Add, renew or remove a normalization."""
-        is_needed = _own_text(node) not in ("", text)
-        if _stored(node) == (text if is_needed else None):
+        is_needed = _read_own_text(node) not in ("", text)
+        if _read_stored(node) == (text if is_needed else None):
             return None
         if self.year < FIRST_WITH_SEVERAL_TEXTS:
             comments = [IN_COMMENTS.sub("", node.get("comments")), f"{LABEL}: {text}" * is_needed]
-            return node.with_attribute("comments", quoteattr("; ".join(filter(None, comments))))
+            return node.set_attribute("comments", quoteattr("; ".join(filter(None, comments))))
         # Readers take the lowest index, or else the first text, so the original stays the main.
-        outdated = _labelled(node)
+        outdated = _find_normalized_equiv(node)
         others = [equiv for equiv in node.all("TextEquiv") if equiv is not outdated]
         indices = [int(other.get("index")) for other in others if other.get("index").isdecimal()]
         index = f' index="{max(indices) + 1}"' if indices else ""
@@ -158,64 +177,64 @@ class Page(ScannedFormat):
         content = f"<{p}Unicode>{escape(text)}</{p}Unicode>"
         addition = f'<{p}TextEquiv{index} comments="{LABEL}">{content}</{p}TextEquiv>'
         if outdated:
-            return outdated.replaced(addition if is_needed else "")
-        return node.with_child(addition, after=others[-1]) if is_needed else None
+            return outdated.replace_by(addition if is_needed else "")
+        return node.add_child(addition, after=others[-1]) if is_needed else None
 
 
-def _in_order(group: Node) -> Iterator[str]:
-    for member in sorted(group.children, key=_index):
+def _list_in_order(group: Node) -> Iterator[str]:
+    for member in sorted(group.children, key=_read_index):
         yield from filter(None, [member.get("regionRef")])
-        yield from _in_order(member)
+        yield from _list_in_order(member)
 
 
-def _index(node: Node) -> float:
+def _read_index(node: Node) -> float:
     custom = re.search(r"readingOrder\s*\{\s*index:(\d+)", node.get("custom"))
     index = node.get("index") or (custom[1] if custom else "")
     return int(index) if index.isdecimal() else float("inf")
 
 
-def _lines(region: Node) -> list[Node]:
+def _list_lines(region: Node) -> list[Node]:
     """A region whose lines have no text is itself one line, unless it holds other regions."""
     lines = region.all("TextLine")
-    if not any(map(_text, lines)):
-        return [] if any(map(_text, region.below("TextRegion", "TextLine"))) else [region]
-    return sorted(lines, key=_index) if max(map(_index, lines)) < float("inf") else lines
+    if not any(map(_read_line_text, lines)):
+        return [] if any(map(_read_line_text, region.below("TextRegion", "TextLine"))) else [region]
+    return sorted(lines, key=_read_index) if max(map(_read_index, lines)) < float("inf") else lines
 
 
-def _own_unicode(node: Node) -> Node | None:
+def _find_own_unicode(node: Node) -> Node | None:
     texts = node.all("TextEquiv")
     if len(texts) > 1:
-        texts = sorted((text for text in texts if text.get("comments") != LABEL), key=_index)
+        texts = sorted((text for text in texts if text.get("comments") != LABEL), key=_read_index)
     return texts[0].child("Unicode") if texts else None
 
 
-def _own_text(node: Node) -> str:
-    unicode = _own_unicode(node)
+def _read_own_text(node: Node) -> str:
+    unicode = _find_own_unicode(node)
     return unicode.text if unicode else ""
 
 
-def _unicode(equiv: Node) -> str:
+def _read_unicode(equiv: Node) -> str:
     unicode = equiv.child("Unicode")
     return unicode.text if unicode else ""
 
 
-def _text(line: Node) -> str:
-    return _own_text(line) or " ".join(filter(None, map(_own_text, line.all("Word"))))
+def _read_line_text(line: Node) -> str:
+    return _read_own_text(line) or " ".join(filter(None, map(_read_own_text, line.all("Word"))))
 
 
-def _labelled(node: Node) -> Node | None:
+def _find_normalized_equiv(node: Node) -> Node | None:
     return next((equiv for equiv in node.all("TextEquiv") if equiv.get("comments") == LABEL), None)
 
 
-def _stored(node: Node) -> str | None:
-    equiv = _labelled(node)
+def _read_stored(node: Node) -> str | None:
+    equiv = _find_normalized_equiv(node)
     if equiv:
-        return _unicode(equiv)
+        return _read_unicode(equiv)
     comment = IN_COMMENTS.search(node.get("comments"))
     return comment[1] if comment else None
 
 
-def _labels(node: Node) -> str:
+def _read_labels(node: Node) -> str:
     """What it and the regions around it are called."""
     holders = node.lineage()[:-2]
     customs = (re.search(r"structure\s*\{.*?type:([^;}]*)", n.get("custom")) for n in holders)
@@ -223,39 +242,41 @@ def _labels(node: Node) -> str:
     return " ".join(names + ["cell"] * any(n.name.startswith("Table") for n in holders))
 
 
-def _line(line: Node, page: str, number: str, expands: bool) -> Line:
-    role, style = role_and_style(_labels(line))
-    style = _with_emphasis(style, line)
-    language = tag_of(line.inherited("primaryLanguage"))
-    whole = Segment(_text(line), (line, 0), language=language, style=style, page=page, line=number)
-    marks = [*_marks_of_words(line, whole), *_custom_marks(line, whole, expands)]
-    return Line(cut_at_marks(whole, marks), role, _box(line))
+def _read_line(line: Node, page: str, number: str, expands: bool) -> PrintedLine:
+    role, style = classify_line(_read_labels(line))
+    style = _add_emphasis(style, line)
+    language = parse_language_tag(line.inherited("primaryLanguage"))
+    whole = Segment(
+        _read_line_text(line), (line, 0), language=language, style=style, page=page, line=number
+    )
+    marks = [*_read_word_tags(line, whole), *_read_custom_tags(line, whole, expands)]
+    return PrintedLine(cut_at_tags(whole, marks), role, _read_box(line))
 
 
-def _with_emphasis(style: Style, node: Node) -> Style:
+def _add_emphasis(style: Style, node: Node) -> Style:
     text_style = node.child("TextStyle")
     if not text_style:
         return style
     names = re.findall(r"""(\w+)\s*=\s*["'](?:true|1)["']""", text_style.opening.attributes)
-    return style._replace(emphasis=style.emphasis | emphasis_in(" ".join(names)))
+    return style._replace(emphasis=style.emphasis | parse_emphasis(" ".join(names)))
 
 
-def _marks_of_words(line: Node, whole: Segment) -> Iterator[Mark]:
+def _read_word_tags(line: Node, whole: Segment) -> Iterator[TaggedSpan]:
     """Where a word has another language or style than its line."""
     end = 0
     for word in line.all("Word"):
-        text = _own_text(word)
+        text = _read_own_text(word)
         start = whole.text.find(text, end)
         if start < 0:
             continue
         end = start + len(text)
-        language = tag_of(word.get("language")) or whole.language
-        style = _with_emphasis(whole.style, word)
+        language = parse_language_tag(word.get("language")) or whole.language
+        style = _add_emphasis(whole.style, word)
         if (language, style) != (whole.language, whole.style):
-            yield Mark(start, end, {"language": language, "style": style})
+            yield TaggedSpan(start, end, {"language": language, "style": style})
 
 
-def _custom_marks(line: Node, whole: Segment, expands: bool) -> Iterator[Mark]:
+def _read_custom_tags(line: Node, whole: Segment, expands: bool) -> Iterator[TaggedSpan]:
     expanded_to = 0
     for name, content in CUSTOM_TAG.findall(line.get("custom")):
         fields = {key: value.strip() for key, value in CUSTOM_FIELD.findall(content)}
@@ -267,25 +288,25 @@ def _custom_marks(line: Node, whole: Segment, expands: bool) -> Iterator[Mark]:
             continue
         expansion = ESCAPED.sub(lambda code: chr(int(code[1], 16)), fields.get("expansion", ""))
         if name == "textStyle":
-            emphasis = emphasis_in(" ".join(key for key in fields if fields[key] == "true"))
-            yield Mark(start, end, {"style": whole.style._replace(emphasis=emphasis)})
+            emphasis = parse_emphasis(" ".join(key for key in fields if fields[key] == "true"))
+            yield TaggedSpan(start, end, {"style": whole.style._replace(emphasis=emphasis)})
         elif name != "abbrev" or start < expanded_to:
             continue
         elif expands and expansion and "continued" not in fields:
             expanded_to = end
-            yield Mark(start, end, {"text": expansion, "abbreviation": whole.text[start:end]})
+            yield TaggedSpan(start, end, {"text": expansion, "abbreviation": whole.text[start:end]})
         else:
-            yield Mark(start, end, {"keep": Reason.ABBREVIATION})
+            yield TaggedSpan(start, end, {"keep": Reason.ABBREVIATION})
 
 
-def _box(line: Node) -> Box | None:
+def _read_box(line: Node) -> Box | None:
     coords = line.child("Coords")
     points = re.findall(r"(\d+),(\d+)", coords.get("points")) if coords else []
     xs, ys = ([int(point[axis]) for point in points] for axis in (0, 1))
     return Box(min(xs), min(ys), max(xs)) if points else None
 
 
-def _carried(text: str, edits: list[Edit], copies: list[str]) -> list[str]:
+def _carry_edits(text: str, edits: list[TextEdit], copies: list[str]) -> list[str]:
     """The copies, which together repeat the text, with each edit whose letters they have too."""
     if not edits:
         return copies
@@ -297,7 +318,7 @@ def _carried(text: str, edits: list[Edit], copies: list[str]) -> list[str]:
         for block in Levenshtein.editops(*letters).as_matching_blocks()
         for n in range(block.size)
     }
-    carried: list[list[Edit]] = [[] for _ in copies]
+    carried: list[list[TextEdit]] = [[] for _ in copies]
     for start, end, new in edits:
         found = [same.get(at, -1) for at in range(start, end) if not text[at].isspace()]
         if not found or min(found) < 0 or found[-1] - found[0] >= len(found):
@@ -307,5 +328,5 @@ def _carried(text: str, edits: list[Edit], copies: list[str]) -> list[str]:
         olds = [copies[n][low:high] for n, low, high in spans]
         pieces = divide_among_words(text[start:end], new, olds)
         for (n, low, high), piece in zip(spans, pieces, strict=True):
-            carried[n].append(Edit(low, high, piece))
-    return list(map(edited, copies, carried))
+            carried[n].append(TextEdit(low, high, piece))
+    return list(map(apply_edits, copies, carried))

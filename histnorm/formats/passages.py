@@ -38,10 +38,10 @@ class Segment(NamedTuple):
     anchor: Anchor | None = None  # what belongs here, and is read later
     abbreviation: str = ""  # what the source writes, if the text is its expansion
     raised: tuple[str, ...] = ()  # the letters after each caret that the reader has put in
-    whole: "Whole | None" = None  # set by `windows` on the parts of a long segment
+    whole: "LongSegment | None" = None  # set by `windows` on the parts of a long segment
 
 
-class Whole:
+class LongSegment:
     """A segment that is longer than a window, and what has been made of its parts so far."""
 
     def __init__(self, segment: Segment) -> None:
@@ -159,7 +159,7 @@ class Passage:
     def as_written(self, start: int, end: int) -> str:
         """These characters, with the source's abbreviations in place of their expansions."""
         parts = self.parts(start, end)
-        return in_one_line("".join(s.abbreviation or self.text[low:high] for s, low, high in parts))
+        return join_lines("".join(s.abbreviation or self.text[low:high] for s, low, high in parts))
 
     def sides(self, start: int, end: int) -> tuple[str, str]:
         """These characters as they stand, and with the normalizations that the source gives."""
@@ -172,7 +172,7 @@ class Passage:
                 pairs.append((segment.pair[0] + space, segment.pair[1] + space))
             else:
                 pairs.append((own, own))
-        old, new = (in_one_line("".join(side)) for side in zip(*pairs, strict=True))
+        old, new = (join_lines("".join(side)) for side in zip(*pairs, strict=True))
         return old, new
 
 
@@ -213,7 +213,7 @@ class Decision(NamedTuple):
 Decided = tuple[Passage, list[Decision]]
 
 
-def in_one_line(text: str) -> str:
+def join_lines(text: str) -> str:
     """With its broken words whole, and single spaces."""
     return text if text.isalpha() else " ".join(BREAK.sub("", text).split())
 
@@ -231,13 +231,13 @@ def windows(segments: Iterable[Segment | None], language: str = "") -> Iterator[
             first = size = 0
             continue
         is_long = len(segment.text) > WINDOW and not segment.pair
-        for part in Whole(segment).parts() if is_long else (segment,):
+        for part in LongSegment(segment).parts() if is_long else (segment,):
             held.append(part)
             size += len(part.text) + 1
-            stop = _margin_before(held, len(held)) if size > WINDOW else 0
+            stop = _find_margin_start(held, len(held)) if size > WINDOW else 0
             if stop > first:
                 yield Passage(held, range(first, stop), language)
-                start = _margin_before(held, stop)
+                start = _find_margin_start(held, stop)
                 held = held[start:]
                 first = stop - start
                 size = 0
@@ -248,7 +248,7 @@ def ends_in_open_word(segments: Sequence[Segment]) -> bool:
     return bool(OPEN_WORD.search(end))
 
 
-def unbroken(segments: Iterable[Segment | None]) -> Iterator[Segment | None]:
+def keep_broken_words_together(segments: Iterable[Segment | None]) -> Iterator[Segment | None]:
     """A passage does not end inside a word, as where each printed line is a paragraph."""
     recent: deque[Segment] = deque(maxlen=12)
     for segment in segments:
@@ -261,7 +261,7 @@ def unbroken(segments: Iterable[Segment | None]) -> Iterator[Segment | None]:
         yield segment
 
 
-def _margin_before(segments: list[Segment], index: int) -> int:
+def _find_margin_start(segments: list[Segment], index: int) -> int:
     size = 0
     while index and size < MARGIN:
         index -= 1

@@ -4,16 +4,16 @@ import unicodedata
 from pathlib import Path
 from typing import Any
 
-from histnorm.data.columns import NoPairsError, find_header, named_column, text_layout
+from histnorm.data.columns import NoPairsError, find_columns_named, find_header, find_text_column
 from histnorm.data.pair_tables import PairTable, holds_sentences
 from histnorm.data.pairs import Pair
 from histnorm.data.sheets import Row, Sheet
 from histnorm.errors import HistnormError
 from histnorm.evaluation.alignment import predictions_for, word_pairs
 from histnorm.evaluation.scoring import evaluate, signature
-from histnorm.files import Source
+from histnorm.files import InputFile
 from histnorm.formats.base import FormatOptions
-from histnorm.formats.opening import format_of, open_document
+from histnorm.formats.opening import detect_format, open_document
 
 
 class Gold:
@@ -25,7 +25,7 @@ class Gold:
     def __init__(self, path: Path, encoding: str, options: FormatOptions) -> None:
         self.options = options
         self.has_originals = True
-        with Source(path, encoding) as source:
+        with InputFile(path, encoding) as source:
             document = open_document(source, options)
             try:
                 self.table = document.pairs()
@@ -63,12 +63,12 @@ class Gold:
 
     def predictions(self, path: Path) -> list[str]:
         """One for each of `pairs`. The file is UTF-8, as histnorm writes it, or has a mark."""
-        with Source(path) as source:
-            rows, own_tokens = _rows(source, self.options)
+        with InputFile(path) as source:
+            rows, own_tokens = _read_rows(source, self.options)
         outputs = [row.cell(len(row.cells) > 1) for row in rows]
         running = all(len(row.cells) == 1 for row in rows) and _is_running(outputs)
         try:
-            lined_up = _lined_up(rows, self.table, str(path))
+            lined_up = _line_up(rows, self.table, str(path))
         except HistnormError:
             as_words = self.by_sentence and not _is_running(outputs)
             if not (running or own_tokens or as_words):
@@ -90,7 +90,7 @@ def _is_running(lines: list[str]) -> bool:
     return sum(len(line.split()) for line in filled) > 1.5 * len(filled)
 
 
-def _lined_up(rows: list[Row], gold: PairTable, name: str) -> list[str]:
+def _line_up(rows: list[Row], gold: PairTable, name: str) -> list[str]:
     """A prediction for each row of the gold file."""
     # A file made from the gold file line for line also has its header and its unscored rows.
     scored = [(line, pair.source, True) for line, pair in gold.rows if pair]
@@ -108,14 +108,14 @@ def _lined_up(rows: list[Row], gold: PairTable, name: str) -> list[str]:
         if len(row.cells) > 1 and ours != theirs:
             raise HistnormError(
                 f"{name}:{row.line}: has '{ours[:60]}' "
-                f"where {_place(gold, line)} has '{theirs[:60]}'"
+                f"where {_name_line(gold, line)} has '{theirs[:60]}'"
             )
     if len(rows) > len(expected):
         raise HistnormError(
             f"{name}:{rows[len(expected)].line}: more predictions than {gold.name} has pairs"
         )
     if len(rows) < len(expected):
-        where = _place(gold, expected[len(rows)][0])
+        where = _name_line(gold, expected[len(rows)][0])
         raise HistnormError(
             f"{where}: no prediction; {name} ends after {len(rows):,} of {len(expected):,}"
         )
@@ -126,9 +126,9 @@ def _lined_up(rows: list[Row], gold: PairTable, name: str) -> list[str]:
     ]
 
 
-def _rows(source: Source, options: FormatOptions) -> tuple[list[Row], bool]:
+def _read_rows(source: InputFile, options: FormatOptions) -> tuple[list[Row], bool]:
     """The predictions, each alone or after its original; and whether a format cut its own words."""
-    kind = format_of(source)
+    kind = detect_format(source)
     if kind.name not in ("text", "table"):
         pairs = kind(source, options).pairs().pairs
         return [Row(number, list(pair)) for number, pair in enumerate(pairs, 1)], True
@@ -144,10 +144,10 @@ def _rows(source: Source, options: FormatOptions) -> tuple[list[Row], bool]:
     added = (
         wide
         and header
-        and (named_column(header, "predicted") or named_column(header, "normalized"))
+        and (find_columns_named(header, "predicted") or find_columns_named(header, "normalized"))
     )
     if header and added:
-        columns = text_layout(Sheet(source, paired=False), "").columns[0], added[-1]
+        columns = find_text_column(Sheet(source, paired=False), "").columns[0], added[-1]
         below = (row for row in rows if row.line > header.line)
         return [Row(row.line, [row.cell(column) for column in columns]) for row in below], False
     if rows and all(len(row.cells) == 3 for row in rows):
@@ -157,5 +157,5 @@ def _rows(source: Source, options: FormatOptions) -> tuple[list[Row], bool]:
     return rows, False
 
 
-def _place(gold: PairTable, line: int) -> str:
+def _name_line(gold: PairTable, line: int) -> str:
     return f"{gold.name}:{line}" if line else gold.name

@@ -4,13 +4,23 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from histnorm.formats.passages import CARET, Decided, Decision, Passage, Segment, Whole, in_one_line
+from histnorm.formats.passages import (
+    CARET,
+    Decided,
+    Decision,
+    LongSegment,
+    Passage,
+    Segment,
+    join_lines,
+)
+from histnorm.formats.pieces import Span, TextEdit, Writable, distribute, divide
 from histnorm.formats.reasons import Reason
-from histnorm.formats.sharing import Edit, Span, Writable, divide, shared_out
 from histnorm.formats.structure import SUPERSCRIPT
 
 
-def edited(text: str, edits: Iterable[Edit], start: int = 0, stop: int | None = None) -> str:
+def apply_edits(
+    text: str, edits: Iterable[TextEdit], start: int = 0, stop: int | None = None
+) -> str:
     """`text[start:stop]` with the edits, which come in the order of their places."""
     parts = []
     for edit in edits:
@@ -19,7 +29,7 @@ def edited(text: str, edits: Iterable[Edit], start: int = 0, stop: int | None = 
     return "".join([*parts, text[start:stop]])
 
 
-def without_overlaps(decided: Iterable[Decided]) -> Iterator[Decided]:
+def drop_overlaps(decided: Iterable[Decided]) -> Iterator[Decided]:
     """Where a merge reaches into the next window, that window's own view of the words yields."""
     ahead = 0
     for passage, decisions in decided:
@@ -29,16 +39,16 @@ def without_overlaps(decided: Iterable[Decided]) -> Iterator[Decided]:
         ahead = max(0, decisions[-1].end - passage.stop) if decisions else 0
 
 
-def edits_in(decided: Iterable[Decided]) -> Iterator[tuple[Segment, Edit, Decision]]:
+def edits_in(decided: Iterable[Decided]) -> Iterator[tuple[Segment, TextEdit, Decision]]:
     """Each change to a segment's text. A word in several segments is divided among them.
 
     Segments without a place stand for nothing in the source, and get no share.
     """
     for passage, decisions in decided:
-        writable = partial(_in_placed_segments, passage)
+        writable = partial(_find_placed_spans, passage)
         changed = [decision for decision in decisions if decision.changed]
-        for decision, limit in _with_limits(changed, passage.stop):
-            for edit in shared_among_segments(passage, decision, writable, limit):
+        for decision, limit in _pair_with_limits(changed, passage.stop):
+            for edit in distribute_among_segments(passage, decision, writable, limit):
                 if edit.text == passage.text[edit.start : edit.end]:
                     continue
                 index = passage.touched(edit.start, edit.end).start
@@ -47,12 +57,12 @@ def edits_in(decided: Iterable[Decided]) -> Iterator[tuple[Segment, Edit, Decisi
                 yield segment.whole.segment if segment.whole else segment, edit, decision
 
 
-def shared_among_segments(
+def distribute_among_segments(
     passage: Passage, decision: Decision, writable: Writable, limit: int = 0
-) -> list[Edit]:
+) -> list[TextEdit]:
     """Superscript letters stay raised only if the normalization keeps their caret."""
     if CARET not in decision.original or not passage.raised(decision.start, decision.end):
-        return shared_out(passage.text, decision, writable, limit)
+        return distribute(passage.text, decision, writable, limit)
     stays_raised = CARET in decision.normalized
     emptied = []
 
@@ -63,12 +73,12 @@ def shared_among_segments(
                 continue
             is_raised = SUPERSCRIPT in segment.style.emphasis and start > decision.start
             if is_raised and not stays_raised and end <= decision.end:
-                emptied.append(Edit(start, end, ""))
+                emptied.append(TextEdit(start, end, ""))
             else:
                 yield start, end
 
     plain = decision._replace(normalized=decision.normalized.replace(CARET, ""))
-    edits = shared_out(passage.text, plain, lambda *span: list(without_carets(*span)), limit)
+    edits = distribute(passage.text, plain, lambda *span: list(without_carets(*span)), limit)
     return sorted([*edits, *emptied])
 
 
@@ -76,12 +86,12 @@ def rewritten(text: str, decisions: Iterable[Decision], start: int, stop: int) -
     """`text[start:stop]` with the changes. A changed word that goes past `stop` is finished."""
     changed = [d for d in decisions if d.normalized != d.original and d.start >= start]
     edits = []
-    for decision, limit in _with_limits(changed, stop):
+    for decision, limit in _pair_with_limits(changed, stop):
         if text[decision.start : decision.end] == decision.original:
-            edits.append(Edit(decision.start, decision.end, decision.normalized))
+            edits.append(TextEdit(decision.start, decision.end, decision.normalized))
         else:
-            edits += shared_out(text, decision, limit=limit)
-    return edited(text, edits, start, stop)
+            edits += distribute(text, decision, limit=limit)
+    return apply_edits(text, edits, start, stop)
 
 
 def by_segment(passage: Passage, decisions: list[Decision]) -> Iterator[tuple[Segment, Decision]]:
@@ -90,50 +100,56 @@ def by_segment(passage: Passage, decisions: list[Decision]) -> Iterator[tuple[Se
     That of several words is as sure as the least sure, whose alternatives it has. A segment that
     `windows` has cut comes whole, with the passage that ends it, and without alternatives.
     """
-    for segment, start, own in _grouped(passage, decisions):
+    for segment, start, own in _group_by_segment(passage, decisions):
         if not segment.whole:
-            yield segment, _as_one(passage, segment, start, own)
+            yield segment, _combine(passage, segment, start, own)
             continue
         decision = _collect(segment.whole, passage, segment, start, own)
         if decision:
             yield segment.whole.segment, decision
 
 
-def by_token(passage: Passage, decisions: list[Decision]) -> Iterator[tuple[Segment, Decision]]:
+def group_by_token(
+    passage: Passage, decisions: list[Decision]
+) -> Iterator[tuple[Segment, Decision]]:
     """Like `by_segment`, for the format's own tokens alone."""
-    for segment, start, own in _grouped(passage, decisions):
+    for segment, start, own in _group_by_segment(passage, decisions):
         if segment.token:
-            yield segment, _as_one(passage, segment, start, own)
+            yield segment, _combine(passage, segment, start, own)
 
 
-def within_tokens(passage: Passage, decisions: list[Decision]) -> list[Decision]:
+def divide_at_tokens(passage: Passage, decisions: list[Decision]) -> list[Decision]:
     """A format has a place for each of its own tokens, so a merge is divided among them."""
     divided = []
     for decision in decisions:
         if decision.end <= passage.starts[bisect_right(passage.starts, decision.start)]:
             divided.append(decision)
         elif any(part.token for part, _, _ in passage.parts(decision.start, decision.end)):
-            divided += _divided_at_tokens(passage, decision)
+            divided += _divide_merge(passage, decision)
         else:
             divided.append(decision)
     return divided
 
 
-def widened(passage: Passage, decisions: list[Decision], spans: list[Span]) -> list[Decision]:
+def widen_to_spans(
+    passage: Passage, decisions: list[Decision], spans: list[Span]
+) -> list[Decision]:
     """The decisions, joined so that each of the spans lies within one."""
     if not spans:
         return decisions
     starts = [decision.start for decision in decisions]
     joined = []
-    for start, end in merged_spans([*spans, *((d.start, d.end) for d in decisions)]):
+    for start, end in merge_spans([*spans, *((d.start, d.end) for d in decisions)]):
         own = decisions[bisect_left(starts, start) : bisect_left(starts, end)]
         if len(own) == 1 and (own[0].start, own[0].end) == (start, end):
             joined += own
             continue
-        original = in_one_line(passage.text[start:end])
-        normalized = in_one_line(rewritten(passage.text, own, start, end))
+        original = join_lines(passage.text[start:end])
+        normalized = join_lines(rewritten(passage.text, own, start, end))
         unjudged = Decision(start, end, original, normalized, 1.0, Reason.NO_WORD)
-        weakest = min([d for d in own if d.changed] or own, key=_sureness, default=unjudged)
+        weakest = min(
+            [d for d in own if d.changed] or own, key=_rank_by_confidence, default=unjudged
+        )
         only_expanded = weakest.only_expanded and all(d.only_expanded for d in own if d.changed)
         joined.append(
             unjudged._replace(
@@ -143,7 +159,7 @@ def widened(passage: Passage, decisions: list[Decision], spans: list[Span]) -> l
     return joined
 
 
-def merged_spans(spans: Iterable[Span]) -> list[Span]:
+def merge_spans(spans: Iterable[Span]) -> list[Span]:
     """In order. Those that overlap become one."""
     merged: list[Span] = []
     for start, end in sorted(spans):
@@ -154,7 +170,7 @@ def merged_spans(spans: Iterable[Span]) -> list[Span]:
     return merged
 
 
-def spaced(text: str, end: int, normalized: str) -> str:
+def space_after_elision(text: str, end: int, normalized: str) -> str:
     """When th' becomes the, a space takes the apostrophe's place before the next word."""
     touches = (
         text[end - 1] in "'’ʼ." and text[end : end + 1].isalpha() and normalized[-1:].isalpha()
@@ -162,12 +178,12 @@ def spaced(text: str, end: int, normalized: str) -> str:
     return f"{normalized} " if touches else normalized
 
 
-def _with_limits(decisions: list[Decision], stop: int) -> Iterator[tuple[Decision, int]]:
+def _pair_with_limits(decisions: list[Decision], stop: int) -> Iterator[tuple[Decision, int]]:
     """Each with the start of the next."""
     return zip(decisions, [*(decision.start for decision in decisions[1:]), stop], strict=False)
 
 
-def _in_placed_segments(passage: Passage, low: int, high: int) -> list[Span]:
+def _find_placed_spans(passage: Passage, low: int, high: int) -> list[Span]:
     return [
         (start, end)
         for segment, start, end in passage.parts(low, high)
@@ -175,7 +191,7 @@ def _in_placed_segments(passage: Passage, low: int, high: int) -> list[Span]:
     ]
 
 
-def _divided_at_tokens(passage: Passage, decision: Decision) -> Iterator[Decision]:
+def _divide_merge(passage: Passage, decision: Decision) -> Iterator[Decision]:
     spans = []
     for low, high, _ in passage.stretches():
         start = max(low, decision.start)
@@ -189,11 +205,11 @@ def _divided_at_tokens(passage: Passage, decision: Decision) -> Iterator[Decisio
         yield Decision(start, end, original, share.strip(), decision.confidence, decision.reason)
 
 
-def _grouped(
+def _group_by_segment(
     passage: Passage, decisions: list[Decision]
 ) -> Iterator[tuple[Segment, int, list[Decision]]]:
     """Each own segment, its start, and the decisions that start in it."""
-    decisions = within_tokens(passage, decisions)
+    decisions = divide_at_tokens(passage, decisions)
     at = 0
     for index in passage.own:
         segment = passage.segments[index]
@@ -204,13 +220,13 @@ def _grouped(
         yield segment, start, decisions[first:at]
 
 
-def _as_one(passage: Passage, segment: Segment, start: int, own: list[Decision]) -> Decision:
+def _combine(passage: Passage, segment: Segment, start: int, own: list[Decision]) -> Decision:
     if len(own) == 1 and own[0].original == segment.text:
         return own[0]
     end = start + len(segment.text)
     if not own:
         return Decision(start, end, segment.text, segment.text, 1.0, Reason.NO_WORD)
-    weakest = min(own, key=_sureness)
+    weakest = min(own, key=_rank_by_confidence)
     others = []
     for word, confidence in weakest.alternatives:
         instead = [d._replace(normalized=word) if d is weakest else d for d in own]
@@ -222,7 +238,7 @@ def _as_one(passage: Passage, segment: Segment, start: int, own: list[Decision])
 
 
 def _collect(
-    whole: Whole, passage: Passage, part: Segment, start: int, own: list[Decision]
+    whole: LongSegment, passage: Passage, part: Segment, start: int, own: list[Decision]
 ) -> Decision | None:
     """Add a part's new text to the whole. After the last part, return the decision on all."""
     if not part.offset:
@@ -232,7 +248,7 @@ def _collect(
     whole.texts.append(rewritten(passage.text, own, origin + whole.reached, end))
     ends = [d.end for d in own[-1:] if d.normalized != d.original]
     whole.reached = max(origin + whole.reached, end, *ends) - origin
-    whole.weakest = min(filter(None, [whole.weakest, *own]), key=_sureness, default=None)
+    whole.weakest = min(filter(None, [whole.weakest, *own]), key=_rank_by_confidence, default=None)
     original = whole.segment.text
     if part.offset + len(part.text) < len(original):
         return None
@@ -242,5 +258,5 @@ def _collect(
     return unjudged._replace(confidence=whole.weakest.confidence, reason=whole.weakest.reason)
 
 
-def _sureness(decision: Decision) -> tuple[float, bool, bool]:
+def _rank_by_confidence(decision: Decision) -> tuple[float, bool, bool]:
     return decision.confidence, not decision.by_model, decision.checked

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from histnorm.errors import HistnormError
+from histnorm.formats.pieces import Span
 from histnorm.formats.reasons import Reason
-from histnorm.formats.sharing import Span
 
 # Names match whatever their namespace, so tei|note and [xml:lang] lose their prefixes.
 PREFIX = re.compile(r"""("[^"]*"|'[^']*')|[\w*]*\|(?!=)|(?<=\[)\s*\w+\\?:|\w+\\:""")
@@ -28,18 +28,20 @@ class EndTag(NamedTuple):
     end: int
 
 
-Part = StartTag | EndTag | str
+MarkupPart = StartTag | EndTag | str
 
 
 class Selection:
     """`parts` are the file's tags and text in their order. `name` is the file's."""
 
-    def __init__(self, parts: Iterable[Part], skip: str, only: str, name: str) -> None:
-        root, spans = _tree(parts)
+    def __init__(self, parts: Iterable[MarkupPart], skip: str, only: str, name: str) -> None:
+        root, spans = _build_tree(parts)
         found = {}
         for option, selector in {"--skip": skip, "--only": only}.items():
             elements = compile_selector(selector, option)(root) if selector else []
-            found[option] = _outermost(spans[element] for element in elements if element in spans)
+            found[option] = _keep_outermost(
+                spans[element] for element in elements if element in spans
+            )
             if selector and not elements:
                 logger.warning(f"{name}: no element matches {option} {selector!r}")
         self._skipped = found["--skip"]
@@ -64,7 +66,7 @@ def compile_selector(selector: str, option: str) -> Any:
         ) from error
 
 
-def _tree(parts: Iterable[Part]) -> tuple[Any, dict[Any, Span]]:
+def _build_tree(parts: Iterable[MarkupPart]) -> tuple[Any, dict[Any, Span]]:
     """A tree without namespaces, and each element's place in the file."""
     from lxml import etree
 
@@ -74,8 +76,8 @@ def _tree(parts: Iterable[Part]) -> tuple[Any, dict[Any, Span]]:
     spans = {}
     for part in parts:
         if isinstance(part, StartTag):
-            name = _local(part.name) or "unnamed"
-            builder.start(name, _attributes(part.attributes))
+            name = _strip_prefix(part.name) or "unnamed"
+            builder.start(name, _clean_attributes(part.attributes))
             opened.append((name, part.start))
         elif isinstance(part, EndTag):
             name, start = opened.pop()
@@ -85,23 +87,23 @@ def _tree(parts: Iterable[Part]) -> tuple[Any, dict[Any, Span]]:
     return builder.end("histnorm-file"), spans
 
 
-def _attributes(given: Mapping[str, str]) -> dict[str, str]:
+def _clean_attributes(given: Mapping[str, str]) -> dict[str, str]:
     attributes = {
-        _local(name): NOT_TEXT.sub(" ", value)
+        _strip_prefix(name): NOT_TEXT.sub(" ", value)
         for name, value in given.items()
-        if _local(name) and not name.startswith("xmlns")
+        if _strip_prefix(name) and not name.startswith("xmlns")
     }
     if "lang" in attributes:
         attributes[XML_LANGUAGE] = attributes["lang"]  # for :lang()
     return attributes
 
 
-def _local(name: str) -> str:
+def _strip_prefix(name: str) -> str:
     local = name.rpartition(":")[2]
     return local if NAME.fullmatch(local) else ""
 
 
-def _outermost(spans: Iterable[Span]) -> list[Span]:
+def _keep_outermost(spans: Iterable[Span]) -> list[Span]:
     outermost: list[Span] = []
     for start, end in sorted(spans):
         if not outermost or start >= outermost[-1][1]:

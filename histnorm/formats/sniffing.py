@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from histnorm.files import Source
+from histnorm.files import InputFile
 
 QUOTED = r"""(?:"[^"]*"|'[^']*')"""
 # A comment, a processing instruction or a document type.
@@ -53,7 +53,7 @@ class Root(NamedTuple):
     attributes: str
 
 
-def root_of(head: str) -> Root | None:
+def find_root(head: str) -> Root | None:
     """None for prose, even if it starts with an editor's <addition> or a page's <12>."""
     found = FIRST_ELEMENT.match(head)
     if not found:
@@ -67,7 +67,7 @@ def root_of(head: str) -> Root | None:
     )
 
 
-def markup_name(source: Source, head: str, root: Root | None) -> str:
+def name_markup(source: InputFile, head: str, root: Root | None) -> str:
     """What the file is, if it is not prose."""
     if root and root.name in P4_ROOTS:
         return "TEI P4 (convert it to P5)"
@@ -77,5 +77,5 @@ def markup_name(source: Source, head: str, root: Root | None) -> str:
     return BY_SUFFIX.get(source.suffix) or next(found, "")
 
 
-def binary_name(source: Source) -> str:
+def name_binary(source: InputFile) -> str:
     return next((name for magic, name in BINARY.items() if source.read(0, 5).startswith(magic)), "")

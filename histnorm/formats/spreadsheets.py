@@ -12,8 +12,8 @@ from typing import IO, Any
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
-from histnorm.data.archives import with_members
-from histnorm.data.pair_tables import as_text_cell
+from histnorm.data.archives import replace_members
+from histnorm.data.pair_tables import escape_formula
 from histnorm.data.sheets import Sheet
 from histnorm.data.workbooks import Workbook
 from histnorm.errors import HistnormError
@@ -35,64 +35,64 @@ def write_rows(
 ) -> Iterator[bytes]:
     """A new .xlsx, .csv or .tsv file. With `widths`, a workbook's first row stays in view."""
     if suffix == ".xlsx":
-        yield from _new_workbook(rows, widths)
+        yield from _write_workbook(rows, widths)
         return
     yield codecs.BOM_UTF8  # Excel takes a file for UTF-8 only if it has the mark
-    yield from _lines(rows, "," if suffix == ".csv" else "\t")
+    yield from _write_lines(rows, "," if suffix == ".csv" else "\t")
 
 
-def with_new_rows(sheet: Sheet, rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
+def append_rows(sheet: Sheet, rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
     """The file with these rows at its end. All that it has stays as it is."""
     if sheet.workbook:
-        with sheet.workbook.reading():
-            member = _sheet_member(sheet.workbook)
+        with sheet.workbook.report_damage():
+            member = _find_sheet_member(sheet.workbook)
             xml = sheet.workbook.archive.read(member)
-        yield from with_members(sheet.workbook.archive, {member: _extended(xml, rows)})
+        yield from replace_members(sheet.workbook.archive, {member: _extend_sheet(xml, rows)})
         return
     text = "".join(sheet.source.chunks())
     line_end = "\r\n" if "\r\n" in text else "\n"
     yield codecs.BOM_UTF8
     yield (text if text.endswith(("\r", "\n")) else text + line_end).encode()
-    yield from _lines(rows, sheet.delimiter, line_end)
+    yield from _write_lines(rows, sheet.delimiter, line_end)
 
 
-def _lines(
+def _write_lines(
     rows: Iterable[Sequence[Any]], delimiter: str, line_end: str = "\r\n"
 ) -> Iterator[bytes]:
     for row in rows:
-        cells = [as_text_cell(cell) if isinstance(cell, str) else cell for cell in row]
-        yield (joined(cells, delimiter) + line_end).encode()
+        cells = [escape_formula(cell) if isinstance(cell, str) else cell for cell in row]
+        yield (format_row(cells, delimiter) + line_end).encode()
 
 
-def joined(cells: Sequence[Any], delimiter: str) -> str:
+def format_row(cells: Sequence[Any], delimiter: str) -> str:
     buffer = io.StringIO()
     csv.writer(buffer, delimiter=delimiter).writerow(cells)
     return buffer.getvalue().removesuffix("\r\n")
 
 
-def with_new_columns(workbook: Workbook, added: Iterable[Added], like: int) -> Iterator[bytes]:
+def append_columns(workbook: Workbook, added: Iterable[Added], like: int) -> Iterator[bytes]:
     """The cells go into the sheet's XML, in the style of the column `like`, counted from 0.
 
     Every other part of the archive is copied, so formulas keep their values and charts survive.
     """
     archive = workbook.archive
-    with workbook.reading():
-        sheet = _sheet_member(workbook)
+    with workbook.report_damage():
+        sheet = _find_sheet_member(workbook)
         width = max(
             (
                 column
-                for chunk in _whole_rows(archive.open(sheet))
+                for chunk in _read_whole_rows(archive.open(sheet))
                 for row in ROW.finditer(chunk)
-                for column, cell in _cells(row[3] or b"")
+                for column, cell in _find_cells(row[3] or b"")
                 if cell[3]
             ),
             default=0,
         )
-        edited = _edited(archive.open(sheet), iter(added), width, like + 1, workbook.name)
-        yield from with_members(archive, {sheet: edited})
+        edited = _insert_cells(archive.open(sheet), iter(added), width, like + 1, workbook.name)
+        yield from replace_members(archive, {sheet: edited})
 
 
-def _sheet_member(workbook: Workbook) -> str:
+def _find_sheet_member(workbook: Workbook) -> str:
     def targets(part: str) -> dict[str, tuple[str, str]]:
         folder, name = posixpath.split(part)
         links = ElementTree.fromstring(
@@ -112,7 +112,7 @@ def _sheet_member(workbook: Workbook) -> str:
     return targets(main)[next(v for key, v in found.items() if key.endswith("}id"))][1]
 
 
-def _edited(
+def _insert_cells(
     xml: IO[bytes], added: Iterator[Added], width: int, like: int, name: str
 ) -> Iterator[bytes]:
     from openpyxl.utils import column_index_from_string, get_column_letter
@@ -128,28 +128,28 @@ def _edited(
 
     def edited(row: re.Match[bytes]) -> bytes:
         nonlocal number, wanted, texts
-        number = int(_attribute(row[2], b"r") or number + 1)
+        number = int(_read_attribute(row[2], b"r") or number + 1)
         if number != wanted:
             return row[0]
-        cells = dict(_cells(row[3] or b""))
+        cells = dict(_find_cells(row[3] or b""))
         p = row[1].decode()
-        style = _attribute(cells[like][2], b"s").decode() if like in cells else ""
+        style = _read_attribute(cells[like][2], b"s").decode() if like in cells else ""
         written = {column: cell[0] for column, cell in cells.items()}
         for column, text in enumerate(texts, width + 1):
             reference = f"{get_column_letter(column)}{number}"
-            written[column] = _cell_xml(text, reference, style, p, f"{name}:{number}")
+            written[column] = _write_cell(text, reference, style, p, f"{name}:{number}")
         wanted, texts = next(added, (0, ()))
         attributes = re.sub(rb'\sspans="[^"]*"', b"", row[2])
         inner = b"".join(written[column] for column in sorted(written))
         return b"<%srow%s>%s</%srow>" % (row[1], attributes, inner, row[1])
 
-    for n, chunk in enumerate(_whole_rows(xml)):
+    for n, chunk in enumerate(_read_whole_rows(xml)):
         yield ROW.sub(edited, chunk if n else DIMENSION.sub(wider, chunk, 1))
     if wanted:
         raise HistnormError(f"{name}:{wanted}: the row cannot be found in the sheet's XML")
 
 
-def _whole_rows(xml: IO[bytes]) -> Iterator[bytes]:
+def _read_whole_rows(xml: IO[bytes]) -> Iterator[bytes]:
     held: list[bytes] = []
     for chunk in iter(partial(xml.read, CHUNK_BYTES), b""):
         ends = [found.end() for found in re.finditer(rb"</(?:\w+:)?row>", chunk)]
@@ -160,22 +160,22 @@ def _whole_rows(xml: IO[bytes]) -> Iterator[bytes]:
     yield b"".join(held)
 
 
-def _cells(row: bytes) -> Iterator[tuple[int, re.Match[bytes]]]:
+def _find_cells(row: bytes) -> Iterator[tuple[int, re.Match[bytes]]]:
     from openpyxl.utils import column_index_from_string
 
     column = 0
     for cell in CELL.finditer(row):
-        letters = _attribute(cell[2], b"r").rstrip(b"0123456789").decode()
+        letters = _read_attribute(cell[2], b"r").rstrip(b"0123456789").decode()
         column = column_index_from_string(letters) if letters else column + 1
         yield column, cell
 
 
-def _attribute(tag: bytes, name: bytes) -> bytes:
+def _read_attribute(tag: bytes, name: bytes) -> bytes:
     found = re.search(rb"\s" + name + rb"=[\"'](\w*)", tag)
     return found[1] if found else b""
 
 
-def _fit_for_cell(text: str, place: str) -> str:
+def _make_fit_for_cell(text: str, place: str) -> str:
     if len(text) > MAX_CELL_LENGTH:
         raise HistnormError(
             f"{place}: the result is too long for Excel, whose limit is {MAX_CELL_LENGTH:,} "
@@ -184,17 +184,17 @@ def _fit_for_cell(text: str, place: str) -> str:
     return NOT_IN_XML.sub("\ufffd", text)
 
 
-def _cell_xml(value: Any, reference: str, style: str, p: str, place: str) -> bytes:
+def _write_cell(value: Any, reference: str, style: str, p: str, place: str) -> bytes:
     """`p` is the prefix of the sheet's elements. A string is text, whatever it looks like."""
     if not isinstance(value, str):
         return f'<{p}c r="{reference}"><{p}v>{value}</{p}v></{p}c>'.encode()
-    content = escape(_fit_for_cell(value, place))
+    content = escape(_make_fit_for_cell(value, place))
     text = f'<{p}is><{p}t xml:space="preserve">{content}</{p}t></{p}is>' if value else ""
     kind = ' t="inlineStr"' if value else ""
     return f'<{p}c r="{reference}" s="{style or 0}"{kind}>{text}</{p}c>'.encode()
 
 
-def _extended(xml: bytes, rows: Iterable[Sequence[Any]], style: str = "") -> Iterator[bytes]:
+def _extend_sheet(xml: bytes, rows: Iterable[Sequence[Any]], style: str = "") -> Iterator[bytes]:
     """A sheet's XML with further rows."""
     from openpyxl.utils import get_column_letter
 
@@ -204,13 +204,13 @@ def _extended(xml: bytes, rows: Iterable[Sequence[Any]], style: str = "") -> Ite
     prefix = end[1].decode()
     last = 0
     for old in ROW.finditer(xml, 0, end.start()):
-        last = int(_attribute(old[2], b"r") or last + 1)
+        last = int(_read_attribute(old[2], b"r") or last + 1)
     yield STATED_SIZE.sub(b"", xml[: end.start()], 1)  # it is optional, and would now be wrong
     for line, row in enumerate(rows, last + 1):
         if line > MAX_ROWS:
             raise HistnormError(f"more rows than xlsx's limit of {MAX_ROWS:,}; write .csv")
         cells = b"".join(
-            _cell_xml(value, f"{get_column_letter(column)}{line}", style, prefix, f"row {line}")
+            _write_cell(value, f"{get_column_letter(column)}{line}", style, prefix, f"row {line}")
             for column, value in enumerate(row, 1)
             if value is not None
         )
@@ -218,7 +218,7 @@ def _extended(xml: bytes, rows: Iterable[Sequence[Any]], style: str = "") -> Ite
     yield xml[end.start() :]
 
 
-def _new_workbook(rows: Iterable[Sequence[Any]], widths: Sequence[int]) -> Iterator[bytes]:
+def _write_workbook(rows: Iterable[Sequence[Any]], widths: Sequence[int]) -> Iterator[bytes]:
     """openpyxl makes only the frame: it would keep the rows in a file that a kill leaves behind."""
     import openpyxl
     from openpyxl.utils import get_column_letter
@@ -237,6 +237,6 @@ def _new_workbook(rows: Iterable[Sequence[Any]], widths: Sequence[int]) -> Itera
         xml = ROW.sub(b"", archive.read(member))
         # Without the time of writing, the same rows give the same file.
         about = re.sub(rb"<dcterms:(\w+)\b.*?</dcterms:\1>", b"", archive.read(PROPERTIES))
-        yield from with_members(
-            archive, {member: _extended(xml, rows, text_style), PROPERTIES: [about]}
+        yield from replace_members(
+            archive, {member: _extend_sheet(xml, rows, text_style), PROPERTIES: [about]}
         )

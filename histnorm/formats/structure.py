@@ -62,7 +62,7 @@ class Location(NamedTuple):
 
 
 @lru_cache(1000)
-def emphasis_in(description: str) -> frozenset[str]:
+def parse_emphasis(description: str) -> frozenset[str]:
     """That which a description such as "#i #b" or "font-style: italic" names."""
     return frozenset(
         emphasis

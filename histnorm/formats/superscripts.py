@@ -14,7 +14,7 @@ ENDS_IN_WORD = regex.compile(r"[\p{L}\p{M}\p{Co}][.:]?\Z")  # scribes also wrote
 LETTERS = regex.compile(r"[\p{L}\p{Co}][\p{L}\p{M}\p{Co}]*")
 
 
-def caret_between(previous: Segment, segment: Segment) -> Segment | None:
+def make_caret(previous: Segment, segment: Segment) -> Segment | None:
     """It has no place in the source."""
     if SUPERSCRIPT not in segment.style.emphasis or SUPERSCRIPT in previous.style.emphasis:
         return None
@@ -31,17 +31,17 @@ def caret_between(previous: Segment, segment: Segment) -> Segment | None:
     )
 
 
-def with_carets(segments: Iterable[Segment | None]) -> Iterator[Segment | None]:
+def insert_carets(segments: Iterable[Segment | None]) -> Iterator[Segment | None]:
     previous = None
     for segment in segments:
         if previous and segment and segment.style.emphasis:
-            yield from filter(None, [caret_between(previous, segment)])
+            yield from filter(None, [make_caret(previous, segment)])
         yield segment
         if not segment or segment.text:
             previous = segment
 
 
-def raised_spans(word: str, runs: Sequence[str]) -> list[tuple[int, int]]:
+def find_raised_spans(word: str, runs: Sequence[str]) -> list[tuple[int, int]]:
     """Where the runs stand in the word once its carets are gone."""
     spans = []
     start = 0

@@ -5,19 +5,19 @@ import logging
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from histnorm.data.columns import Layout, text_layout
-from histnorm.data.pair_tables import PairTable, as_text_cell, read_pair_table
+from histnorm.data.columns import ColumnChoice, find_text_column
+from histnorm.data.pair_tables import PairTable, escape_formula, read_pair_table
 from histnorm.data.sheets import Row, Sheet
 from histnorm.formats.base import Format
 from histnorm.formats.passages import Decided, Passage, Segment, windows
 from histnorm.formats.rewriting import by_segment
-from histnorm.formats.spreadsheets import joined, with_new_columns, write_rows
+from histnorm.formats.spreadsheets import append_columns, format_row, write_rows
 from histnorm.formats.structure import Location
 
 logger = logging.getLogger("histnorm")
 
 
-class Table(Format):
+class TableFormat(Format):
     """Rows of one word each are read as running on, up to a blank row. Any other cell is alone."""
 
     name = "table"
@@ -32,8 +32,8 @@ class Table(Format):
         return Sheet(self.source, paired=False)
 
     @cached_property
-    def layout(self) -> Layout:
-        return text_layout(self.sheet, self.options.column)
+    def layout(self) -> ColumnChoice:
+        return find_text_column(self.sheet, self.options.column)
 
     @cached_property
     def extent(self) -> tuple[int, int]:
@@ -48,7 +48,7 @@ class Table(Format):
         return read_pair_table(Sheet(self.source), self.options.columns)
 
     def passages(self) -> Iterator[Passage]:
-        return windows(self._segments())
+        return windows(self._read_segments())
 
     def locate(self, passage: Passage, start: int, end: int) -> Location:
         segment = passage.segment_at(start)
@@ -61,22 +61,22 @@ class Table(Format):
         return self._rows_read / max(1, self.extent[0])
 
     def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
-        rows = self._rows(decided)
+        rows = self._make_new_cells(decided)
         workbook = self.sheet.workbook
         wanted = self.options.output_suffix
-        if wanted in (".tsv", ".csv", ".xlsx") and wanted != self._own_suffix():
+        if wanted in (".tsv", ".csv", ".xlsx") and wanted != self._get_own_suffix():
             if workbook:
                 logger.warning(
                     f"{self.source.name}: a {wanted} copy has the values of one sheet, "
                     "and no formulas or formatting"
                 )
-            return write_rows(([*self._padded(row), *new] for row, new in rows), wanted)
+            return write_rows(([*self._pad(row), *new] for row, new in rows), wanted)
         if workbook:
             added = ((row.line, new) for row, new in rows if new)
-            return with_new_columns(workbook, added, self.layout.columns[0])
-        return self._lines(rows)
+            return append_columns(workbook, added, self.layout.columns[0])
+        return self._write_lines(rows)
 
-    def _segments(self) -> Iterator[Segment | None]:
+    def _read_segments(self) -> Iterator[Segment | None]:
         _, first_line, (column,) = self.layout
         for row in self.sheet.rows():
             self._rows_read = row.line
@@ -86,35 +86,35 @@ class Table(Format):
             else:
                 yield from (None, Segment(cell, row), None)
 
-    def _rows(self, decided: Iterable[Decided]) -> Iterator[tuple[Row, list[str]]]:
+    def _make_new_cells(self, decided: Iterable[Decided]) -> Iterator[tuple[Row, list[str]]]:
         """Each row with its new cells."""
         header = self.layout.header
         for passage, decisions in decided:
             for segment, decision in by_segment(passage, decisions):
                 row = segment.place
                 if header and row.line == header.line:
-                    yield row, self._headings(header)
+                    yield row, self._make_headings(header)
                 else:
                     yield row, self.options.cells(decision) if segment.text else []
 
-    def _headings(self, header: Row) -> list[str]:
+    def _make_headings(self, header: Row) -> list[str]:
         taken = {cell.strip().lower() for cell in header.cells}
         return self.options.headings("predicted" if "normalized" in taken else "normalized")
 
-    def _own_suffix(self) -> str:
+    def _get_own_suffix(self) -> str:
         if self.sheet.workbook:
             return ".xlsx" if self.source.suffix != ".xlsm" else ".xlsm"
-        return ".tsv" if self._delimiter() == "\t" else ".csv"
+        return ".tsv" if self._get_delimiter() == "\t" else ".csv"
 
-    def _delimiter(self) -> str:
+    def _get_delimiter(self) -> str:
         return self.sheet.delimiter or ("," if self.source.suffix == ".csv" else "\t")
 
-    def _padded(self, row: Row) -> list[str]:
+    def _pad(self, row: Row) -> list[str]:
         return [*row.cells, *[""] * (self.extent[1] - len(row.cells))] if row.filled else []
 
-    def _lines(self, rows: Iterable[tuple[Row, list[str]]]) -> Iterator[bytes]:
+    def _write_lines(self, rows: Iterable[tuple[Row, list[str]]]) -> Iterator[bytes]:
         """Each row as it stood, with the new cells before its line end."""
-        delimiter = self._delimiter()
+        delimiter = self._get_delimiter()
         width = self.extent[1]
         # Excel takes a file for UTF-8 only if it has the mark.
         recoded = codecs.lookup(self.source.encoding or "utf-8").name != "utf-8"
@@ -123,8 +123,8 @@ class Table(Format):
             text = standing = row.raw.rstrip("\r\n")
             if new:
                 if not self.sheet.delimiter and delimiter in text and row.cells == [text]:
-                    text = joined(row.cells, delimiter)  # or it would now be two columns
-                cells = ["", *[""] * (width - len(row.cells)), *map(as_text_cell, new)]
+                    text = format_row(row.cells, delimiter)  # or it would now be two columns
+                cells = ["", *[""] * (width - len(row.cells)), *map(escape_formula, new)]
                 plain = delimiter == "\t" and not self.sheet.quoted
-                text += "\t".join(cells) if plain else joined(cells, delimiter)
+                text += "\t".join(cells) if plain else format_row(cells, delimiter)
             yield (text + row.raw[len(standing) :]).encode()

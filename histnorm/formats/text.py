@@ -19,7 +19,7 @@ PAGE_BREAK = "\f"
 ON_ONE_PAGE = re.compile(r"[^\f]*\f|[^\f]+")
 
 
-class Text(Format):
+class PlainText(Format):
     """A passage is a paragraph."""
 
     name = "text"
@@ -28,12 +28,12 @@ class Text(Format):
 
     def passages(self) -> Iterator[Passage]:
         is_paged = PAGE_BREAK in self.source.head()
-        return windows(_numbered(_segments(self.source.chunks()), is_paged))
+        return windows(_number_lines(_cut_segments(self.source.chunks()), is_paged))
 
     def locate(self, passage: Passage, start: int, end: int) -> Location:
         index = passage.touched(start, end).start
         segment = passage.segments[index]
-        line = int(segment.line) + _lines_ended(passage.text, passage.starts[index], start)
+        line = int(segment.line) + _count_line_ends(passage.text, passage.starts[index], start)
         origin = segment.place - passage.starts[index]
         return Location(segment.page, str(line), origin + start, origin + end)
 
@@ -44,9 +44,9 @@ class Text(Format):
         return read_pair_table(Sheet(self.source), self.options.columns)
 
 
-def paragraphs(chunks: Iterable[str]) -> Iterator[Passage]:
+def split_paragraphs(chunks: Iterable[str]) -> Iterator[Passage]:
     """They make up the whole text. Each segment's place is its offset in it."""
-    return windows(_segments(chunks))
+    return windows(_cut_segments(chunks))
 
 
 def rewrite(decided: Iterable[Decided]) -> Iterator[str]:
@@ -57,7 +57,7 @@ def rewrite(decided: Iterable[Decided]) -> Iterator[str]:
         ahead = max([passage.stop, *ends]) - passage.stop
 
 
-def _numbered(segments: Iterable[Segment | None], is_paged: bool) -> Iterator[Segment | None]:
+def _number_lines(segments: Iterable[Segment | None], is_paged: bool) -> Iterator[Segment | None]:
     """Each with the page and the line on which it starts. A form feed ends a page."""
     page = line = 1
     ends_in_return = False
@@ -71,16 +71,16 @@ def _numbered(segments: Iterable[Segment | None], is_paged: bool) -> Iterator[Se
             yield Segment(text, place, page=str(page) if is_paged else "", line=str(line))
             place += len(text)
             page += text.endswith(PAGE_BREAK)
-            line += _lines_ended(text, 0, len(text))
+            line += _count_line_ends(text, 0, len(text))
             ends_in_return = text[-1] == "\r"
 
 
-def _lines_ended(text: str, start: int, end: int) -> int:
+def _count_line_ends(text: str, start: int, end: int) -> int:
     returns = text.count("\r", start, end)
     return text.count("\n", start, end) + (returns and returns - text.count("\r\n", start, end))
 
 
-def _segments(chunks: Iterable[str]) -> Iterator[Segment | None]:
+def _cut_segments(chunks: Iterable[str]) -> Iterator[Segment | None]:
     """Cut by the distance from the paragraph's start, so that the rest of the file has no say."""
     text = ""
     offset = 0

@@ -6,12 +6,12 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from histnorm.data.annotations import refuse_annotations
 from histnorm.data.arguments import as_path
 from histnorm.data.pair_tables import PairTable, holds_sentences, split_into_words
 from histnorm.data.pairs import Sentence
+from histnorm.data.tag_columns import refuse_tags
 from histnorm.errors import HistnormError
-from histnorm.files import Source
+from histnorm.files import InputFile
 from histnorm.formats.base import FormatOptions
 from histnorm.formats.opening import open_document
 
@@ -33,11 +33,14 @@ def read_pairs(
     if not all(isinstance(argument, str) for argument in (encoding, key, skip, only)):
         raise HistnormError("the encoding, the key and the selectors are strings")
     options = replace(
-        pair_options(columns, key), skip=skip, only=only, ignore_language_tags=ignore_language_tags
+        make_pair_options(columns, key),
+        skip=skip,
+        only=only,
+        ignore_language_tags=ignore_language_tags,
     )
     table = read_table_of_pairs(as_path(path), encoding, options)
     if not columns:
-        refuse_annotations(table)
+        refuse_tags(table)
     if holds_sentences(table.pairs):
         table = split_into_words(table)
     warn_of_dropped(table)
@@ -60,11 +63,11 @@ def read_exceptions(path: Path, key: str) -> dict[str, str]:
 
 
 def read_table_of_pairs(path: Path, encoding: str, options: FormatOptions) -> PairTable:
-    with Source(path, encoding) as source:
+    with InputFile(path, encoding) as source:
         return open_document(source, options).pairs()
 
 
-def pair_options(columns: Sequence[str | int] | None, key: str) -> FormatOptions:
+def make_pair_options(columns: Sequence[str | int] | None, key: str) -> FormatOptions:
     names = tuple(map(str, columns)) if isinstance(columns, list | tuple) else None
     if columns and (names is None or len(set(names)) != 2 or len(names) != 2 or "0" in names):
         raise HistnormError(

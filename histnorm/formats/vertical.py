@@ -10,10 +10,10 @@ from histnorm.data.pair_tables import PairTable
 from histnorm.data.pairs import Pair
 from histnorm.errors import HistnormError
 from histnorm.formats.base import Format
-from histnorm.formats.languages import tag_of
+from histnorm.formats.languages import parse_language_tag
 from histnorm.formats.passages import Decided, Passage, Segment
+from histnorm.formats.pieces import Span
 from histnorm.formats.rewriting import by_segment
-from histnorm.formats.sharing import Span
 from histnorm.formats.sniffing import Root
 from histnorm.formats.structure import HEADING, Style
 
@@ -47,10 +47,12 @@ class Vertical(Format):
 
     def passages(self) -> Iterator[Passage]:
         main = MAIN_LANGUAGE.search(self.source.head())
-        column = self._column(self.options.column or "1")
-        return self.passages_of(self._segments(column), tag_of(main[1]) if main else "")
+        column = self._parse_column(self.options.column or "1")
+        return self.make_passages(
+            self._read_segments(column), parse_language_tag(main[1]) if main else ""
+        )
 
-    def span_of(self, segment: Segment, start: int, end: int) -> Span:
+    def find_span(self, segment: Segment, start: int, end: int) -> Span:
         *before, cell = segment.place.split("\t")[: int(self.options.column or "1")]
         start = segment.offset + sum(len(other) + 1 for other in before)
         return start + len(cell) - len(cell.lstrip()), start + len(cell.rstrip())
@@ -71,38 +73,38 @@ class Vertical(Format):
                 f"{self.source.name}:1: which columns are the original and its normalization? "
                 "Give their numbers with the columns option"
             )
-        columns = list(map(self._column, self.options.columns or "12"))
+        columns = list(map(self._parse_column, self.options.columns or "12"))
         table = PairTable(self.source.name)
         for number, line in enumerate(self.source.lines(), 1):
             if not _is_token(line):
                 table.rows += [(number, None)] * bool(re.match(r"\s*(?:</|$)", line))
                 continue
-            pair = Pair(*(_cell(line, column) for column in columns))
+            pair = Pair(*(_read_cell(line, column) for column in columns))
             if all(pair):
                 table.rows.append((number, pair))
             else:
                 table.dropped["empty field"] += 1
         return table
 
-    def _column(self, number: str) -> int:
+    def _parse_column(self, number: str) -> int:
         if not (number.isdecimal() and 0 < int(number) <= self.width):
             raise HistnormError(
                 f"{self.source.name}:1: there is no column {number}; they count from 1"
             )
         return int(number) - 1
 
-    def _segments(self, column: int) -> Iterator[Segment | None]:
+    def _read_segments(self, column: int) -> Iterator[Segment | None]:
         languages = {"": ""}  # of the open structures that state one
         style = Style()
         page = ""
         end = 0
-        for number, (line, following) in enumerate(pairwise(_with_end(self.source.lines())), 1):
+        for number, (line, following) in enumerate(pairwise(_append_end(self.source.lines())), 1):
             start = end
             end += len(line)
             if _is_token(line):
                 space = "" if following.strip() == "<g/>" else " "
                 language = [*languages.values()][-1]
-                text = _cell(line, column)
+                text = _read_cell(line, column)
                 yield Segment(
                     text, line, True, space, language, "", None, style, page, str(number), start
                 )
@@ -119,10 +121,10 @@ class Vertical(Format):
                 languages.pop(tag["name"], None)
                 stated = LANGUAGE.search(line)
                 if stated:
-                    languages[tag["name"]] = tag_of(stated[1])
+                    languages[tag["name"]] = parse_language_tag(stated[1])
 
 
-def _with_end(lines: Iterable[str]) -> Iterator[str]:
+def _append_end(lines: Iterable[str]) -> Iterator[str]:
     yield from lines
     yield ""
 
@@ -131,6 +133,6 @@ def _is_token(line: str) -> bool:
     return not (line.isspace() or TAG.fullmatch(line))
 
 
-def _cell(line: str, column: int) -> str:
+def _read_cell(line: str, column: int) -> str:
     cells = line.rstrip("\r\n").split("\t")
     return unescape(cells[column].strip(), QUOTES) if column < len(cells) else ""

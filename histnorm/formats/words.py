@@ -16,9 +16,9 @@ class WordList(Format):
     holds_alternatives = True
 
     def passages(self) -> Iterator[Passage]:
-        return windows(self._segments())
+        return windows(self._read_segments())
 
-    def _segments(self) -> Iterator[Segment | None]:
+    def _read_segments(self) -> Iterator[Segment | None]:
         start = 0
         for number, line in enumerate(self.source.lines(), 1):
             token = line.split("\t")[0].strip()
@@ -44,7 +44,7 @@ def write_words(rows: Iterable[list[str]], suffix: str) -> Iterator[bytes]:
     return (("\t".join(row) + "\n").encode(errors="replace") for row in rows)
 
 
-def token_passages(tokens: Iterable[str]) -> Iterator[Passage]:
+def make_token_passages(tokens: Iterable[str]) -> Iterator[Passage]:
     """A segment for each token. An empty one ends its passage."""
 
     def segments() -> Iterator[Segment | None]:

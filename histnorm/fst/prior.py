@@ -16,8 +16,9 @@ from histnorm.constants import (
     LOST_LETTER,
     RARE_EDIT,
 )
-from histnorm.data.alignment import Edit, align, base_letter
+from histnorm.data.alignment import Edit, align
 from histnorm.data.lore import END, START, Rule, Rules
+from histnorm.data.string_folding import strip_accents
 
 SILENT_LETTERS = "eh"
 NASAL_MARKS = "\u0303\u0304"  # a tilde or macron abbreviates m or n
@@ -62,7 +63,7 @@ def align_rules(rules: Rules) -> dict[Rule, Alignment]:
 
 
 def _letter_options(letter: str, modern_letters: str, related: Container[Edit]) -> Options:
-    base = base_letter(letter)
+    base = strip_accents(letter)
     has_bar = unicodedata.normalize("NFD", letter)[-1] in NASAL_MARKS
     extra = RARE_EDIT if letter in SILENT_LETTERS else ANY_EDIT
     yield ((letter, letter),), COPY
@@ -75,17 +76,17 @@ def _letter_options(letter: str, modern_letters: str, related: Container[Edit]) 
         if modern != letter:
             is_shape = unicodedata.normalize("NFKC", letter) == modern  # such as ſ
             probability = (
-                LIKELY_EDIT if is_shape else _substitution(base, base_letter(modern), related)
+                LIKELY_EDIT if is_shape else _substitution(base, strip_accents(modern), related)
             )
             # A bar is a letter, and is not simply dropped.
             yield ((letter, modern),), min(probability, RARE_EDIT) if has_bar else probability
-        if base_letter(modern) == base:
+        if strip_accents(modern) == base:
             yield ((letter, modern), ("", modern)), COMMON_EDIT
 
 
 def _pair_options(letter: str, second: str, modern_letters: str) -> Options:
-    base = base_letter(letter)
-    for modern in (modern for modern in modern_letters if base_letter(modern) == base):
+    base = strip_accents(letter)
+    for modern in (modern for modern in modern_letters if strip_accents(modern) == base):
         if second == letter:
             yield ((letter, modern), (letter, "")), COMMON_EDIT
         if unicodedata.combining(second) and modern != base:

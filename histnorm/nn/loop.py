@@ -12,7 +12,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
-from histnorm.files import atomic
+from histnorm.files import write_atomically
 from histnorm.nn.adam import Adam
 from histnorm.nn.device import one_thread, resolve_precision
 from histnorm.nn.fast_path import FastUpdate, GraphRecorder, Update, clone_all, copy_all
@@ -132,7 +132,7 @@ def _out_of_patience(history: History, schedule: Schedule) -> bool:
 
 def _save(path: Path, state: list[Tensor], history: History) -> None:
     tensors = {str(index): tensor.detach() for index, tensor in enumerate(state)}
-    with atomic(path) as scratch:
+    with write_atomically(path) as scratch:
         save_file(tensors, scratch, {"format": "1", "history": json.dumps(history)})
 
 

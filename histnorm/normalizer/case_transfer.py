@@ -6,7 +6,8 @@ import unicodedata
 import regex
 from rapidfuzz.distance import Levenshtein
 
-from histnorm.data.spelling import APOSTROPHES, CLOSING, LIGATURES, OPENING, system_form
+from histnorm.data.spelling import APOSTROPHES, CLOSING, LIGATURES, OPENING
+from histnorm.data.string_folding import fold_for_system
 from histnorm.formats.rewriting import divide
 
 # A print's second letter is a capital after an initial: JEner, GOtt. Dutch IJ is one letter.
@@ -76,7 +77,7 @@ def _capitals(original: str, normalized: str) -> list[int]:
         if original[at].isupper() and not original[at - 1].isupper()
     ]
     if inner:
-        sides = ([system_form(c) or c for c in word] for word in (original, normalized))
+        sides = ([fold_for_system(c) or c for c in word] for word in (original, normalized))
         for step in Levenshtein.opcodes(*sides):
             for at in (at for at in inner if step.src_start <= at < step.src_end):
                 to = min(step.dest_start + at - step.src_start, len(normalized) - 1)

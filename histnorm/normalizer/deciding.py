@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from histnorm.data.arguments import require, require_count, require_share, strings
-from histnorm.data.spelling import REMEMBERED_WORDS, plain_letters
+from histnorm.data.arguments import as_strings, require, require_count, require_share
+from histnorm.data.spelling import REMEMBERED_WORDS
+from histnorm.data.string_folding import strip_accents
 from histnorm.data.tokenizer import Word
 from histnorm.formats.passages import Decision
 from histnorm.formats.reasons import Reason
-from histnorm.formats.rewriting import spaced
+from histnorm.formats.rewriting import space_after_elision
 from histnorm.normalizer.protection import ABBREVIATION, Guard
 from histnorm.normalizer.word_forms import WordForms
 from histnorm.systems.base import Ranking
@@ -30,7 +31,7 @@ class Policy:
         require_count(self.alternatives, "alternatives")
         require_share(self.threshold, "threshold")
         require(hasattr(self.exceptions, "items"), "exceptions", "a mapping", self.exceptions)
-        strings([word for pair in self.exceptions.items() for word in pair], "exceptions")
+        as_strings([word for pair in self.exceptions.items() for word in pair], "exceptions")
         is_switch = isinstance(self.keep_abbreviations, bool)
         require(is_switch, "keep_abbreviations", "true or false", self.keep_abbreviations)
 
@@ -86,7 +87,7 @@ class Decider:
             reason = Reason.BELOW_THRESHOLD
             confidence = dict(ranking).get(form, 0.0)
         if best != form and normalized != letters:
-            normalized = spaced(text, end, normalized)
+            normalized = space_after_elision(text, end, normalized)
             reason = Reason.EXPANDED if is_expansion else Reason.MODEL
         others = (
             self._alternatives(letters, normalized, ranking) if self._policy.alternatives else ()
@@ -101,7 +102,7 @@ class Decider:
         if guard and ranking and not guard.admits(form, ranking[0].word):
             # The next best would be a guess as well.
             return [
-                c for c in ranking if plain_letters(c.word) == plain_letters(form)
+                c for c in ranking if strip_accents(c.word) == strip_accents(form)
             ], guard.reason
         return ranking, self._reason
 

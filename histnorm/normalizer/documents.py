@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
 
-from histnorm.files import Source, checksum, short_hash, spooled
+from histnorm.files import InputFile, checksum, short_hash, spool
 from histnorm.formats.base import Format, FormatOptions
 from histnorm.formats.exports import export
 from histnorm.formats.languages import is_other_language
@@ -48,7 +48,10 @@ class FileNormalizer:
     outputs: Outputs = field(default_factory=Outputs)
 
     def normalize(
-        self, source: Source, suffix: str = "", on_progress: Callable[[float], None] | None = None
+        self,
+        source: InputFile,
+        suffix: str = "",
+        on_progress: Callable[[float], None] | None = None,
     ) -> Iterator[bytes]:
         """The output, piece by piece. `suffix` is that of its name."""
         same = suffix == source.suffix and not self.to
@@ -74,7 +77,7 @@ class FileNormalizer:
             chunks = self.normalize(source, suffix, on_progress if report else None)
             if target:
                 return self.outputs.write(target, chunks, origin)
-            with spooled(chunks) as whole:
+            with spool(chunks) as whole:
                 shutil.copyfileobj(whole, sys.stdout.buffer)
             return True
 
@@ -87,8 +90,12 @@ class FileNormalizer:
         return short_hash([__version__, checksum(file), asked])
 
 
-def open_source(path: Path, encoding: str) -> Source:
-    return Source(sys.stdin.buffer, encoding, "stdin") if path == STDIN else Source(path, encoding)
+def open_source(path: Path, encoding: str) -> InputFile:
+    return (
+        InputFile(sys.stdin.buffer, encoding, "stdin")
+        if path == STDIN
+        else InputFile(path, encoding)
+    )
 
 
 def reading_text(path: Path, encoding: str, language: str) -> str:

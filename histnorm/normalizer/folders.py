@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from histnorm.errors import HistnormError
-from histnorm.formats.exports import output_named
-from histnorm.formats.opening import readable_suffixes
+from histnorm.formats.exports import get_output
+from histnorm.formats.opening import list_readable_suffixes
 from histnorm.outputs import MOST_NAMED, STDIN
 
 COMPANIONS = ("mets.xml", "metadata.xml")  # OCR programs put these beside their pages
@@ -25,7 +25,7 @@ def destinations(
 
     `is_folder` says that the output is meant as a folder, even if there is none yet.
     """
-    suffix = output_named(to).suffixes[0] if to else ""
+    suffix = get_output(to).suffixes[0] if to else ""
     is_folder = is_folder or bool(output and output.is_dir())
     if len(inputs) == 1 and not inputs[0].is_dir() and not is_folder:
         return [(inputs[0], output)]
@@ -75,7 +75,9 @@ def files_in(folder: Path, output: Path | None) -> tuple[list[Path], list[str]]:
         else:
             files.append(path)
     if not files:
-        raise HistnormError(f"{folder}: no file in it ends in {', '.join(readable_suffixes())}")
+        raise HistnormError(
+            f"{folder}: no file in it ends in {', '.join(list_readable_suffixes())}"
+        )
     return files, [
         f"{folder}: passed over {obstacle}: {_listed(paths)}"
         for obstacle, paths in passed_over.items()
@@ -92,7 +94,7 @@ def _names_in(folder: Path, output: Path | None) -> dict[Path, Path]:
 def _walk(folder: Path, output: Path | None, above: list[Path]) -> Iterator[tuple[Path, str]]:
     """Each path, with why it cannot be read or else "". `above` are the folders that led here."""
     above = [*above, folder.resolve()]
-    suffixes = readable_suffixes()
+    suffixes = list_readable_suffixes()
     no_sources = [*COMPANIONS]
     if os.path.isfile(folder / PROJECT_FILE):
         no_sources += [PROJECT_FILE, PROJECT_EXPORT]

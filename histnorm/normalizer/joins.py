@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from histnorm.data.spelling import plain_letters
+from histnorm.data.string_folding import strip_accents
 from histnorm.data.tokenizer import Tokenizer, Word
 from histnorm.formats.passages import PRINTED_LINE_END, Passage
 
@@ -23,7 +23,7 @@ def find_runs(passage: Passage, words: list[Word], phrases: Tokenizer) -> Iterat
 
     Early printers often set no hyphen there.
     """
-    for first, length, whole in phrases.find_taught(passage.text, words):
+    for first, length, whole in phrases.find_known(passage.text, words):
         touched = passage.touched(whole.start, whole.end)
         if not any(passage.segments[index].token for index in touched):
             yield Run(first, length, whole, at_line_end=False)
@@ -34,7 +34,7 @@ def find_runs(passage: Passage, words: list[Word], phrases: Tokenizer) -> Iterat
             right.start - 1 in line_ends
             and passage.text[left.end : right.start].isspace()
             and right.text[0].islower()
-            and plain_letters(left.text + right.text).isalpha()
+            and strip_accents(left.text + right.text).isalpha()
         ):
             whole = Word(left.start, right.end, left.text + right.text)
             yield Run(first, 2, whole, at_line_end=True)

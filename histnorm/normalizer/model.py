@@ -8,13 +8,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from histnorm.data.arguments import as_path, require, strings
+from histnorm.data.arguments import as_path, as_strings, require
 from histnorm.data.pairs import Sentence
 from histnorm.errors import HistnormError
 from histnorm.formats.passages import Decided, Passage
 from histnorm.formats.rewriting import by_segment
-from histnorm.formats.text import paragraphs, rewrite
-from histnorm.formats.words import token_passages
+from histnorm.formats.text import rewrite, split_paragraphs
+from histnorm.formats.words import make_token_passages
 from histnorm.normalizer.deciding import Policy
 from histnorm.normalizer.pipeline import Pipeline
 from histnorm.normalizer.scoring import WordScorer
@@ -136,7 +136,7 @@ class Normalizer:
     ) -> list[str]:
         """One normalization for each token of a text that is already tokenized."""
         require(not isinstance(words, str), "words", "a list; for a string, use normalize", words)
-        passages = token_passages(strings(words, "words"))
+        passages = make_token_passages(as_strings(words, "words"))
         decided = decide(self, passages, _policy(0, threshold, exceptions, keep_abbreviations))
         return [decision.normalized for passage in decided for _, decision in by_segment(*passage)]
 
@@ -218,7 +218,7 @@ def checked_words(model: Normalizer) -> list[str]:
 
 def _passages(text: str) -> Iterator[Passage]:
     require(isinstance(text, str), "the text", "a string", text)
-    return paragraphs([text])
+    return split_paragraphs([text])
 
 
 def _policy(

@@ -16,8 +16,8 @@ from histnorm.errors import HistnormError
 from histnorm.files import checksum
 from histnorm.normalizer.documents import FileNormalizer
 from histnorm.normalizer.progress import Meter
-from histnorm.outputs import origin_of
-from histnorm.processes import KILLED, in_parallel
+from histnorm.outputs import find_origin
+from histnorm.processes import KILLED, run_in_parallel
 from histnorm.runtime import Report, silent
 
 MOST_WARNINGS = 10  # of each kind, in a whole folder
@@ -69,7 +69,7 @@ def write_all(
 ) -> Tally:
     settings = normalizer.signature()
     planned = [_job(source, target, settings) for source, target in files]
-    left = [job for job in planned if not job.origin or origin_of(job.target) != job.origin]
+    left = [job for job in planned if not job.origin or find_origin(job.target) != job.origin]
     outcomes: dict[Job, Outcome] = {}
     meter = Meter(report)
     total = sum(job.size for job in left)
@@ -115,7 +115,7 @@ def _outcomes(
     # Forked workers share the model's memory, but torch does not survive a fork.
     forked = sys.platform == "linux" and "torch" not in sys.modules
     work = partial(_write, normalizer)
-    for job, outcome in in_parallel(work, largest_first, processes, forked=forked):
+    for job, outcome in run_in_parallel(work, largest_first, processes, forked=forked):
         yield job, outcome or Outcome(fault=f"{job.source}: {KILLED}; repeat with fewer --jobs")
 
 

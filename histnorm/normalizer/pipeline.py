@@ -18,7 +18,7 @@ from histnorm.data.tokenizer import Word
 from histnorm.formats.languages import is_other_language
 from histnorm.formats.passages import Decided, Decision, Passage
 from histnorm.formats.reasons import Reason
-from histnorm.formats.rewriting import spaced
+from histnorm.formats.rewriting import space_after_elision
 from histnorm.normalizer.cues import find_cues
 from histnorm.normalizer.deciding import Decider, Policy, Question, WordType
 from histnorm.normalizer.joins import find_runs
@@ -121,7 +121,7 @@ class Pipeline:
             word_type = self._type_of(word.text)
             mark = self._mark_on(word, word_type, passage, marks) if marks else None
             if word_type.exception is not None and (not mark or mark.reason in YIELDING):
-                normalized = spaced(text, word.end, word_type.exception)
+                normalized = space_after_elision(text, word.end, word_type.exception)
                 items.append(Decision(*word, normalized, 1.0, Reason.EXCEPTION))
                 continue
             guard = mark or self._guard(text, word, word_type)

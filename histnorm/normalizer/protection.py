@@ -9,7 +9,8 @@ import regex
 from histnorm.constants import LONGEST_ABBREVIATION, SHORTEST_STEM
 from histnorm.data.abbreviations import unify_signs
 from histnorm.data.pairs import MAX_TOKEN_LENGTH
-from histnorm.data.spelling import APOSTROPHES, GAP_MARKS, plain_letters, without_ligatures
+from histnorm.data.spelling import APOSTROPHES, GAP_MARKS
+from histnorm.data.string_folding import expand_ligatures, strip_accents
 from histnorm.data.tokenizer import (
     ADDRESS,
     CATCHWORD_AHEAD,
@@ -58,8 +59,8 @@ class Guard(NamedTuple):
     allows: Allows = Allows.NOTHING
 
     def admits(self, word: str, candidate: str) -> bool:
-        old = plain_letters(word)
-        new = plain_letters(candidate)
+        old = strip_accents(word)
+        new = strip_accents(candidate)
         if old == new or self.allows is Allows.ANYTHING:
             return True
         if self.allows in (Allows.NOTHING, Allows.PLAIN_LETTERS):
@@ -101,7 +102,7 @@ class Protection:
 
     def by_shape(self, word: str, has_sign: bool) -> Guard | None:
         """What holds wherever the token stands. `has_sign`: one that the system can write out."""
-        word = without_ligatures(word)
+        word = expand_ligatures(word)
         key = self._key_of(word)
         letters = any(map(str.isalpha, word))
         if key in self._irregular and (letters or key in self._changed):

@@ -2,7 +2,7 @@
 
 import regex
 
-from histnorm.data.spelling import lookup_key
+from histnorm.data.string_folding import fold_for_lookup
 
 # Old prints write iiii for iv, end a run of i in j, and may have u for v after x.
 ROMAN = regex.compile(
@@ -29,7 +29,7 @@ ABBREVIATIONS = TITLES | frozenset(
 
 def is_abbreviation(word: str) -> bool:
     """Given that a full stop follows."""
-    key = lookup_key(word)
+    key = fold_for_lookup(word)
     return is_one_letter(key) or key in ABBREVIATIONS or bool(CONSONANTS.fullmatch(key))
 
 

@@ -8,14 +8,15 @@ from itertools import chain
 from os import PathLike
 
 from histnorm.data import languages
-from histnorm.data.arguments import as_path, listed, require, require_count
+from histnorm.data.arguments import as_list, as_path, require, require_count
 from histnorm.data.lexicon import Lexicon
 from histnorm.data.modern import paragraphs_of
 from histnorm.data.pairs import MAX_TOKEN_LENGTH, tokens
 from histnorm.data.rule_files import read_rules
-from histnorm.data.spelling import SHAPES, system_form, with_plain_shapes
+from histnorm.data.spelling import SHAPES
+from histnorm.data.string_folding import fold_for_system, unify_letter_shapes
 from histnorm.errors import HistnormError
-from histnorm.formats.text import paragraphs
+from histnorm.formats.text import split_paragraphs
 from histnorm.normalizer.documents import reading_text
 from histnorm.normalizer.model import Normalizer, Parts, parts_of
 from histnorm.normalizer.ready_made.language_models import list_languages
@@ -67,7 +68,7 @@ def train(
     kind = SYSTEMS[system]
     report = progress or silent
     language = language.lower()
-    texts = [modern] if isinstance(modern, str | PathLike) else listed(modern or (), "modern")
+    texts = [modern] if isinstance(modern, str | PathLike) else as_list(modern or (), "modern")
     if unlabelled and not kind.uses_unlabelled:
         raise HistnormError(f"{system} cannot learn from unlabelled text; use channel")
     if texts and not kind.uses_modern_text:
@@ -137,14 +138,14 @@ def _cut_unlabelled(
     # Text alone teaches no shape but ſ, which may be a letter of its own, and none to a base.
     seen = "".join(source for source, _ in tokens(labelled.sentences))
     shapes = labelled.shapes if base else {"ſ", *seen}
-    words = with_plain_shapes(system_form(text, labelled.dotless), shapes).split()
+    words = unify_letter_shapes(fold_for_system(text, labelled.dotless), shapes).split()
     data = TrainingData(labelled.sentences, language, unlabelled=[words])
     vocabulary = collect_vocabulary(labelled, data, Lexicon())
     if base:
         vocabulary = replace(
             extend_vocabulary(base.vocabulary, labelled, data), scripts=vocabulary.scripts
         )
-    return cut_sentences(paragraphs([text]), vocabulary)
+    return cut_sentences(split_paragraphs([text]), vocabulary)
 
 
 def _lexicon_sources(language: str, own_list: File | None, texts: list[File]) -> LexiconSources:

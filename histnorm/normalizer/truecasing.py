@@ -19,7 +19,8 @@ from histnorm.constants import LEAST_SHARE, SHORTEST_STEM, SURE_OF_CAPITAL, WORD
 from histnorm.data.latin import is_latin
 from histnorm.data.lexicon import CAPITAL_AFTER, CAPITAL_BEFORE, Lexicon
 from histnorm.data.pairs import Pair, Sentence
-from histnorm.data.spelling import REMEMBERED_WORDS, plain_letters, system_form
+from histnorm.data.spelling import REMEMBERED_WORDS
+from histnorm.data.string_folding import fold_for_system, strip_accents
 from histnorm.formats.passages import Decision
 
 LEAST_USES = 2 * WORD_PSEUDO_COUNT  # a rarer word may be anything: a name, or a name's namesake
@@ -53,7 +54,7 @@ class CapitalRules:
         pairs = Counter(_inside_sentences(text) if has_capitals else ())
         made: dict[int, list[bool]] = {1: [], -1: []}
         for (source, target), count in pairs.items():
-            modern = _sure_case(capitals.log_odds(system_form(target)))
+            modern = _sure_case(capitals.log_odds(fold_for_system(target)))
             if modern == -_case(source):
                 made[modern] += [_case(target) == modern] * count
         gain = _is_usual(made[1], base.gain)
@@ -99,7 +100,7 @@ class Truecaser:
             if log_odds > SURE and not self._may_be_latin(original, word):
                 return word.capitalize()
         elif self.rules.lose and word.istitle() and MAY_LOSE.match(text, start):
-            lower = system_form(word)
+            lower = fold_for_system(word)
             log_odds = self.log_odds(lower) + self._context_log_odds(text, decisions, index)
             if log_odds < -SURE and self.log_odds(lower) < 0:
                 return lower
@@ -107,7 +108,7 @@ class Truecaser:
 
     def _context_log_odds(self, text: str, decisions: list[Decision], index: int) -> float:
         usage = self.lexicon.usage
-        if not usage or not self.log_odds(system_form(decisions[index].normalized)):
+        if not usage or not self.log_odds(fold_for_system(decisions[index].normalized)):
             return 0.0
         here = decisions[index]
         log_odds = 0.0
@@ -124,7 +125,7 @@ class Truecaser:
 
     def _effect_on_neighbours(self, word: str) -> list[float]:
         assert self.lexicon.usage
-        (index,) = self.lexicon.find([system_form(word)])
+        (index,) = self.lexicon.find([fold_for_system(word)])
         return (self.lexicon.usage.neighbours[index] * (index >= 0)).tolist()
 
     def _log_odds(self, word: str) -> float:
@@ -135,8 +136,8 @@ class Truecaser:
         uses: Counter[str] = Counter()
         with_capital: Counter[str] = Counter()
         for (_, target), count in pairs.items():
-            uses[system_form(target)] += count
-            with_capital[system_form(target)] += count * (_case(target) > 0)
+            uses[fold_for_system(target)] += count
+            with_capital[fold_for_system(target)] += count * (_case(target) > 0)
         differences = {}
         for word in sorted(uses):
             modern = self._share(word)
@@ -168,7 +169,7 @@ class Truecaser:
 
     def _may_be_latin(self, original: str, word: str) -> bool:
         usage = self.lexicon.usage
-        if not usage or plain_letters(original) != word or word in self.rules.shares:
+        if not usage or strip_accents(original) != word or word in self.rules.shares:
             return False
         return bool(is_latin([word], usage.latin)[0])
 

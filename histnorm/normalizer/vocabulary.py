@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from histnorm.constants import HARDLY_ANY
-from histnorm.data.alignment import base_letter
+from histnorm.data.string_folding import strip_accents
 
 
 @dataclass(frozen=True)
@@ -40,4 +40,4 @@ def find_scripts(characters: Counter[str]) -> list[str]:
 
 @cache
 def script(character: str) -> str:
-    return unicodedata.name((base_letter(character) or character)[0], "").partition(" ")[0]
+    return unicodedata.name((strip_accents(character) or character)[0], "").partition(" ")[0]

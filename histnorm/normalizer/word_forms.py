@@ -10,14 +10,12 @@ import regex
 
 from histnorm.data.abbreviations import Abbreviations
 from histnorm.data.lore import Lore
-from histnorm.data.spelling import (
-    APOSTROPHES,
-    REMEMBERED_WORDS,
-    SHAPES,
-    lookup_key,
-    system_form,
-    with_plain_shapes,
-    without_ligatures,
+from histnorm.data.spelling import APOSTROPHES, REMEMBERED_WORDS, SHAPES
+from histnorm.data.string_folding import (
+    expand_ligatures,
+    fold_for_lookup,
+    fold_for_system,
+    unify_letter_shapes,
 )
 from histnorm.data.tokenizer import Tokenizer, Word
 from histnorm.normalizer import case_transfer
@@ -47,10 +45,10 @@ class WordForms:
         own_lore = "".join(rule.old for rule in lore.spellings)
         # Any other shape is read as its plain letter.
         shapes = {*vocabulary.characters, *own_lore} if changes_words else SHAPES
-        self._plain = partial(with_plain_shapes, known=shapes)
-        self.key = lru_cache(REMEMBERED_WORDS)(lambda word: lookup_key(self._plain(word)))
+        self._plain = partial(unify_letter_shapes, known=shapes)
+        self.key = lru_cache(REMEMBERED_WORDS)(lambda word: fold_for_lookup(self._plain(word)))
         self.protection = Protection(vocabulary, self.key)
-        self._forms = {lookup_key(form): form for form in vocabulary.irregular}
+        self._forms = {fold_for_lookup(form): form for form in vocabulary.irregular}
         self._explained = {*vocabulary.characters, *lore.characters()} - {"'"}
         # Only pairs or lore can show what becomes of an apostrophe. A lexicon cannot.
         if "'" in own_lore or any("'" in key.strip("'") for key in self._forms):
@@ -78,7 +76,7 @@ class WordForms:
     def as_one(self, token: str, words: list[Word]) -> list[Word]:
         """Two words in a format's own token stay together if the pairs have such tokens too."""
         gaps = [token[left.end : right.start] for left, right in pairwise(words)]
-        if len(gaps) == 1 and lookup_key(f"a{gaps[0]}a")[1:-1] in self._joints:
+        if len(gaps) == 1 and fold_for_lookup(f"a{gaps[0]}a")[1:-1] in self._joints:
             return [Word(words[0].start, words[1].end, token[words[0].start : words[1].end])]
         return words
 
@@ -88,7 +86,9 @@ class WordForms:
         if seen:
             return seen
         bare = self._plain(BRACKET.sub("", word).strip(APOSTROPHES))
-        return self._forms.get(lookup_key(bare)) or system_form(bare, self.vocabulary.dotless)
+        return self._forms.get(fold_for_lookup(bare)) or fold_for_system(
+            bare, self.vocabulary.dotless
+        )
 
     def unexplained(self, form: str) -> frozenset[str]:
         """The characters that no answer may drop. The system judges signs of abbreviation."""
@@ -99,7 +99,7 @@ class WordForms:
 
     def write(self, word: str, candidate: str) -> str:
         """A system's candidate with the word's case and marks."""
-        word = without_ligatures(word) if self.changes_words else word
+        word = expand_ligatures(word) if self.changes_words else word
         if self.vocabulary.unifies_apostrophes:
             word = AFTER_LETTER.sub(self.vocabulary.apostrophe, word)
         if candidate == self.form(word) and self._plain(word) == word:
@@ -114,8 +114,8 @@ class WordForms:
             listed = exceptions.get(self.key(token), {})
             if token == word and word in listed:
                 return standing if listed[word] == word else listed[word]
-            capitals = [c.isupper() for c in without_ligatures(token)]
-            alike = [s for s in listed if [c.isupper() for c in without_ligatures(s)] == capitals]
+            capitals = [c.isupper() for c in expand_ligatures(token)]
+            alike = [s for s in listed if [c.isupper() for c in expand_ligatures(s)] == capitals]
             general = [s for s in listed if s == s.lower() or case_transfer.is_in_capitals(token)]
             for source in [*alike, *general][:1]:
                 if listed[source] == source:
@@ -145,6 +145,8 @@ class WordForms:
         if opening and not case_transfer.is_in_capitals(word):
             second = opening[0][1:]
             tidied = (
-                tidied[0] + system_form(second, self.vocabulary.dotless) + tidied[opening.end() :]
+                tidied[0]
+                + fold_for_system(second, self.vocabulary.dotless)
+                + tidied[opening.end() :]
             )
         return tidied

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from histnorm.data.pair_tables import as_text_cell
+from histnorm.data.pair_tables import escape_formula
 from histnorm.reports.latex import PrintedTable
 from histnorm.reports.summaries import size_name
 
@@ -17,7 +17,7 @@ def format_csv(numbers: pd.DataFrame) -> str:
     """A row for each measurement, with each of its numbers in a cell of its own."""
     if "train_size" in numbers:
         numbers = numbers.assign(train_size=numbers.train_size.map(size_name))
-    guarded = numbers.map(lambda cell: as_text_cell(cell) if isinstance(cell, str) else cell)
+    guarded = numbers.map(lambda cell: escape_formula(cell) if isinstance(cell, str) else cell)
     return guarded.to_csv(index=False, float_format="%.6g", lineterminator="\n")
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import regex
 
-from histnorm.data.spelling import system_form
+from histnorm.data.string_folding import fold_for_system
 from histnorm.errors import HistnormError
 from histnorm.normalizer.case_transfer import is_in_capitals, with_case_of
 
@@ -76,7 +76,7 @@ class Annotation(NamedTuple):
 
     @property
     def key(self) -> tuple[str, str]:
-        return system_form(self.original), self.protection
+        return fold_for_system(self.original), self.protection
 
 
 def annotate(author: Author, original: str, answer: str | None) -> Annotation:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, NonNegativeInt
 
 from histnorm.errors import HistnormError
 from histnorm.formats.exports import OUTPUTS
-from histnorm.outputs import kept_notices
+from histnorm.outputs import describe_kept
 from histnorm.review import editing, exporting, listings, pages, views
 from histnorm.review.card import card, span_at
 from histnorm.review.queue import Item, next_words
@@ -178,7 +178,7 @@ class Export(BaseModel):
             "formats": list(OUTPUTS),
             "paths": [str(path.resolve()) for path in written],
             "kept": len(kept),
-            "notices": kept_notices(kept),
+            "notices": describe_kept(kept),
         }
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from histnorm.data.spelling import system_form
+from histnorm.data.string_folding import fold_for_system
 from histnorm.errors import HistnormError
 from histnorm.review.annotations import Annotation, Observation, annotate
 from histnorm.review.queue import DOUBT, SPOT_CHECK
@@ -139,7 +139,7 @@ def _rejected_elsewhere(
     session: Session, question: Question, rejected: list[Claim]
 ) -> list[Annotation]:
     """To settle a conflict for all places is to reject the same readings at single places."""
-    readings = {(claim.annotation.key[0], system_form(claim.reading)) for claim in rejected}
+    readings = {(claim.annotation.key[0], fold_for_system(claim.reading)) for claim in rejected}
     places = session.places(question.span)
     places = places[session.index.disputed[places] & session.index.in_place[places]]
     return [
@@ -147,7 +147,7 @@ def _rejected_elsewhere(
         for first in places.tolist()
         for claim in _known_claims(session, Span.of(first, question.span.length), question.seen)
         if claim.annotation.position
-        and (claim.annotation.key[0], system_form(claim.reading)) in readings
+        and (claim.annotation.key[0], fold_for_system(claim.reading)) in readings
     ]
 
 
@@ -181,8 +181,8 @@ def _observe(session: Session, question: Question, annotation: Annotation) -> Ob
     only_here = annotation.position or at_random
     places = np.array([question.span.first]) if only_here else session.places(question.span)
     choices, counts = np.unique(session.suggestions.choices[places, 0], return_counts=True)
-    answer = system_form(annotation.normalized)
-    fits = [system_form(session.suggestions.strings[choice]) == answer for choice in choices]
+    answer = fold_for_system(annotation.normalized)
+    fits = [fold_for_system(session.suggestions.strings[choice]) == answer for choice in choices]
     return _observation(session, places, int(counts[fits].sum()), at_random)
 
 

@@ -10,7 +10,7 @@ from histnorm.formats import exports
 from histnorm.formats.base import Format
 from histnorm.formats.passages import Decided, Decision, Passage
 from histnorm.formats.reasons import Reason
-from histnorm.formats.rewriting import spaced
+from histnorm.formats.rewriting import space_after_elision
 from histnorm.formats.spreadsheets import write_rows
 from histnorm.normalizer.folders import PROJECT_EXPORT, with_suffix
 from histnorm.outputs import Outputs, refuse_overwriting
@@ -73,7 +73,7 @@ def export(service: ReviewService, parts: Collection[str], to: str = "") -> Expo
 
 
 def _destinations(sources: Mapping[str, Input], folder: Path, to: str) -> dict[Path, str]:
-    suffix = exports.output_named(to).suffixes[0] if to else ""
+    suffix = exports.get_output(to).suffixes[0] if to else ""
     names = with_suffix({Path(name): Path(name) for name in sources}, suffix)
     return {folder / new: name.as_posix() for new, name in names.items()}
 
@@ -134,5 +134,7 @@ def _decision(session: Session, word: int, passage: Passage, shift: int) -> Deci
     if answer is not None and session.index.disputed[word]:
         decision = decision._replace(confidence=0.5, reason=Reason.CONFLICT)
     if decision.changed:
-        return decision._replace(normalized=spaced(passage.text, end, decision.normalized))
+        return decision._replace(
+            normalized=space_after_elision(passage.text, end, decision.normalized)
+        )
     return decision

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from histnorm.errors import HistnormError
-from histnorm.files import Source
+from histnorm.files import InputFile
 from histnorm.formats.base import Format, FormatOptions
 from histnorm.formats.opening import open_document
 from histnorm.normalizer.folders import files_in
@@ -41,7 +41,7 @@ class Input:
 
     @contextmanager
     def opened(self) -> Iterator[Format]:
-        with Source(self.path, self.encoding) as source:
+        with InputFile(self.path, self.encoding) as source:
             yield open_document(source, self.options(), self.kind)
 
     def stamp(self) -> Stamp:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from histnorm.data.spelling import system_form
+from histnorm.data.string_folding import fold_for_system
 from histnorm.review.index import AnnotationIndex
 from histnorm.review.suggestions import DOUBT_LEVELS, Suggestions
 
@@ -19,10 +19,10 @@ def outliers(index: AnnotationIndex, first: Suggestions) -> Iterator[int]:
     answered: dict[tuple[tuple[str, str], str], list[int]] = defaultdict(list)
     placed = np.flatnonzero(index.checked & index.in_place)
     for word in placed[index.stand_alone(placed)].tolist():
-        answered[index.text.key_of(word), system_form(index.answer(word) or "")].append(word)
+        answered[index.text.key_of(word), fold_for_system(index.answer(word) or "")].append(word)
     sure = index.open & (first.confidence >= DOUBT_LEVELS[-1])
     for (key, answer), words in answered.items():
         places = index.text.with_key(key)
-        against = sum(system_form(first.best(word)) != answer for word in places[sure[places]])
+        against = sum(fold_for_system(first.best(word)) != answer for word in places[sure[places]])
         if len(words) ** 2 < against:
             yield from words

@@ -6,7 +6,8 @@ from functools import lru_cache
 import numpy as np
 import regex
 
-from histnorm.data.spelling import CLOSING, OPENING, plain_letters, system_form
+from histnorm.data.spelling import CLOSING, OPENING
+from histnorm.data.string_folding import fold_for_system, strip_accents
 from histnorm.review.index import NONE
 from histnorm.review.session import Session
 from histnorm.review.text import Span
@@ -39,8 +40,8 @@ def search(session: Session, query: str) -> list[Span]:
 @lru_cache(200_000)
 def search_form(text: str) -> str:
     """Prob-Stück! → prob stuck"""
-    letters = system_form(text).translate(BRACKETS).casefold()
-    return " ".join(map(plain_letters, SEARCHED.findall(letters)))
+    letters = fold_for_system(text).translate(BRACKETS).casefold()
+    return " ".join(map(strip_accents, SEARCHED.findall(letters)))
 
 
 def _original_words(session: Session) -> np.ndarray:

@@ -12,17 +12,17 @@ from histnorm.data.pair_tables import (
     CHECKED,
     CONFIDENCE,
     SUGGESTED,
-    from_text_cell,
+    find_review_column,
     is_review_header,
     read_pair_table,
-    review_column,
+    unescape_formula,
 )
 from histnorm.data.sheets import Row, Sheet
-from histnorm.data.spelling import system_form
+from histnorm.data.string_folding import fold_for_system
 from histnorm.errors import HistnormError
-from histnorm.files import Source, write_chunks
+from histnorm.files import InputFile, write_chunks
 from histnorm.formats.passages import Decided
-from histnorm.formats.spreadsheets import with_new_rows, write_rows
+from histnorm.formats.spreadsheets import append_rows, write_rows
 from histnorm.outputs import Outputs, refuse_read_only
 
 ORIGINAL = "original"
@@ -52,7 +52,7 @@ class ReviewSheet:
 
     def __init__(self, decided: Iterable[str] = ()) -> None:
         self.entries: dict[str, Entry] = {}
-        self.decided = set(map(system_form, decided))
+        self.decided = set(map(fold_for_system, decided))
 
     def record(self, decided: Iterable[Decided]) -> Iterator[Decided]:
         """Pass the decisions on, and note those that the model made."""
@@ -60,15 +60,17 @@ class ReviewSheet:
             for at, decision in enumerate(decisions):
                 if (
                     not decision.by_model
-                    or (word := system_form(decision.original)) in self.decided
+                    or (word := fold_for_system(decision.original)) in self.decided
                 ):
                     continue
                 if word not in self.entries:
                     near = decisions[max(0, at - NEIGHBOURS) : at + NEIGHBOURS + 1]
                     context = " ".join(neighbour.original for neighbour in near)
                     ranked = [decision.normalized, *(other for other, _ in decision.alternatives)]
-                    self.entries[word] = Entry(word, context[:200], list(map(system_form, ranked)))
-                self.entries[word].outputs[system_form(decision.normalized)] += 1
+                    self.entries[word] = Entry(
+                        word, context[:200], list(map(fold_for_system, ranked))
+                    )
+                self.entries[word].outputs[fold_for_system(decision.normalized)] += 1
                 self.entries[word].doubt += 1 - decision.confidence
             yield passage, decisions
 
@@ -80,10 +82,10 @@ class ReviewSheet:
         outputs = Outputs()
         if outputs.may_replace(path) and outputs.write(path, self.render(path.suffix.lower())):
             return
-        with Source(path) as source:
+        with InputFile(path) as source:
             sheet = Sheet(source)
             rows = self._rows_lacking_on(sheet)
-            content = list(with_new_rows(sheet, rows)) if rows else []
+            content = list(append_rows(sheet, rows)) if rows else []
         if rows:
             write_chunks(path, content)  # not through `outputs`, for it is still the editor's
             logger.warning(f"{path}: kept as it was, with {len(rows):,} more words at its end")
@@ -102,7 +104,9 @@ class ReviewSheet:
         header = _header_to_extend(sheet)
         names = [cell.strip().casefold() for cell in header.cells]
         below = (row for row in sheet.rows() if row.line > header.line)
-        listed = {system_form(from_text_cell(row.cell(names.index(ORIGINAL)))) for row in below}
+        listed = {
+            fold_for_system(unescape_formula(row.cell(names.index(ORIGINAL)))) for row in below
+        }
         by_name = (dict(zip(HEADER, row, strict=True)) for row in self._rows())
         return [
             [cells.get(name, "") for name in names]
@@ -118,7 +122,7 @@ def earlier_answers(path: Path) -> dict[str, str]:
     refuse_read_only(path)
     if Outputs().may_replace(path):
         return {}
-    with Source(path) as source:
+    with InputFile(path) as source:
         sheet = Sheet(source)
         _header_to_extend(sheet)
         return _answers(sheet)
@@ -126,7 +130,7 @@ def earlier_answers(path: Path) -> dict[str, str]:
 
 def checked_rows(path: Path) -> dict[str, str]:
     """The rows that are ticked or corrected. A file that is no review sheet has none."""
-    with Source(path) as source:
+    with InputFile(path) as source:
         return _answers(Sheet(source))
 
 
@@ -141,7 +145,7 @@ def _header_to_extend(sheet: Sheet) -> Row:
     """Without these columns, a new row could not be told from the editor's own."""
     header = find_header(sheet.top)
     needed = (ORIGINAL, NORMALIZED, SUGGESTED)
-    if not header or any(review_column(header, name) is None for name in needed):
+    if not header or any(find_review_column(header, name) is None for name in needed):
         raise HistnormError(
             f"{sheet.name}: not written over, as it is no review sheet with the columns "
             f"{', '.join(needed)}; give --review another name"

@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from histnorm.data.spelling import APOSTROPHES, HYPHENS, JOIN, WORD_END, system_form
+from histnorm.data.spelling import APOSTROPHES, HYPHENS, JOIN, WORD_END
+from histnorm.data.string_folding import fold_for_system
 from histnorm.data.tokenizer import PLAIN, SENTENCE_END
 from histnorm.formats.passages import Decided, Decision, Passage
 from histnorm.formats.reasons import READ_ONLY, Reason
@@ -211,13 +212,13 @@ class ReviewText:
         spans: list[Span] = []
         for span in (Span.of(first, len(keys)) for first in firsts.tolist()):
             is_apart = not (spans and span.overlaps(spans[-1]))  # unlike in "so so so"
-            if is_apart and system_form(self.original(*span)) == form and self.can_decide(span):
+            if is_apart and fold_for_system(self.original(*span)) == form and self.can_decide(span):
                 spans.append(span)
         return spans
 
     def phrases_like(self, span: Span) -> list[Span]:
         """Its own place and all others. There are none if one of its words is protected."""
-        spans = self.phrases(system_form(self.original(*span)))
+        spans = self.phrases(fold_for_system(self.original(*span)))
         return spans if span in spans else []
 
     def _joins_previous(self, word: int) -> bool:
@@ -260,7 +261,7 @@ class ReviewText:
         segments = passage.segments[touched.start : touched.stop]
         lock = next((segment.keep for segment in segments if segment.keep in READ_ONLY), "")
         is_free = decision.by_model or decision.reason == Reason.UNTAUGHT_SIGN
-        key = system_form(decision.original), lock or ("" if is_free else decision.reason)
+        key = fold_for_system(decision.original), lock or ("" if is_free else decision.reason)
         given = segments[0].pair
         if lock and given and given[0] == decision.original:
             self.given[number] = given[1]

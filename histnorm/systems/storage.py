@@ -26,7 +26,7 @@ import safetensors.numpy
 from histnorm.data.lexicon import Lexicon, Usage
 from histnorm.data.pairs import Pair, Sentence
 from histnorm.errors import HistnormError
-from histnorm.files import atomic
+from histnorm.files import write_atomically
 from histnorm.registry import SYSTEMS
 from histnorm.systems.base import Runtime, State, System
 from histnorm.version import __version__
@@ -78,7 +78,7 @@ def save_system(
             members["usage"] = safetensors.numpy.save(lexicon.usage.arrays())
     if pairs:
         members["pairs.json"] = json.dumps(pairs).encode()
-    with atomic(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+    with write_atomically(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         for member, content in members.items():
             # ZipInfo's fixed date keeps equal models equal byte for byte.
             archive.writestr(zipfile.ZipInfo(member), content, zipfile.ZIP_DEFLATED, 1)

@@ -14,7 +14,7 @@ from lxml import etree
 
 import histnorm
 from histnorm.data.pairs import tokens
-from histnorm.files import Source
+from histnorm.files import InputFile
 from histnorm.formats.base import FormatOptions
 from histnorm.normalizer.deciding import Policy
 from histnorm.normalizer.documents import FileNormalizer
@@ -34,7 +34,7 @@ def taught(pairs, **options):
 
 def source(name, content):
     content = content if isinstance(content, bytes) else content.encode()
-    return Source(io.BytesIO(content), "utf-8", name)
+    return InputFile(io.BytesIO(content), "utf-8", name)
 
 
 def through(model, name, content, kind="", to="", suffix="", **options):

@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from histnorm.data.preprocessing import fold
+from histnorm.data.string_folding import fold_case
 
 FOLDER = Path(__file__).parent
 # Inside a rule, these stand for ^ and $. In a word, ^ is the mark of raised letters.
@@ -31,7 +31,7 @@ class Rule(NamedTuple):
         start = START if old.startswith("^") else ""
         end = END if old.endswith("$") else ""
         sides = (side.removeprefix("^").removesuffix("$") for side in (old, new))
-        return cls(*(start + fold(side).replace("’", "'") + end for side in sides))
+        return cls(*(start + fold_case(side).replace("’", "'") + end for side in sides))
 
     @property
     def is_whole_word(self) -> bool:

@@ -7,12 +7,12 @@ from histnorm.data.archives import is_zip
 from histnorm.errors import HistnormError
 from histnorm.formats.base import Format
 from histnorm.formats.exports import edition, plain, tei
-from histnorm.formats.exports.sentences import Sentence, sentences
-from histnorm.formats.opening import readable_suffixes
+from histnorm.formats.exports.sentences import OutputSentence, split_sentences
+from histnorm.formats.opening import list_readable_suffixes
 from histnorm.formats.passages import Decided
-from histnorm.formats.rewriting import without_overlaps
+from histnorm.formats.rewriting import drop_overlaps
 from histnorm.formats.sniffing import BINARY_SUFFIXES, BY_SUFFIX
-from histnorm.formats.soundness import Check, parsed_again, xml_fault
+from histnorm.formats.validation import Check, find_xml_fault, validate
 
 NEUTRAL_SUFFIX = ".txt"  # says no more than that a file is not binary
 
@@ -23,7 +23,7 @@ class Output(NamedTuple):
     If `annotates`, a document that is already in this format gets additions and loses nothing.
     """
 
-    write: Callable[[Iterable[Sentence], Format], Iterator[bytes]]
+    write: Callable[[Iterable[OutputSentence], Format], Iterator[bytes]]
     suffixes: tuple[str, ...]
     holds_alternatives: bool = True
     annotates: bool = False
@@ -31,16 +31,20 @@ class Output(NamedTuple):
 
 
 OUTPUTS = {
-    "text": Output(plain.text, (".txt",), holds_alternatives=False),
-    "words": Output(plain.words, (".tsv", ".csv", ".xlsx")),
-    "table": Output(plain.table, (".tsv", ".csv", ".xlsx")),
-    "conllu": Output(plain.conllu, (".conllu", ".conll"), annotates=True),
+    "text": Output(plain.write_text, (".txt",), holds_alternatives=False),
+    "words": Output(plain.write_word_list, (".tsv", ".csv", ".xlsx")),
+    "table": Output(plain.write_token_table, (".tsv", ".csv", ".xlsx")),
+    "conllu": Output(plain.write_conllu, (".conllu", ".conll"), annotates=True),
     "tei": Output(
-        tei.tei, (".xml", ".tei"), holds_alternatives=False, annotates=True, check=xml_fault
+        tei.write_tei,
+        (".xml", ".tei"),
+        holds_alternatives=False,
+        annotates=True,
+        check=find_xml_fault,
     ),
-    "jsonl": Output(plain.jsonl, (".jsonl", ".ndjson")),
-    "vertical": Output(plain.vertical, (".vrt", ".vert"), annotates=True),
-    "html": Output(edition.html, (".html", ".htm"), check=xml_fault),
+    "jsonl": Output(plain.write_jsonl, (".jsonl", ".ndjson")),
+    "vertical": Output(plain.write_vertical, (".vrt", ".vert"), annotates=True),
+    "html": Output(edition.write_html, (".html", ".htm"), check=find_xml_fault),
 }
 
 
@@ -49,23 +53,23 @@ def export(document: Format, decided: Iterable[Decided], to: str = "") -> Iterat
 
     Of markup, nothing comes out before all of it has been parsed again.
     """
-    decided = document.reconcile(without_overlaps(decided))
-    if not to or (output_named(to).annotates and to == document.name):
+    decided = document.reconcile(drop_overlaps(decided))
+    if not to or (get_output(to).annotates and to == document.name):
         neutral = [NEUTRAL_SUFFIX] * (not is_zip(document.source))
         own = [*document.suffixes, *document.converts_to, *neutral]
         _refuse_what_is_not_written(document, document.name, own, document.holds_alternatives)
         chunks = document.write(decided)
-        check = document.output_check()
+        check = document.get_output_check()
     else:
         output = OUTPUTS[to]
         suffixes = [*output.suffixes, NEUTRAL_SUFFIX]
         _refuse_what_is_not_written(document, to, suffixes, output.holds_alternatives)
-        chunks = output.write(sentences(decided), document)
+        chunks = output.write(split_sentences(decided), document)
         check = output.check
-    return parsed_again(chunks, check, document.source.name) if check else chunks
+    return validate(chunks, check, document.source.name) if check else chunks
 
 
-def output_named(name: str) -> Output:
+def get_output(name: str) -> Output:
     if name not in OUTPUTS:
         raise HistnormError(f"unknown output '{name}'; choose from {', '.join(OUTPUTS)}")
     return OUTPUTS[name]
@@ -78,7 +82,11 @@ def _refuse_what_is_not_written(
     wanted = document.options.output_suffix
     if document.options.alternatives and not holds_alternatives:
         raise HistnormError(f"{fault} has no place for alternatives; use --to table")
-    if wanted not in suffixes and wanted in (*readable_suffixes(), *BY_SUFFIX, *BINARY_SUFFIXES):
+    if wanted not in suffixes and wanted in (
+        *list_readable_suffixes(),
+        *BY_SUFFIX,
+        *BINARY_SUFFIXES,
+    ):
         converting = next((n for n, o in reversed(OUTPUTS.items()) if wanted in o.suffixes), "")
         raise HistnormError(
             f"{fault} cannot be written as {wanted}; "

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from html import escape
 
-from histnorm.formats.exports.sentences import Sentence, Token
+from histnorm.formats.exports.sentences import OutputSentence, OutputToken
 from histnorm.formats.passages import Passage, Segment
 from histnorm.formats.reasons import Reason
 from histnorm.formats.structure import FORME_WORK, SUPERSCRIPT, Anchor, Style
@@ -36,7 +36,7 @@ class Book(ABC):
         self._anchors_ahead: list[tuple[int, Anchor]] = []  # in that passage, the last first
 
     @abstractmethod
-    def word(self, token: Token) -> str: ...
+    def word(self, token: OutputToken) -> str: ...
 
     @abstractmethod
     def block(self, style: Style) -> Tags: ...
@@ -58,20 +58,20 @@ class Book(ABC):
     def end(self) -> str:
         """What closes the last block's surroundings."""
 
-    def set(self, sentences: Iterable[Sentence]) -> Iterator[str]:
+    def set(self, sentences: Iterable[OutputSentence]) -> Iterator[str]:
         for sentence in sentences:
             for token in sentence.tokens:
                 self._add(token, sentence.paragraph)
             if not self._anchored:
-                yield self._resolved(self._main)
+                yield self._resolve_notes(self._main)
                 self._main.clear()
         self._add_anchors()
         self._end_block()
         for start in range(0, len(self._main), 10_000):
-            yield self._resolved(self._main[start : start + 10_000])
+            yield self._resolve_notes(self._main[start : start + 10_000])
         yield self.end()
 
-    def original(self, token: Token) -> str:
+    def original(self, token: OutputToken) -> str:
         """With its superscript letters."""
         text = token.decision.original
         if not token.raised:
@@ -84,13 +84,13 @@ class Book(ABC):
             at = end
         return "".join([*parts, escape(text[at:])])
 
-    def _add(self, token: Token, paragraph: int) -> None:
+    def _add(self, token: OutputToken, paragraph: int) -> None:
         start, end = token.decision[:2]
         passage = token.passage
         if passage is not self._passage:
             self._add_anchors()
             self._passage = passage
-            self._anchors_ahead = _anchors_in(passage)[::-1]
+            self._anchors_ahead = _list_anchors(passage)[::-1]
         touched = passage.touched(start, end)
         segment = passage.segments[touched.start]
         style = segment.style
@@ -172,15 +172,17 @@ class Book(ABC):
             self._pieces.append(self.emphasis(names)[0])
         self._emphasis = names
 
-    def _resolved(self, pieces: list[Piece]) -> str:
-        return "".join([piece if isinstance(piece, str) else self._note(piece) for piece in pieces])
+    def _resolve_notes(self, pieces: list[Piece]) -> str:
+        return "".join(
+            [piece if isinstance(piece, str) else self._resolve_note(piece) for piece in pieces]
+        )
 
-    def _note(self, anchor: Anchor) -> str:
-        content = self._resolved(self._anchored.pop(anchor.aside))
+    def _resolve_note(self, anchor: Anchor) -> str:
+        content = self._resolve_notes(self._anchored.pop(anchor.aside))
         return self.note(anchor, content) if content else ""
 
 
-def _anchors_in(passage: Passage) -> list[tuple[int, Anchor]]:
+def _list_anchors(passage: Passage) -> list[tuple[int, Anchor]]:
     return [
         (passage.starts[index], segment.anchor)
         for index, segment in enumerate(passage.segments)

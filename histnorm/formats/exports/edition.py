@@ -10,8 +10,8 @@ from string import Template
 from histnorm.formats import structure
 from histnorm.formats.base import Format
 from histnorm.formats.exports.book import Book, Tags
-from histnorm.formats.exports.plain import as_xml
-from histnorm.formats.exports.sentences import Sentence, Token
+from histnorm.formats.exports.plain import encode_xml
+from histnorm.formats.exports.sentences import OutputSentence, OutputToken
 from histnorm.formats.passages import Segment
 from histnorm.formats.reasons import Reason
 from histnorm.formats.structure import Anchor, Style
@@ -32,7 +32,7 @@ BROKEN = '<span class="broken"></span>'
 UNSHOWN = re.compile(r"<del>.*?</del>|<[^>]*>")
 
 
-def html(sentences: Iterable[Sentence], document: Format) -> Iterator[bytes]:
+def write_html(sentences: Iterable[OutputSentence], document: Format) -> Iterator[bytes]:
     """It is well-formed XML too."""
     page = files(__package__).joinpath("edition.html").read_text(encoding="utf-8")
     start, end = map(Template, page.split("$text\n"))
@@ -40,10 +40,10 @@ def html(sentences: Iterable[Sentence], document: Format) -> Iterator[bytes]:
     body = book.set(sentences)
     first = next(body)  # by now the document knows its title
     title = escape(document.title() or PurePath(document.source.name).name)
-    yield as_xml(start.substitute(title=title, doubtful=DOUBTFUL) + first)
-    yield from map(as_xml, body)
-    counts = {"words": f"{book.words:,}", "changes": f"{book.changes:,}"}
-    yield as_xml(end.substitute(counts, version=__version__))
+    yield encode_xml(start.substitute(title=title, doubtful=DOUBTFUL) + first)
+    yield from map(encode_xml, body)
+    counts = {"words": f"{book.words:,}", "changes": f"{book.collect_edits:,}"}
+    yield encode_xml(end.substitute(counts, version=__version__))
 
 
 class HtmlBook(Book):
@@ -53,18 +53,18 @@ class HtmlBook(Book):
         super().__init__()
         self.alternatives = alternatives
         self.words = 0
-        self.changes = 0
+        self.collect_edits = 0
         self.notes = 0  # that the source does not label
 
-    def word(self, token: Token) -> str:
+    def word(self, token: OutputToken) -> str:
         """Where lines break words, they are the printer's, and the page lets them run on."""
-        return self._word(token) + BROKEN if token.is_broken else self._word(token)
+        return self._mark_word(token) + BROKEN if token.is_broken else self._mark_word(token)
 
-    def _word(self, token: Token) -> str:
+    def _mark_word(self, token: OutputToken) -> str:
         decision = token.decision
         changed = decision.changed
         self.words += decision.reason != Reason.PUNCTUATION
-        self.changes += changed
+        self.collect_edits += changed
         is_unsure = decision.confidence < DOUBTFUL or decision.reason == Reason.BELOW_THRESHOLD
         mark = "checked" if decision.checked else "doubtful" * (is_unsure and decision.by_model)
         content = self.original(token)
@@ -85,7 +85,7 @@ class HtmlBook(Book):
         if style.kind == structure.PROSE:
             return "<p>", "</p>\n"
         is_apparatus = bool(style.aside) and style.kind in APPARATUS
-        return f'<p class="{_class(style.kind)}{" apparatus" * is_apparatus}">', "</p>\n"
+        return f'<p class="{_name_class(style.kind)}{" apparatus" * is_apparatus}">', "</p>\n"
 
     def line(self, segment: Segment) -> Tags | None:
         if segment.style.kind != structure.VERSE:
@@ -119,5 +119,5 @@ class HtmlBook(Book):
         return ""
 
 
-def _class(kind: str) -> str:
+def _name_class(kind: str) -> str:
     return kind.replace(" ", "-")

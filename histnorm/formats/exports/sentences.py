@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from histnorm.data.spelling import GAP, INVISIBLE, JOIN, WORD_END
 from histnorm.formats.passages import CARET, Decided, Decision, Passage
+from histnorm.formats.pieces import Span
 from histnorm.formats.reasons import Reason
-from histnorm.formats.rewriting import by_token, widened, within_tokens
-from histnorm.formats.sharing import Span
-from histnorm.formats.superscripts import raised_spans
+from histnorm.formats.rewriting import divide_at_tokens, group_by_token, widen_to_spans
+from histnorm.formats.superscripts import find_raised_spans
 
 LONGEST_SENTENCE = 1000  # tokens; a text without full stops must not be held whole
 UNSEEN = JOIN + INVISIBLE + WORD_END
@@ -25,7 +25,7 @@ SHOWN = str.maketrans({GAP: SHOWN_GAP, JOIN: None})
 
 
 @dataclass(slots=True)
-class Token:
+class OutputToken:
     """A word or a punctuation mark, and the space or line end after it."""
 
     decision: Decision
@@ -35,33 +35,33 @@ class Token:
     is_broken: bool = False  # a line ends inside it
 
 
-class Sentence(NamedTuple):
+class OutputSentence(NamedTuple):
     """Both numbers count from 1."""
 
     paragraph: int
     number: int
-    tokens: list[Token]
+    tokens: list[OutputToken]
 
 
-Item = Token | str | None
+Item = OutputToken | str | None
 
 
-def sentences(decided: Iterable[Decided]) -> Iterator[Sentence]:
+def split_sentences(decided: Iterable[Decided]) -> Iterator[OutputSentence]:
     """A passage or a blank line ends a paragraph. A broken word is whole, and ends its line."""
-    tokens: list[Token] = []
+    tokens: list[OutputToken] = []
     paragraph = number = 1
     line_ended = False
-    for item in chain(_items(decided), [None]):
-        if isinstance(item, Token):
+    for item in chain(_read_items(decided), [None]):
+        if isinstance(item, OutputToken):
             if len(tokens) >= LONGEST_SENTENCE or _ends_sentence(tokens, item.decision.original):
-                yield Sentence(paragraph, number, tokens)
+                yield OutputSentence(paragraph, number, tokens)
                 tokens = []
                 number += 1
             tokens.append(item)
             line_ended |= item.is_broken
         elif item is None and tokens:
             tokens[-1].space = "\n"
-            yield Sentence(paragraph, number, tokens)
+            yield OutputSentence(paragraph, number, tokens)
             tokens = []
             paragraph += 1
             number += 1
@@ -72,13 +72,13 @@ def sentences(decided: Iterable[Decided]) -> Iterator[Sentence]:
             line_ended = False
 
 
-def _items(decided: Iterable[Decided]) -> Iterator[Item]:
+def _read_items(decided: Iterable[Decided]) -> Iterator[Item]:
     """Tokens and spaces. None ends a paragraph."""
     ahead = 0  # how far the last word reached into this passage
     for passage, decisions in decided:
-        decisions = _with_own_tokens(passage, decisions)
-        decisions = _with_abbreviations(passage, _with_given(passage, decisions))
-        items = _items_of(passage, decisions, passage.start + ahead)
+        decisions = _keep_own_tokens(passage, decisions)
+        decisions = _restore_abbreviations(passage, _keep_given_normalizations(passage, decisions))
+        items = _read_passage(passage, decisions, passage.start + ahead)
         if any(segment.keep == Reason.NOT_CHOSEN for segment in passage.segments):
             items = (" " if _is_left_out(item) else item for item in items)
         yield from items
@@ -87,7 +87,7 @@ def _items(decided: Iterable[Decided]) -> Iterator[Item]:
             yield None
 
 
-def _items_of(passage: Passage, decisions: list[Decision], at: int) -> Iterator[Item]:
+def _read_passage(passage: Passage, decisions: list[Decision], at: int) -> Iterator[Item]:
     text = passage.text
     for decision in decisions:
         start, end, original = decision[:3]
@@ -96,42 +96,48 @@ def _items_of(passage: Passage, decisions: list[Decision], at: int) -> Iterator[
         if text[at:start] == " " and original.isalnum():
             yield " "
         else:
-            yield from _between(passage, at, start)
-        token = Token(decision, passage) if original.isalnum() else _shown(decision, passage)
+            yield from _read_between_words(passage, at, start)
+        token = (
+            OutputToken(decision, passage) if original.isalnum() else _make_token(decision, passage)
+        )
         if end - start > len(original) and NEWLINE.search(text, start, end):
             token.is_broken = True
         yield token
         at = end
-    yield from _between(passage, at, passage.stop)
+    yield from _read_between_words(passage, at, passage.stop)
 
 
-def _shown(decision: Decision, passage: Passage) -> Token:
+def _make_token(decision: Decision, passage: Passage) -> OutputToken:
     """Without the marks that are the reader's own."""
     original = decision.original.translate(SHOWN)
     normalized = decision.normalized.translate(SHOWN)
     runs = passage.raised(decision.start, decision.end) if CARET in original else []
-    raised = tuple(raised_spans(original, runs))
+    raised = tuple(find_raised_spans(original, runs))
     if runs:
         original = original.replace(CARET, "")
         normalized = normalized.replace(CARET, "")
-    return Token(decision._replace(original=original, normalized=normalized), passage, "", raised)
+    return OutputToken(
+        decision._replace(original=original, normalized=normalized), passage, "", raised
+    )
 
 
 def _is_left_out(item: Item) -> bool:
-    if not isinstance(item, Token):
+    if not isinstance(item, OutputToken):
         return False
     parts = item.passage.parts(item.decision.start, item.decision.end)
     placed = [segment for segment, _, _ in parts if segment.place is not None]
     return all(segment.keep == Reason.NOT_CHOSEN for segment in placed)
 
 
-def _between(passage: Passage, start: int, stop: int) -> Iterator[Item]:
+def _read_between_words(passage: Passage, start: int, stop: int) -> Iterator[Item]:
     """The spaces and marks before a word."""
     for found in BETWEEN_WORDS.finditer(passage.text, start, stop):
         if found["mark"] == GAP:
-            yield Token(Decision(*found.span(), SHOWN_GAP, SHOWN_GAP, 1.0, Reason.DAMAGED), passage)
+            yield OutputToken(
+                Decision(*found.span(), SHOWN_GAP, SHOWN_GAP, 1.0, Reason.DAMAGED), passage
+            )
         elif found["mark"]:
-            yield Token(
+            yield OutputToken(
                 Decision(*found.span(), found[0], found[0], 1.0, Reason.PUNCTUATION), passage
             )
         elif not _is_false_space(passage, *found.span()):
@@ -157,26 +163,26 @@ def _ends_mark(passage: Passage, start: int) -> bool:
     return passage.text[start - 1] in CLINGING and any(segment.token for segment in near)
 
 
-def _with_own_tokens(passage: Passage, decisions: list[Decision]) -> list[Decision]:
+def _keep_own_tokens(passage: Passage, decisions: list[Decision]) -> list[Decision]:
     """A format's own token stays one, whatever it holds."""
     if not any(segment.token for segment in passage.segments):
         return decisions
-    decisions = within_tokens(passage, decisions)
+    decisions = divide_at_tokens(passage, decisions)
     tokens = [
         decision._replace(reason=Reason.PUNCTUATION)
         if decision.reason == Reason.NO_WORD
         else decision
-        for segment, decision in by_token(passage, decisions)
+        for segment, decision in group_by_token(passage, decisions)
         if segment.text
     ]
     running = (decision for decision in decisions if not passage.segment_at(decision.start).token)
     return sorted([*tokens, *running])
 
 
-def _with_given(passage: Passage, decisions: list[Decision]) -> list[Decision]:
+def _keep_given_normalizations(passage: Passage, decisions: list[Decision]) -> list[Decision]:
     """A normalization that the source already has stands, with the rest of its word."""
     given = [
-        _given(passage, start, end)
+        _make_given_decision(passage, start, end)
         for start, end in passage.given_spans()
         if passage.start <= start < passage.stop
     ]
@@ -187,7 +193,9 @@ def _with_given(passage: Passage, decisions: list[Decision]) -> list[Decision]:
         if merged and decision.start < merged[-1].end:
             previous = merged.pop()
             words = (previous.original, decision.original)
-            decision = _given(passage, previous.start, max(decision.end, previous.end))
+            decision = _make_given_decision(
+                passage, previous.start, max(decision.end, previous.end)
+            )
             unbroken = decision.original.replace(" ", "")
             if unbroken != decision.original and unbroken in words:  # broken without a hyphen
                 normalized = decision.normalized.replace(" ", "")
@@ -196,17 +204,17 @@ def _with_given(passage: Passage, decisions: list[Decision]) -> list[Decision]:
     return merged
 
 
-def _given(passage: Passage, start: int, end: int) -> Decision:
+def _make_given_decision(passage: Passage, start: int, end: int) -> Decision:
     return Decision(start, end, *passage.sides(start, end), 1.0, Reason.ALREADY_NORMALIZED)
 
 
-def _with_abbreviations(passage: Passage, decisions: list[Decision]) -> list[Decision]:
+def _restore_abbreviations(passage: Passage, decisions: list[Decision]) -> list[Decision]:
     """Where the source's expansion was read, its abbreviation is the original."""
     spans = passage.expanded_spans()
     if not spans:
         return decisions
     restored = []
-    for decision in widened(passage, decisions, spans):
+    for decision in widen_to_spans(passage, decisions, spans):
         if any(segment.abbreviation for segment, _, _ in passage.parts(*decision[:2])):
             is_only_expanded = not (decision.changed or decision.checked)
             decision = decision._replace(
@@ -218,7 +226,7 @@ def _with_abbreviations(passage: Passage, decisions: list[Decision]) -> list[Dec
     return restored
 
 
-def _ends_sentence(tokens: list[Token], word: str) -> bool:
+def _ends_sentence(tokens: list[OutputToken], word: str) -> bool:
     """After a full stop and any closing marks, before a space and no small letter."""
     if not tokens or not tokens[-1].space or word[:1].islower() or word[:1] in CLINGING:
         return False

@@ -7,12 +7,12 @@ from pathlib import PurePath
 from histnorm.formats import structure
 from histnorm.formats.base import Format
 from histnorm.formats.exports.book import Book, Tags
-from histnorm.formats.exports.plain import as_xml
-from histnorm.formats.exports.sentences import Sentence, Token
+from histnorm.formats.exports.plain import encode_xml
+from histnorm.formats.exports.sentences import OutputSentence, OutputToken
 from histnorm.formats.passages import Segment
 from histnorm.formats.structure import Anchor, Style
 from histnorm.formats.tei.elements import NAMESPACE
-from histnorm.formats.tei.writer import choice_names, local_ids, responsibility
+from histnorm.formats.tei.writer import format_responsibility, list_local_ids, name_choice_children
 from histnorm.version import __version__
 
 START = """<?xml version="1.0" encoding="UTF-8"?>
@@ -41,7 +41,7 @@ ELEMENTS = {
 NO_CONTENT = (structure.SPEAKER, structure.NOTE, structure.VARIANT, structure.FORME_WORK)
 
 
-def tei(sentences: Iterable[Sentence], document: Format) -> Iterator[bytes]:
+def write_tei(sentences: Iterable[OutputSentence], document: Format) -> Iterator[bytes]:
     resp = document.options.resp
     body = TeiBook(resp).set(sentences)
     first = next(body)  # by now the document knows its title
@@ -50,11 +50,11 @@ def tei(sentences: Iterable[Sentence], document: Format) -> Iterator[bytes]:
         namespace=NAMESPACE,
         title=escape(document.title() or name),
         name=escape(name),
-        responsible="".join(map(RESPONSIBLE.format, local_ids(resp))),
+        responsible="".join(map(RESPONSIBLE.format, list_local_ids(resp))),
         version=__version__,
     )
-    yield as_xml(start + first)
-    yield from map(as_xml, body)
+    yield encode_xml(start + first)
+    yield from map(encode_xml, body)
     yield b"</body></text>\n</TEI>\n"
 
 
@@ -71,12 +71,12 @@ class TeiBook(Book):
         self.in_list = False
         self.needs_content = True  # TEI allows no empty body or speech
 
-    def word(self, token: Token) -> str:
+    def word(self, token: OutputToken) -> str:
         decision = token.decision
         if not decision.changed:
             return self.original(token)
-        old, new = choice_names(decision)
-        signed = responsibility(decision, self.resp)
+        old, new = name_choice_children(decision)
+        signed = format_responsibility(decision, self.resp)
         normalized = escape(decision.normalized, quote=False)
         original = self.original(token)
         return f"<choice><{old}>{original}</{old}><{new}{signed}>{normalized}</{new}></choice>"
@@ -102,17 +102,17 @@ class TeiBook(Book):
     def line(self, segment: Segment) -> Tags | None:
         if segment.style.kind != structure.VERSE:
             return None
-        return f"<l{_attribute('n', segment.line)}>", "</l>\n"
+        return f"<l{_format_attribute('n', segment.line)}>", "</l>\n"
 
     def emphasis(self, names: frozenset[str]) -> Tags:
         return f'<hi rend="{" ".join(sorted(names))}">', "</hi>"
 
     def page(self, number: str, in_line: bool) -> str:
-        return f"<pb{_attribute('n', number)}/>"
+        return f"<pb{_format_attribute('n', number)}/>"
 
     def note(self, anchor: Anchor, content: str) -> str:
         name = ELEMENTS[anchor.kind]
-        return f"<{name}{_attribute('n', anchor.label)}>{content}</{name}>"
+        return f"<{name}{_format_attribute('n', anchor.label)}>{content}</{name}>"
 
     def end(self) -> str:
         end = self._end_list() + self._end_speech() + self._end_divisions(0)
@@ -137,5 +137,5 @@ class TeiBook(Book):
         return "</div>\n" * ended
 
 
-def _attribute(name: str, value: str) -> str:
+def _format_attribute(name: str, value: str) -> str:
     return f' {name}="{escape(value)}"' if value else ""

@@ -6,17 +6,17 @@ from collections.abc import Iterable, Iterator
 
 from histnorm.data.pair_tables import PairTable
 from histnorm.errors import HistnormError
-from histnorm.files import Source
+from histnorm.files import InputFile
 from histnorm.formats.base import FormatOptions
 from histnorm.formats.markup import XmlFormat
 from histnorm.formats.passages import Decided, Passage, Segment
-from histnorm.formats.rewriting import Edit
-from histnorm.formats.sharing import Span
-from histnorm.formats.sniffing import Root, root_of
+from histnorm.formats.pieces import Span
+from histnorm.formats.rewriting import TextEdit
+from histnorm.formats.sniffing import Root, find_root
 from histnorm.formats.tei.elements import NAMESPACE, TOKENS
-from histnorm.formats.tei.pairs import sentences_of
+from histnorm.formats.tei.pairs import extract_sentences
 from histnorm.formats.tei.reader import Reader
-from histnorm.formats.tei.writer import insertions, local_ids
+from histnorm.formats.tei.writer import list_local_ids, make_insertions
 
 logger = logging.getLogger("histnorm")
 
@@ -28,9 +28,9 @@ class Tei(XmlFormat):
     suffixes = (".xml", ".tei")
     roots = ("TEI", "teiCorpus")
 
-    def __init__(self, source: Source, options: FormatOptions) -> None:
+    def __init__(self, source: InputFile, options: FormatOptions) -> None:
         super().__init__(source, options)
-        root = root_of(source.head())
+        root = find_root(source.head())
         if root and root.name.endswith(".2"):
             raise HistnormError(f"{source.name}:1: TEI P4 has no choice element; convert it to P5")
         if not re.search(r"<(?:[\w.-]+:)?(?:text|sourceDoc)[\s/>]", self.markup.text):
@@ -46,14 +46,14 @@ class Tei(XmlFormat):
 
     def passages(self) -> Iterator[Passage]:
         for block in self.reader.blocks():
-            passages = self.passages_of(block, self.reader.language)
+            passages = self.make_passages(block, self.reader.language)
             yield from (passage for passage in passages if passage.text.strip())
         self._tell_of_unread()
 
     def title(self) -> str:
         return self.reader.header.title
 
-    def span_of(self, segment: Segment, start: int, end: int) -> Span:
+    def find_span(self, segment: Segment, start: int, end: int) -> Span:
         place = segment.place
         return (place.start + start, place.start + end) if place.literal else place[:2]
 
@@ -61,17 +61,17 @@ class Tei(XmlFormat):
         return self.reader.position / len(self.markup.text)
 
     def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
-        for name in local_ids(self.options.resp):
+        for name in list_local_ids(self.options.resp):
             if not re.search(rf"""xml:id\s*=\s*["']{re.escape(name)}["']""", self.markup.text):
                 logger.warning(
                     f"{self.source.name}: --resp points to #{name}, but nothing has that xml:id; "
                     f'add <respStmt xml:id="{name}"> to the header'
                 )
-        added = insertions(decided, self.options.resp)
-        return self.markup.with_edits(Edit(at, at, text) for at, text in added)
+        added = make_insertions(decided, self.options.resp)
+        return self.markup.apply_edits(TextEdit(at, at, text) for at, text in added)
 
     def pairs(self) -> PairTable:
-        sentences = sentences_of(self.passages())
+        sentences = extract_sentences(self.passages())
         if not sentences:
             raise HistnormError(f"{self.source.name}: no word has a normalization (norm or reg)")
         return PairTable.of(self.source.name, sentences)

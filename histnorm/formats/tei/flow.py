@@ -9,10 +9,10 @@ import regex
 from histnorm.data.spelling import GAP, JOIN, LINE_END
 from histnorm.data.tokenizer import BREAK, OPEN_WORD, PLAIN
 from histnorm.formats.markup import Event
-from histnorm.formats.passages import Segment, in_one_line
+from histnorm.formats.passages import Segment, join_lines
 from histnorm.formats.reasons import Reason
 from histnorm.formats.structure import Anchor, Style
-from histnorm.formats.superscripts import caret_between
+from histnorm.formats.superscripts import make_caret
 from histnorm.formats.tei.elements import VARIANTS
 
 WORD_PART = regex.compile(rf"[\p{{L}}\p{{M}}\p{{Co}}{JOIN}]")
@@ -34,7 +34,7 @@ class Element:
     line: str = ""
     closing: Event | None = None
     first: int = 0  # the number of segments that its parent's flow had when it opened
-    sides: list["Side"] = field(default_factory=list)  # the variants that its text replaces
+    sides: list["SideText"] = field(default_factory=list)  # the variants that its text replaces
     readings: dict[str, "Flow"] = field(default_factory=dict)  # of a choice
     has_lemma: bool = False  # of an app
 
@@ -59,7 +59,7 @@ class Place(NamedTuple):
 
 
 @dataclass(slots=True)
-class Side:
+class SideText:
     """A text beside the main one, which stands between two of its segments."""
 
     element: Element
@@ -76,17 +76,17 @@ class Flow:
     main: bool = False
     in_word: bool = False  # inside a `w`
     segments: list[Segment | None] = field(default_factory=list)
-    sides: list[Side] = field(default_factory=list)
+    sides: list[SideText] = field(default_factory=list)
 
     def text(self) -> str:
         """As one token."""
-        return in_one_line("".join([segment.text for segment in self.segments if segment]))
+        return join_lines("".join([segment.text for segment in self.segments if segment]))
 
     def abbreviation(self) -> str:
         """The same as the source writes it, if it has expansions."""
         if not any(segment and segment.abbreviation for segment in self.segments):
             return ""
-        return in_one_line("".join(s.abbreviation or s.text for s in self.segments if s))
+        return join_lines("".join(s.abbreviation or s.text for s in self.segments if s))
 
     def raised(self) -> tuple[str, ...]:
         return tuple([run for segment in self.segments if segment for run in segment.raised])
@@ -95,7 +95,7 @@ class Flow:
         """The same with the normalizations that it has, if it has any."""
         if not any(segment and segment.pair for segment in self.segments):
             return None
-        return in_one_line("".join(s.pair[1] if s.pair else s.text for s in self.segments if s))
+        return join_lines("".join(s.pair[1] if s.pair else s.text for s in self.segments if s))
 
     def before(self, index: int) -> str:
         return "".join(
@@ -112,7 +112,7 @@ class Flow:
         if segment.style.emphasis:
             near = (s for s in reversed(self.segments[-NEAR:]) if not s or s.text)
             previous = next(near, None)
-            caret = caret_between(previous, segment) if previous else None
+            caret = make_caret(previous, segment) if previous else None
             if caret:
                 place = Place(segment.place.start, segment.place.start, segment.place.element)
                 self.segments.append(caret._replace(place=place))
@@ -136,7 +136,7 @@ class Flow:
             between = self.after(index + 1)
             if _is_one_word(previous, between, token):
                 self._blank_from(index)
-                token = _as_one(previous, token)
+                token = _join_tokens(previous, token)
             elif not between.strip() and _are_joined(previous, token):
                 self._blank_from(index + 1)
                 self.segments[index] = previous._replace(space="")
@@ -146,12 +146,16 @@ class Flow:
     def drain(self) -> Iterator[Segment | None]:
         """All that was read so far, and then its sides. Only now are their neighbours known."""
         for index, segment in enumerate(self.segments):
-            if segment and segment.place.is_letter and not any(self._in_word(index, index + 1)):
+            if (
+                segment
+                and segment.place.is_letter
+                and not any(self._touches_letters(index, index + 1))
+            ):
                 segment = segment._replace(keep=segment.keep or Reason.EDITORS_MARKUP)
             yield segment
         yield None
         for side in self.sides:
-            yield from self._guarded(side)
+            yield from self._drain_side(side)
         self.segments = []
         self.sides = []
 
@@ -160,12 +164,12 @@ class Flow:
             s and s._replace(text="", token=False, space="") for s in self.segments[index:]
         ]
 
-    def _in_word(self, before: int, after: int) -> tuple[bool, bool]:
+    def _touches_letters(self, before: int, after: int) -> tuple[bool, bool]:
         left = self.before(before)[-1:]
         right = self.after(after)[:1]
         return bool(WORD_PART.match(left)), bool(WORD_PART.match(right))
 
-    def _guarded(self, side: Side) -> Iterator[Segment | None]:
+    def _drain_side(self, side: SideText) -> Iterator[Segment | None]:
         """Letters that belong to a word of the main text are no words themselves."""
         element = side.element
         start = element.opening.end
@@ -177,13 +181,13 @@ class Flow:
         elif element.name == "fw":
             keep = Reason.CATCHWORD if self._is_half_word(side) else ""
         elif element.name in VARIANTS:
-            left, right = self._in_word(side.before, side.after)
+            left, right = self._touches_letters(side.before, side.after)
         segments = list(element.flow.drain())
         end = segments.index(None)
         for segment in [*[gap] * left, *segments[:end], *[gap] * right, *segments[end:]]:
             yield segment._replace(keep=segment.keep or keep) if segment and keep else segment
 
-    def _is_half_word(self, side: Side) -> bool:
+    def _is_half_word(self, side: SideText) -> bool:
         """Whether forme work is a signature, or a catchword that is not the whole next word."""
         own = [word.text for word in PLAIN.words(side.element.flow.text())]
         following = [word.text for word in PLAIN.words(self.after(side.after))] or [""]
@@ -211,7 +215,7 @@ def _are_joined(previous: Segment, token: Segment) -> bool:
     )
 
 
-def _as_one(previous: Segment, token: Segment) -> Segment:
+def _join_tokens(previous: Segment, token: Segment) -> Segment:
     def unbroken(first: str, second: str) -> str:
         return BREAK.sub("", first + JOIN) + second
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from histnorm.formats.markup import Event, Node, tree_of
+from histnorm.formats.markup import Event, Node, build_tree
 
 
 @dataclass
@@ -17,7 +17,7 @@ class Header:
 
     def read(self, events: Iterable[Event]) -> None:
         """Of a corpus, the first title and language count."""
-        header = tree_of(events)
+        header = build_tree(events)
         for node in header.below("title", "language", "rendition", "char", "glyph"):
             pointer = f"#{node.get('xml:id')}"
             if node.name == "title":
@@ -27,10 +27,10 @@ class Header:
             elif node.name == "rendition":
                 self.renditions[pointer] = node.text
             else:
-                self.glyphs[pointer] = _letters_of(node)
+                self.glyphs[pointer] = _read_letters(node)
 
 
-def _letters_of(glyph: Node) -> str:
+def _read_letters(glyph: Node) -> str:
     mappings = (node for node in glyph.all("mapping") if node.get("type").upper() != "PUA")
     texts = (mapping.text.strip() for mapping in mappings)
     return next((text for text in texts if text and not text.startswith("U+")), "")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from histnorm.data.spelling import GAP, HYPHENS, JOIN, LAYOUT, LINE_END, RAISED, WORD_END
 from histnorm.formats.base import FormatOptions
-from histnorm.formats.languages import tag_of
+from histnorm.formats.languages import parse_language_tag
 from histnorm.formats.markup import Event, Markup
 from histnorm.formats.passages import CARET, MARGIN, OTHER_LANGUAGE, Segment
 from histnorm.formats.reasons import Reason
@@ -14,9 +14,9 @@ from histnorm.formats.selection import Selection
 from histnorm.formats.structure import SUPERSCRIPT, Anchor
 from histnorm.formats.tei import elements as tei
 from histnorm.formats.tei import words
-from histnorm.formats.tei.flow import Element, Flow, Place, Side
+from histnorm.formats.tei.flow import Element, Flow, Place, SideText
 from histnorm.formats.tei.header import Header
-from histnorm.formats.tei.shape import Shape
+from histnorm.formats.tei.shape import BookShape
 
 LATIN = ("la", "lat")
 MENOTA_PREFIX = re.compile(r"""xmlns:([\w.-]+)\s*=\s*["']https?://www\.menota\.org/""")
@@ -44,7 +44,7 @@ class Reader:
         self.options = options
         self.selection = selection
         self.header = Header()
-        self.shape = Shape(self.header.renditions)
+        self.shape = BookShape(self.header.renditions)
         self.main = Flow(main=True)
         self.element = Element(Event("open", 0, 0), "", None, self.main)
         self.prefix = ""  # that of TEI's namespace
@@ -67,12 +67,12 @@ class Reader:
             elif event.kind == "close":
                 ended = self._close(event)
             elif self.depth:
-                self._characters(event)
+                self._read_characters(event)
             if ended and (self.main.segments or self.main.sides):
                 self.position = event.end
                 yield self.main.drain()
 
-    def _characters(self, event: Event) -> None:
+    def _read_characters(self, event: Event) -> None:
         element = self.element
         flow = element.flow
         if event.kind == "opaque":
@@ -139,17 +139,17 @@ class Reader:
 
     def _open(self, event: Event) -> bool:
         """Whether a passage of the main text has ended."""
-        name = self._name(event)
+        name = self._read_name(event)
         parent = self.element
         if not self.depth and name == "teiHeader":
-            self.header.read([event, *self._rest()])
-            self.language = self.language or self._language_tag(self.header.language)
+            self.header.read([event, *self._read_to_end()])
+            self.language = self.language or self._parse_language_tag(self.header.language)
             return False
         if self.depth and name in ("lb", "cb", "pb", "surface"):
             self.shape.pass_milestone(event, parent.style)
         if self.note_starts and self.depth and name in ("ptr", "ref") and self._anchor_note(event):
             return False
-        mark = self._mark(name, event) if self.depth else None
+        mark = self._find_stand_in(name, event) if self.depth else None
         if mark is not None:
             self._pass_over(name, event, mark)
             return False
@@ -157,7 +157,7 @@ class Reader:
         element.first = len(parent.flow.segments)
         element.page = self.shape.page
         element.line = parent.line
-        element.style = self.shape.style_of(element, parent)
+        element.style = self.shape.derive_style(element, parent)
         self._set_keep(element, parent)
         self._set_language(element)
         if name in tei.TEXTS:
@@ -177,12 +177,12 @@ class Reader:
         if not (is_empty or mark):
             return False
         label = mark[1].strip() if mark else pointer.attribute("n")
-        *_, closing = self._rest()
+        *_, closing = self._read_to_end()
         anchor = self.shape.anchor_note(identifier, label or "")
         self._add(LINE_END, pointer._replace(end=closing.end), barrier=True, anchor=anchor)
         return True
 
-    def _name(self, tag: Event) -> str:
+    def _read_name(self, tag: Event) -> str:
         """TEI's name for the element, or "" if it is in a namespace that is not known."""
         name = tag.name
         prefix = tag.value.removesuffix(name)
@@ -193,7 +193,7 @@ class Reader:
         is_tei = prefix == self.prefix and tag.attribute("xmlns") in (None, tei.NAMESPACE)
         return name if is_tei else ""
 
-    def _rest(self) -> Iterator[Event]:
+    def _read_to_end(self) -> Iterator[Event]:
         """The events up to and with the end of the element that has just opened."""
         depth = 1
         while depth:
@@ -201,7 +201,7 @@ class Reader:
             yield event
             depth += (event.kind == "open") - (event.kind == "close")
 
-    def _mark(self, name: str, tag: Event) -> str | None:
+    def _find_stand_in(self, name: str, tag: Event) -> str | None:
         """What stands for an element that is not read."""
         flow = self.element.flow
         if name in tei.SILENT or name in tei.BOUND_TO_PARENT:
@@ -218,7 +218,7 @@ class Reader:
         return GAP if not name or name in tei.OPAQUE else None
 
     def _pass_over(self, name: str, tag: Event, mark: str) -> None:
-        *inside, closing = self._rest()
+        *inside, closing = self._read_to_end()
         if not name:
             texts = (event.value.strip() for event in inside if event.kind == "text")
             self.characters_unread[tag.value] += sum(map(len, texts))
@@ -255,14 +255,14 @@ class Reader:
         marked = element.opening.attribute("xml:lang")
         if marked is None and element.name != "foreign":
             return
-        tag = self._language_tag(marked or "")
+        tag = self._parse_language_tag(marked or "")
         element.language = tag or OTHER_LANGUAGE * (element.name == "foreign")
         is_block = element.name in ("div", "p", "ab", "lg") and tag not in LATIN
         if tag and (self.depth == 0 or element.name == "body" or (is_block and not self.language)):
             self.language = tag
 
-    def _language_tag(self, value: str) -> str:
-        return "" if self.options.ignore_language_tags else tag_of(value)
+    def _parse_language_tag(self, value: str) -> str:
+        return "" if self.options.ignore_language_tags else parse_language_tag(value)
 
     def _begin(self, element: Element, parent: Element) -> bool:
         name = element.name
@@ -312,7 +312,7 @@ class Reader:
         anchor = self.shape.begin_aside(element, parent)
         barrier = is_aside or element.name == "rdg"
         self._add(mark, element.opening, barrier, opens_side=True, anchor=anchor)
-        side = Side(element, element.first, len(flow.segments), anchor)
+        side = SideText(element, element.first, len(flow.segments), anchor)
         group = parent.parent if parent.name == "rdgGrp" and parent.parent else parent
         if group.name in tei.REPLACEMENTS and not is_aside:
             side.before = group.first
@@ -330,14 +330,14 @@ class Reader:
             return False
         is_set_off = name in tei.QUOTATIONS and element.lineage()[1].name in tei.DIVISIONS
         if (name in tei.PHRASES and not is_set_off) or (flow.ends_in_open_word() and self.depth):
-            self._add(self._space_at_edge(name, event), event, barrier=True)
+            self._add(self._choose_space_at_edge(name, event), event, barrier=True)
         elif not flow.main:
             flow.segments.append(None)
         else:
             return True
         return False
 
-    def _space_at_edge(self, name: str, tag: Event) -> str:
+    def _choose_space_at_edge(self, name: str, tag: Event) -> str:
         """What parts a phrase from its neighbours. A bracket or a comma needs no space."""
         if name in ("l", "line"):
             return "\n" if tag.kind == "close" else LINE_END
@@ -375,7 +375,7 @@ class Reader:
 
     def _add_token(self, element: Element, closing: Event) -> None:
         place = Place(element.opening.end, closing.start, self.element)
-        token = words.token_of(element, place, self.orig_is_source)
+        token = words.make_token(element, place, self.orig_is_source)
         if not token.text and element.opening.attributes:  # the word may be in one of them
             self.characters_unread[element.opening.value] += 1
         self.element.flow.add_token(token)
@@ -384,8 +384,8 @@ class Reader:
     def _collect(self, element: Element, closing: Event, flow: Flow) -> None:
         start = element.opening.start
         place = Place(start, closing.end, self.element, is_letter=element.name in tei.NO_WORDS)
-        segments = words.collected(element, place, self.options.keep_abbreviations)
-        _, reading = words.reading_of(element, self.options.keep_abbreviations)
+        segments = words.collect_segments(element, place, self.options.keep_abbreviations)
+        _, reading = words.choose_reading(element, self.options.keep_abbreviations)
         pointer = element.opening.attribute("ref") or ""
         if element.name == "g" and not segments[0].text:
             is_hyphen = words.MARKS_HYPHEN.search(element.opening.attributes)
@@ -412,7 +412,7 @@ class Reader:
             is_half_word = inner.in_word and side.element.name in tei.VARIANTS
             self._add("", closing._replace(start=closing.end), opens_side=True, anchor=side.anchor)
             at = len(flow.segments)
-            flow.sides.append(Side(side.element, at, at, side.anchor, is_half_word))
+            flow.sides.append(SideText(side.element, at, at, side.anchor, is_half_word))
 
 
 def _is_editors(note: Event) -> bool:

@@ -3,7 +3,7 @@
 import re
 
 from histnorm.formats.markup import Event
-from histnorm.formats.structure import HEADING, ITALIC, NOTE, VARIANT, Anchor, Style, emphasis_in
+from histnorm.formats.structure import HEADING, ITALIC, NOTE, VARIANT, Anchor, Style, parse_emphasis
 from histnorm.formats.tei import elements as tei
 from histnorm.formats.tei.flow import Element
 
@@ -11,7 +11,7 @@ ANCHORED_KINDS = frozenset(tei.ANCHORED.values())
 UPRIGHT = re.compile(r"\b(?:roman|upright|recte)\b|font-style:\s*normal")
 
 
-class Shape:
+class BookShape:
     """Follows the reader through the text. `renditions` are the header's."""
 
     def __init__(self, renditions: dict[str, str]) -> None:
@@ -23,20 +23,22 @@ class Shape:
         self._asides = 0
         self._awaited_notes: dict[str, Anchor] = {}  # by the xml:id that a pointer has named
 
-    def style_of(self, element: Element, parent: Element) -> Style:
+    def derive_style(self, element: Element, parent: Element) -> Style:
         style = parent.style
         name = element.name
         attributes = element.opening.attributes
         if "rend" in attributes or "style" in attributes:
             description = self._describe_rendition(element.opening)
             inherited = style.emphasis - {ITALIC} if UPRIGHT.search(description) else style.emphasis
-            style = style._replace(emphasis=inherited | emphasis_in(description))
+            style = style._replace(emphasis=inherited | parse_emphasis(description))
         elif name in ("hi", "emph"):  # within italics, it is set in roman
             style = style._replace(emphasis=style.emphasis ^ {ITALIC})
         if name not in tei.KINDS or style.kind in ANCHORED_KINDS:
             return style
         kind = tei.KINDS[name]
-        return style._replace(kind=kind, level=_level(parent) if kind == HEADING else 0)
+        return style._replace(
+            kind=kind, level=_find_heading_level(parent) if kind == HEADING else 0
+        )
 
     def begin_aside(self, element: Element, parent: Element) -> Anchor | None:
         """Give the element a style of its own. A figure has no anchor, and follows the text."""
@@ -67,7 +69,7 @@ class Shape:
             return
         number = line.opening.attribute("n")
         if number or line.opening.attribute("part") not in ("M", "F"):
-            self._verse_line = number or _next(self._verse_line)
+            self._verse_line = number or _count_on(self._verse_line)
         line.line = self._verse_line
 
     def pass_milestone(self, tag: Event, style: Style) -> None:
@@ -75,7 +77,7 @@ class Shape:
         if style.kind in ANCHORED_KINDS:
             return
         if tag.name == "lb":
-            self.printed_line = tag.attribute("n") or _next(self.printed_line)
+            self.printed_line = tag.attribute("n") or _count_on(self.printed_line)
         elif tag.name == "cb":
             self.printed_line = ""
         else:
@@ -93,11 +95,11 @@ class Shape:
         return " ".join(filter(None, descriptions))
 
 
-def _level(parent: Element) -> int:
+def _find_heading_level(parent: Element) -> int:
     """The heading of a list, a stanza or the like ranks below that of its division."""
     divisions = sum(element.name.startswith("div") for element in parent.lineage())
     return max(1, divisions) + (parent.name not in (*tei.DIVISIONS, "docTitle"))
 
 
-def _next(number: str) -> str:
+def _count_on(number: str) -> str:
     return str(int(number) + 1) if number.isdecimal() else ""

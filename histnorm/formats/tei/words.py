@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from histnorm.data.spelling import GAP
-from histnorm.data.word_alignment import align_tokens, atoms, phrase
+from histnorm.data.word_alignment import align_tokens, join_words, split_words_and_marks
 from histnorm.formats.passages import CARET, Segment
 from histnorm.formats.reasons import Reason
 from histnorm.formats.tei import elements as tei
@@ -14,7 +14,7 @@ DELETED = "--"  # in TEITOK's attributes
 MARKS_HYPHEN = re.compile("hyphen|trenn|shy", re.IGNORECASE)
 
 
-def token_of(element: Element, place: Place, orig_is_source: bool) -> Segment:
+def make_token(element: Element, place: Place, orig_is_source: bool) -> Segment:
     """A `w` or a `tok`."""
     tag = element.opening
     flow = element.flow
@@ -29,7 +29,7 @@ def token_of(element: Element, place: Place, orig_is_source: bool) -> Segment:
         normalized = tag.attribute("nform")
         pair = None if normalized is None else (text, normalized.replace(DELETED, ""))
     else:
-        pair = _given_on_w(element, text, orig_is_source)
+        pair = _read_given_pair(element, text, orig_is_source)
     is_partial = tag.attribute("part") in ("I", "M", "F", "Y") or GAP in text
     return Segment(
         text,
@@ -47,7 +47,7 @@ def token_of(element: Element, place: Place, orig_is_source: bool) -> Segment:
     )
 
 
-def _given_on_w(element: Element, text: str, orig_is_source: bool) -> tuple[str, str] | None:
+def _read_given_pair(element: Element, text: str, orig_is_source: bool) -> tuple[str, str] | None:
     tag = element.opening
     given = (tag.attribute("norm"), tag.attribute("reg"), element.flow.normalization())
     normalized = next((value for value in given if value is not None), None)
@@ -57,7 +57,7 @@ def _given_on_w(element: Element, text: str, orig_is_source: bool) -> tuple[str,
     return None if normalized is None and original is None else (text, normalized or text)
 
 
-def reading_of(element: Element, keeps_abbreviations: bool = False) -> tuple[str, Flow]:
+def choose_reading(element: Element, keeps_abbreviations: bool = False) -> tuple[str, Flow]:
     """The name and the text of the child that is read, or else the element's own."""
     readings = element.readings
     preferred = [*tei.EXPANSIONS.values()] if keeps_abbreviations else []
@@ -67,9 +67,9 @@ def reading_of(element: Element, keeps_abbreviations: bool = False) -> tuple[str
     return element.name, element.flow
 
 
-def collected(element: Element, place: Place, keeps_abbreviations: bool) -> list[Segment]:
+def collect_segments(element: Element, place: Place, keeps_abbreviations: bool) -> list[Segment]:
     """A choice, or letters whose element may not hold one, as segments that cannot be cut."""
-    name, flow = reading_of(element, keeps_abbreviations)
+    name, flow = choose_reading(element, keeps_abbreviations)
     text = flow.text() or " " * (name in tei.LETTERS and bool(flow.segments))
     short = element.readings.get(tei.EXPANSIONS.get(name, ""))
     regular = next(filter(None, map(element.readings.get, tei.NORMALIZATIONS)), None)
@@ -93,13 +93,13 @@ def collected(element: Element, place: Place, keeps_abbreviations: bool) -> list
         raised=(short.raised() if short else ()) + flow.raised(),
     )
     is_phrase = pair and " " in pair[0] and " " in pair[1]
-    return list(_word_by_word(segment, *pair)) if pair and is_phrase else [segment]
+    return list(_split_choice(segment, *pair)) if pair and is_phrase else [segment]
 
 
-def _word_by_word(whole: Segment, original: str, normalized: str) -> Iterator[Segment]:
+def _split_choice(whole: Segment, original: str, normalized: str) -> Iterator[Segment]:
     """A choice around a whole line. What the editor has added goes with the word before it."""
-    old = atoms(original)
-    new = atoms(normalized)
+    old = split_words_and_marks(original)
+    new = split_words_and_marks(normalized)
     links: list[tuple[slice, slice]] = []
     for left, right in align_tokens([word.text for word in old], [word.text for word in new]):
         if links and not (old[left] and old[links[-1][0]]):
@@ -108,7 +108,7 @@ def _word_by_word(whole: Segment, original: str, normalized: str) -> Iterator[Se
             right = slice(earlier_right.start, right.stop)
         links.append((left, right))
     for left, right in links:
-        pair = phrase(old[left]), phrase(new[right])
+        pair = join_words(old[left]), join_words(new[right])
         is_mark = pair[0] == pair[1] and not any(map(str.isalnum, pair[0]))
         yield whole._replace(
             text=pair[0],

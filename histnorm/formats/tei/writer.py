@@ -6,15 +6,20 @@ from operator import itemgetter
 from xml.sax.saxutils import escape, quoteattr
 
 from histnorm.formats.passages import CARET, Decided, Decision, Passage, Segment
-from histnorm.formats.rewriting import by_token, shared_among_segments, widened, within_tokens
-from histnorm.formats.sharing import Edit, Span, divide
+from histnorm.formats.pieces import Span, TextEdit, divide
+from histnorm.formats.rewriting import (
+    distribute_among_segments,
+    divide_at_tokens,
+    group_by_token,
+    widen_to_spans,
+)
 from histnorm.formats.tei import elements as tei
 from histnorm.formats.tei.flow import Element
 
 Insertion = tuple[int, str]
 
 
-def insertions(decided: Iterable[Decided], resp: str) -> Iterator[Insertion]:
+def make_insertions(decided: Iterable[Decided], resp: str) -> Iterator[Insertion]:
     """In the order of their places. A note is decided after its paragraph, whose rest waits."""
     waiting: list[Insertion] = []
     awaits_side = False
@@ -28,20 +33,20 @@ def insertions(decided: Iterable[Decided], resp: str) -> Iterator[Insertion]:
                 waiting = [insertion for insertion in waiting if insertion[0] >= own[0].start]
             awaits_side = awaits_side or any(place.opens_side for place in own)
         if any(segment.token for segment in passage.segments):
-            decisions = within_tokens(passage, decisions)
-            for segment, decision in by_token(passage, decisions):
-                waiting += _norms(segment, decision, resp)
-        for decision in widened(passage, decisions, _uncuttable(passage)):
-            waiting += _choices(passage, decision, resp) if decision.changed else ()
+            decisions = divide_at_tokens(passage, decisions)
+            for segment, decision in group_by_token(passage, decisions):
+                waiting += _add_norms(segment, decision, resp)
+        for decision in widen_to_spans(passage, decisions, _find_uncuttable(passage)):
+            waiting += _add_choices(passage, decision, resp) if decision.changed else ()
     yield from sorted(waiting, key=itemgetter(0))
 
 
-def local_ids(resp: str) -> list[str]:
+def list_local_ids(resp: str) -> list[str]:
     """Those that `resp` points to in the document itself."""
     return [pointer[1:] for pointer in dict.fromkeys(resp.split()) if pointer.startswith("#")]
 
 
-def responsibility(decision: Decision, resp: str) -> str:
+def format_responsibility(decision: Decision, resp: str) -> str:
     """The attributes that say who made a normalization, and how surely."""
     who = f" resp={quoteattr(resp)}" * bool(resp)
     if decision.checked:
@@ -49,12 +54,12 @@ def responsibility(decision: Decision, resp: str) -> str:
     return who and f'{who} cert="{decision.confidence:.2f}"'
 
 
-def choice_names(decision: Decision) -> tuple[str, str]:
+def name_choice_children(decision: Decision) -> tuple[str, str]:
     """Of the elements for the original and for its normalization."""
     return ("abbr", "expan") if decision.only_expanded else ("orig", "reg")
 
 
-def _uncuttable(passage: Passage) -> list[Span]:
+def _find_uncuttable(passage: Passage) -> list[Span]:
     """An entity or an existing choice gets one new choice around it, however many words it has."""
     return [
         (start, start + len(segment.text))
@@ -65,7 +70,7 @@ def _uncuttable(passage: Passage) -> list[Span]:
     ]
 
 
-def _norms(token: Segment, decision: Decision, resp: str) -> Iterator[Insertion]:
+def _add_norms(token: Segment, decision: Decision, resp: str) -> Iterator[Insertion]:
     if token.pair or not token.text or not decision.is_a_reading:
         return
     tags, pieces = zip(*token.place.tags, strict=True)
@@ -76,40 +81,42 @@ def _norms(token: Segment, decision: Decision, resp: str) -> Iterator[Insertion]
     normalized = decision.normalized.replace(CARET, "") if token.raised else decision.normalized
     for tag, norm in zip(tags, divide(normalized, pieces), strict=True):
         taken = tag.attribute("resp") is not None or tag.attribute("cert") is not None
-        signed = "" if taken else responsibility(decision, resp)
+        signed = "" if taken else format_responsibility(decision, resp)
         yield tag.attributes_end, f" {name}={quoteattr(norm.strip())}{signed}"
 
 
-def _choices(passage: Passage, decision: Decision, resp: str) -> Iterator[Insertion]:
+def _add_choices(passage: Passage, decision: Decision, resp: str) -> Iterator[Insertion]:
     """One choice for the word; one for each piece if it would cut through an element."""
     touched = passage.touched(decision.start, decision.end)
     segments = passage.segments[touched.start : touched.stop]
-    span = _in_source(passage, decision.start, decision.end)
+    span = _find_in_source(passage, decision.start, decision.end)
     if segments[0].token or not span:
         return
-    whole = _enclosure(segments, span)
+    whole = _balance_span(segments, span)
     opening = segments[0].place.element.opening
     p = opening.value.removesuffix(opening.name)
-    signed = responsibility(decision, resp)
-    old, new = (p + name for name in choice_names(decision))
+    signed = format_responsibility(decision, resp)
+    old, new = (p + name for name in name_choice_children(decision))
     normalized = decision.normalized
     if any(segment.raised for segment in segments):
         normalized = normalized.replace(CARET, "")
-    for start, end, text in [Edit(*whole, normalized)] if whole else _pieces(passage, decision):
-        yield _markup_at(start, f"<{p}choice><{old}>", segments)
-        yield _markup_at(
+    for start, end, text in (
+        [TextEdit(*whole, normalized)] if whole else _split_at_markup(passage, decision)
+    ):
+        yield _insert_markup(start, f"<{p}choice><{old}>", segments)
+        yield _insert_markup(
             end, f"</{old}><{new}{signed}>{escape(text)}</{new}></{p}choice>", segments
         )
 
 
-def _markup_at(offset: int, markup: str, segments: Sequence[Segment]) -> Insertion:
+def _insert_markup(offset: int, markup: str, segments: Sequence[Segment]) -> Insertion:
     """A CDATA section is closed before it, and opened again after it."""
     places = (segment.place for segment in segments)
     in_cdata = any(place.in_cdata and place.start <= offset <= place.end for place in places)
     return offset, f"]]>{markup}<![CDATA[" if in_cdata else markup
 
 
-def _in_source(passage: Passage, start: int, end: int) -> Span | None:
+def _find_in_source(passage: Passage, start: int, end: int) -> Span | None:
     """None if an edge lies inside an entity or an element that cannot be cut."""
     touched = passage.touched(start, end)
     first, last = (passage.segments[index].place for index in (touched[0], touched[-1]))
@@ -120,7 +127,7 @@ def _in_source(passage: Passage, start: int, end: int) -> Span | None:
     return first.start + into, last.end - short
 
 
-def _enclosure(segments: Sequence[Segment], span: Span) -> Span | None:
+def _balance_span(segments: Sequence[Segment], span: Span) -> Span | None:
     """The word's place, widened over the tags that it needs to be balanced."""
     places = [segment.place for segment in segments]
     if len(places) == 1:
@@ -145,24 +152,26 @@ def _enclosure(segments: Sequence[Segment], span: Span) -> Span | None:
     return (start, end) if has_text or common.name in tei.WITH_TEXT else None
 
 
-def _pieces(passage: Passage, decision: Decision) -> list[Edit]:
+def _split_at_markup(passage: Passage, decision: Decision) -> list[TextEdit]:
     """The changed runs of the word that no break or tag interrupts, as places in the source."""
-    runs: list[tuple[str, Edit]] = []
-    for start, end, new in shared_among_segments(passage, decision, partial(_written_out, passage)):
-        span = _in_source(passage, start, end)
+    runs: list[tuple[str, TextEdit]] = []
+    for start, end, new in distribute_among_segments(
+        passage, decision, partial(_find_lettered_parts, passage)
+    ):
+        span = _find_in_source(passage, start, end)
         if not span:
             return []
         old = passage.text[start:end]
-        edit = Edit(*span, new)
+        edit = TextEdit(*span, new)
         if runs and runs[-1][1].end == edit.start:
             old_before, before = runs.pop()
             old = old_before + old
-            edit = Edit(before.start, edit.end, before.text + new)
+            edit = TextEdit(before.start, edit.end, before.text + new)
         runs.append((old, edit))
     return [edit for old, edit in runs if edit.text != old]
 
 
-def _written_out(passage: Passage, low: int, high: int) -> list[Span]:
+def _find_lettered_parts(passage: Passage, low: int, high: int) -> list[Span]:
     """The parts with letters. A space alone may stand for a tag, or stand where no choice may."""
     parts = passage.parts(low, high)
     return [(start, end) for _, start, end in parts if not passage.text[start:end].isspace()]

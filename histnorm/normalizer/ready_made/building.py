@@ -11,7 +11,7 @@ from histnorm.data.lore import Lore
 from histnorm.data.pair_tables import read_pair_table, split_into_words
 from histnorm.data.pairs import Pair, Sentence, tokens
 from histnorm.data.sheets import Sheet
-from histnorm.files import Source
+from histnorm.files import InputFile
 from histnorm.normalizer.model import Normalizer
 from histnorm.normalizer.progress import download
 from histnorm.normalizer.ready_made.recipes import Recipe
@@ -48,7 +48,7 @@ def fit_recipe(recipe: Recipe, text: list[Sentence], report: Report) -> Normaliz
     data = TrainingData(pairs.sentences, language)
     if recipe.dictionary:
         seen = {*recipe.kept, *(source for source, _ in tokens(pairs.sentences))}
-        entries = vep.british_spellings(DataFile.named(recipe.dictionary).fetch(), lexicon)
+        entries = vep.read_british_spellings(DataFile.named(recipe.dictionary).fetch(), lexicon)
         data.auxiliary.append(Task(DICTIONARY, language, [p for p in entries if p[0] not in seen]))
     return Trainer(pairs, data, report, capitals=recipe.capitals).train("channel", lexicon)
 
@@ -62,7 +62,7 @@ def corpus(recipe: Recipe, split: str, report: Report) -> list[Sentence]:
         if recipe.format in READERS:
             sentences += READERS[recipe.format](path)
             continue
-        with Source(path) as source:
+        with InputFile(path) as source:
             table = read_pair_table(Sheet(source), drop_malformed=True)
         sentences += (
             split_into_words(table) if recipe.format == "sentences" else table

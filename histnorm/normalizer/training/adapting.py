@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from histnorm.errors import HistnormError
-from histnorm.files import Source
+from histnorm.files import InputFile
 from histnorm.formats.opening import open_document
 from histnorm.formats.passages import Passage
 from histnorm.normalizer.documents import FileNormalizer
@@ -43,13 +43,13 @@ def adapt_to(normalizer: FileNormalizer, paths: Sequence[Path], report: Report) 
     return replace(normalizer, model=trainer.train_further(base))
 
 
-def _open_again(path: Path, encoding: str) -> Source:
+def _open_again(path: Path, encoding: str) -> InputFile:
     """Standard input is put back, to be read again."""
     if path != STDIN:
-        return Source(path, encoding)
+        return InputFile(path, encoding)
     content = sys.stdin.buffer.read()
     sys.stdin = io.TextIOWrapper(io.BytesIO(content))
-    return Source(io.BytesIO(content), encoding, "stdin")
+    return InputFile(io.BytesIO(content), encoding, "stdin")
 
 
 def _take_characters(passages: Iterator[Passage], characters: int) -> Iterator[Passage]:

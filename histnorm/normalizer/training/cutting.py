@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from histnorm.constants import LONGEST_PHRASE
 from histnorm.data.pairs import Pair, Sentence, tokens
-from histnorm.data.spelling import APOSTROPHES, HYPHENS, lookup_key
+from histnorm.data.spelling import APOSTROPHES, HYPHENS
+from histnorm.data.string_folding import fold_for_lookup
 from histnorm.data.tokenizer import BREAK, PLAIN, Word
 from histnorm.data.word_alignment import align_words
 from histnorm.normalizer.case_transfer import BRACKET
@@ -30,7 +31,7 @@ def cut_pair(pair: Pair) -> list[Pair]:
 
 def find_usually_apart(sentences: Sequence[Sentence]) -> set[str]:
     """The keys of tokens whose parts more often stood as tokens of their own."""
-    keys = [lookup_key(source) for source, _ in tokens(sentences)]
+    keys = [fold_for_lookup(source) for source, _ in tokens(sentences)]
     as_one = Counter(key for key in keys if not key.isalpha())
     parts_of = {key: _split_at_marks(key) for key in as_one}
     wanted = {parts for parts in parts_of.values() if len(parts) > 1}

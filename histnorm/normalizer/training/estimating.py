@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from histnorm.data.folds import Fold, cut_folds, split_at_fold
 from histnorm.data.pairs import Pair, Sentence, tokens
 from histnorm.data.preprocessing import is_punctuation
-from histnorm.data.spelling import system_form
+from histnorm.data.string_folding import fold_for_system
 from histnorm.formats.passages import Passage, Segment
 from histnorm.formats.rewriting import rewritten
 from histnorm.normalizer.deciding import Policy
@@ -47,7 +47,9 @@ def estimate_accuracy(
         scored += sum(map(_is_word, pairs))
         for name, found in answers.items():
             for pair, answer in zip(pairs, found, strict=True):
-                right[name] += _is_word(pair) and system_form(answer) == system_form(pair.target)
+                right[name] += _is_word(pair) and fold_for_system(answer) == fold_for_system(
+                    pair.target
+                )
     return {"tokens": scored} | {name: n / scored for name, n in right.items()} if scored else None
 
 

@@ -12,7 +12,7 @@ from histnorm.data import languages, modern
 from histnorm.data.downloads import DataFile, UnreachableError
 from histnorm.data.lexicon import Lexicon
 from histnorm.errors import HistnormError
-from histnorm.files import Source, cache_folder, short_hash
+from histnorm.files import InputFile, cache_folder, short_hash
 from histnorm.normalizer.progress import download
 from histnorm.runtime import Report
 
@@ -46,7 +46,7 @@ class LexiconSources:
     def lexicon(self, report: Report) -> Lexicon:
         """Modern text is counted once, and the result kept in the cache."""
         with ExitStack() as stack:
-            own = [stack.enter_context(Source(self.own_list))] if self.own_list else []
+            own = [stack.enter_context(InputFile(self.own_list))] if self.own_list else []
             if not (self.with_usage and (self.texts or self.own_text or self.has_dictionary)):
                 return self._words(own, report)
             path = cache_folder() / "lexicons" / f"{self._key(own)}.parquet"
@@ -81,12 +81,12 @@ class LexiconSources:
         logger.warning(f"{fault}. The model is {caveat}")
         return lexicon, caveat
 
-    def _words(self, own: list[Source], report: Report) -> Lexicon:
+    def _words(self, own: list[InputFile], report: Report) -> Lexicon:
         lists: list[Any] = [*download(self.lists, "word lists", report), *own]
         report("reading the lexicon")
         return languages.build_lexicon(self.language, lists)
 
-    def _key(self, own: list[Source]) -> str:
+    def _key(self, own: list[InputFile]) -> str:
         contents = [*(source.read() for source in own), "\n".join(self.own_text).encode()]
         versions = [
             modern.REVISION,

@@ -7,16 +7,15 @@ from itertools import pairwise
 from typing import Any
 
 from histnorm.constants import LONGEST_ABBREVIATION, WORD_PSEUDO_COUNT
-from histnorm.data.arguments import listed
+from histnorm.data.arguments import as_list
 from histnorm.data.pairs import CheckedPair, Pair, Sentence, tokens
 from histnorm.data.preprocessing import is_punctuation
-from histnorm.data.spelling import (
-    APOSTROPHES,
-    SHAPES,
-    lookup_key,
-    plain_letters,
-    system_form,
-    with_plain_shapes,
+from histnorm.data.spelling import APOSTROPHES, SHAPES
+from histnorm.data.string_folding import (
+    fold_for_lookup,
+    fold_for_system,
+    strip_accents,
+    unify_letter_shapes,
 )
 from histnorm.errors import HistnormError
 from histnorm.normalizer.training.cutting import cut_pair, find_usually_apart
@@ -37,13 +36,15 @@ class TrainingPairs:
         self._language = language
         self._known_shapes = known_shapes
         uncut = list(_read_sentences(pairs))
-        self.checked = {system_form(p.source) for p in tokens(uncut) if isinstance(p, CheckedPair)}
+        self.checked = {
+            fold_for_system(p.source) for p in tokens(uncut) if isinstance(p, CheckedPair)
+        }
         cut = cache(cut_pair)
         self.given = [[part for pair in sentence for part in cut(pair)] for sentence in uncut]
 
         # These count as letters of their own.
         self.shapes = {*known_shapes, *_find_own_letters(set(tokens(self.given)))}
-        in_plain = cache(lambda pair: Pair(*(with_plain_shapes(w, self.shapes) for w in pair)))
+        in_plain = cache(lambda pair: Pair(*(unify_letter_shapes(w, self.shapes) for w in pair)))
         self.plain = [list(map(in_plain, sentence)) for sentence in self.given]
 
         modern_letters = Counter("".join(target for _, target in tokens(self.plain)))
@@ -51,14 +52,14 @@ class TrainingPairs:
         self.dotless = language in DOTLESS_LANGUAGES or looks_turkish
         self.apostrophe = max("'’ʼ", key=modern_letters.__getitem__)
         self.unifies_apostrophes = _are_apostrophes_unified(self.plain, self.apostrophe)
-        self.changed = {with_plain_shapes(key, self.shapes) for key in _find_changed(self.given)}
+        self.changed = {unify_letter_shapes(key, self.shapes) for key in _find_changed(self.given)}
 
         usually_apart = find_usually_apart(self.plain)
         of_words = self._select_words(usually_apart)
         self.too_long = sum(not trainable(pair) for pair in tokens(of_words))
         self.sentences = list(filter(None, (list(filter(trainable, s)) for s in of_words)))
         phrases = {source for source, _ in tokens(self.sentences) if " " in source}
-        self.merges = {phrase for phrase in phrases if lookup_key(phrase) not in usually_apart}
+        self.merges = {phrase for phrase in phrases if fold_for_lookup(phrase) not in usually_apart}
         self.answers = _count_answers(self.sentences)
 
     def read_alike(self, sentences: list[Sentence]) -> "TrainingPairs":
@@ -72,14 +73,14 @@ class TrainingPairs:
         def shows_spelling(pair: Pair) -> bool:
             if pair.source == pair.target and pair.source in AMPERSANDS:
                 return True  # it would be written out otherwise
-            key = lookup_key(pair.source)
+            key = fold_for_lookup(pair.source)
             is_mark = is_punctuation(pair.source) and key not in self.changed
             is_miscut = key in usually_apart and " " not in key
             return not (is_mark or is_miscut or is_punctuation(pair.target))
 
         @cache
         def fold(pair: Pair) -> Pair:
-            return Pair(*(system_form(word, self.dotless) for word in pair))
+            return Pair(*(fold_for_system(word, self.dotless) for word in pair))
 
         return [list(map(fold, filter(shows_spelling, sentence))) for sentence in self.plain]
 
@@ -88,14 +89,14 @@ def _read_sentences(pairs: Any) -> Iterator[Sentence]:
     """From pairs, or from sentences of pairs."""
     if isinstance(pairs, str | bytes) or not isinstance(pairs, Iterable):
         raise _not_a_pair()
-    items = [item if isinstance(item, str | Pair) else listed(item, "each pair") for item in pairs]
+    items = [item if isinstance(item, str | Pair) else as_list(item, "each pair") for item in pairs]
     is_one_sentence = bool(items) and any(isinstance(part, str) for part in items[0])
     for sentence in [items] if is_one_sentence else items:
         yield list(map(_read_pair, sentence))
 
 
 def _read_pair(pair: Any) -> Pair:
-    sides = [] if isinstance(pair, str) else listed(pair, "each pair")
+    sides = [] if isinstance(pair, str) else as_list(pair, "each pair")
     if len(sides) != 2 or not all(isinstance(side, str) for side in sides):
         raise _not_a_pair()
     kind = CheckedPair if isinstance(pair, CheckedPair) else Pair
@@ -132,8 +133,8 @@ def _find_changed(sentences: Sequence[Sentence]) -> set[str]:
     votes: Counter[str] = Counter()
     for sentence in sentences:
         for (source, target), following in pairwise([*sentence, Pair("", "")]):
-            key = lookup_key(source)
-            vote = 1 if key != lookup_key(target) and not is_punctuation(target) else -1
+            key = fold_for_lookup(source)
+            vote = 1 if key != fold_for_lookup(target) and not is_punctuation(target) else -1
             votes[key] += vote
             if source.isupper():
                 votes[source] += vote
@@ -145,7 +146,7 @@ def _find_changed(sentences: Sequence[Sentence]) -> set[str]:
 def _count_answers(sentences: Sequence[Sentence]) -> dict[str, dict[str, int]]:
     """How often each target came, for signs, merges and splits. No spelling rule yields these."""
     counts = Counter(tokens(sentences))
-    special = {s for s, t in counts if " " in t or not plain_letters(s).isalpha()}
+    special = {s for s, t in counts if " " in t or not strip_accents(s).isalpha()}
     answers: dict[str, dict[str, int]] = {source: {} for source in sorted(special)}
     for (source, target), count in counts.most_common():
         if source in special:

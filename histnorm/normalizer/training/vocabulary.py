@@ -7,7 +7,7 @@ from dataclasses import replace
 from histnorm.constants import FORM_SHARE, WORD_PSEUDO_COUNT
 from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import tokens
-from histnorm.data.spelling import lookup_key
+from histnorm.data.string_folding import fold_for_lookup
 from histnorm.normalizer.training.pairs import TrainingPairs
 from histnorm.normalizer.vocabulary import TrainingVocabulary, find_scripts, script
 from histnorm.systems.base import TrainingData
@@ -53,10 +53,10 @@ def extend_vocabulary(
 ) -> TrainingVocabulary:
     """What the new pairs say of a token replaces what was known of it."""
     new = collect_vocabulary(pairs, data, Lexicon())
-    seen_again = {lookup_key(source) for source, _ in tokens(pairs.plain)}
+    seen_again = {fold_for_lookup(source) for source, _ in tokens(pairs.plain)}
 
     def still_valid(old: Iterable[str]) -> list[str]:
-        return [token for token in old if lookup_key(token) not in seen_again]
+        return [token for token in old if fold_for_lookup(token) not in seen_again]
 
     shows_apostrophe = any(pairs.apostrophe in target for _, target in tokens(pairs.plain))
     return replace(

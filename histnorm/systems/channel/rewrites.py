@@ -11,8 +11,8 @@ from collections.abc import Mapping
 
 from histnorm.constants import COMMON_COST, COMMON_EDIT, LIKELY_EDIT
 from histnorm.data.abbreviations import Abbreviations, unify_signs
-from histnorm.data.alignment import base_letter
 from histnorm.data.lore import END, START
+from histnorm.data.string_folding import strip_accents
 from histnorm.systems.base import Candidate
 from histnorm.systems.channel.candidates import NARROW, Proposer
 from histnorm.systems.channel.ranker import Analysis
@@ -75,7 +75,7 @@ class Rewrites:
         letters = sum(map(str.isalpha, unify_signs(word)))
         # Raised letters may be mere ornament, but a bar stands for at least one.
         shortest = letters + ("^" not in unify_signs(word))
-        lines = self._language.commonest_by_initial.get(base_letter(word[0]), "")
+        lines = self._language.commonest_by_initial.get(strip_accents(word[0]), "")
         matches = re.findall(f"(?m)^{pattern}$", lines)
         found = [match for match in matches if len(match) >= shortest][:NARROW]
         return {match: COMMON_EDIT * LIKELY_EDIT ** (len(match) - letters) for match in found}

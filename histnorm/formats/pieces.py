@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from histnorm.data.spelling import HYPHENS, system_form
+from histnorm.data.spelling import HYPHENS
+from histnorm.data.string_folding import fold_for_system
 from histnorm.data.tokenizer import BREAK
 from histnorm.formats.passages import Decision
 
@@ -25,44 +26,44 @@ Span = tuple[int, int]
 Writable = Callable[[int, int], list[Span]]  # the parts of a span that a writer can change
 
 
-class Edit(NamedTuple):
+class TextEdit(NamedTuple):
     """New text in place of `start:end`."""
 
     start: int
     end: int
     text: str
 
-    def moved(self, offset: int) -> "Edit":
-        return Edit(self.start + offset, self.end + offset, self.text)
+    def moved(self, offset: int) -> "TextEdit":
+        return TextEdit(self.start + offset, self.end + offset, self.text)
 
 
-def all_writable(start: int, end: int) -> list[Span]:
+def take_whole_span(start: int, end: int) -> list[Span]:
     return [(start, end)]
 
 
-def shared_out(
-    text: str, decision: Decision, writable: Writable = all_writable, limit: int = 0
-) -> list[Edit]:
+def distribute(
+    text: str, decision: Decision, writable: Writable = take_whole_span, limit: int = 0
+) -> list[TextEdit]:
     """An edit for each piece, changed or not. Up to `limit`, marks may move with their word."""
-    pieces = [piece for run in _unbroken_runs(text, decision) for piece in writable(*run)]
+    pieces = [piece for run in _find_unbroken_runs(text, decision) for piece in writable(*run)]
     if not pieces:
         return []
     olds = [text[start:end] for start, end in pieces]
     gaps = [text[left[1] : right[0]] for left, right in pairwise(pieces)]
-    shares = _shares(decision.original, decision.normalized, olds, gaps)
+    shares = _divide_at_gaps(decision.original, decision.normalized, olds, gaps)
     edits = [
-        Edit(start, end, _with_spaces_of(old, share))
+        TextEdit(start, end, _keep_spaces(old, share))
         for (start, end), old, share in zip(pieces, olds, shares, strict=True)
     ]
     if not any(map(SPACE.search, gaps)):
         return edits
-    edits = list(_with_gaps_fitted(text, edits, writable))
-    return _with_closing_marks(text, edits, writable, limit)
+    edits = list(_fit_to_gaps(text, edits, writable))
+    return _move_closing_marks(text, edits, writable, limit)
 
 
 def divide(normalized: str, pieces: Sequence[str]) -> list[str]:
     """Cut a normalization where its original is cut."""
-    return _cut(normalized, _cuts(normalized, pieces))
+    return _cut(normalized, _find_cuts(normalized, pieces))
 
 
 def divide_among_words(original: str, normalized: str, words: Sequence[str]) -> list[str]:
@@ -70,14 +71,14 @@ def divide_among_words(original: str, normalized: str, words: Sequence[str]) -> 
     if len(words) == 1:
         return [normalized]
     gaps = [" " if SPACE.search(original) else ""] * (len(words) - 1)
-    return [share.strip() for share in _shares(original, normalized, words, gaps)]
+    return [share.strip() for share in _divide_at_gaps(original, normalized, words, gaps)]
 
 
-def _cuts(normalized: str, pieces: Sequence[str]) -> list[int]:
+def _find_cuts(normalized: str, pieces: Sequence[str]) -> list[int]:
     if len(pieces) < 2:
         return []
-    old_letters = [system_form(letter) for letter in "".join(pieces)]
-    new_letters = [system_form(letter) for letter in normalized]
+    old_letters = [fold_for_system(letter) for letter in "".join(pieces)]
+    new_letters = [fold_for_system(letter) for letter in normalized]
     place = {}
     for step in Levenshtein.opcodes(old_letters, new_letters):
         for at in range(step.src_start, step.src_end):
@@ -89,29 +90,31 @@ def _cut(text: str, cuts: Iterable[int]) -> list[str]:
     return [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
 
 
-def _unbroken_runs(text: str, decision: Decision) -> list[Span]:
+def _find_unbroken_runs(text: str, decision: Decision) -> list[Span]:
     """What stands between the breaks of a word and the ends of lines."""
     standing = text[decision.start : decision.end]
     runs = []
     gap = LINE_GAP if ":" in decision.original else GAP_AFTER_COLON
-    for low, high in _between(BREAK.finditer(standing), 0, len(standing)):
-        runs += _between(gap.finditer(standing, low, high), low, high)
+    for low, high in _find_spans_between(BREAK.finditer(standing), 0, len(standing)):
+        runs += _find_spans_between(gap.finditer(standing, low, high), low, high)
     return [(decision.start + low, decision.start + high) for low, high in runs if low < high]
 
 
-def _between(matches: Iterable[re.Match[str]], start: int, end: int) -> list[Span]:
+def _find_spans_between(matches: Iterable[re.Match[str]], start: int, end: int) -> list[Span]:
     edges = [start, *(edge for match in matches for edge in match.span()), end]
     return list(zip(edges[::2], edges[1::2], strict=True))
 
 
-def _shares(original: str, normalized: str, olds: Sequence[str], gaps: list[str]) -> list[str]:
+def _divide_at_gaps(
+    original: str, normalized: str, olds: Sequence[str], gaps: list[str]
+) -> list[str]:
     # Without a space in the original, a line's end is a break that the printer did not mark.
     is_phrase = bool(SPACE.search(original))
     parts_words = [is_phrase and bool(SPACE.search(gap)) and not BREAK.search(gap) for gap in gaps]
     spaced = [old + " " * parts for old, parts in zip(olds, [*parts_words, False], strict=True)]
     cuts = [
-        _end_of_word(normalized, cut) if parts else cut
-        for cut, parts in zip(_cuts(normalized, spaced), parts_words, strict=True)
+        _find_end_of_word(normalized, cut) if parts else cut
+        for cut, parts in zip(_find_cuts(normalized, spaced), parts_words, strict=True)
     ]
     shares = _cut(normalized, accumulate(cuts, max))
     if gaps and gaps[-1] and not parts_words[-1] and not shares[-1] and len(shares[-2]) > 3:
@@ -119,20 +122,20 @@ def _shares(original: str, normalized: str, olds: Sequence[str], gaps: list[str]
     return shares
 
 
-def _end_of_word(text: str, at: int) -> int:
+def _find_end_of_word(text: str, at: int) -> int:
     if text[:at][-1:].isspace() or (at and text[at : at + 1].isspace()):
         return at
     rest = REST_OF_WORD.match(text, at)
     return rest.end() if rest else at
 
 
-def _with_spaces_of(old: str, new: str) -> str:
+def _keep_spaces(old: str, new: str) -> str:
     """A phrase keeps its own kinds of space."""
     kept = iter(SPACE.findall(old))
     return SPACE.sub(lambda space: next(kept, space[0]), new)
 
 
-def _with_gaps_fitted(text: str, edits: list[Edit], writable: Writable) -> Iterator[Edit]:
+def _fit_to_gaps(text: str, edits: list[TextEdit], writable: Writable) -> Iterator[TextEdit]:
     """A gap with a space in it is space enough, and a hyphen goes if no word runs across it."""
     left = edits[0]
     for index, right in enumerate(edits[1:], 1):
@@ -150,12 +153,14 @@ def _with_gaps_fitted(text: str, edits: list[Edit], writable: Writable) -> Itera
             right = right._replace(start=right.end - len(text[right.start : right.end].lstrip()))
         yield left
         if word_ends and gap[0] in HYPHENS:
-            yield from (Edit(*span, "") for span in writable(left.end, left.end + 1))
+            yield from (TextEdit(*span, "") for span in writable(left.end, left.end + 1))
         left = right
     yield left
 
 
-def _with_closing_marks(text: str, edits: list[Edit], writable: Writable, limit: int) -> list[Edit]:
+def _move_closing_marks(
+    text: str, edits: list[TextEdit], writable: Writable, limit: int
+) -> list[TextEdit]:
     """A comma after a merged word moves with it, or it would begin the next line."""
     marks = CLOSING_MARKS.match(text, edits[-1].end)
     filled = [index for index, edit in enumerate(edits) if edit.text]
@@ -167,4 +172,4 @@ def _with_closing_marks(text: str, edits: list[Edit], writable: Writable, limit:
     if not is_writable or not SPACE.search(text, last.end, marks.start()):
         return edits
     edits[filled[-1]] = last._replace(text=last.text + marks[0])
-    return [*edits, *(Edit(*span, "") for span in spans)]
+    return [*edits, *(TextEdit(*span, "") for span in spans)]

@@ -9,16 +9,16 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from histnorm.files import Source
+from histnorm.files import InputFile
 from histnorm.formats import structure
 from histnorm.formats.base import FormatOptions
 from histnorm.formats.earlier import EarlierNormalizations
 from histnorm.formats.markup import Node, TreeFormat
 from histnorm.formats.passages import PRINTED_LINE_END, Decided, Passage, Segment, ends_in_open_word
 from histnorm.formats.reasons import READ_ONLY, Reason
-from histnorm.formats.rewriting import Edit, edited, edits_in
+from histnorm.formats.rewriting import TextEdit, apply_edits, edits_in
 from histnorm.formats.structure import Style
-from histnorm.formats.superscripts import with_carets
+from histnorm.formats.superscripts import insert_carets
 
 LABEL = "normalized"  # of what we add
 DROP_CAPITAL = Reason.DROP_CAPITAL
@@ -41,7 +41,7 @@ KINDS = {
 }
 
 
-class Mark(NamedTuple):
+class TaggedSpan(NamedTuple):
     """What the source says about a part of an element's text, as fields of its segments."""
 
     start: int
@@ -57,7 +57,7 @@ class Box(NamedTuple):
     right: float
 
 
-class Line(NamedTuple):
+class PrintedLine(NamedTuple):
     """`role` is one of `ROLES`, or empty in the main text."""
 
     segments: list[Segment]
@@ -72,15 +72,15 @@ class Line(NamedTuple):
 class ScannedFormat(TreeFormat):
     """A segment's place is the element that holds its text, and its offset in that text."""
 
-    def __init__(self, source: Source, options: FormatOptions) -> None:
+    def __init__(self, source: InputFile, options: FormatOptions) -> None:
         super().__init__(source, options)
-        self.earlier = EarlierNormalizations(source.name, self.stored)
+        self.earlier = EarlierNormalizations(source.name, self.get_stored)
 
     @abstractmethod
-    def stored(self, element: Node) -> str | None:
+    def get_stored(self, element: Node) -> str | None:
         """The normalization that the element already has."""
 
-    def read(self, regions: Iterable[Iterable[Line]]) -> Iterator[Passage]:
+    def read(self, regions: Iterable[Iterable[PrintedLine]]) -> Iterator[Passage]:
         """A passage is a region. A broken word goes on in the next, past whatever stands aside."""
         filled = [[line for line in region if line.text] for region in regions]
         lines = [line for region in filled for line in region]
@@ -89,14 +89,14 @@ class ScannedFormat(TreeFormat):
         for segment in (segment for line in lines for segment in line.segments):
             languages[segment.language] += len(segment.text)
         main_language = max(languages, key=languages.__getitem__, default="")
-        return self.passages_of(with_carets(_segments(filled)), main_language)
+        return self.make_passages(insert_carets(_arrange_segments(filled)), main_language)
 
     def reconcile(self, decided: Iterable[Decided]) -> Iterable[Decided]:
         return self.earlier.reconcile(decided) if LABEL in self.markup.text else decided
 
-    def changes(self, decided: Iterable[Decided]) -> dict[Node, list[Edit]]:
+    def collect_edits(self, decided: Iterable[Decided]) -> dict[Node, list[TextEdit]]:
         """The edits to each element's text. An expansion replaces its whole abbreviation."""
-        expansions: dict[Segment, list[Edit]] = {}
+        expansions: dict[Segment, list[TextEdit]] = {}
 
         def noting_expansions() -> Iterator[Decided]:
             for passage, decisions in decided:
@@ -105,7 +105,7 @@ class ScannedFormat(TreeFormat):
                         expansions.setdefault(segment, [])
                 yield passage, decisions
 
-        changes: dict[Node, list[Edit]] = defaultdict(list)
+        changes: dict[Node, list[TextEdit]] = defaultdict(list)
         for segment, edit, _ in edits_in(noting_expansions()):
             element, offset = segment.place
             if segment.abbreviation:
@@ -115,17 +115,17 @@ class ScannedFormat(TreeFormat):
         for segment, edits in expansions.items():
             element, offset = segment.place
             end = offset + len(segment.abbreviation)
-            changes[element].append(Edit(offset, end, edited(segment.text, edits)))
+            changes[element].append(TextEdit(offset, end, apply_edits(segment.text, edits)))
             changes[element].sort()
         return {element: [] for element in self.earlier.outdated} | changes
 
-    def is_open(self, element: Node) -> bool:
+    def may_normalize(self, element: Node) -> bool:
         """Whether its normalization is ours to write."""
-        return element in self.earlier.outdated or self.stored(element) is None
+        return element in self.earlier.outdated or self.get_stored(element) is None
 
 
 @lru_cache(1000)
-def role_and_style(labels: str) -> tuple[str, Style]:
+def classify_line(labels: str) -> tuple[str, Style]:
     """Of a line, by all that it and its regions are called."""
     role, kind = (
         next((name for name, words in table.items() if re.search(words, labels, re.I)), "")
@@ -134,7 +134,7 @@ def role_and_style(labels: str) -> tuple[str, Style]:
     return role, Style(kind or structure.PROSE, level=int(kind == structure.HEADING))
 
 
-def cut_at_marks(whole: Segment, marks: list[Mark]) -> list[Segment]:
+def cut_at_tags(whole: Segment, marks: list[TaggedSpan]) -> list[Segment]:
     """The text of one element. An abbreviation is never cut, and is read as its expansion."""
     if not marks:
         return [whole]
@@ -153,7 +153,7 @@ def cut_at_marks(whole: Segment, marks: list[Mark]) -> list[Segment]:
     return [*segments[:-1], segments[-1]._replace(space=whole.space)]
 
 
-def _segments(regions: list[list[Line]]) -> Iterator[Segment | None]:
+def _arrange_segments(regions: list[list[PrintedLine]]) -> Iterator[Segment | None]:
     waiting: list[Segment | None] = []
     is_open = False
     for region in regions:
@@ -174,7 +174,7 @@ def _segments(regions: list[list[Line]]) -> Iterator[Segment | None]:
     yield from (None, *waiting)
 
 
-def _join_drop_capitals(lines: list[Line]) -> None:
+def _join_drop_capitals(lines: list[PrintedLine]) -> None:
     """Each moves to the line beside it, or else to the next, unless that line repeats it."""
     for index, capital in enumerate(lines):
         if capital.role != DROP_CAPITAL or len(capital.text) > 2:
@@ -182,7 +182,7 @@ def _join_drop_capitals(lines: list[Line]) -> None:
         candidates = [line for line in (*lines[index:], *lines[:index]) if not line.role]
         box = capital.box
         if box:
-            candidates.sort(key=lambda line: _distance(box, line.box))
+            candidates.sort(key=lambda line: _measure_distance(box, line.box))
         if candidates and not candidates[0].text.startswith(capital.text):
             beside = candidates[0].segments[0]
             style = beside.style._replace(emphasis=frozenset())
@@ -191,5 +191,5 @@ def _join_drop_capitals(lines: list[Line]) -> None:
             capital.segments.clear()
 
 
-def _distance(capital: Box, line: Box | None) -> float:
+def _measure_distance(capital: Box, line: Box | None) -> float:
     return abs(line.left - capital.right) + abs(line.top - capital.top) if line else float("inf")

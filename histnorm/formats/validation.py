@@ -12,7 +12,7 @@ from histnorm.files import CHUNK_BYTES
 Check = Callable[[IO[bytes]], str]  # says what is wrong with a file, or ""
 
 
-def parsed_again(chunks: Iterable[bytes], check: Check, name: str) -> Iterator[bytes]:
+def validate(chunks: Iterable[bytes], check: Check, name: str) -> Iterator[bytes]:
     """The chunks wait on disk until the whole has passed. `name` is the input's."""
     with tempfile.TemporaryFile() as file:
         file.writelines(chunks)
@@ -21,20 +21,20 @@ def parsed_again(chunks: Iterable[bytes], check: Check, name: str) -> Iterator[b
         if fault:
             raise HistnormError(f"{name}: nothing was written, as the result would be {fault}")
         file.seek(0)
-        yield from _chunks(file)
+        yield from _read_chunks(file)
 
 
-def xml_fault(file: IO[bytes]) -> str:
+def find_xml_fault(file: IO[bytes]) -> str:
     from lxml import etree
 
     try:
-        parse_xml(_chunks(file), within_limits=False)
+        parse_xml(_read_chunks(file), within_limits=False)
     except etree.XMLSyntaxError as error:
         return f"ill-formed XML: {error.msg.splitlines()[0]}"
     return ""
 
 
-def archive_fault(original: IO[bytes], file: IO[bytes]) -> str:
+def find_archive_fault(original: IO[bytes], file: IO[bytes]) -> str:
     """Of a Word document or a workbook, in the parts that differ from the original's."""
     if file.read(2) != b"PK":  # a workbook that was converted to text
         return ""
@@ -44,7 +44,7 @@ def archive_fault(original: IO[bytes], file: IO[bytes]) -> str:
             if (part.filename, part.CRC) in unchanged or not part.filename.endswith(".xml"):
                 continue
             with archive.open(part) as content:
-                fault = xml_fault(content)
+                fault = find_xml_fault(content)
             if fault:
                 return f"{fault} of {part.filename}"
     return ""
@@ -70,5 +70,5 @@ def parse_xml(chunks: Iterable[bytes], within_limits: bool = True) -> Any:
     return parser.close().getroottree().docinfo
 
 
-def _chunks(file: IO[bytes]) -> Iterator[bytes]:
+def _read_chunks(file: IO[bytes]) -> Iterator[bytes]:
     return iter(partial(file.read, CHUNK_BYTES), b"")

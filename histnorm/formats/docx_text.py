@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from histnorm.data.spelling import GAP, LINE_END, RAISED
 from histnorm.formats import structure
-from histnorm.formats.languages import primary
+from histnorm.formats.languages import extract_language_code
 from histnorm.formats.markup import Markup, Node
 from histnorm.formats.passages import Segment
 from histnorm.formats.reasons import Reason
@@ -34,7 +34,7 @@ KINDS = {
 }
 
 
-class WordText:
+class DocxText:
     """A segment's `line` is its paragraph's number, and its `offset` counts in that paragraph."""
 
     def __init__(self, parts: dict[str, Markup], styles: Node | None) -> None:
@@ -56,20 +56,20 @@ class WordText:
                 is_read = all(node.name not in NOT_READ for node in paragraph.lineage())
                 if is_read and paragraph.prefix == root.prefix:
                     number += 1
-                    yield from self._paragraph(paragraph, name, str(number))
+                    yield from self._read_paragraph(paragraph, name, str(number))
                     yield None
             before += len(part.text)
 
-    def _paragraph(self, paragraph: Node, part: str, number: str) -> Iterator[Segment]:
-        block = self._begin(paragraph)
+    def _read_paragraph(self, paragraph: Node, part: str, number: str) -> Iterator[Segment]:
+        block = self._begin_paragraph(paragraph)
         offset = 0
         follows_letter = False
-        for run in _runs(paragraph):
-            values = self._formatting(run)
+        for run in _find_runs(paragraph):
+            values = self._read_formatting(run)
             emphasis = {EMPHASES[name] for name in EMPHASES if values.get(name, "off") not in OFF}
             is_raised = values.get("vertAlign") == "superscript"
             # Word sets a proofing language unasked, so only Latin counts as a mark.
-            language = "la" if primary(values.get("lang", "")) == "la" else ""
+            language = "la" if extract_language_code(values.get("lang", "")) == "la" else ""
             keep = Reason.EDITORS_MARKUP * any(
                 node.name in ("ins", "moveTo") for node in run.lineage()
             )
@@ -85,7 +85,7 @@ class WordText:
                 page = str(self._page or "")
                 place = (part, node) if node.name == "t" else None
                 if node.name in NOTES:
-                    yield Segment(LINE_END, style=block, anchor=self._anchor(node))
+                    yield Segment(LINE_END, style=block, anchor=self._make_anchor(node))
                 elif text:
                     yield Segment(
                         text, place, False, "", language, keep, None, style, page, number, offset
@@ -93,7 +93,7 @@ class WordText:
                     offset += len(text) if place or node.name in CHARACTERS else 0
                     follows_letter = text[-1].isalpha()
 
-    def _begin(self, paragraph: Node) -> Style:
+    def _begin_paragraph(self, paragraph: Node) -> Style:
         """The paragraph's style. A note is on the page of its anchor."""
         *holders, root = paragraph.lineage()
         if holders[-1].name in NOTES.values():
@@ -103,34 +103,34 @@ class WordText:
         if root.name in ("hdr", "ftr"):
             self._page = 0
             return Style(structure.FORME_WORK)
-        values = _values(paragraph.child("pPr"))
+        values = _read_properties(paragraph.child("pPr"))
         identifier = values.get("pStyle", "")
-        name = _values(self._styles.get(identifier)).get("name", identifier).lower()
+        name = _read_properties(self._styles.get(identifier)).get("name", identifier).lower()
         kind = next((kind for kind, names in KINDS.items() if re.search(names, name)), "")
         if kind == structure.HEADING:
             return Style(kind, int(name[-1]) if name[-1].isdecimal() else 1)
         is_item = "numPr" in values or any(node.name == "tc" for node in holders)
         return Style(kind or (structure.ITEM if is_item else structure.PROSE))
 
-    def _formatting(self, run: Node) -> dict[str, str]:
-        values = _values(run.child("rPr"))
+    def _read_formatting(self, run: Node) -> dict[str, str]:
+        values = _read_properties(run.child("rPr"))
         named = self._styles.get(values.get("rStyle", ""))
-        return _values(named.child("rPr")) | values if named else values
+        return _read_properties(named.child("rPr")) | values if named else values
 
-    def _anchor(self, reference: Node) -> Anchor:
+    def _make_anchor(self, reference: Node) -> Anchor:
         key = NOTES[reference.name], reference.get(f"{reference.prefix}id")
         aside, _ = self._notes.setdefault(key, (len(self._notes) + 1, self._page))
         return Anchor(aside, structure.NOTE)
 
 
-def _runs(node: Node) -> Iterator[Node]:
+def _find_runs(node: Node) -> Iterator[Node]:
     for child in node.children:
         if child.name == "r":
             yield child
         elif child.name not in NOT_READ:
-            yield from _runs(child)
+            yield from _find_runs(child)
 
 
-def _values(properties: Node | None) -> dict[str, str]:
+def _read_properties(properties: Node | None) -> dict[str, str]:
     children = properties.children if properties else []
     return {child.name: child.get(f"{child.prefix}val") for child in children}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 from statistics import fmean
 
-from histnorm.data.columns import likeness_of
+from histnorm.data.columns import measure_likeness
 from histnorm.data.pair_tables import PairTable
 from histnorm.errors import HistnormError
 
@@ -14,13 +14,13 @@ FEWEST_PAIRS = 3  # fewer say nothing about a column
 UNRELATED = 0.25  # below this mean likeness, two columns do not spell the same words
 
 
-def refuse_annotations(table: PairTable) -> None:
+def refuse_tags(table: PairTable) -> None:
     """A header that names the normalizations is believed."""
     if table.named:
         return
     words = (pair for pair in dict.fromkeys(table.pairs) if any(map(str.isalpha, pair.source)))
     pairs = list(islice(words, SAMPLE_PAIRS))
-    if len(pairs) < FEWEST_PAIRS or fmean(likeness_of(*pair) for pair in pairs) >= UNRELATED:
+    if len(pairs) < FEWEST_PAIRS or fmean(measure_likeness(*pair) for pair in pairs) >= UNRELATED:
         return
     sources = [pair.source for pair in pairs]
     targets = [pair.target for pair in pairs]
