@@ -30,8 +30,8 @@ from histnorm.review.card import sample_places
 from histnorm.review.inputs import Input
 from histnorm.review.learner import POLICY, Learner
 from histnorm.review.project import Project
-from histnorm.review.queue import SPOT_CHECK, next_words
-from histnorm.review.readings import readings_of
+from histnorm.review.queue import SPOT_CHECK, fill_queue
+from histnorm.review.readings import group_readings
 from histnorm.review.session import Session
 from histnorm.review.suggestions import Suggestions
 from histnorm.review.text import Span
@@ -60,27 +60,29 @@ class Replay:
         session = self.session
         yield 0
         for done in range(1, DECISIONS + 1):
-            ((word, why),) = next_words(session, 1)
-            self._answer(editing.Question(Span.of(word), why))
+            ((word, why),) = fill_queue(session, 1)
+            self._answer(editing.Prompt(Span.of(word), why))
             if done % REFIT_EVERY == 0:
-                session.take(self.learner.relearn(list(session.index.annotations.values())))
+                session.take_suggestions(
+                    self.learner.relearn(list(session.index.annotations.values()))
+                )
                 yield done
 
-    def _answer(self, question: editing.Question) -> None:
+    def _answer(self, prompt: editing.Prompt) -> None:
         """The reviewer sees only the lines on the card, and gives their commonest label to all
         places, unless the model's readings fit more of the lines. A spot check is for one place."""
         session = self.session
-        if question.why == SPOT_CHECK:
-            editing.decide(session, question, self.gold[question.span.first], for_all=False)
+        if prompt.why == SPOT_CHECK:
+            editing.decide(session, prompt, self.gold[prompt.span.first], for_all=False)
             return
-        readings = readings_of(session, question.span)
-        lines = sample_places(session, question.span, readings)
+        readings = group_readings(session, prompt.span)
+        lines = sample_places(session, prompt.span, readings)
         label, count = Counter(self.gold[line] for line in lines).most_common(1)[0]
         as_read = sum(fold_for_system(session.shown(line)) == self.gold[line] for line in lines)
         if readings and as_read > count:
-            editing.accept(session, question, readings.counts)
+            editing.accept(session, prompt, readings.counts)
         else:
-            editing.decide(session, question, label, for_all=True)
+            editing.decide(session, prompt, label, for_all=True)
 
     def right(self) -> np.ndarray:
         return np.array(
@@ -98,7 +100,7 @@ class Replay:
             model = histnorm.train(
                 sentences, language=self.language, unlabelled=self.running, estimate=False
             )
-            with self.source.opened() as document:
+            with self.source.open() as document:
                 suggestions = Suggestions(text, decide(model, document.passages(), POLICY))
         else:
             suggestions = self.learner.learn(sentences)
@@ -135,7 +137,7 @@ def replayed(catalog: Catalog, dataset: str, split: str, size: int) -> pd.DataFr
         for done in replay.follow_queue():
             right = replay.right()
             index = replay.session.index
-            estimate = replay.session.estimate()
+            estimate = replay.session.estimate_rest()
             assert estimate
             shares = {"queue": right.mean(), "checked": index.checked.mean()}
             shares |= {"of_checked": right[index.checked].mean()} if done else {}

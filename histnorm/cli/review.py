@@ -45,9 +45,9 @@ def review(
     from histnorm.formats.exports import get_output
     from histnorm.review import exporting, merging, server
     from histnorm.review.inputs import Input
+    from histnorm.review.options import ReviewOptions
     from histnorm.review.project import Project
     from histnorm.review.service import ReviewService
-    from histnorm.review.setup import Setup
 
     if to and not export:
         raise HistnormError("--to goes with --export; on the page, choose the format there")
@@ -68,12 +68,12 @@ def review(
     with ExitStack() as stack:
         listener = None if export else stack.enter_context(server.listen(port))
         opened = stack.enter_context(Project(project))
-        setup = Setup.recall(opened, model, given, editor)
+        options = ReviewOptions.recall(opened, model, given, editor)
         with progress() as report:
             for other in merge or []:
                 typer.echo(f"{other}: {merging.merge(opened, other)}", err=True)
-            service = stack.enter_context(ReviewService(opened, setup, report))
-        typer.echo(service.session.summary(), err=True)
+            service = stack.enter_context(ReviewService(opened, options, report))
+        typer.echo(service.session.summarize(), err=True)
         if not listener:
             written, kept = exporting.export_all(service, to)
             for path in written:

@@ -48,7 +48,9 @@ class Observation(NamedTuple):
 class Annotation(NamedTuple):
     """It holds at its `position`, or else wherever the word stands under the same `protection`.
 
-    It is never edited. A later one replaces it everywhere, or overrules it where the two meet.
+    It is never edited, but a later one may name its id. Under `replaces`, that ends it everywhere.
+    Under `overrules`, it gives way only where the two meet, as an answer for all places does to an
+    answer for one of them.
     """
 
     id: str
@@ -70,7 +72,8 @@ class Annotation(NamedTuple):
         if self.normalized == self.original:
             return word
         lowered = self.normalized.lower()
-        if with_case_of(self.original, lowered) == self.normalized or is_in_capitals(word):
+        follows_case = with_case_of(self.original, lowered) == self.normalized
+        if follows_case or is_in_capitals(word):
             return with_case_of(word, lowered)
         return with_case_of(word, self.normalized)
 
@@ -83,7 +86,10 @@ def annotate(author: Author, original: str, answer: str | None) -> Annotation:
     """A new annotation for all places, in a transaction of its own. None stands for unchanged."""
     id = secrets.token_hex(8)
     now = datetime.now(UTC).isoformat(timespec="seconds")
-    return Annotation(id, id, now, author, original, clean_answer(answer, original))
+    normalized = clean_answer(answer, original)
+    return Annotation(
+        id=id, transaction=id, time=now, author=author, original=original, normalized=normalized
+    )
 
 
 def clean_answer(typed: str | None, original: str) -> str:

@@ -9,15 +9,19 @@ from histnorm.errors import HistnormError
 from histnorm.formats.exports import OUTPUTS
 from histnorm.outputs import describe_kept
 from histnorm.review import editing, exporting, listings, pages, views
-from histnorm.review.card import card, span_at
-from histnorm.review.queue import Item, next_words
+from histnorm.review.card import describe_card, find_span
+from histnorm.review.queue import QueueItem, fill_queue
 from histnorm.review.service import ReviewService
 from histnorm.review.session import Session
 from histnorm.review.text import Span
 from histnorm.review.views import Json
 
 QUEUE_LENGTH = 10
-LISTS = {"search": listings.hits, "history": listings.past_decisions, "changes": listings.changes}
+LISTS = {
+    "search": listings.list_hits,
+    "history": listings.list_decisions,
+    "changes": listings.list_changes,
+}
 
 
 class Command(BaseModel):
@@ -56,31 +60,31 @@ class View(Command):
             return {}
         is_current = self.version == session.text.version
         skipped = [word for word in self.skipped if is_current and word < len(session.text)]
-        queue = next_words(session, QUEUE_LENGTH, skipped)
-        chosen = self._chosen_word(session)
-        item = Item(chosen, "") if chosen is not None else next(iter(queue), Item(0, ""))
-        span = span_at(session, item.word)
+        queue = fill_queue(session, QUEUE_LENGTH, skipped)
+        chosen = self._find_chosen_word(session)
+        item = queue[0] if queue and chosen is None else QueueItem(chosen or 0, why="")
+        span = find_span(session, item.word)
         longer = Span(span.first, self.stop)
         if is_current and span.stop < self.stop and session.text.can_decide(longer):
-            span = Span(span.first, span_at(session, self.stop - 1).stop)
+            span = Span(span.first, find_span(session, self.stop - 1).stop)
         return {
             "version": session.text.version,
             "project": session.project.folder.resolve().name,
             "new_files": session.new_files,
-            "progress": views.progress(session),
-            "page": pages.page(session, span.first),
-            "card": card(session, span) | {"why": item.why},
-            "queue": [_queue_row(session, item) for item in queue],
+            "progress": views.describe_progress(session),
+            "page": pages.typeset_page(session, span.first),
+            "card": describe_card(session, span) | {"why": item.why},
+            "queue": [_describe_queue_item(session, item) for item in queue],
         }
 
-    def _chosen_word(self, session: Session) -> int | None:
+    def _find_chosen_word(self, session: Session) -> int | None:
         first = None if self.first is None else session.follow(self.first, self.version)
         if self.page is None:
             return first
         return pages.find_page(session.text, self.page, first or 0)
 
 
-class Edit(Command):
+class Write(Command):
     """A word's number means nothing once the source has changed, so such a request is refused.
 
     The view to show `then` comes in the same answer, which saves a request and a frame.
@@ -93,7 +97,7 @@ class Edit(Command):
             raise HistnormError("the source file has changed, so this was not saved; look again")
         disputed = session.index.disputed.copy()
         transaction = self.record(session)
-        saved = listings.describe(session, session.history.transactions[transaction])
+        saved = listings.describe_transaction(session, session.history.transactions[transaction])
         saved["new_conflicts"] = int((session.index.disputed & ~disputed).sum())
         return {"saved": saved} | self.then.answer(session)
 
@@ -101,15 +105,15 @@ class Edit(Command):
     def record(self, session: Session) -> str: ...
 
 
-class Answer(Edit):
+class Answer(Write):
     first: NonNegativeInt
     stop: NonNegativeInt
     why: str = ""
     seen: int | None = None
 
     @property
-    def question(self) -> editing.Question:
-        return editing.Question(Span(self.first, self.stop), self.why, self.seen)
+    def prompt(self) -> editing.Prompt:
+        return editing.Prompt(Span(self.first, self.stop), self.why, self.seen)
 
 
 class Decide(Answer):
@@ -119,7 +123,7 @@ class Decide(Answer):
     for_all: bool = False
 
     def record(self, session: Session) -> str:
-        return editing.decide(session, self.question, self.normalized, self.for_all)
+        return editing.decide(session, self.prompt, self.normalized, self.for_all)
 
 
 class Accept(Answer):
@@ -128,10 +132,10 @@ class Accept(Answer):
     readings: list[tuple[str, int]]
 
     def record(self, session: Session) -> str:
-        return editing.accept(session, self.question, self.readings)
+        return editing.accept(session, self.prompt, self.readings)
 
 
-class Confirm(Edit):
+class Confirm(Write):
     """Unchecked words, as they were shown. None stands for unchanged."""
 
     answers: dict[int, str | None]
@@ -147,12 +151,16 @@ class Undo(Command):
     only: str = ""
 
     def answer(self, session: Session) -> Json:
-        return listings.describe(session, editing.undo(session, self.transaction, self.only))
+        return listings.describe_transaction(
+            session, editing.undo(session, self.transaction, self.only)
+        )
 
 
 class Redo(Undo):
     def answer(self, session: Session) -> Json:
-        return listings.describe(session, editing.redo(session, self.transaction, self.only))
+        return listings.describe_transaction(
+            session, editing.redo(session, self.transaction, self.only)
+        )
 
 
 class Find(Command):
@@ -173,18 +181,20 @@ class Export(BaseModel):
     to: str = ""
 
     def run(self, service: ReviewService) -> Json:
-        written, kept = exporting.export(service, self.parts, self.to) if self.parts else ([], [])
+        if not self.parts:
+            return {"formats": list(OUTPUTS)}
+        written, kept = exporting.export(service, self.parts, self.to)
         return {
-            "formats": list(OUTPUTS),
             "paths": [str(path.resolve()) for path in written],
             "kept": len(kept),
             "notices": describe_kept(kept),
         }
 
 
-def _queue_row(session: Session, item: Item) -> Json:
-    span = span_at(session, item.word)
-    return views.word_view(session, span) | {"why": item.why, "places": len(session.places(span))}
+def _describe_queue_item(session: Session, item: QueueItem) -> Json:
+    span = find_span(session, item.word)
+    places = len(session.find_places(span))
+    return views.describe_word(session, span) | {"why": item.why, "places": places}
 
 
 COMMANDS: dict[str, type[Command | Export]] = {

@@ -29,42 +29,51 @@ class Estimate(NamedTuple):
     observations: int
 
 
-def estimate(confidences: np.ndarray, observations: Sequence[Observation]) -> Estimate | None:
+def estimate_rest(confidences: np.ndarray, observations: Sequence[Observation]) -> Estimate | None:
     """A Bayesian logistic regression, logit P(right) = intercept + slope * logit(confidence).
 
     The interval is the delta method's, on the logit of the mean.
     """
     if not len(confidences):
         return None
-    weights, precision = _posterior(observations)
-    shares = np.bincount(np.rint(confidences * BINS).astype(int)) / len(confidences)
-    features = _features(np.arange(len(shares)) / BINS)
+    weights, precision = _fit_posterior(observations)
+    bins = np.rint(confidences * BINS).astype(int)
+    shares = np.bincount(bins) / len(confidences)
+    features = _make_features(np.arange(len(shares)) / BINS)
     right = expit(features @ weights)
     mean = shares @ right
-    gradient = shares * right * (1 - right) @ features / (mean * (1 - mean))
-    spread = NORMAL_95TH_PERCENTILE * np.sqrt(gradient @ np.linalg.solve(precision, gradient))
-    low, high = expit(logit(mean) + np.array([-spread, spread])).tolist()
-    return Estimate(float(mean), low, high, len(observations))
+
+    gradient_of_mean = (shares * right * (1 - right)) @ features
+    gradient_of_logit = gradient_of_mean / (mean * (1 - mean))
+    variance = gradient_of_logit @ np.linalg.solve(precision, gradient_of_logit)
+    spread = NORMAL_95TH_PERCENTILE * np.sqrt(variance)
+    low = expit(logit(mean) - spread)
+    high = expit(logit(mean) + spread)
+    return Estimate(float(mean), float(low), float(high), len(observations))
 
 
-def _posterior(observations: Sequence[Observation]) -> tuple[np.ndarray, np.ndarray]:
+def _fit_posterior(observations: Sequence[Observation]) -> tuple[np.ndarray, np.ndarray]:
     """Laplace's approximation: the mode of the weights, and their precision there."""
-    features = _features(np.array([each.confidence for each in observations]))
+    features = _make_features(np.array([each.confidence for each in observations]))
     agreed = np.array([each.agreed for each in observations])
     counts = np.array([1 if each.at_random else QUEUE_WEIGHT for each in observations], float)
-    counts *= 0.5 ** (np.arange(len(observations))[::-1] / HALF_LIFE)
+    ages = np.arange(len(observations))[::-1]
+    counts *= 0.5 ** (ages / HALF_LIFE)
 
-    def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        odds = features @ weights
-        shift = weights - PRIOR_MEANS
-        pull = PRIOR_PRECISION @ shift
-        loss = counts @ (np.logaddexp(0, odds) - agreed * odds) + shift @ pull / 2
-        return loss, counts * (expit(odds) - agreed) @ features + pull
+    def compute_loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        log_odds = features @ weights
+        cross_entropy = counts @ (np.logaddexp(0, log_odds) - agreed * log_odds)
+        errors = counts * (expit(log_odds) - agreed)
+        deviation = weights - PRIOR_MEANS
+        prior_gradient = PRIOR_PRECISION @ deviation
+        prior_loss = deviation @ prior_gradient / 2
+        return cross_entropy + prior_loss, errors @ features + prior_gradient
 
-    mode = minimize(loss_and_gradient, PRIOR_MEANS, jac=True, method="L-BFGS-B").x
+    mode = minimize(compute_loss_and_gradient, PRIOR_MEANS, jac=True, method="L-BFGS-B").x
     right = expit(features @ mode)
-    return mode, PRIOR_PRECISION + features.T * (counts * right * (1 - right)) @ features
+    curvature = counts * right * (1 - right)
+    return mode, PRIOR_PRECISION + (features.T * curvature) @ features
 
 
-def _features(confidences: np.ndarray) -> np.ndarray:
+def _make_features(confidences: np.ndarray) -> np.ndarray:
     return np.column_stack([np.ones(len(confidences)), logit(confidences.clip(LIMIT, 1 - LIMIT))])

@@ -18,8 +18,8 @@ from histnorm.review.inputs import Input
 from histnorm.review.service import ReviewService
 from histnorm.review.session import Session
 from histnorm.review.sheet import ReviewSheet
-from histnorm.review.text import own_text
-from histnorm.review.training_pairs import training_sentences
+from histnorm.review.text import extract_text
+from histnorm.review.training_pairs import collect_sentences
 
 FILES = {"pairs": "pairs.tsv", "sheet": "sheet.xlsx", "model": "model.histnorm"}
 logger = logging.getLogger("histnorm")
@@ -49,21 +49,25 @@ def export(service: ReviewService, parts: Collection[str], to: str = "") -> Expo
     session = service.session
     sources = service.files
     folder = session.project.folder / PROJECT_EXPORT
-    documents = _destinations(sources, folder / "documents", to) if "documents" in parts else {}
+    documents = {}
+    if "documents" in parts:
+        documents = _name_destinations(sources, folder / "documents", to)
     files = {part: folder / name for part, name in FILES.items() if part in parts}
-    read = [service.setup.model, *(source.path for source in sources.values())]
+    read = [service.options.model, *(source.path for source in sources.values())]
     refuse_overwriting(read, [*documents, *files.values()])
     outputs = Outputs()
     is_written: dict[Path, bool] = {}
     with service.lock:
         for path, name in documents.items():
-            with sources[name].opened() as document:
-                content = exports.export(document, _decided(session, name, document), to)
+            with sources[name].open() as document:
+                content = exports.export(document, _decide_passages(session, name, document), to)
                 is_written[path] = outputs.write(path, content)
         if "pairs" in files:
-            is_written[files["pairs"]] = outputs.write(files["pairs"], _pairs(session))
+            pairs = _render_pairs(session)
+            is_written[files["pairs"]] = outputs.write(files["pairs"], pairs)
         if "sheet" in files:
-            is_written[files["sheet"]] = outputs.write(files["sheet"], _sheet(session, sources))
+            sheet = _render_sheet(session, sources)
+            is_written[files["sheet"]] = outputs.write(files["sheet"], sheet)
     if "model" in files:
         is_written[files["model"]] = outputs.save(files["model"], service.save_model)
     return Exported(
@@ -72,41 +76,42 @@ def export(service: ReviewService, parts: Collection[str], to: str = "") -> Expo
     )
 
 
-def _destinations(sources: Mapping[str, Input], folder: Path, to: str) -> dict[Path, str]:
+def _name_destinations(sources: Mapping[str, Input], folder: Path, to: str) -> dict[Path, str]:
     suffix = exports.get_output(to).suffixes[0] if to else ""
     names = with_suffix({Path(name): Path(name) for name in sources}, suffix)
     return {folder / new: name.as_posix() for new, name in names.items()}
 
 
-def _pairs(session: Session) -> Iterator[bytes]:
+def _render_pairs(session: Session) -> Iterator[bytes]:
     rows: list[tuple[str, ...]] = [("original", "normalized")]
-    for sentence in training_sentences(session.index):
-        rows += [*sentence, ()]
+    for sentence in collect_sentences(session.index):
+        rows += sentence
+        rows.append(())  # an empty line ends a sentence
     return write_rows(rows, ".tsv")
 
 
-def _sheet(session: Session, sources: Mapping[str, Input]) -> Iterator[bytes]:
+def _render_sheet(session: Session, sources: Mapping[str, Input]) -> Iterator[bytes]:
     sheet = ReviewSheet()
     for name, source in sources.items():
-        with source.opened() as document:
-            for _ in sheet.record(_decided(session, name, document)):
+        with source.open() as document:
+            for _ in sheet.record(_decide_passages(session, name, document)):
                 pass
     return sheet.render(".xlsx")
 
 
-def _decided(session: Session, name: str, source: Format) -> Iterator[Decided]:
+def _decide_passages(session: Session, name: str, source: Format) -> Iterator[Decided]:
     """The source is read anew, so an edit of its markup is kept."""
     text = session.text
     document = text.by_name[name]
     has_changed = HistnormError(f"{source.source.name}: it has just changed; export again")
     offset = document.start
     for passage in source.passages():
-        content = own_text(passage)
+        content = extract_text(passage)
         if not text.content.startswith(content, offset):
             raise has_changed
         words = range(*text.starts.searchsorted([offset, offset + len(content)]))
         decisions = (
-            _decision(session, word, passage, passage.start - offset)
+            _make_decision(session, word, passage, passage.start - offset)
             for word in words
             if session.index.firsts[word] == word
         )
@@ -119,7 +124,7 @@ def _decided(session: Session, name: str, source: Format) -> Iterator[Decided]:
         raise has_changed
 
 
-def _decision(session: Session, word: int, passage: Passage, shift: int) -> Decision:
+def _make_decision(session: Session, word: int, passage: Passage, shift: int) -> Decision:
     """`shift` leads from an offset in the text's content to one in the passage."""
     span = session.index.span(word)
     start = int(session.text.starts[word]) + shift
@@ -128,7 +133,7 @@ def _decision(session: Session, word: int, passage: Passage, shift: int) -> Deci
     answer = session.index.answer(word)
     decision = Decision(start, end, original, answer or original, 1.0, Reason.CHECKED)
     if answer is None:
-        decision = session.suggestions.decision(word, decision)
+        decision = session.suggestions.fill_in(word, decision)
     elif answer == session.suggestions.best(word):
         decision = decision._replace(only_expanded=bool(session.suggestions.only_expanded[word]))
     if answer is not None and session.index.disputed[word]:

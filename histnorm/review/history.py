@@ -28,7 +28,7 @@ class History:
         self, annotations: Iterable[Annotation] = (), toggles: Mapping[str, int] | None = None
     ) -> None:
         self.annotations: dict[str, Annotation] = {}
-        self.arrival: dict[str, int] = {}
+        self.arrival: dict[str, int] = {}  # how many annotations the project had before each
         self.transactions: dict[str, list[Annotation]] = defaultdict(list)
         self.toggles = dict(toggles or {})
         self.revision = 0  # grows with every change, and is 0 while there is no annotation
@@ -40,15 +40,15 @@ class History:
     def is_undone(self, id: str) -> bool:
         return self.toggles.get(id, 0) % 2 == 1
 
-    def successor(self, id: str) -> Annotation | None:
+    def find_successor(self, id: str) -> Annotation | None:
         """One that has replaced it. A link of the chain may be undone without breaking it."""
-        later = _reachable([id], lambda id: self._successors.get(id, ()))
+        later = _walk([id], lambda id: self._successors.get(id, ()))
         return next((self.annotations[id] for id in later if not self.is_undone(id)), None)
 
     def holds(self, id: str) -> bool:
         if id not in self.annotations or self.is_undone(id):
             return False
-        return id not in self._successors or not self.successor(id)
+        return id not in self._successors or not self.find_successor(id)
 
     def in_force(self) -> list[Annotation]:
         return [annotation for id, annotation in self.annotations.items() if self.holds(id)]
@@ -62,8 +62,7 @@ class History:
     ) -> Change:
         new = [annotation for annotation in annotations if annotation.id not in self.annotations]
         toggles = toggles or {}
-        touched = [*toggles, *(id for each in new for id in (each.id, *each.replaces))]
-        touched = list(dict.fromkeys([*touched, *_reachable(touched, self._predecessors)]))
+        touched = self._find_touched(new, toggles)
         before = set(filter(self.holds, touched))
         for annotation in new:
             self._append(annotation)
@@ -76,6 +75,14 @@ class History:
             lost=[self.annotations[id] for id in touched if id in before and id not in after],
         )
 
+    def _find_touched(self, new: list[Annotation], toggled: Iterable[str]) -> list[str]:
+        """The ids that may come into force or go out of it: these, and all that they replace."""
+        direct = list(toggled)
+        for annotation in new:
+            direct += [annotation.id, *annotation.replaces]
+        earlier = _walk(direct, self._get_predecessors)
+        return list(dict.fromkeys([*direct, *earlier]))
+
     def _append(self, annotation: Annotation) -> None:
         self.arrival[annotation.id] = len(self.annotations)
         self.annotations[annotation.id] = annotation
@@ -86,11 +93,12 @@ class History:
         for id in annotation.replaces:
             self._successors[id].append(annotation.id)
 
-    def _predecessors(self, id: str) -> Iterable[str]:
+    def _get_predecessors(self, id: str) -> Iterable[str]:
         return self.annotations[id].replaces if id in self.annotations else ()
 
 
-def _reachable(starts: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> Iterator[str]:
+def _walk(starts: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> Iterator[str]:
+    """All that can be reached from the starts, in one step or more."""
     waiting = list(starts)
     seen = set()
     while waiting:

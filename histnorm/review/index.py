@@ -16,8 +16,14 @@ Key = tuple[str, str]
 class AnnotationIndex:
     """Keeps the result of `resolve` in arrays, and renews it only where a change can reach.
 
-    For each word, `answers` has its reading's number in `strings`, and `firsts` has the first word
-    of its merge, or itself. `in_place` says that it was decided in its own place.
+    Each array has one entry for each word:
+
+        answers   the number of its reading in `strings`, or NONE
+        firsts    the first word of the merge that it is in, or else itself
+        in_place  it was decided in its own place
+        disputed  it is in a conflict
+        checked   it has an answer, and is in no conflict
+        open      it is not checked, and may be changed
     """
 
     def __init__(self, text: ReviewText, annotations: Iterable[Annotation]) -> None:
@@ -68,52 +74,53 @@ class AnnotationIndex:
         next_is_apart = is_last | (self.firsts.take(words + 1, mode="clip") != words)
         return (self.firsts[words] == words) & next_is_apart
 
-    def claims_on(self, span: Span) -> list[Claim]:
+    def find_claims(self, span: Span) -> list[Claim]:
         """All that touch these words, whether they stand or not."""
         claims: list[Claim] = []
         for word in span.words:
             claims += (claim for claim in self._listed.get(word, ()) if claim not in claims)
             for annotation in self._for_all.get(self.text.key_of(word), ()):
-                claims.append(self.claim(annotation, Span.of(word)))
+                claims.append(self.make_claim(annotation, Span.of(word)))
         return claims
 
-    def claim(self, annotation: Annotation, span: Span) -> Claim:
+    def make_claim(self, annotation: Annotation, span: Span) -> Claim:
         return Claim(span, annotation.answer_for(self.text.original(*span)), annotation)
 
-    def resolution(self, word: int) -> Resolution | None:
-        resolutions = resolve(self.claims_on(self.reach(Span.of(word))))
+    def resolve_at(self, word: int) -> Resolution | None:
+        resolutions = resolve(self.find_claims(self.widen(Span.of(word))))
         return next((found for found in resolutions if word in found.span.words), None)
 
     def for_all(self, key: Key) -> list[Annotation]:
         return self._for_all.get(key, [])
 
-    def first_word(self, annotation: Annotation) -> int | None:
+    def find_first_word(self, annotation: Annotation) -> int | None:
         """The first that an annotation bears on, whether it is in force or not."""
-        places = [span.first for span in self._spans(annotation)[:1]]
+        places = [span.first for span in self._find_listed_spans(annotation)[:1]]
         if not annotation.position:
-            places += self.text.with_key(annotation.key)[:1].tolist()
+            places += self.text.find_words(annotation.key)[:1].tolist()
         return min(places, default=None)
 
-    def conflicts(self) -> list[int]:
+    def find_conflicts(self) -> list[int]:
         """For each word that is in conflict, the first place where it is."""
         starts = self.disputed.copy()
+        # A conflict over several words counts at its first word only.
         for word in np.flatnonzero(self.disputed & self._has_list).tolist():
-            if any(claim.span.first < word for claim in self._listed[word]):
-                resolution = self.resolution(word)
+            if self._is_tied_to_previous(word):
+                resolution = self.resolve_at(word)
                 starts[word] = bool(resolution and resolution.span.first == word)
         words = np.flatnonzero(starts)
         _, firsts = np.unique(self.text.keys[words], return_index=True)
         return sorted(words[firsts].tolist())
 
     def _add(self, annotation: Annotation, touched: np.ndarray) -> None:
-        spans = self._spans(annotation)
+        spans = self._find_listed_spans(annotation)
         if not annotation.position:
             self._for_all[annotation.key].append(annotation)
-            touched[self.text.with_key(annotation.key)] = True
+            touched[self.text.find_words(annotation.key)] = True
         elif not spans:
             self.unplaced[annotation.id] = annotation
         for span in spans:
-            claim = self.claim(annotation, span)
+            claim = self.make_claim(annotation, span)
             for word in span.words:
                 self._listed[word].append(claim)
                 self._has_list[word] = True
@@ -123,35 +130,38 @@ class AnnotationIndex:
         self.unplaced.pop(annotation.id, None)
         if not annotation.position:
             self._for_all[annotation.key].remove(annotation)
-            touched[self.text.with_key(annotation.key)] = True
-        for span in self._spans(annotation):
-            claim = self.claim(annotation, span)
+            touched[self.text.find_words(annotation.key)] = True
+        for span in self._find_listed_spans(annotation):
+            claim = self.make_claim(annotation, span)
             for word in span.words:
                 self._listed[word].remove(claim)
                 self._has_list[word] = bool(self._listed[word])
                 touched[word] = True
 
-    def _spans(self, annotation: Annotation) -> list[Span]:
+    def _find_listed_spans(self, annotation: Annotation) -> list[Span]:
         """Where it is listed: at its position, or at each place of a merge for all places."""
         if annotation.position:
             span = self.text.span(annotation.position)
             return [span] if span else []
-        return [] if annotation.protection else self.text.phrases(annotation.key[0])
+        return [] if annotation.protection else self.text.find_phrases(annotation.key[0])
 
-    def reach(self, span: Span) -> Span:
+    def widen(self, span: Span) -> Span:
         """The words that are tied to these by claims on several words."""
         first = span.first
-        while any(claim.span.first < first for claim in self._listed.get(first, ())):
+        while self._is_tied_to_previous(first):
             first -= 1
         stop = span.stop
-        while any(claim.span.stop > stop for claim in self._listed.get(stop - 1, ())):
+        while self._is_tied_to_previous(stop):
             stop += 1
         return Span(first, stop)
 
+    def _is_tied_to_previous(self, word: int) -> bool:
+        return any(claim.span.first < word for claim in self._listed.get(word, ()))
+
     def _resolve_around(self, word: int) -> Span:
-        reach = self.reach(Span.of(word))
+        reach = self.widen(Span.of(word))
         self._clear(np.arange(*reach))
-        for resolution in resolve(self.claims_on(reach)):
+        for resolution in resolve(self.find_claims(reach)):
             self.disputed[slice(*resolution.span)] = resolution.is_conflict
             for claim in resolution.shown:
                 self.answers[slice(*claim.span)] = self.strings.number(claim.reading)
@@ -163,16 +173,19 @@ class AnnotationIndex:
     def _resolve_by_spelling(self, words: np.ndarray) -> None:
         """Words without claims of their own fare alike if they are spelled alike."""
         self._clear(words)
-        for alike in self._groups(words):
-            for resolution in resolve(self.claims_on(Span.of(int(alike[0])))):
+        for alike in self._group_alike(words):
+            for resolution in resolve(self.find_claims(Span.of(int(alike[0])))):
                 self.answers[alike] = self.strings.number(resolution.shown[0].reading)
                 self.disputed[alike] = resolution.is_conflict
 
-    def _groups(self, words: np.ndarray) -> Iterator[np.ndarray]:
+    def _group_alike(self, words: np.ndarray) -> Iterator[np.ndarray]:
+        """Those with the same key and the same spelling."""
+        if not len(words):
+            return
         kinds = self.text.keys[words] * len(self.text.spellings) + self.text.spelling_numbers[words]
         order = np.argsort(kinds, kind="stable")
-        if len(words):
-            yield from np.split(words[order], np.flatnonzero(np.diff(kinds[order])) + 1)
+        group_starts = np.flatnonzero(np.diff(kinds[order])) + 1
+        yield from np.split(words[order], group_starts)
 
     def _clear(self, words: np.ndarray) -> None:
         self.answers[words] = NONE

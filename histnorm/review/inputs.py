@@ -40,7 +40,7 @@ class Input:
         )
 
     @contextmanager
-    def opened(self) -> Iterator[Format]:
+    def open(self) -> Iterator[Format]:
         with InputFile(self.path, self.encoding) as source:
             yield open_document(source, self.options(), self.kind)
 
@@ -53,7 +53,7 @@ class Input:
         return status.st_mtime_ns, status.st_size
 
 
-class Listing(NamedTuple):
+class FileList(NamedTuple):
     """`files` are by their names in the project. `faults` are about inputs that gave none."""
 
     files: dict[str, Input]
@@ -71,29 +71,32 @@ class Inputs(NamedTuple):
     known: Sequence[Input]
     project: Path
 
-    def listing(self) -> Listing:
+    def list_files(self) -> FileList:
         """A file's name does not depend on which others are open today."""
-        listing = Listing({}, [], [])
+        found = FileList({}, [], [])
         names: dict[str, str] = {}  # by the file's absolute path
         taken: set[str] = set()
         for given in self.known:
             is_open = given in self.today
             try:
-                files, notices = self._files_of(given.path)
+                files, notices = self._find_files(given.path)
             except (HistnormError, OSError) as error:
-                listing.faults.extend([str(error)] if is_open else [])
+                if is_open:
+                    found.faults.append(str(error))
                 continue
-            listing.notices.extend(notices if is_open else [])
+            if is_open:
+                found.notices.extend(notices)
             for path, name in files.items():
                 identity = os.path.realpath(path)
                 if identity not in names:
-                    names[identity] = _free_name(path, name, taken)
+                    names[identity] = _choose_free_name(path, name, taken)
                     taken.add(names[identity])
                 if is_open:
-                    listing.files[names[identity]] = replace(given, path=path)
-        return listing
+                    found.files[names[identity]] = replace(given, path=path)
+        return found
 
-    def _files_of(self, path: Path) -> tuple[dict[Path, Path], list[str]]:
+    def _find_files(self, path: Path) -> tuple[dict[Path, Path], list[str]]:
+        """Each with its name inside `path`, and notices of what was passed over."""
         if path.is_file():
             return {path: Path(path.name)}, []
         if not path.is_dir():
@@ -102,7 +105,7 @@ class Inputs(NamedTuple):
         return {file: file.relative_to(path) for file in files}, notices
 
 
-def _free_name(path: Path, name: Path, taken: set[str]) -> str:
+def _choose_free_name(path: Path, name: Path, taken: set[str]) -> str:
     """If vol1 has a page.xml, then that of vol2 is called vol2/page.xml."""
     folders = list(Path(os.path.normpath(path.absolute())).parts[1 : -len(name.parts)])
     while name.as_posix() in taken:

@@ -20,7 +20,7 @@ from histnorm.review.inputs import Input, Stamp
 from histnorm.review.outliers import outliers
 from histnorm.review.suggestions import CANDIDATES, Suggestions
 from histnorm.review.text import ReviewText
-from histnorm.review.training_pairs import training_sentences
+from histnorm.review.training_pairs import collect_sentences
 from histnorm.runtime import Report, silent
 
 POLICY = Policy(alternatives=CANDIDATES - 1)
@@ -28,7 +28,7 @@ NICENESS = 15
 WORDS_BETWEEN_REPORTS = 10_000
 
 
-class Opened(NamedTuple):
+class ReadResult(NamedTuple):
     """`faults` say why a file could not be read, by its name."""
 
     text: ReviewText
@@ -51,7 +51,7 @@ class Learner:
         self.report = report
         self._files: dict[str, _File] = {}
 
-    def read(self, sources: Mapping[str, Input]) -> Opened:
+    def read(self, sources: Mapping[str, Input]) -> ReadResult:
         """Only a changed file is read again. One that has become unreadable stays as it was."""
         files = {name: self._files[name] for name in sources if name in self._files}
         faults = {}
@@ -70,11 +70,11 @@ class Learner:
         self._files = files
         self._text = text
         self._first = Suggestions(text, (each for file in files.values() for each in file.decided))
-        return Opened(text, self._first, faults)
+        return ReadResult(text, self._first, faults)
 
     def relearn(self, annotations: list[Annotation]) -> Suggestions:
         index = AnnotationIndex(self._text, annotations)
-        return self.learn(training_sentences(index, without=outliers(index, self._first)))
+        return self.learn(collect_sentences(index, without=outliers(index, self._first)))
 
     def learn(self, sentences: list[Sentence]) -> Suggestions:
         if not sentences:
@@ -91,7 +91,7 @@ class Learner:
         self.report(f"reading {name}")
         decided = []
         words = 0
-        with source.opened() as document:
+        with source.open() as document:
             for passage, decisions in decide(self.base, document.passages(), POLICY):
                 decided.append((passage, decisions))
                 words += len(decisions)

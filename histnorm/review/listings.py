@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from histnorm.review.annotations import Annotation
-from histnorm.review.pages import place_name
-from histnorm.review.search import search, search_form
+from histnorm.review.pages import name_place
+from histnorm.review.search import fold_for_search, search
 from histnorm.review.session import Session
-from histnorm.review.views import Json, in_context, printable
+from histnorm.review.views import Json, clean_word, describe_in_context
 
 
 class _Entry(NamedTuple):
@@ -17,43 +17,43 @@ class _Entry(NamedTuple):
     is_lost: bool = False
 
 
-def hits(session: Session, query: str, length: int) -> Json:
+def list_hits(session: Session, query: str, length: int) -> Json:
     found = search(session, query)
     rows = [
-        in_context(session, span) | {"where": place_name(session.text, span.first)}
+        describe_in_context(session, span) | {"where": name_place(session.text, span.first)}
         for span in found[:length]
     ]
     return {"total": len(found), "rows": rows}
 
 
-def past_decisions(session: Session, query: str, length: int) -> Json:
+def list_decisions(session: Session, query: str, length: int) -> Json:
     """Those that have lost their place come first, and then the latest."""
-    wanted = search_form(query)
+    wanted = fold_for_search(query)
     entries = []
-    for entry in _entries(session):
-        matching = _matching(entry.annotations, wanted) if wanted else entry.annotations
+    for entry in _list_entries(session):
+        matching = _select_matching(entry.annotations, wanted) if wanted else entry.annotations
         if matching:
             entries.append((entry, matching))
-    rows = [_past_decision(session, *entry) for entry in entries[:length]]
+    rows = [_describe_entry(session, *entry) for entry in entries[:length]]
     return {"total": len(entries), "rows": rows}
 
 
-def changes(session: Session, query: str, length: int) -> Json:
+def list_changes(session: Session, query: str, length: int) -> Json:
     """The latest refit's come first, and among them the most frequent."""
-    wanted = search_form(query)
+    wanted = fold_for_search(query)
     found = [
         (age, change)
         for age, refit in enumerate(session.refits)
         for change in refit
-        if wanted in search_form(session.text.original(change.word))
-        or wanted in search_form(change.new)
+        if wanted in fold_for_search(session.text.original(change.word))
+        or wanted in fold_for_search(change.new)
     ]
     rows = [
         {
             "first": change.word,
-            "original": printable(session.text.original(change.word)),
-            "old": printable(change.old),
-            "new": printable(change.new),
+            "original": clean_word(session.text.original(change.word)),
+            "old": clean_word(change.old),
+            "new": clean_word(change.new),
             "places": change.places,
             "is_latest": age == 0,
         }
@@ -62,14 +62,14 @@ def changes(session: Session, query: str, length: int) -> Json:
     return {"total": len(found), "rows": rows}
 
 
-def describe(session: Session, annotations: Sequence[Annotation]) -> Json:
+def describe_transaction(session: Session, annotations: Sequence[Annotation]) -> Json:
     """A transaction, by its first annotation."""
     annotation = session.locator.locate(annotations[0])
-    first = session.index.first_word(annotation)
+    first = session.index.find_first_word(annotation)
     if not annotation.position:
         where = "all places"
     elif first is not None:
-        where = place_name(session.text, first)
+        where = name_place(session.text, first)
     elif session.is_lost(annotation):
         where = f"its place in {annotation.position.document} is not found"
     elif annotation.position.document in session.text.by_name:
@@ -78,8 +78,8 @@ def describe(session: Session, annotations: Sequence[Annotation]) -> Json:
         where = f"in {annotation.position.document}, which is not open"
     return {
         "transaction": annotation.transaction,
-        "original": printable(annotation.original),
-        "normalized": printable(annotation.normalized),
+        "original": clean_word(annotation.original),
+        "normalized": clean_word(annotation.normalized),
         "others": len(annotations) - 1,
         "where": where,
         "first": first,
@@ -89,8 +89,8 @@ def describe(session: Session, annotations: Sequence[Annotation]) -> Json:
     }
 
 
-def _entries(session: Session) -> Iterator[_Entry]:
-    lost = session.lost()
+def _list_entries(session: Session) -> Iterator[_Entry]:
+    lost = session.list_lost()
     yield from (_Entry([annotation], is_lost=True) for annotation in lost)
     lost_ids = {annotation.id for annotation in lost}
     with_lost = {annotation.transaction for annotation in lost}
@@ -101,25 +101,26 @@ def _entries(session: Session) -> Iterator[_Entry]:
             yield _Entry(annotations)
 
 
-def _matching(annotations: Sequence[Annotation], wanted: str) -> list[Annotation]:
+def _select_matching(annotations: Sequence[Annotation], wanted: str) -> list[Annotation]:
     return [
         annotation
         for annotation in annotations
-        if wanted in search_form(annotation.original)
-        or wanted in search_form(annotation.normalized)
+        if wanted in fold_for_search(annotation.original)
+        or wanted in fold_for_search(annotation.normalized)
     ]
 
 
-def _past_decision(session: Session, entry: _Entry, matching: Sequence[Annotation]) -> Json:
+def _describe_entry(session: Session, entry: _Entry, matching: Sequence[Annotation]) -> Json:
     history = session.history
     holding = [annotation for annotation in entry.annotations if history.holds(annotation.id)]
     example = next((each for each in matching if history.holds(each.id)), matching[0])
-    row = describe(session, [example]) | {"others": len(holding or entry.annotations) - 1}
+    row = describe_transaction(session, [example])
+    row["others"] = len(holding or entry.annotations) - 1
     if entry.is_lost:
         return row | {"state": "lost", "only": example.id}
     if holding:
         return row | {"state": ""}
-    successor = history.successor(example.id)
+    successor = history.find_successor(example.id)
     if successor:
         return row | {"state": "replaced", "replaced_by": successor.author.name}
     return row | {"state": "undone"}

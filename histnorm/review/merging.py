@@ -9,7 +9,7 @@ from histnorm.files import short_hash
 from histnorm.review.annotations import Annotation, Author, annotate
 from histnorm.review.history import History
 from histnorm.review.project import Project
-from histnorm.review.sheet import checked_rows
+from histnorm.review.sheet import read_checked_rows
 
 
 class Merged(NamedTuple):
@@ -19,35 +19,38 @@ class Merged(NamedTuple):
     superseded: int
 
     def __str__(self) -> str:
-        about_earlier = f"; {self.superseded:,} earlier ones were replaced or undone there"
-        return f"{self.new:,} new decisions" + about_earlier * bool(self.superseded)
+        message = f"{self.new:,} new decisions"
+        if self.superseded:
+            message += f"; {self.superseded:,} earlier ones were replaced or undone there"
+        return message
 
 
 def merge(project: Project, other: Path) -> Merged:
     """Answers that disagree become conflicts, unless one was given to settle the other."""
-    history = project.history()
+    history = project.read_history()
     toggles: dict[str, int] = {}
     texts: dict[str, str] = {}
     if other.is_dir():
         with Project(other, own=False) as colleague:
-            theirs = colleague.history()
+            theirs = colleague.read_history()
             annotations = list(theirs.annotations.values())
             toggles = theirs.toggles
             versions = {each.position.version for each in annotations if each.position}
-            texts = {version: colleague.letters(version) for version in versions}
+            texts = {version: colleague.read_letters(version) for version in versions}
     else:
-        annotations = _new_on_sheet(other, history)
+        annotations = _read_new_answers(other, history)
     project.add(annotations, toggles, texts)
     new = sum(annotation.id not in history.annotations for annotation in annotations)
-    return Merged(new, len(history.update(annotations, toggles).lost))
+    change = history.update(annotations, toggles)
+    return Merged(new, superseded=len(change.lost))
 
 
-def _new_on_sheet(path: Path, history: History) -> list[Annotation]:
+def _read_new_answers(path: Path, history: History) -> list[Annotation]:
     """A row that has changed since the sheet was last merged replaces its earlier answer.
 
     A sheet is known by its whole path, since two colleagues' sheets often have one name.
     """
-    rows = checked_rows(path)
+    rows = read_checked_rows(path)
     if not rows:
         raise HistnormError(f"{path}: neither a project's folder nor a sheet with checked rows")
     author = Author(path.name, short_hash(str(path.resolve())))

@@ -22,7 +22,7 @@ def outliers(index: AnnotationIndex, first: Suggestions) -> Iterator[int]:
         answered[index.text.key_of(word), fold_for_system(index.answer(word) or "")].append(word)
     sure = index.open & (first.confidence >= DOUBT_LEVELS[-1])
     for (key, answer), words in answered.items():
-        places = index.text.with_key(key)
+        places = index.text.find_words(key)
         against = sum(fold_for_system(first.best(word)) != answer for word in places[sure[places]])
         if len(words) ** 2 < against:
             yield from words

@@ -6,10 +6,10 @@ from textwrap import shorten
 
 from histnorm.errors import HistnormError
 from histnorm.formats.structure import VERSE, Style
-from histnorm.review.layout import PARAGRAPH_BREAK, Layout, layout_of
+from histnorm.review.pagination import PARAGRAPH_BREAK, Pagination, Stretch, paginate
 from histnorm.review.session import Session
 from histnorm.review.text import PARAGRAPH, ReviewText
-from histnorm.review.views import LONGEST_SHOWN, Json, close_up, readable, word_view
+from histnorm.review.views import LONGEST_SHOWN, Json, clean_passage, close_up, describe_word
 
 LONGEST_LINE = 64  # characters; a paragraph with a longer line is prose, and is set anew
 LONGEST_HEADING = 60  # characters of a running heading
@@ -17,33 +17,33 @@ LINE_BREAK = re.compile(rf"(\s*[\r\n\f{PARAGRAPH}]\s*)")
 Line = list[str | Json]  # words, notes, and what stands between them
 
 
-def page(session: Session, word: int) -> Json:
+def typeset_page(session: Session, word: int) -> Json:
     """The page that has this word. `previous`, `last_before` and `next` are words on others."""
-    layout = layout_of(session.text)
-    number = layout.number_of(word)
-    own = layout.pages[number]
-    before = layout.pages[number - 1] if number else None
-    after = layout.pages[number + 1] if number + 1 < len(layout.pages) else None
-    headings = layout.headings_over(own.first)
+    pagination = paginate(session.text)
+    number = pagination.find_page_of(word)
+    own = pagination.pages[number]
+    before = pagination.pages[number - 1] if number else None
+    after = pagination.pages[number + 1] if number + 1 < len(pagination.pages) else None
+    headings = pagination.find_headings(own.first)
     return {
         "document": session.text.document_of(own.first).name,
         "number": number + 1,
-        "pages": len(layout.pages),
+        "pages": len(pagination.pages),
         "label": own.label,
         "part": own.part,
         "parts": own.parts,
-        "headings": [_heading(session, layout, *heading) for heading in headings],
+        "headings": [_set_heading(session, pagination, *heading) for heading in headings],
         "previous": before and before.first,
         "last_before": before and before.last,
         "next": after and after.first,
-        "blocks": _Typesetter(session, layout).set(layout.stretches(number)),
+        "blocks": _Typesetter(session, pagination).set(pagination.cover_page(number)),
     }
 
 
-def place_name(text: ReviewText, word: int) -> str:
-    layout = layout_of(text)
-    number = layout.number_of(word)
-    label = layout.pages[number].label
+def name_place(text: ReviewText, word: int) -> str:
+    pagination = paginate(text)
+    number = pagination.find_page_of(word)
+    label = pagination.pages[number].label
     name = f"p. {label}" if label else f"screen {number + 1}"
     return name if len(text.documents) == 1 else f"{text.document_of(word).name}, {name}"
 
@@ -53,49 +53,53 @@ def find_page(text: ReviewText, wanted: str, near: int) -> int:
 
     Where the source has no page numbers, the number counts screens.
     """
-    layout = layout_of(text)
+    pagination = paginate(text)
     wanted = wanted.strip().casefold()
     own_words = text.document_of(near).words
-    firsts = [page.first for page in layout.pages if wanted and page.label.casefold() == wanted]
+    firsts = [page.first for page in pagination.pages if wanted and page.label.casefold() == wanted]
     if firsts:
-        return min(firsts, key=lambda first: first not in own_words)
-    if wanted.isdecimal() and not layout.pages[layout.number_of(near)].label:
-        return layout.pages[min(max(int(wanted), 1), len(layout.pages)) - 1].first
+        return next((first for first in firsts if first in own_words), firsts[0])
+    if wanted.isdecimal() and not pagination.pages[pagination.find_page_of(near)].label:
+        screen = min(max(int(wanted), 1), len(pagination.pages))
+        return pagination.pages[screen - 1].first
     raise HistnormError(f"there is no page '{wanted}'")
 
 
 class _Typesetter:
-    """Puts runs into blocks, such as a heading or a paragraph, and those into lines."""
+    """Puts runs into blocks, such as a heading or a paragraph, and those into lines.
 
-    def __init__(self, session: Session, layout: Layout) -> None:
+    It walks through the content once, and adds words and the gaps between them by turns.
+    """
+
+    def __init__(self, session: Session, pagination: Pagination) -> None:
         self.session = session
-        self.layout = layout
+        self.pagination = pagination
         self.blocks: list[Json] = []
         self.is_block_open = False
-        self.is_after_token = False
-        self.reached = 0  # a word may run on into the next run
-        self.ends_line = False  # a word that was broken over two lines is whole, and ends the first
+        self.is_after_token = False  # one of a format's own, which brings a space of its own
+        self.reached = 0  # the offset up to which all is set; a word may go on into the next run
+        self.ends_line = False  # the last word was broken over two lines, and now ends the first
 
-    def set(self, stretches: Iterable[tuple[int, int, int]]) -> list[Json]:
+    def set(self, stretches: Iterable[Stretch]) -> list[Json]:
         text = self.session.text
         for number, start, end in stretches:
             run = text.runs[number]
             if run.anchor and start == run.start:
-                self._add(self._note(number), run.style)
+                self._add(self._set_note(number), run.style)
                 self.is_after_token = True  # an anchor brings a space too
             self.reached = max(self.reached, start)
             for word in range(*text.starts.searchsorted([start, end])):
                 self._add_gap(int(text.starts[word]), run.style)
                 self._add_word(word, run.style)
             self._add_gap(end, run.style)
-        return [block | {"lines": _lines_of(block)} for block in self.blocks]
+        return [block | {"lines": _break_lines(block)} for block in self.blocks]
 
     def _add_word(self, word: int, style: Style) -> None:
         text = self.session.text
         span = self.session.index.span(word)
         self.reached = max(self.reached, int(text.ends[span.stop - 1]))
         if span.first == word:
-            view = word_view(self.session, span)
+            view = describe_word(self.session, span)
             if style.emphasis:
                 view["emphasis"] = sorted(style.emphasis)
             self._add(view, style)
@@ -110,11 +114,11 @@ class _Typesetter:
         if self.ends_line and " " in gap:
             gap = gap.replace(" ", "\n", 1)
             self.ends_line = False
-        for part in [gap] if gap == " " else filter(None, LINE_BREAK.split(gap)):
+        for part in filter(None, LINE_BREAK.split(gap)):
             if PARAGRAPH_BREAK.search(part):
                 self.is_block_open = False
             elif not part.isspace():
-                self._add(readable(part), style)
+                self._add(clean_passage(part), style)
             elif self.is_block_open and LINE_BREAK.fullmatch(part):
                 self.blocks[-1]["lines"].append([])
             elif self.is_block_open:
@@ -126,32 +130,36 @@ class _Typesetter:
             self.is_block_open = True
         self.blocks[-1]["lines"][-1].append(part)
 
-    def _note(self, number: int) -> Json:
+    def _set_note(self, number: int) -> Json:
         """It has no lines if it is so long that it stands in the text."""
         anchor = self.session.text.runs[number].anchor
         assert anchor
-        stretches = ((run, *self.layout.extent(run)) for run in self.layout.notes.get(number, []))
-        blocks = _Typesetter(self.session, self.layout).set(stretches)
+        stretches = map(self.pagination.cover_run, self.pagination.notes.get(number, []))
+        blocks = _Typesetter(self.session, self.pagination).set(stretches)
         lines = [line for block in blocks for line in block["lines"]]
         return {"kind": anchor.kind, "label": anchor.label, "lines": lines}
 
 
-def _lines_of(block: Json) -> list[Line]:
+def _break_lines(block: Json) -> list[Line]:
     """Verse keeps its lines. So does other text if they are short, as in a plain file or a scan."""
     lines = [line for line in block["lines"] if any(part != " " for part in line)]
-    if block["kind"] == VERSE or all(_length(line) <= LONGEST_LINE for line in lines):
+    if block["kind"] == VERSE or all(_count_characters(line) <= LONGEST_LINE for line in lines):
         return lines
-    return [[part for line in lines for part in (*line, " ")]]
+    return [_join_lines(lines)]
 
 
-def _length(line: Line) -> int:
+def _join_lines(lines: Iterable[Line]) -> Line:
+    return [part for line in lines for part in (*line, " ")]
+
+
+def _count_characters(line: Line) -> int:
     return sum(len(part if isinstance(part, str) else part.get("original", "")) for part in line)
 
 
-def _heading(session: Session, layout: Layout, start: int, end: int) -> Json:
+def _set_heading(session: Session, pagination: Pagination, start: int, end: int) -> Json:
     """Without its notes, and cut short if it is long."""
-    blocks = _Typesetter(session, layout).set(layout.stretches_between(start, end))
-    parts = [part for block in blocks for line in block["lines"] for part in (*line, " ")]
+    blocks = _Typesetter(session, pagination).set(pagination.cover_range(start, end))
+    parts = _join_lines(line for block in blocks for line in block["lines"])
     sides = {}
     for side in ("original", "normalized"):
         whole = "".join(part if isinstance(part, str) else part.get(side, "") for part in parts)

@@ -62,6 +62,7 @@ class Project:
             raise HistnormError(f"{folder}: not a review project; it has no {PROJECT_FILE}")
         try:
             self._connect(own)
+            self._upgrade(own)
         except HistnormError:
             self._lock.release()
             raise
@@ -73,13 +74,13 @@ class Project:
         self._database.close()
         self._lock.release()
 
-    def history(self) -> History:
+    def read_history(self) -> History:
         with self._transaction() as database:
             toggles = dict(database.execute("SELECT id, count FROM toggles").fetchall())
             rows = database.execute(f"SELECT {', '.join(COLUMNS)} FROM annotations ORDER BY number")
-            return History(map(_annotation, rows), toggles)
+            return History(map(_from_row, rows), toggles)
 
-    def letters(self, version: str) -> str:
+    def read_letters(self, version: str) -> str:
         with self._transaction() as database:
             query = "SELECT letters FROM texts WHERE checksum = ?"
             row = database.execute(query, [version]).fetchone()
@@ -97,7 +98,7 @@ class Project:
         with self._transaction() as database:
             database.executemany(
                 f"INSERT OR IGNORE INTO annotations ({names}) VALUES ({values})",
-                map(_row, annotations),
+                map(_to_row, annotations),
             )
             database.executemany(
                 "INSERT INTO toggles VALUES (?, ?) "
@@ -106,7 +107,7 @@ class Project:
             )
             database.executemany("INSERT OR IGNORE INTO texts VALUES (?, ?)", (texts or {}).items())
 
-    def setting(self, name: str, default: Any = None) -> Any:
+    def recall(self, name: str, default: Any = None) -> Any:
         with self._transaction() as database:
             row = database.execute("SELECT value FROM settings WHERE name = ?", [name]).fetchone()
             return json.loads(row[0]) if row else default
@@ -128,15 +129,17 @@ class Project:
 
     def _connect(self, own: bool) -> None:
         try:
-            self._database = sqlite3.connect(
-                self.path if own else ":memory:", check_same_thread=False
-            )
+            location = self.path if own else ":memory:"
+            self._database = sqlite3.connect(location, check_same_thread=False)
             self._database.row_factory = sqlite3.Row
             if not own:  # a copy, which may be upgraded
                 with closing(sqlite3.connect(self.path)) as theirs:
                     theirs.backup(self._database)
         except sqlite3.Error as error:
             raise HistnormError(f"{self.path}: {error}") from error
+
+    def _upgrade(self, own: bool) -> None:
+        """A new file is in format 0, so this also creates its tables."""
         with self._transaction() as database:
             database.execute("PRAGMA synchronous = EXTRA")
             (found,) = database.execute("PRAGMA user_version").fetchone()
@@ -161,7 +164,7 @@ class Project:
             raise HistnormError(f"{self.path}: {error}") from error
 
 
-def _row(annotation: Annotation) -> dict[str, Any]:
+def _to_row(annotation: Annotation) -> dict[str, Any]:
     return annotation._asdict() | {
         "transaction_id": annotation.transaction,
         "editor": annotation.author.name,
@@ -173,7 +176,7 @@ def _row(annotation: Annotation) -> dict[str, Any]:
     }
 
 
-def _annotation(row: sqlite3.Row) -> Annotation:
+def _from_row(row: sqlite3.Row) -> Annotation:
     return Annotation(
         id=row["id"],
         transaction=row["transaction_id"],

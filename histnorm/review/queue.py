@@ -14,14 +14,14 @@ SPOT_CHECK_EVERY = 10
 LEAST_DOUBT = 1e-9  # so that even a certain word has its turn
 
 
-class Item(NamedTuple):
+class QueueItem(NamedTuple):
     """A word in the queue, and why it is there."""
 
     word: int
     why: str
 
 
-def next_words(session: Session, length: int, skipped: Iterable[int] = ()) -> list[Item]:
+def fill_queue(session: Session, length: int, skipped: Iterable[int] = ()) -> list[QueueItem]:
     """Conflicts, and then the words with the most expected errors.
 
     Now and then one is drawn at random, since the estimate must also hear of words that the model
@@ -31,25 +31,28 @@ def next_words(session: Session, length: int, skipped: Iterable[int] = ()) -> li
     index = session.index
     is_skipped = np.zeros(len(text.key_list), bool)
     is_skipped[text.keys[list(skipped)]] = True
-    items = [Item(word, CONFLICT) for word in index.conflicts() if not is_skipped[text.keys[word]]]
+    conflicts = [word for word in index.find_conflicts() if not is_skipped[text.keys[word]]]
+    items = [QueueItem(word, CONFLICT) for word in conflicts]
 
     waiting = index.open & ~index.disputed & ~is_skipped[text.keys]
     answered = len(session.history.observations())
     if (answered + 1) % SPOT_CHECK_EVERY == 0 and waiting.any():
-        items.append(Item(int(np.where(waiting, session.lots, 1).argmin()), SPOT_CHECK))
+        drawn = np.where(waiting, session.random_ranks, np.inf).argmin()
+        items.append(QueueItem(int(drawn), SPOT_CHECK))
 
     doubts = (1 + LEAST_DOUBT - session.suggestions.confidence) * waiting
-    expected_errors = np.bincount(text.keys, doubts)
+    expected_errors = np.bincount(text.keys, doubts)  # by key
     while len(items) < length and expected_errors.max() > 0:
         key = int(expected_errors.argmax())
         expected_errors[key] = 0
-        words = text.with_key(text.key_list[key])
-        items.append(Item(_typical(session, words[waiting[words]]), DOUBT))
+        words = text.find_words(text.key_list[key])
+        items.append(QueueItem(_pick_typical(session, words[waiting[words]]), DOUBT))
     return items[:length]
 
 
-def _typical(session: Session, words: np.ndarray) -> int:
+def _pick_typical(session: Session, words: np.ndarray) -> int:
     """The first of a word's places that has its commonest suggestion."""
     choices = session.suggestions.choices[words, 0]
     values, counts = np.unique(choices, return_counts=True)
-    return int(words[(choices == values[counts.argmax()]).argmax()])
+    commonest = values[counts.argmax()]
+    return int(words[choices == commonest][0])

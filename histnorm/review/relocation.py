@@ -11,7 +11,7 @@ from histnorm.review.text import Document, ReviewText
 LEAST_CONTEXT = 24  # characters that must match besides the word
 SAMPLES = 20  # stretches of that length, by which an edited file is recognized
 ALIKE = 0.5  # more than this share of them must still be there
-EDGE = "\0"
+EDGE = "\0"  # stands for the start and the end of a text, which are context too
 
 
 class _Bare(NamedTuple):
@@ -36,7 +36,7 @@ class Locator:
         self._by_version = {document.version: document for document in text.documents}
         self._first_names = first_names
         self._earlier = cache(letters_of)
-        self._bare = cache(_without_marks)
+        self._bare = cache(_strip_marks)
         self._document = cache(self._find_document)
 
     def locate(self, annotation: Annotation) -> Annotation:
@@ -71,17 +71,18 @@ class Locator:
         step = max(LEAST_CONTEXT, len(old) // SAMPLES)
         samples = [old[at : at + LEAST_CONTEXT] for at in range(0, len(old), step)]
 
-        def likeness(document: Document) -> float:
+        def measure_likeness(document: Document) -> float:
             letters = self._letters[document.name]
             return sum(sample in letters for sample in samples) / max(1, len(samples))
 
         # An edited file goes before a backup that still has its old text.
-        if namesake and self._first_names[namesake.version] == name and likeness(namesake) > ALIKE:
+        was_edited = namesake and self._first_names[namesake.version] == name
+        if namesake and was_edited and measure_likeness(namesake) > ALIKE:
             return namesake
         if version in self._by_version:
             return self._by_version[version]
-        closest = max(self.text.documents, key=likeness)
-        return closest if likeness(closest) > ALIKE else namesake
+        closest = max(self.text.documents, key=measure_likeness)
+        return closest if measure_likeness(closest) > ALIKE else namesake
 
 
 def relocate(old: str, new: str, start: int, end: int) -> int | None:
@@ -90,7 +91,8 @@ def relocate(old: str, new: str, start: int, end: int) -> int | None:
     Its context must occur just once in each text. If an edit is so near that only the context on
     one side is left, the other side must not point elsewhere.
     """
-    found = _matches(old, new, start, end, LEAST_CONTEXT // 2, LEAST_CONTEXT // 2)
+    half = LEAST_CONTEXT // 2
+    found = _match_context(old, new, start, end, left=half, right=half)
     if found:
         return found[0] if len(found) == 1 else None
     old = EDGE + old + EDGE
@@ -98,13 +100,13 @@ def relocate(old: str, new: str, start: int, end: int) -> int | None:
     start += len(EDGE)
     end += len(EDGE)
     if start > LEAST_CONTEXT:
-        found += _matches(old, new, start, end, LEAST_CONTEXT, 0)
+        found += _match_context(old, new, start, end, left=LEAST_CONTEXT, right=0)
     if len(old) - end > LEAST_CONTEXT:
-        found += _matches(old, new, start, end, 0, LEAST_CONTEXT)
+        found += _match_context(old, new, start, end, left=0, right=LEAST_CONTEXT)
     return found[0] - len(EDGE) if len(set(found)) == 1 else None
 
 
-def _without_marks(text: str) -> _Bare:
+def _strip_marks(text: str) -> _Bare:
     offsets = [at for at, character in enumerate(text) if character.isalnum()]
     return _Bare("".join(text[at] for at in offsets), offsets)
 
@@ -118,24 +120,29 @@ def _relocate_without_marks(old: _Bare, new: _Bare, position: Position) -> tuple
         return None
     marks_before = old.offsets[first] - position.start
     marks_after = position.end - old.offsets[stop - 1]
-    return new.offsets[found] - marks_before, new.offsets[found + stop - first - 1] + marks_after
+    last = found + (stop - first) - 1
+    return new.offsets[found] - marks_before, new.offsets[last] + marks_after
 
 
-def _matches(old: str, new: str, start: int, end: int, left: int, right: int) -> list[int]:
-    """The context doubles until it is unique. Two matches mean that it never was."""
+def _match_context(old: str, new: str, start: int, end: int, left: int, right: int) -> list[int]:
+    """Where the word starts in `new`, with so many characters of context on its left and right.
+
+    The context doubles until it is unique in both texts. Two matches mean that it never was.
+    """
     while True:
         low = max(0, start - left)
         high = min(len(old), end + right)
         context = old[low:high]
-        found = [at + start - low for at in _first_two(new, context)]
-        can_grow = (left and low) or (right and high < len(old))
-        if not (found and can_grow) or len(found) == len(_first_two(old, context)) == 1:
+        found = [at + start - low for at in _find_first_two(new, context)]
+        is_unique = len(found) == 1 and len(_find_first_two(old, context)) == 1
+        can_grow = (left > 0 and low > 0) or (right > 0 and high < len(old))
+        if not found or is_unique or not can_grow:
             return found
         left *= 2
         right *= 2
 
 
-def _first_two(text: str, part: str) -> list[int]:
+def _find_first_two(text: str, part: str) -> list[int]:
     first = text.find(part)
     if first < 0:
         return []

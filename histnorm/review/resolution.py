@@ -13,6 +13,14 @@ from histnorm.review.annotations import Annotation
 from histnorm.review.text import Span
 
 
+class Rank(NamedTuple):
+    """The higher goes first. Fields are compared in this order."""
+
+    is_for_one_place: bool
+    length: int = 0  # of two merges for all places that overlap, the longer wins
+    earliness: int = 0  # and then the one that starts first
+
+
 class Claim(NamedTuple):
     """What an annotation makes of the words at one place."""
 
@@ -21,11 +29,10 @@ class Claim(NamedTuple):
     annotation: Annotation
 
     @property
-    def rank(self) -> tuple[bool, int, int]:
-        """Of two merges for all places that overlap, the longer wins, and then the first."""
+    def rank(self) -> Rank:
         if self.annotation.position:
-            return True, 0, 0
-        return False, self.span.length, -self.span.first
+            return Rank(is_for_one_place=True)
+        return Rank(is_for_one_place=False, length=self.span.length, earliness=-self.span.first)
 
     def agrees_with(self, other: "Claim") -> bool:
         return self.span == other.span and self.reading == other.reading
@@ -43,24 +50,25 @@ class Resolution(NamedTuple):
 
     @property
     def shown(self) -> list[Claim]:
-        return without_overlap(self.claims)
+        return drop_overlapping(self.claims)
 
 
 def resolve(claims: Iterable[Claim]) -> list[Resolution]:
     """In text order. The order of the claims makes no difference."""
     resolutions = []
-    for group in _overlapping(claims):
+    for group in _group_overlapping(claims):
         standing: list[Claim] = []
         for claim in sorted(group.claims, key=lambda claim: claim.rank, reverse=True):
             if not any(_goes_before(stronger, claim) for stronger in standing):
                 standing.append(claim)
-        for stretch in _overlapping(standing):
-            stretch.claims.sort(key=_age)
+        # Without a merge that gave way, the group may fall apart.
+        for stretch in _group_overlapping(standing):
+            stretch.claims.sort(key=_get_age)
             resolutions.append(stretch)
     return resolutions
 
 
-def without_overlap(claims: Iterable[Claim]) -> list[Claim]:
+def drop_overlapping(claims: Iterable[Claim]) -> list[Claim]:
     """Each claim that overlaps none of those taken before it."""
     taken: list[Claim] = []
     for claim in claims:
@@ -76,7 +84,7 @@ def _goes_before(claim: Claim, other: Claim) -> bool:
     return is_own or other.annotation.id in claim.annotation.overrules
 
 
-def _overlapping(claims: Iterable[Claim]) -> Iterator[Resolution]:
+def _group_overlapping(claims: Iterable[Claim]) -> Iterator[Resolution]:
     """Groups of claims that share words, directly or through others."""
     group: list[Claim] = []
     stop = 0
@@ -90,5 +98,5 @@ def _overlapping(claims: Iterable[Claim]) -> Iterator[Resolution]:
         yield Resolution(Span(group[0].span.first, stop), group)
 
 
-def _age(claim: Claim) -> tuple[str, str, Span]:
+def _get_age(claim: Claim) -> tuple[str, str, Span]:
     return claim.annotation.time, claim.annotation.id, claim.span

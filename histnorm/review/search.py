@@ -1,6 +1,7 @@
 """Searching the text as the page shows it, in either spelling."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -18,48 +19,55 @@ SEARCHED = regex.compile(r"[\p{L}\p{M}\p{N}\p{Co}]+|[&⁊]")
 
 def search(session: Session, query: str) -> list[Span]:
     """Whatever the case, accents and punctuation. Whole words come before parts of words."""
-    wanted = search_form(query)
+    wanted = fold_for_search(query)
     if not wanted:
         return []
-    whole: dict[int, Span] = {}
+    whole: dict[int, Span] = {}  # by their first words, since both spellings may match
     partial: dict[int, Span] = {}
-    for words in (_original_words(session), _shown_words(session)):
-        running = " " + "".join(words)
-        ends = 1 + np.cumsum(np.fromiter(map(len, words), int, len(words)))
-        starts = [found.start() for found in re.finditer(re.escape(wanted), running)]
-        firsts = session.index.firsts[ends.searchsorted(starts, "right")]
-        lasts = ends.searchsorted(np.array(starts, int) + len(wanted))
-        for start, first, last in zip(starts, firsts.tolist(), lasts.tolist(), strict=True):
-            is_whole = running[start - 1] == running[start + len(wanted)] == " "
-            (whole if is_whole else partial).setdefault(
-                first, Span(first, session.index.span(last).stop)
-            )
-    return sorted(whole.values()) + sorted(partial[at] for at in partial.keys() - whole.keys())
+    for words in (_fold_originals(session), _fold_shown(session)):
+        for span, is_whole in _find_matches(session, words, wanted):
+            found = whole if is_whole else partial
+            found.setdefault(span.first, span)
+    only_partial = [span for first, span in partial.items() if first not in whole]
+    return sorted(whole.values()) + sorted(only_partial)
+
+
+def _find_matches(session: Session, words: np.ndarray, wanted: str) -> Iterator[tuple[Span, bool]]:
+    """Each with whether it is made of whole words. All words are searched as one string."""
+    running = " " + "".join(words)
+    word_ends = 1 + np.cumsum(np.fromiter(map(len, words), int, len(words)))
+    starts = np.array([match.start() for match in re.finditer(re.escape(wanted), running)], int)
+    firsts = session.index.firsts[word_ends.searchsorted(starts, "right")]
+    lasts = word_ends.searchsorted(starts + len(wanted))
+    for start, first, last in zip(starts.tolist(), firsts.tolist(), lasts.tolist(), strict=True):
+        is_whole = running[start - 1] == " " and running[start + len(wanted)] == " "
+        yield Span(first, session.index.span(last).stop), is_whole
 
 
 @lru_cache(200_000)
-def search_form(text: str) -> str:
+def fold_for_search(text: str) -> str:
     """Prob-Stück! → prob stuck"""
     letters = fold_for_system(text).translate(BRACKETS).casefold()
     return " ".join(map(strip_accents, SEARCHED.findall(letters)))
 
 
-def _original_words(session: Session) -> np.ndarray:
-    return _spaced(session.text.spellings.strings)[session.text.spelling_numbers]
+def _fold_originals(session: Session) -> np.ndarray:
+    return _fold_all(session.text.spellings.strings)[session.text.spelling_numbers]
 
 
-def _shown_words(session: Session) -> np.ndarray:
+def _fold_shown(session: Session) -> np.ndarray:
     index = session.index
     suggestions = session.suggestions
     used, choices = np.unique(suggestions.choices[:, 0], return_inverse=True)
-    words = _spaced([suggestions.strings[number] for number in used])[choices]
+    words = _fold_all([suggestions.strings[number] for number in used])[choices]
     answered = index.answers != NONE
-    words[answered] = _spaced(index.strings.strings)[index.answers[answered]]
-    words[list(session.text.given)] = _spaced(list(session.text.given.values()))
+    words[answered] = _fold_all(index.strings.strings)[index.answers[answered]]
+    words[list(session.text.given)] = _fold_all(list(session.text.given.values()))
     words[index.firsts != np.arange(len(words))] = ""  # a merge is shown at its first word
     return words
 
 
-def _spaced(words: list[str]) -> np.ndarray:
-    """Their search forms, each with a space after it."""
-    return np.array([form and f"{form} " for form in map(search_form, words)], object)
+def _fold_all(words: list[str]) -> np.ndarray:
+    """Each with a space after it, unless nothing is left of it."""
+    forms = map(fold_for_search, words)
+    return np.array([f"{form} " if form else "" for form in forms], object)

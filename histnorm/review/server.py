@@ -38,17 +38,17 @@ HEADERS = {
 }
 
 
-def application(service: ReviewService, token: str) -> Starlette:
+def create_app(service: ReviewService, token: str) -> Starlette:
     own_files = (path for path in PAGE_FOLDER.rglob("*") if path.suffix in MEDIA_TYPES)
     by_name = {path.relative_to(PAGE_FOLDER).as_posix(): path for path in own_files}
 
-    async def page_file(request: Request, name: str) -> Response:
+    async def send_file(request: Request, name: str) -> Response:
         path = by_name.get(name or "index.html")
         if not path:
             return PlainTextResponse("Not found", 404)
         return Response(path.read_bytes(), media_type=MEDIA_TYPES[path.suffix])
 
-    async def command(request: Request, name: str) -> Response:
+    async def run_command(request: Request, name: str) -> Response:
         if name not in COMMANDS:
             return JSONResponse({"error": "there is no such command"}, 404)
         length = request.headers.get("content-length", "")
@@ -62,7 +62,7 @@ def application(service: ReviewService, token: str) -> Starlette:
         except (HistnormError, OSError) as error:
             return JSONResponse({"error": str(error)}, 409)
 
-    def guarded(method: str, answer: Callable[[Request, str], Awaitable[Response]]) -> Route:
+    def guard_route(method: str, answer: Callable[[Request, str], Awaitable[Response]]) -> Route:
         async def endpoint(request: Request) -> Response:
             if _is_own(request, token):
                 response = await answer(request, request.path_params["name"])
@@ -73,7 +73,7 @@ def application(service: ReviewService, token: str) -> Starlette:
 
         return Route("/{token}/{name:path}", endpoint, methods=[method])
 
-    return Starlette(routes=[guarded("GET", page_file), guarded("POST", command)])
+    return Starlette(routes=[guard_route("GET", send_file), guard_route("POST", run_command)])
 
 
 def _is_own(request: Request, token: str) -> bool:
@@ -105,7 +105,7 @@ def serve(service: ReviewService, listener: socket.socket, open_browser: bool) -
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
     service.keep_up()
     config = uvicorn.Config(
-        application(service, token),
+        create_app(service, token),
         log_level="warning",
         lifespan="off",
         ws="none",

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Self
 
 from histnorm.errors import HistnormError
-from histnorm.review.inputs import Listing
-from histnorm.review.learner import Learner, LearnerProcess, Opened
+from histnorm.review.inputs import FileList
+from histnorm.review.learner import Learner, LearnerProcess, ReadResult
+from histnorm.review.options import ReviewOptions
 from histnorm.review.project import Project
 from histnorm.review.session import Session
-from histnorm.review.setup import Setup
 from histnorm.runtime import Report, silent
 
 SECONDS_BETWEEN_LOOKS = 0.5
@@ -23,26 +23,26 @@ logger = logging.getLogger("histnorm")
 class ReviewService:
     """Hold `lock` to use `session`. The learner works outside it."""
 
-    def __init__(self, project: Project, setup: Setup, report: Report) -> None:
-        self.setup = setup
+    def __init__(self, project: Project, options: ReviewOptions, report: Report) -> None:
+        self.options = options
         self.lock = threading.Lock()
         self._cannot_learn = ""
         self._is_reading = False
         self._learned_revision: int | None = 0
         self._learning = threading.RLock()
         self._closed = threading.Event()
-        listing = setup.inputs.listing()
-        self._stamp = listing.stamp()
-        self._learner = LearnerProcess(setup.model)
+        found = options.inputs.list_files()
+        self._stamp = found.stamp()
+        self._learner = LearnerProcess(options.model)
         try:
-            opened = self._read(listing, report)
-            self.session = Session(project, opened.text, opened.suggestions, setup.editor)
-            setup.remember(project)
+            opened = self._read(found, report)
+            self.session = Session(project, opened.text, opened.suggestions, options.editor)
+            options.remember(project)
         except BaseException:
             self._learner.close()
             raise
-        self._note_files(listing, opened)
-        for warning in [*listing.notices, *self.problems]:
+        self._note_files(found, opened)
+        for warning in [*found.notices, *self.problems]:
             logger.warning(warning)
 
     def __enter__(self) -> Self:
@@ -66,19 +66,19 @@ class ReviewService:
         threading.Thread(target=self._work, daemon=True).start()
 
     def read_changes(self) -> None:
-        listing = self.setup.inputs.listing()
-        stamp = listing.stamp()
+        found = self.options.inputs.list_files()
+        stamp = found.stamp()
         if stamp == self._stamp:
             return
         with self._learning:
             self._is_reading = True
             self._stamp = stamp
             try:
-                opened = self._read(listing)
+                opened = self._read(found)
                 with self.lock:
                     self.session.open(opened.text, opened.suggestions)
                     self._learned_revision = None
-                    self._note_files(listing, opened)
+                    self._note_files(found, opened)
             except HistnormError as error:
                 self.problems = [f"{error}; the text is shown as it was"]
             finally:
@@ -93,7 +93,7 @@ class ReviewService:
                 annotations = list(self.session.index.annotations.values())
             suggestions = self._learner.call(Learner.relearn, annotations)
             with self.lock:
-                self.session.take(suggestions)
+                self.session.take_suggestions(suggestions)
                 self._learned_revision = revision
                 self._cannot_learn = ""
 
@@ -103,17 +103,15 @@ class ReviewService:
             self.relearn()
             self._learner.call(Learner.save, path)
 
-    def _read(self, listing: Listing, report: Report = silent) -> Opened:
-        if not listing.files:
-            raise HistnormError(listing.faults[0])
-        return self._learner.call(Learner.read, listing.files, report=report)
+    def _read(self, found: FileList, report: Report = silent) -> ReadResult:
+        if not found.files:
+            raise HistnormError(found.faults[0])
+        return self._learner.call(Learner.read, found.files, report=report)
 
-    def _note_files(self, listing: Listing, opened: Opened) -> None:
+    def _note_files(self, found: FileList, opened: ReadResult) -> None:
         """`files` are those that can be exported."""
-        self.files = {
-            name: file for name, file in listing.files.items() if name not in opened.faults
-        }
-        self.problems = list(listing.faults)
+        self.files = {name: file for name, file in found.files.items() if name not in opened.faults}
+        self.problems = list(found.faults)
         for name, fault in opened.faults.items():
             outcome = "shown as it was" if name in opened.text.by_name else "left out"
             self.problems.append(f"{fault}; this file is {outcome}")

@@ -1,13 +1,13 @@
 """A project with its text and the model's suggestions, as one editor has it open."""
 
-from collections import Counter, deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from histnorm.review.annotations import Annotation, Author
-from histnorm.review.estimate import Estimate, estimate
+from histnorm.review.estimate import Estimate, estimate_rest
 from histnorm.review.index import AnnotationIndex
 from histnorm.review.project import Project
 from histnorm.review.relocation import Locator
@@ -17,7 +17,7 @@ from histnorm.review.text import ReviewText, Span
 REFITS_KEPT = 20
 
 
-class Relearned(NamedTuple):
+class ChangedReading(NamedTuple):
     """A refit gave these many places of a spelling another reading. `word` is the first of them."""
 
     word: int
@@ -33,47 +33,46 @@ class Session:
         self, project: Project, text: ReviewText, suggestions: Suggestions, editor: str
     ) -> None:
         self.project = project
-        self.author = Author(editor, project.setting("origin"))
-        self.history = project.history()
+        self.author = Author(editor, project.recall("origin"))
+        self.history = project.read_history()
         self.revision = 0  # grows whenever a page would look different
         self.text = text
         self.open(text, suggestions)
 
     def open(self, text: ReviewText, suggestions: Suggestions) -> None:
         """Turn to a text, which may be a later version of the one that the annotations are on."""
-        self.project.add(texts={d.version: text.letters(d) for d in text.documents})
-        first_names = self.project.setting("first names", {})
-        known = {*first_names, *first_names.values()}
-        self.new_files = [
-            document.name
-            for document in text.documents
-            if known and known.isdisjoint([document.name, document.version])
-        ]
-        first_names = {d.version: d.name for d in text.documents} | first_names
+        versions = {document.version: text.letters(document) for document in text.documents}
+        self.project.add(texts=versions)
+        first_names = self.project.recall("first names", {})  # of the documents, by their versions
+        self.new_files = _find_new_files(text, first_names)
+        for document in text.documents:
+            first_names.setdefault(document.version, document.name)
         self.project.remember("first names", first_names)
+
         self.earlier_text = self.text
         self.text = text
         self.suggestions = suggestions
-        self.locator = Locator(text, self.project.letters, first_names)
+        self.locator = Locator(text, self.project.read_letters, first_names)
         self.index = AnnotationIndex(text, map(self.locator.locate, self.history.in_force()))
-        self._lost = {each.id: each for each in self.index.unplaced.values() if self.is_lost(each)}
-        self.refits: deque[list[Relearned]] = deque(maxlen=REFITS_KEPT)  # the latest first
-        self.lots = np.random.default_rng(0).random(len(text))  # for spot checks
+        self._lost: dict[str, Annotation] = {}
+        self._note_lost(self.index.unplaced.values())
+        self.refits: deque[list[ChangedReading]] = deque(maxlen=REFITS_KEPT)  # the latest first
+        self.random_ranks = np.random.default_rng(0).random(len(text))  # for spot checks
         self.revision += 1
 
-    def take(self, suggestions: Suggestions) -> None:
+    def take_suggestions(self, suggestions: Suggestions) -> None:
         """Those of a refitted model."""
         old = self.suggestions.all_best()
         new = suggestions.all_best()
-        firsts: dict[tuple[str, str, str], int] = {}
-        counts: Counter[tuple[str, str, str]] = Counter()
-        for word in np.flatnonzero((old != new) & self.index.open & ~self.index.disputed).tolist():
-            change = self.text.original(word), old[word], new[word]
-            firsts.setdefault(change, word)
-            counts[change] += 1
-        self.refits.appendleft(
-            [Relearned(firsts[change], *change[1:], n) for change, n in counts.most_common()]
-        )
+        has_changed = (old != new) & self.index.open & ~self.index.disputed
+        words_by_change: dict[tuple[str, str, str], list[int]] = defaultdict(list)
+        for word in np.flatnonzero(has_changed).tolist():
+            words_by_change[self.text.original(word), old[word], new[word]].append(word)
+        changes = [
+            ChangedReading(words[0], old_reading, new_reading, len(words))
+            for (_, old_reading, new_reading), words in words_by_change.items()
+        ]
+        self.refits.appendleft(sorted(changes, key=lambda change: -change.places))
         self.suggestions = suggestions
         self.revision += 1
 
@@ -86,28 +85,28 @@ class Session:
         self.index.update(map(self.locator.locate, change.gained), change.lost)
         for annotation in change.lost:
             self._lost.pop(annotation.id, None)
-        unplaced = (each for each in change.gained if each.id in self.index.unplaced)
-        self._lost |= {each.id: each for each in unplaced if self.is_lost(each)}
+        self._note_lost(change.gained)
         self.revision += 1
 
     def shown(self, word: int) -> str:
         return self.text.given.get(word) or self.index.answer(word) or self.suggestions.best(word)
 
-    def places(self, span: Span) -> np.ndarray:
+    def find_places(self, span: Span) -> np.ndarray:
         """The first word of each place that an answer for all places, given here, would decide."""
         if span.length == 1:
-            firsts = self.text.with_key(self.text.key_of(span.first))
+            firsts = self.text.find_words(self.text.key_of(span.first))
             firsts = firsts[self.index.stand_alone(firsts)]
         else:
-            phrases = self.text.phrases_like(span)
+            phrases = self.text.find_phrases_like(span)
             firsts = np.array([phrase.first for phrase in phrases], int)
         is_exception = self.index.in_place[firsts] & self.index.checked[firsts]
         return np.union1d(firsts[~is_exception], [span.first])
 
-    def estimate(self) -> Estimate | None:
-        return estimate(self.suggestions.confidence[self.index.open], self.history.observations())
+    def estimate_rest(self) -> Estimate | None:
+        confidences = self.suggestions.confidence[self.index.open]
+        return estimate_rest(confidences, self.history.observations())
 
-    def lost(self) -> list[Annotation]:
+    def list_lost(self) -> list[Annotation]:
         """Those in force whose file is open, but no longer has their place."""
         return list(self._lost.values())
 
@@ -134,10 +133,10 @@ class Session:
         distance = word - self.earlier_text.document_of(word).words.start
         return document.words[min(distance, len(document.words) - 1)]
 
-    def summary(self) -> str:
-        lost = len(self.lost())
+    def summarize(self) -> str:
+        lost = len(self.list_lost())
         counts = {
-            "conflicts": len(self.index.conflicts()),
+            "conflicts": len(self.index.find_conflicts()),
             "decisions without a place": lost,
             "decisions on text that is not open": len(self.index.unplaced) - lost,
             "new files": len(self.new_files),
@@ -146,3 +145,18 @@ class Session:
         parts = [f"{checked:,} of {(~self.text.locked).sum():,} words are checked"]
         parts += (f"{what}: {count:,}" for what, count in counts.items() if count)
         return "; ".join(parts) + "."
+
+    def _note_lost(self, annotations: Iterable[Annotation]) -> None:
+        for annotation in annotations:
+            if annotation.id in self.index.unplaced and self.is_lost(annotation):
+                self._lost[annotation.id] = annotation
+
+
+def _find_new_files(text: ReviewText, first_names: Mapping[str, str]) -> list[str]:
+    """Those whose name and text the project has never seen. In a new project, none is new."""
+    known = {*first_names.keys(), *first_names.values()}
+    return [
+        document.name
+        for document in text.documents
+        if known and document.name not in known and document.version not in known
+    ]

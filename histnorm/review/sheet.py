@@ -21,7 +21,7 @@ from histnorm.data.sheets import Row, Sheet
 from histnorm.data.string_folding import fold_for_system
 from histnorm.errors import HistnormError
 from histnorm.files import InputFile, write_chunks
-from histnorm.formats.passages import Decided
+from histnorm.formats.passages import Decided, Decision
 from histnorm.formats.spreadsheets import append_rows, write_rows
 from histnorm.outputs import Outputs, refuse_read_only
 
@@ -30,7 +30,8 @@ NORMALIZED = "normalized"
 # Programs may count on the places of the columns, so new ones go last.
 HEADER = (ORIGINAL, NORMALIZED, "count", CONFIDENCE, "alternatives", "context", CHECKED, SUGGESTED)
 WIDTHS = (20, 20, 8, 11, 30, 48, 9, 20)
-NEIGHBOURS = 3
+NEIGHBOURS = 3  # words on each side, in the column of context
+LONGEST_CONTEXT = 200  # characters
 logger = logging.getLogger("histnorm")
 
 
@@ -58,24 +59,17 @@ class ReviewSheet:
         """Pass the decisions on, and note those that the model made."""
         for passage, decisions in decided:
             for at, decision in enumerate(decisions):
-                if (
-                    not decision.by_model
-                    or (word := fold_for_system(decision.original)) in self.decided
-                ):
+                word = fold_for_system(decision.original)
+                if not decision.by_model or word in self.decided:
                     continue
                 if word not in self.entries:
-                    near = decisions[max(0, at - NEIGHBOURS) : at + NEIGHBOURS + 1]
-                    context = " ".join(neighbour.original for neighbour in near)
-                    ranked = [decision.normalized, *(other for other, _ in decision.alternatives)]
-                    self.entries[word] = Entry(
-                        word, context[:200], list(map(fold_for_system, ranked))
-                    )
+                    self.entries[word] = _start_entry(decisions, at)
                 self.entries[word].outputs[fold_for_system(decision.normalized)] += 1
                 self.entries[word].doubt += 1 - decision.confidence
             yield passage, decisions
 
     def render(self, suffix: str) -> Iterator[bytes]:
-        return write_rows([HEADER, *self._rows()], suffix, WIDTHS)
+        return write_rows([HEADER, *self._list_rows()], suffix, WIDTHS)
 
     def save(self, path: Path) -> None:
         """A sheet that a person has worked on only gains rows, so nothing on it can be lost."""
@@ -84,35 +78,49 @@ class ReviewSheet:
             return
         with InputFile(path) as source:
             sheet = Sheet(source)
-            rows = self._rows_lacking_on(sheet)
+            rows = self._list_missing_rows(sheet)
             content = list(append_rows(sheet, rows)) if rows else []
         if rows:
             write_chunks(path, content)  # not through `outputs`, for it is still the editor's
             logger.warning(f"{path}: kept as it was, with {len(rows):,} more words at its end")
 
-    def _rows(self) -> Iterator[list[Any]]:
+    def _list_rows(self) -> Iterator[list[Any]]:
         """Most expected errors first: words that are frequent and doubtful."""
-        for entry in sorted(self.entries.values(), key=lambda e: (-e.doubt, -e.outputs.total())):
+        entries = list(self.entries.values())
+        entries.sort(key=lambda entry: (entry.doubt, entry.outputs.total()), reverse=True)
+        for entry in entries:
             best = entry.outputs.most_common(1)[0][0]
             count = entry.outputs.total()
             others = ", ".join(word for word in entry.alternatives if word != best)
             confidence = round(float(1 - entry.doubt / count), 3)
             yield [entry.original, best, count, confidence, others, entry.context, "", best]
 
-    def _rows_lacking_on(self, sheet: Sheet) -> list[list[Any]]:
+    def _list_missing_rows(self, sheet: Sheet) -> list[list[Any]]:
         """In the order that its columns now have."""
-        header = _header_to_extend(sheet)
+        header = _find_extensible_header(sheet)
         names = [cell.strip().casefold() for cell in header.cells]
         below = (row for row in sheet.rows() if row.line > header.line)
-        listed = {
-            fold_for_system(unescape_formula(row.cell(names.index(ORIGINAL)))) for row in below
-        }
-        by_name = (dict(zip(HEADER, row, strict=True)) for row in self._rows())
+        column = names.index(ORIGINAL)
+        listed = {fold_for_system(unescape_formula(row.cell(column))) for row in below}
+        by_name = (dict(zip(HEADER, row, strict=True)) for row in self._list_rows())
         return [
             [cells.get(name, "") for name in names]
             for cells in by_name
             if cells[ORIGINAL] not in listed
         ]
+
+
+def _start_entry(decisions: list[Decision], at: int) -> Entry:
+    """A word's context and alternatives are those of its first place."""
+    decision = decisions[at]
+    near = decisions[max(0, at - NEIGHBOURS) : at + NEIGHBOURS + 1]
+    context = " ".join(neighbour.original for neighbour in near)
+    ranked = [decision.normalized, *(other for other, _ in decision.alternatives)]
+    return Entry(
+        original=fold_for_system(decision.original),
+        context=context[:LONGEST_CONTEXT],
+        alternatives=list(map(fold_for_system, ranked)),
+    )
 
 
 def earlier_answers(path: Path) -> dict[str, str]:
@@ -124,24 +132,24 @@ def earlier_answers(path: Path) -> dict[str, str]:
         return {}
     with InputFile(path) as source:
         sheet = Sheet(source)
-        _header_to_extend(sheet)
-        return _answers(sheet)
+        _find_extensible_header(sheet)
+        return _read_answers(sheet)
 
 
-def checked_rows(path: Path) -> dict[str, str]:
+def read_checked_rows(path: Path) -> dict[str, str]:
     """The rows that are ticked or corrected. A file that is no review sheet has none."""
     with InputFile(path) as source:
-        return _answers(Sheet(source))
+        return _read_answers(Sheet(source))
 
 
-def _answers(sheet: Sheet) -> dict[str, str]:
+def _read_answers(sheet: Sheet) -> dict[str, str]:
     header = find_header(sheet.top)
     if not header or header is sheet.top[-1] or not is_review_header(header):
         return {}
     return dict(read_pair_table(sheet).checked)
 
 
-def _header_to_extend(sheet: Sheet) -> Row:
+def _find_extensible_header(sheet: Sheet) -> Row:
     """Without these columns, a new row could not be told from the editor's own."""
     header = find_header(sheet.top)
     needed = (ORIGINAL, NORMALIZED, SUGGESTED)

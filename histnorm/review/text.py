@@ -2,6 +2,13 @@
 
 The first model cuts the words and says which are protected. Refitting changes neither, so an
 annotation always reaches the same places. All is in arrays, which cross between processes quickly.
+
+A place is given in one of three ways:
+
+- A *word* is its number in the whole text, and a `Span` is a range of those. The page uses them.
+- An *offset* counts the characters of `content`, which is the text of all documents in a row.
+- A `Position` counts the *letters* of one document, which here are all characters but whitespace.
+  Only positions are stored, since they outlast new line breaks and another cutting of the words.
 """
 
 import hashlib
@@ -59,7 +66,7 @@ class Document(NamedTuple):
     version: str
 
 
-class Run(NamedTuple):
+class StyleRun(NamedTuple):
     """From `start` on, the content is set in one way and on one page. An anchor comes before it."""
 
     start: int
@@ -108,28 +115,20 @@ class ReviewText:
 
     def __init__(self, documents: Mapping[str, Iterable[Decided]]) -> None:
         self.documents: list[Document] = []
-        self.runs: list[Run] = []
+        self.runs: list[StyleRun] = []
         self.given: dict[int, str] = {}  # normalizations that the source already has
         self.spellings = StringTable()
         self._key_numbers: dict[tuple[str, str], int] = {}
         words: list[_Word] = []
-        self.content = "".join(self._read(*document, words) for document in documents.items())
+        contents = [self._add_document(name, decided, words) for name, decided in documents.items()]
+        self.content = "".join(contents)
         self.by_name = {document.name: document for document in self.documents}
 
         columns = np.array(words, np.int64).reshape(-1, len(_Word._fields)).T.copy()
         self.starts, self.ends, self.spelling_numbers, self.keys, self.fixed = columns
-        self.key_list = list(self._key_numbers)
-        self._in_key_order = np.argsort(self.keys, kind="stable")
-        self._key_starts = np.append(0, np.bincount(self.keys).cumsum())
-        is_locked = [protection in READ_ONLY for _, protection in self.key_list]
-        self.locked = np.array(is_locked, bool)[self.keys]
         self.version = _checksum(repr((self.documents, self.starts.tobytes(), self.ends.tobytes())))
-
-        characters = np.frombuffer(self.content.encode("utf-32-le"), np.uint32)
-        letters_before = np.cumsum(np.append(False, ~np.isin(characters, list(_WITHOUT_BLANKS))))
-        self._letter_starts = letters_before[self.starts]
-        self._letter_ends = letters_before[self.ends]
-        self._letters_before = {d.name: int(letters_before[d.start]) for d in self.documents}
+        self._index_keys()
+        self._count_letters()
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -147,7 +146,7 @@ class ReviewText:
     def protection(self, word: int) -> str:
         return self.key_of(word)[1]
 
-    def with_key(self, key: tuple[str, str]) -> np.ndarray:
+    def find_words(self, key: tuple[str, str]) -> np.ndarray:
         """Its words, in text order."""
         number = self._key_numbers.get(key)
         if number is None:
@@ -200,45 +199,68 @@ class ReviewText:
             return False
         return not self.locked[span.first] and all(map(self._joins_previous, span.words[1:]))
 
-    def phrases(self, form: str) -> list[Span]:
+    def find_phrases(self, form: str) -> list[Span]:
         """Where several unprotected words spell `form`."""
         keys = [(word.text, "") for word in PLAIN.words(form)]
         if len(keys) < 2 or not all(key in self._key_numbers for key in keys):
             return []
-        firsts = self.with_key(keys[0])
+        firsts = self.find_words(keys[0])
         firsts = firsts[firsts + len(keys) <= len(self)]
         for step, key in enumerate(keys):
             firsts = firsts[self.keys[firsts + step] == self._key_numbers[key]]
         spans: list[Span] = []
-        for span in (Span.of(first, len(keys)) for first in firsts.tolist()):
-            is_apart = not (spans and span.overlaps(spans[-1]))  # unlike in "so so so"
-            if is_apart and fold_for_system(self.original(*span)) == form and self.can_decide(span):
+        for first in firsts.tolist():
+            span = Span.of(first, len(keys))
+            if spans and span.overlaps(spans[-1]):  # as the second "so so" in "so so so"
+                continue
+            if fold_for_system(self.original(*span)) == form and self.can_decide(span):
                 spans.append(span)
         return spans
 
-    def phrases_like(self, span: Span) -> list[Span]:
+    def find_phrases_like(self, span: Span) -> list[Span]:
         """Its own place and all others. There are none if one of its words is protected."""
-        spans = self.phrases(fold_for_system(self.original(*span)))
+        spans = self.find_phrases(fold_for_system(self.original(*span)))
         return spans if span in spans else []
+
+    def _index_keys(self) -> None:
+        """The words of key k are in `_in_key_order`, from `_key_starts[k]` to the next key's."""
+        self.key_list = list(self._key_numbers)
+        self._in_key_order = np.argsort(self.keys, kind="stable")
+        self._key_starts = np.append(0, np.bincount(self.keys).cumsum())
+        is_locked_key = [protection in READ_ONLY for _, protection in self.key_list]
+        self.locked = np.array(is_locked_key, bool)[self.keys]
+
+    def _count_letters(self) -> None:
+        """How many stand before each word's start and end, and before each document."""
+        code_points = np.frombuffer(self.content.encode("utf-32-le"), np.uint32)
+        is_letter = ~np.isin(code_points, list(_WITHOUT_BLANKS))
+        letters_before = np.append(0, np.cumsum(is_letter))
+        self._letter_starts = letters_before[self.starts]
+        self._letter_ends = letters_before[self.ends]
+        self._letters_before = {
+            document.name: int(letters_before[document.start]) for document in self.documents
+        }
 
     def _joins_previous(self, word: int) -> bool:
         """A format's own tokens are never merged, since its writer has a place for each."""
         if self.fixed[word - 1] or self.fixed[word]:
             return False
         gap = self.gap_before(word)
-        return bool(JOINT.fullmatch(gap)) and len(gap.splitlines()) < 3
+        has_empty_line = len(gap.splitlines()) > 2
+        return bool(JOINT.fullmatch(gap)) and not has_empty_line
 
-    def _read(self, name: str, decided: Iterable[Decided], words: list[_Word]) -> str:
-        """Adds a document and its words. Returns its content."""
+    def _add_document(self, name: str, decided: Iterable[Decided], words: list[_Word]) -> str:
+        """Appends its words to `words`, and returns its content."""
         start = self.documents[-1].end if self.documents else 0
         first = len(words)
         offset = start
         parts = []
         for passage, decisions in decided:
-            for decision in _with_signs(passage, decisions):
-                words.append(self._word(passage, decision, offset - passage.start, len(words)))
-            self._add_runs(name, passage, offset - passage.start)
-            parts.append(own_text(passage))
+            shift = offset - passage.start  # from an offset in the passage to one in the content
+            for decision in _add_signs(passage, decisions):
+                words.append(self._make_word(passage, decision, shift, number=len(words)))
+            self._add_runs(name, passage, shift)
+            parts.append(extract_text(passage))
             offset += len(parts[-1])
         content = "".join(parts)
         version = _checksum(content.translate(_WITHOUT_BLANKS))
@@ -249,22 +271,25 @@ class ReviewText:
         for number in passage.own:
             segment = passage.segments[number]
             start = passage.starts[number] + shift
-            run = Run(start, document, segment.style, segment.page, segment.anchor)
-            last = self.runs[-1] if self.runs else None
-            opens = not last or last.document != document
-            differs = last and (last.style, last.page) != (run.style, run.page)
-            if opens or segment.anchor or (differs and segment.text.strip()):
+            run = StyleRun(start, document, segment.style, segment.page, segment.anchor)
+            if not self.runs or self.runs[-1].document != document or segment.anchor:
+                self.runs.append(run)
+                continue
+            differs = run.style != self.runs[-1].style or run.page != self.runs[-1].page
+            if differs and segment.text.strip():
                 self.runs.append(run)
 
-    def _word(self, passage: Passage, decision: Decision, shift: int, number: int) -> _Word:
+    def _make_word(self, passage: Passage, decision: Decision, shift: int, number: int) -> _Word:
         touched = passage.touched(decision.start, decision.end)
         segments = passage.segments[touched.start : touched.stop]
         lock = next((segment.keep for segment in segments if segment.keep in READ_ONLY), "")
         is_free = decision.by_model or decision.reason == Reason.UNTAUGHT_SIGN
-        key = fold_for_system(decision.original), lock or ("" if is_free else decision.reason)
-        given = segments[0].pair
-        if lock and given and given[0] == decision.original:
-            self.given[number] = given[1]
+        protection = lock or ("" if is_free else decision.reason)
+        key = (fold_for_system(decision.original), protection)
+        if lock and segments[0].pair:
+            original, normalized = segments[0].pair
+            if original == decision.original:
+                self.given[number] = normalized
         return _Word(
             start=decision.start + shift,
             end=decision.end + shift,
@@ -274,12 +299,13 @@ class ReviewText:
         )
 
 
-def own_text(passage: Passage) -> str:
+def extract_text(passage: Passage) -> str:
     """What a passage adds to a text's content."""
     return passage.text[passage.start : passage.stop] + PARAGRAPH * (not passage.goes_on)
 
 
-def _with_signs(passage: Passage, decisions: list[Decision]) -> Iterator[Decision]:
+def _add_signs(passage: Passage, decisions: list[Decision]) -> Iterator[Decision]:
+    """The decisions in order, and one more for each sign that the model took for punctuation."""
     at = passage.start
     for decision in [*decisions, None]:
         stop = decision.start if decision else passage.stop

@@ -10,10 +10,11 @@ from histnorm.review.annotations import Annotation
 from histnorm.review.index import AnnotationIndex
 
 
-def training_sentences(index: AnnotationIndex, without: Iterable[int] = ()) -> list[Sentence]:
+def collect_sentences(index: AnnotationIndex, without: Iterable[int] = ()) -> list[Sentence]:
     """Runs of checked words, in text order. An answer for no word of this text comes alone."""
     text = index.text
-    words = np.flatnonzero(index.checked & (index.firsts == np.arange(len(text))))
+    is_first = index.firsts == np.arange(len(text))  # of a merge, or a word by itself
+    words = np.flatnonzero(index.checked & is_first)
     sentences: list[Sentence] = []
     stop = None
     for word in np.setdiff1d(words, list(without)).tolist():
@@ -22,16 +23,16 @@ def training_sentences(index: AnnotationIndex, without: Iterable[int] = ()) -> l
         span = index.span(word)
         sentences[-1].append(Pair(text.original(*span), index.strings[index.answers[word]]))
         stop = span.stop
-    return sentences + [[pair] for pair in _pairs_elsewhere(index)]
+    return sentences + [[pair] for pair in _collect_unplaced_pairs(index)]
 
 
-def _pairs_elsewhere(index: AnnotationIndex) -> Iterator[Pair]:
+def _collect_unplaced_pairs(index: AnnotationIndex) -> Iterator[Pair]:
     """Two editors' answers for one place make one pair, or none if they differ."""
     rivals: dict[object, list[Annotation]] = defaultdict(list)
     for annotation in index.annotations.values():
         if annotation.id in index.unplaced:
             rivals[annotation.position].append(annotation)
-        elif not annotation.position and index.first_word(annotation) is None:
+        elif not annotation.position and index.find_first_word(annotation) is None:
             rivals[annotation.key].append(annotation)
     for first, *others in rivals.values():
         if all(other.answer_for(first.original) == first.normalized for other in others):

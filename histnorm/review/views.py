@@ -17,31 +17,34 @@ FALSE_SPACE = re.compile(r"\s+(?=[.,;:!?)\]])|(?<=[(\[])\s+")
 Json = dict[str, Any]
 
 
-def progress(session: Session) -> Json:
+def describe_progress(session: Session) -> Json:
     index = session.index
-    estimate = session.estimate()
+    estimate = session.estimate_rest()
+    relearned = None
+    if session.refits:
+        relearned = sum(change.places for change in session.refits[0])
     return {
         "words": int((~session.text.locked).sum()),
         "checked": int(index.checked.sum()),
         "in_place": int((index.checked & index.in_place).sum()),
         "estimate": estimate and estimate._asdict(),
-        "conflicts": len(index.conflicts()),
-        "lost": len(session.lost()),
-        "relearned": sum(change.places for change in session.refits[0]) if session.refits else None,
+        "conflicts": len(index.find_conflicts()),
+        "lost": len(session.list_lost()),
+        "relearned": relearned,
     }
 
 
-def word_view(session: Session, span: Span) -> Json:
+def describe_word(session: Session, span: Span) -> Json:
     return {
         "first": span.first,
         "stop": span.stop,
-        "original": printable(session.text.original(*span)),
-        "normalized": printable(reading_of(session, span)),
-        "state": _state(session, span.first),
+        "original": clean_word(session.text.original(*span)),
+        "normalized": clean_word(spell_out(session, span)),
+        "state": _name_state(session, span.first),
     }
 
 
-def in_context(session: Session, span: Span) -> Json:
+def describe_in_context(session: Session, span: Span) -> Json:
     """With the words around it, as the source has them."""
     text = session.text
     document = text.document_of(span.first)
@@ -52,10 +55,11 @@ def in_context(session: Session, span: Span) -> Json:
     if text.fixed[span.first]:
         left = close_up(left)
         right = close_up(right)
-    return word_view(session, span) | {"left": readable(left), "right": readable(right)}
+    context = {"left": clean_passage(left), "right": clean_passage(right)}
+    return describe_word(session, span) | context
 
 
-def reading_of(session: Session, span: Span) -> str:
+def spell_out(session: Session, span: Span) -> str:
     """These words as the text shows them."""
     reading = session.shown(span.first)
     for word in span.words[1:]:
@@ -69,15 +73,18 @@ def close_up(text: str) -> str:
     return FALSE_SPACE.sub("", text)
 
 
-def printable(word: str) -> str:
+def clean_word(word: str) -> str:
+    """Without the marks that readers put in for their own use."""
     return word[:LONGEST_SHOWN].replace(GAP, "◊").replace(JOIN, "")
 
 
-def readable(text: str) -> str:
-    return re.sub(r"\s+", " ", BREAK.sub("", text).replace(JOIN, "").replace(GAP, "◊"))
+def clean_passage(text: str) -> str:
+    """Likewise, and on one line, with its broken words made whole."""
+    unbroken = BREAK.sub("", text)
+    return re.sub(r"\s+", " ", unbroken.replace(JOIN, "").replace(GAP, "◊"))
 
 
-def _state(session: Session, word: int) -> str:
+def _name_state(session: Session, word: int) -> str:
     if session.text.locked[word]:
         return "locked"
     if session.index.disputed[word]:

@@ -5,7 +5,7 @@ from threading import Lock
 from types import SimpleNamespace
 
 from histnorm.review import editing, exporting, listings
-from histnorm.review.card import card, span_at
+from histnorm.review.card import describe_card, find_span
 from histnorm.review.inputs import Input
 from histnorm.review.learner import Learner
 from histnorm.review.merging import merge
@@ -44,11 +44,11 @@ class Editor:
         return Span.of(first, length)
 
     def card(self, original, nth=0):
-        return card(self.session, span_at(self.session, self.span(original, nth).first))
+        return describe_card(self.session, find_span(self.session, self.span(original, nth).first))
 
     def decide(self, original, answer, nth=0, length=1, for_all=False, seen=None):
-        question = editing.Question(self.span(original, nth, length), seen=seen)
-        return editing.decide(self.session, question, answer, for_all)
+        prompt = editing.Prompt(self.span(original, nth, length), seen=seen)
+        return editing.decide(self.session, prompt, answer, for_all)
 
     def confirm(self):
         shown = {word: self.session.shown(word) for word in range(len(self.session.text))}
@@ -61,20 +61,22 @@ class Editor:
         editing.redo(self.session, *transaction)
 
     def conflicts(self):
-        return [self.session.text.original(word) for word in self.session.index.conflicts()]
+        return [self.session.text.original(word) for word in self.session.index.find_conflicts()]
 
     def history(self):
-        return listings.past_decisions(self.session, "", 1000)["rows"]
+        return listings.list_decisions(self.session, "", 1000)["rows"]
 
     def relearn(self):
-        self.session.take(self.learner.relearn(list(self.session.index.annotations.values())))
+        self.session.take_suggestions(
+            self.learner.relearn(list(self.session.index.annotations.values()))
+        )
 
     def export(self, part="documents", to=""):
         """The documents' text, or else the path of the file."""
         service = SimpleNamespace(
             session=self.session,
             files=self.files,
-            setup=SimpleNamespace(model=None),
+            options=SimpleNamespace(model=None),
             lock=Lock(),
             read_changes=list,
         )

@@ -12,7 +12,7 @@ from histnorm.errors import HistnormError
 from histnorm.review import editing, listings
 from histnorm.review.annotations import Author, annotate
 from histnorm.review.inputs import Input
-from histnorm.review.queue import DOUBT, SPOT_CHECK, next_words
+from histnorm.review.queue import DOUBT, SPOT_CHECK, fill_queue
 from histnorm.review.text import Span
 from tests.helpers.documents import tei
 from tests.helpers.reviewing import TEXT
@@ -75,7 +75,7 @@ def test_an_answer_that_no_format_can_hold_is_refused(editor, answer):
     anna = editor()
     with pytest.raises(HistnormError, match="an answer"):
         anna.decide("qwark", answer)
-    assert not anna.project.history().annotations
+    assert not anna.project.read_history().annotations
 
 
 def test_the_queue_asks_for_each_word_once_and_the_costliest_first(editor):
@@ -83,15 +83,15 @@ def test_the_queue_asks_for_each_word_once_and_the_costliest_first(editor):
     asked = []
     errors = 1 - session.suggestions.confidence
     while not session.index.checked.all():
-        ((word, why),) = next_words(session, 1)
+        ((word, why),) = fill_queue(session, 1)
         asked.append((session.text.original(word).lower(), why))
         if len(asked) == 1:
             by_key = [errors[session.text.keys == key].sum() for key in session.text.keys]
             assert by_key[word] == max(by_key)
-        editing.decide(session, editing.Question(Span.of(word), why), session.shown(word), True)
+        editing.decide(session, editing.Prompt(Span.of(word), why), session.shown(word), True)
     assert len(asked) == len(dict(asked)) == 12
     assert {why for _, why in asked} == {DOUBT, SPOT_CHECK}
-    assert session.estimate() is None
+    assert session.estimate_rest() is None
 
 
 def test_a_refit_carries_a_lesson_to_other_words_and_leaves_answers_alone(editor):
@@ -173,10 +173,10 @@ def test_accepting_a_word_leaves_each_place_its_own_reading(editor, other):
     card = anna.card("then")
     assert card["readings"] == [("then", 9), (other, 3)]
     assert [line["normalized"] for line in card["lines"]].count(other) == 3
-    question = editing.Question(anna.span("then"), DOUBT)
+    prompt = editing.Prompt(anna.span("then"), DOUBT)
     with pytest.raises(HistnormError, match="just changed"):
-        editing.accept(anna.session, question, [("then", 12)])
-    transaction = editing.accept(anna.session, question, card["readings"])
+        editing.accept(anna.session, prompt, [("then", 12)])
+    transaction = editing.accept(anna.session, prompt, card["readings"])
     assert anna.export() == before and anna.session.index.checked.sum() == 12
     anna.undo(transaction)
     assert not anna.session.index.checked.any()
@@ -188,7 +188,7 @@ def test_a_refit_lists_the_unchecked_words_that_it_changed(editor):
     anna.decide("qwark", "käse", nth=1)
     before = anna.export().split()
     anna.relearn()
-    rows = listings.changes(anna.session, "", 50)["rows"]
+    rows = listings.list_changes(anna.session, "", 50)["rows"]
     changed = [pair for pair in zip(before, anna.export().split(), strict=True) if len({*pair}) > 1]
     assert [(row["old"], row["new"]) for row in rows] == changed and ("qwark", "käse") in changed
 
@@ -268,4 +268,4 @@ def test_search_finds_what_is_shown_in_either_spelling(editor, query, found):
     anna.decide("qwark", "käse", for_all=True)
     anna.decide("thun", "tu es")
     anna.decide("zu", "beisammen", nth=1, length=2)
-    assert [row["original"] for row in listings.hits(anna.session, query, 50)["rows"]] == found
+    assert [row["original"] for row in listings.list_hits(anna.session, query, 50)["rows"]] == found

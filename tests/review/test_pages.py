@@ -6,7 +6,7 @@ import pytest
 
 from histnorm.errors import HistnormError
 from histnorm.review import pages
-from histnorm.review.layout import LONGEST_PAGE
+from histnorm.review.pagination import LONGEST_PAGE
 from tests.helpers.documents import tei
 from tests.helpers.reviewing import TEXT
 
@@ -14,9 +14,9 @@ SENTENCE = "der weg iſt in der haus. "
 
 
 def all_pages(session):
-    found = [pages.page(session, 0)]
+    found = [pages.typeset_page(session, 0)]
     while found[-1]["next"] is not None:
-        found.append(pages.page(session, found[-1]["next"]))
+        found.append(pages.typeset_page(session, found[-1]["next"]))
     return found
 
 
@@ -53,7 +53,7 @@ def test_each_word_is_on_one_page_and_a_note_is_on_that_of_its_anchor(editor):
     found = all_pages(session)
     assert sorted(word for page in found for word in words(page)) == list(range(len(session.text)))
     for page in found:
-        assert {pages.page(session, word)["number"] for word in words(page)[::25]} == {
+        assert {pages.typeset_page(session, word)["number"] for word in words(page)[::25]} == {
             page["number"]
         }
     for page, following in pairwise(found):
@@ -62,7 +62,7 @@ def test_each_word_is_on_one_page_and_a_note_is_on_that_of_its_anchor(editor):
     assert "vnd{bey vns}, der" in shown(found[0]) and shown(found[2]).strip().endswith("anfang")
 
     last = len(session.text) - 1
-    assert pages.place_name(session.text, last) == "b.xml, p. 2"
+    assert pages.name_place(session.text, last) == "b.xml, p. 2"
     assert pages.find_page(session.text, "2", last) == last
     assert session.text.original(pages.find_page(session.text, " 4", last)) == "muth"
     with pytest.raises(HistnormError, match="no page '7'"):

@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from histnorm.review.inputs import Input, Inputs
+from histnorm.review.options import ReviewOptions
 from histnorm.review.project import PROJECT_FORMAT, Project
 from histnorm.review.relocation import relocate
-from histnorm.review.setup import Setup
 from tests.helpers.documents import tei
 from tests.helpers.reviewing import TEXT
 from tests.helpers.support import ROOT, command
@@ -108,7 +108,7 @@ def test_a_file_that_is_not_open_has_not_lost_its_answers(editor):
     anna = editor()
     anna.decide("vnd", "oder")
     anna.open({"b.txt": OTHER})
-    assert not anna.session.lost() and "oder" not in anna.export()
+    assert not anna.session.list_lost() and "oder" not in anna.export()
     assert anna.history()[0]["where"] == "in a.txt, which is not open"
     anna.open({"a.txt": TEXT})
     assert "frei, oder der" in anna.export()
@@ -119,8 +119,8 @@ def test_files_of_one_name_are_told_apart_whichever_is_open(tmp_path):
     for volume in volumes:
         volume.path.mkdir()
         (volume.path / "1.txt").write_text("vnd")
-    assert list(Inputs(volumes, volumes, tmp_path).listing().files) == ["1.txt", "vol2/1.txt"]
-    assert list(Inputs(volumes[1:], volumes, tmp_path).listing().files) == ["vol2/1.txt"]
+    assert list(Inputs(volumes, volumes, tmp_path).list_files().files) == ["1.txt", "vol2/1.txt"]
+    assert list(Inputs(volumes[1:], volumes, tmp_path).list_files().files) == ["vol2/1.txt"]
 
 
 def test_a_project_remembers_each_input_with_its_options_and_can_be_moved(tmp_path):
@@ -130,12 +130,12 @@ def test_a_project_remembers_each_input_with_its_options_and_can_be_moved(tmp_pa
     with Project(old / "project") as project:
         for source, editor in zip(inputs, ["Anna", ""], strict=True):
             source.path.touch()
-            Setup.recall(project, Path("en-1600"), [source], editor).remember(project)
+            ReviewOptions.recall(project, Path("en-1600"), [source], editor).remember(project)
     new = old.rename(tmp_path / "new")
     with Project(new / "project") as project:
-        setup = Setup.recall(project, None, [], "")
-    assert (setup.model, setup.editor) == (Path("en-1600"), "Anna")
-    assert setup.inputs.today == [replace(each, path=new / each.path.name) for each in inputs]
+        options = ReviewOptions.recall(project, None, [], "")
+    assert (options.model, options.editor) == (Path("en-1600"), "Anna")
+    assert options.inputs.today == [replace(each, path=new / each.path.name) for each in inputs]
 
 
 def test_the_command_goes_on_past_what_is_no_source(editor, german, monkeypatch):
@@ -170,7 +170,7 @@ def test_a_stored_project_opens_and_merges_with_every_answer(editor, version):
     for each in (anna, ben):
         assert "frei, oder der Quark" in each.export() and " zusammen tun " in each.export()
         assert [row["state"] for row in each.history()[-5:]] == ["undone", "", "", "", "replaced"]
-        assert each.session.estimate().observations == 1 and not each.conflicts()
+        assert each.session.estimate_rest().observations == 1 and not each.conflicts()
     assert Path("sent/decisions.sqlite").read_bytes() == sent
     anna.decide("vnd", "und", for_all=True, nth=0)
     anna.redo(anna.history()[-5]["transaction"])
@@ -189,5 +189,5 @@ def test_an_answer_in_text_that_is_now_left_alone_is_not_lost(editor):
     anna.confirm()
     text, suggestions, _ = anna.learner.read({"a.xml": Input(Path("a.xml"), skip="speaker")})
     anna.session.open(text, suggestions)
-    assert text.locked.tolist() == [True, False] and not anna.session.lost()
+    assert text.locked.tolist() == [True, False] and not anna.session.list_lost()
     assert "left alone" in anna.history()[0]["where"]

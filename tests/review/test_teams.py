@@ -10,10 +10,10 @@ import pytest
 
 from histnorm.errors import HistnormError
 from histnorm.review import editing
-from histnorm.review.card import span_at
+from histnorm.review.card import find_span
 from histnorm.review.history import History
 from histnorm.review.index import AnnotationIndex
-from histnorm.review.queue import CONFLICT, next_words
+from histnorm.review.queue import CONFLICT, fill_queue
 from histnorm.review.resolution import resolve
 from histnorm.review.session import Session
 from histnorm.review.text import Span
@@ -35,7 +35,7 @@ def test_different_readings_are_a_conflict_whatever_the_scope(editor, how, name)
     else:
         ben.decide("qwark", "qwark", for_all=how == "all")
     anna.merge("ben")
-    assert next_words(anna.session, 1) == [(anna.span("qwark").first, CONFLICT)]
+    assert fill_queue(anna.session, 1) == [(anna.span("qwark").first, CONFLICT)]
     scope = ", for all places" * (how == "all")
     assert offered(anna.card("qwark")) == {
         ("käse", "anna, for all places"),
@@ -119,31 +119,31 @@ class Unsaved:
 
     def __init__(self, name):
         self.settings = {"origin": name}
-        self.setting = self.settings.get
+        self.recall = self.settings.get
         self.remember = self.settings.__setitem__
-        self.history = History
-        self.letters = self.add = lambda *_, **__: ""
+        self.read_history = History
+        self.read_letters = self.add = lambda *_, **__: ""
 
 
 def outcome(index):
     readings = [index.answer(word) for word in range(len(index.text))]
     flags = [array.tolist() for array in (index.firsts, index.disputed, index.in_place)]
-    return readings, flags, index.conflicts()
+    return readings, flags, index.find_conflicts()
 
 
 def act_at_random(session, chance):
     """Returns the new transaction, if there is one."""
     first = chance.randrange(len(session.text) - 1)
-    span = span_at(session, first)
+    span = find_span(session, first)
     span = Span(span.first, min(span.stop + (chance.random() < 0.3), len(session.text)))
     seen = chance.choice([None, None, None, len(session.history.annotations) // 2])
     earlier = chance.choice([*session.history.transactions] or [""])
     kind = chance.random()
     with suppress(HistnormError):
         if kind < 0.65:
-            question = editing.Question(span, seen=seen)
+            prompt = editing.Prompt(span, seen=seen)
             answer = chance.choice(["a", "B", "a B", None])
-            return editing.decide(session, question, answer, chance.random() < 0.5)
+            return editing.decide(session, prompt, answer, chance.random() < 0.5)
         if kind < 0.75:
             return editing.confirm(session, dict.fromkeys(range(first, first + 3), "a"))
         (editing.undo if kind < 0.9 else editing.redo)(session, earlier)
@@ -183,7 +183,7 @@ def test_random_histories_merge_in_any_order_and_undo_exactly(editor, seed):
 
 
 def assert_index_follows_the_rule(index, chance):
-    claims = index.claims_on(Span(0, len(index.text)))
+    claims = index.find_claims(Span(0, len(index.text)))
     chance.shuffle(claims)
     readings = [None] * len(index.text)
     disputed = []
@@ -196,8 +196,8 @@ def assert_index_follows_the_rule(index, chance):
 
 def assert_every_conflict_can_be_settled(session, chance):
     for _ in range(2 * len(session.text)):
-        for word in session.index.conflicts()[:1]:
-            span = span_at(session, word)
-            editing.decide(session, editing.Question(span), "z", chance.random() < 0.3)
+        for word in session.index.find_conflicts()[:1]:
+            span = find_span(session, word)
+            editing.decide(session, editing.Prompt(span), "z", chance.random() < 0.3)
             assert session.index.checked[slice(*span)].all() and session.shown(word) == "z"
-    assert not session.index.conflicts()
+    assert not session.index.find_conflicts()

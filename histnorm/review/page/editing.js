@@ -1,14 +1,15 @@
 // The actions that change the project.
 
-import { isForAll, scopeName, selectedOffer, setTyped } from "./card.js";
-import { $, counted, make, say } from "./dom.js";
-import { nameOf, refreshList } from "./lists.js";
-import { ask } from "./server.js";
+import { isForAll, nameScope, selectedOffer, setTyped } from "./card.js";
+import { $, formatCount, make, say, warn } from "./dom.js";
+import { nameDecision, refreshList } from "./lists.js";
+import { request } from "./server.js";
 import { state } from "./state.js";
 import * as text from "./text.js";
 import { changedAt, currentPlace, go, refresh, show } from "./view.js";
 
 const MOMENT = 500; // milliseconds; what has been shown for less cannot have been read
+const MOST_PATHS = 20; // that are listed after an export
 
 export async function saveTyped(answer) {
   try {
@@ -29,34 +30,36 @@ export async function saveSelected() {
 export async function save({ word, readings }) {
   const { first, stop, why, seen, original, reason } = state.card;
   if (state.card.state === "locked") throw new Error(`Refused: ${reason}.`);
-  const question = { first, stop, why, seen };
-  const message = `Saved: ${original} → ${word}, ${scopeName()}.`;
-  const next = why ? {} : { first };
-  if (readings) return record("accept", { ...question, readings }, message, next);
+  const prompt = { first, stop, why, seen };
+  const message = `Saved: ${original} → ${word}, ${nameScope()}.`;
+  const next = why ? {} : { first }; // the queue goes on; a word chosen in the text stays
+  if (readings) return record("accept", { ...prompt, readings }, message, next);
   const normalized = word === original ? null : word;
-  return record("decide", { ...question, normalized, for_all: isForAll() }, message, next);
+  return record("decide", { ...prompt, normalized, for_all: isForAll() }, message, next);
 }
 
 // Only words that have been in view. Then on to the first that has not, or to the next page.
 export async function confirmShown() {
   if (!text.showsNormalized()) throw new Error("Confirm in a view that shows the normalized text.");
-  if (performance.now() - changedAt.text < MOMENT) throw new Error("Not saved: the text has just moved on.");
-  text.noteWordsInView();
-  const undecided = text.words().filter(text.isUndecided);
-  const relearned = undecided.filter(text.isRelearned);
-  if (relearned.length) {
-    relearned.forEach(text.markAsRead);
-    const changes = relearned.map((word) => `${word.original} → ${word.normalized}`).join(", ");
-    throw new Error(`Not saved yet. Relearned while you read: ${changes}. Confirm again if these are right.`);
+  if (performance.now() - changedAt.text < MOMENT) {
+    throw new Error("Not saved: the text has just moved on.");
   }
+  text.noteWordsInView();
+  const undecided = text.listWords().filter(text.isUndecided);
+  refuseRelearned(undecided);
   const shown = undecided.filter(text.wasInView);
   const unseen = undecided.filter((word) => !text.wasInView(word));
   const next = { first: unseen[0]?.first ?? state.view.page.next ?? state.card.first };
-  const left = unseen.length ? ` This page has ${counted(unseen.length, "word")} more to read.` : "";
+  const left = unseen.length
+    ? ` This page has ${formatCount(unseen.length, "word")} more to read.`
+    : "";
   if (shown.length) {
-    const answer = (word) => [word.first, word.normalized === word.original ? null : word.normalized];
-    const answers = Object.fromEntries(shown.map(answer));
-    await record("confirm", { answers }, `Saved: ${counted(shown.length, "word")} confirmed.${left}`, next);
+    const answers = {};
+    for (const { first, original, normalized } of shown) {
+      answers[first] = normalized === original ? null : normalized;
+    }
+    const message = `Saved: ${formatCount(shown.length, "word")} confirmed.${left}`;
+    await record("confirm", { answers }, message, next);
   } else {
     await go(next);
     say(`Nothing was left to confirm there.${left}`);
@@ -65,39 +68,57 @@ export async function confirmShown() {
   changedAt.text = performance.now();
 }
 
-export const undo = () => takeBack("undo", state.done, state.undone);
-export const redo = () => takeBack("redo", state.undone, state.done);
+// Words that a refit has changed since they were read are named once, before they are confirmed.
+function refuseRelearned(words) {
+  const relearned = words.filter(text.isRelearned);
+  if (!relearned.length) return;
+  relearned.forEach(text.markAsRead);
+  const changes = relearned.map((word) => `${word.original} → ${word.normalized}`).join(", ");
+  throw new Error(
+    `Not saved yet. Relearned while you read: ${changes}. Confirm again if these are right.`,
+  );
+}
 
-// From the list of past decisions.
+export const undo = () => toggleLatest("undo");
+export const redo = () => toggleLatest("redo");
+
+// From the list of past decisions, which may be another tab's or another day's.
 export async function toggleListed({ command, transaction, only }) {
-  const [from, to] = command === "undo" ? [state.done, state.undone] : [state.undone, state.done];
   await toggle(command, { transaction, only });
-  const index = from.findIndex((entry) => entry.transaction === transaction && (entry.only ?? "") === only);
-  to.push(index < 0 ? { transaction, only } : from.splice(index, 1)[0]);
+  const { from, to } = getStacks(command);
+  const isIt = (entry) => entry.transaction === transaction && (entry.only ?? "") === only;
+  const index = from.findIndex(isIt);
+  if (index < 0) to.push({ transaction, only });
+  else to.push(...from.splice(index, 1));
   await refresh();
 }
 
 export async function exportFiles(form) {
   const fields = new FormData(form);
   say("Exporting…");
-  const { paths, kept, notices } = await ask("export", { parts: fields.getAll("part"), to: fields.get("to") });
+  const wanted = { parts: fields.getAll("part"), to: fields.get("to") };
+  if (!wanted.parts.length) throw new Error("First tick what is to be exported.");
+  const { paths, kept, notices } = await request("export", wanted);
   $("#written").replaceChildren(
     ...notices.map((notice) => make("li", {}, make("strong", {}, notice))),
-    ...paths.slice(0, 20).map((path) => make("li", {}, path)),
+    ...paths.slice(0, MOST_PATHS).map((path) => make("li", {}, path)),
   );
-  const aboutKept = kept ? ` Kept ${counted(kept, "file")} that may hold your own changes.` : "";
-  say(`Wrote ${counted(paths.length, "file")}.${aboutKept}`);
+  const aboutKept = kept
+    ? ` Kept ${formatCount(kept, "file")} that may hold your own changes.`
+    : "";
+  say(`Wrote ${formatCount(paths.length, "file")}.${aboutKept}`);
 }
 
 async function record(command, fields, message, next) {
   const place = currentPlace();
   const then = { version: state.view.version, skipped: state.skipped, ...next };
-  const view = await ask(command, { ...fields, then });
+  const view = await request(command, { ...fields, then });
   const { transaction, new_conflicts } = view.saved;
   state.done.push({ transaction, place });
   state.undone.length = 0;
   if (new_conflicts) {
-    say(`${message} It disagrees with another decision, so ${counted(new_conflicts, "word")} fell into conflict.`, true);
+    const words = formatCount(new_conflicts, "word");
+    warn(`${message} It disagrees with another decision, so ${words} fell into conflict.`);
   } else {
     say(message);
   }
@@ -105,9 +126,17 @@ async function record(command, fields, message, next) {
   await refreshList();
 }
 
-async function takeBack(command, from, to) {
+// Undoing moves an entry from one stack to the other, and redoing moves it back.
+function getStacks(command) {
+  if (command === "undo") return { from: state.done, to: state.undone };
+  return { from: state.undone, to: state.done };
+}
+
+async function toggleLatest(command) {
+  const { from, to } = getStacks(command);
   const entry = from.at(-1);
-  if (!entry) throw new Error(`Nothing to ${command} in this tab. Earlier work is under Decisions.`);
+  if (!entry)
+    throw new Error(`Nothing to ${command} in this tab. Earlier work is under Decisions.`);
   from.pop(); // also if it is refused, so that it does not block those before it
   const decision = await toggle(command, { transaction: entry.transaction, only: entry.only });
   to.push(entry);
@@ -117,7 +146,7 @@ async function takeBack(command, from, to) {
 }
 
 async function toggle(command, fields) {
-  const decision = await ask(command, fields);
-  say(`${command === "undo" ? "Undone" : "Redone"}: ${nameOf(decision)}.`);
+  const decision = await request(command, fields);
+  say(`${command === "undo" ? "Undone" : "Redone"}: ${nameDecision(decision)}.`);
   return decision;
 }

@@ -1,12 +1,23 @@
 // The panes below the card: the queue, search hits, past decisions and the model's changes.
 
-import { $, concordanceRow, counted, make, marks, number, row, small, spelling, write } from "./dom.js";
-import { ask } from "./server.js";
+import {
+  $,
+  makeConcordanceRow,
+  formatCount,
+  make,
+  markWord,
+  formatNumber,
+  makeRow,
+  makeSmall,
+  makeSpelling,
+  setText,
+} from "./dom.js";
+import { request } from "./server.js";
 import { state } from "./state.js";
 
 const ROWS_AT_ONCE = 50;
 const LISTS = {
-  search: { noun: "place", drawRow: (hit) => concordanceRow(hit, small(hit.where)) },
+  search: { noun: "place", drawRow: (hit) => makeConcordanceRow(hit, makeSmall(hit.where)) },
   history: { noun: "decision", drawRow: drawDecision },
   changes: { noun: "change", drawRow: drawChange },
 };
@@ -43,42 +54,48 @@ export async function refreshList() {
   const among = state.pane;
   if (!LISTS[among]) return;
   const query = state.queries[among] ?? "";
-  const { total, rows } = await ask("find", { among, query, length });
+  const { total, rows } = await request("find", { among, query, length });
   if (among !== state.pane || query !== (state.queries[among] ?? "")) return;
   const pane = $(`#${among}`);
   const { scrollTop } = pane;
   pane.querySelector("ul").replaceChildren(...rows.map(LISTS[among].drawRow));
-  write(`#${among} .total`, among === "search" && !query ? "" : counted(total, LISTS[among].noun));
+  const awaitsQuery = among === "search" && !query;
+  setText(`#${among} .total`, awaitsQuery ? "" : formatCount(total, LISTS[among].noun));
   pane.querySelector(".more").hidden = rows.length >= total;
   pane.scrollTop = scrollTop;
   markCurrent();
 }
 
 export function setCurrent(button) {
-  current = { first: button.dataset.first, index: rowButtons().indexOf(button) };
+  current = { first: button.dataset.first, index: listRowButtons().indexOf(button) };
   markCurrent();
   button.scrollIntoView({ block: "nearest" });
 }
 
 // If a decision has taken the current row off the list, the next one has moved up to its index.
-export async function neighbourRow(direction) {
+export async function findNeighbourRow(direction) {
   if (!LISTS[state.pane]) return null;
+  let index = current?.index ?? 0;
   const isListed = Boolean($(`#${state.pane} [aria-current]`));
-  const index = current ? current.index + (isListed || direction < 0 ? direction : 0) : 0;
+  if (current && (isListed || direction < 0)) index += direction;
   if (index >= length) await showMore();
-  return rowButtons()[index] ?? null;
+  return listRowButtons()[index] ?? null;
 }
 
 export function drawQueue() {
   const { queue } = state.view;
   const rows = queue.filter((item) => item.first !== state.card.first).map(drawQueueItem);
-  let end = "This is the last word.";
-  if (!queue.length) end = state.skipped.length ? "Only skipped words are left." : "Every word is checked.";
-  $("#queue ol").replaceChildren(...(rows.length ? rows : [make("li", { className: "total" }, end)]));
+  if (!rows.length) rows.push(make("li", { className: "total" }, explainEmptyQueue()));
+  $("#queue ol").replaceChildren(...rows);
 }
 
-export function nameOf(decision) {
-  const others = decision.others ? ` and ${number(decision.others)} more` : "";
+function explainEmptyQueue() {
+  if (state.view.queue.length) return "This is the last word.";
+  return state.skipped.length ? "Only skipped words are left." : "Every word is checked.";
+}
+
+export function nameDecision(decision) {
+  const others = decision.others ? ` and ${formatNumber(decision.others)} more` : "";
   return `${decision.original} → ${decision.normalized}${others}, ${decision.where}`;
 }
 
@@ -87,42 +104,57 @@ function rewind() {
   current = null;
 }
 
-const rowButtons = () => [...document.querySelectorAll(`#${state.pane} [data-first]:enabled`)];
+const listRowButtons = () => [...document.querySelectorAll(`#${state.pane} [data-first]:enabled`)];
 
+// Several rows may lead to one word, so the current row's own index is tried first.
 function markCurrent() {
-  const buttons = rowButtons();
-  const isCurrent = (button) => button?.dataset.first === current?.first;
-  const index = current && isCurrent(buttons[current.index]) ? current.index : buttons.findIndex(isCurrent);
-  buttons.forEach((button, position) => (button.ariaCurrent = position === index ? "true" : null));
+  if (!current) return;
+  const buttons = listRowButtons();
+  const leadsThere = (button) => button?.dataset.first === current.first;
+  const index = leadsThere(buttons[current.index]) ? current.index : buttons.findIndex(leadsThere);
+  for (const [position, button] of buttons.entries()) {
+    button.ariaCurrent = position === index ? "true" : null;
+  }
   if (index >= 0) current.index = index;
 }
 
 function drawQueueItem(item) {
-  const why = item.why === "doubt" ? counted(item.places, "place") : item.why;
-  const element = row(item.first, spelling(item.original), "→", spelling(item.normalized, marks(item)), small(why));
+  const why = item.why === "doubt" ? formatCount(item.places, "place") : item.why;
+  const reading = makeSpelling(item.normalized, markWord(item));
+  const element = makeRow(item.first, makeSpelling(item.original), "→", reading, makeSmall(why));
   element.firstChild.dataset.why = item.why;
   return element;
 }
 
 function drawDecision(decision) {
-  const { first, original, normalized, others, where, editor, transaction, only = "" } = decision;
-  const fate = { replaced: `, replaced by ${decision.replaced_by}`, undone: ", undone" }[decision.state] ?? "";
-  const scope = others ? `and ${number(others)} more, ${where}` : where;
-  const element = row(first, spelling(original), "→", spelling(normalized), small(scope), small(editor + fate));
+  const { first, original, normalized, others, where } = decision;
+  const scope = others ? `and ${formatNumber(others)} more, ${where}` : where;
+  const pair = [makeSpelling(original), "→", makeSpelling(normalized)];
+  const element = makeRow(first, ...pair, makeSmall(scope), makeSmall(describeFate(decision)));
   element.className = decision.state;
   element.title = new Date(decision.time).toLocaleString();
   if (decision.for_all) element.firstChild.dataset.forAll = "true";
-  if (decision.state !== "replaced") {
-    const verb = decision.state === "undone" ? "Redo" : "Undo";
-    const button = make("button", { ariaLabel: `${verb} ${nameOf(decision)}` }, verb);
-    Object.assign(button.dataset, { command: verb.toLowerCase(), transaction, only });
-    element.append(button);
-  }
+  if (decision.state !== "replaced") element.append(drawToggle(decision));
   return element;
+}
+
+function describeFate({ editor, state, replaced_by }) {
+  if (state === "replaced") return `${editor}, replaced by ${replaced_by}`;
+  return state === "undone" ? `${editor}, undone` : editor;
+}
+
+function drawToggle(decision) {
+  const verb = decision.state === "undone" ? "Redo" : "Undo";
+  const button = make("button", { ariaLabel: `${verb} ${nameDecision(decision)}` }, verb);
+  button.dataset.command = verb.toLowerCase();
+  button.dataset.transaction = decision.transaction;
+  button.dataset.only = decision.only ?? "";
+  return button;
 }
 
 function drawChange(change) {
   const { first, original, old, places, is_latest } = change;
-  const count = counted(places, "place") + (is_latest ? "" : ", earlier");
-  return row(first, spelling(original), "→", spelling(change.new, "changed"), small(`was ${old}`), small(count));
+  const count = formatCount(places, "place") + (is_latest ? "" : ", earlier");
+  const pair = [makeSpelling(original), "→", makeSpelling(change.new, "changed")];
+  return makeRow(first, ...pair, makeSmall(`was ${old}`), makeSmall(count));
 }

@@ -5,7 +5,7 @@ import * as card from "./card.js";
 import { $, make } from "./dom.js";
 import { exportFiles, save, saveTyped, toggleListed } from "./editing.js";
 import { refreshList, showMore, showPane, submitQuery } from "./lists.js";
-import { ask, enqueue, tasks } from "./server.js";
+import { request, enqueue, tasks } from "./server.js";
 import { state, store } from "./state.js";
 import { noteWordsInView } from "./text.js";
 import { currentPlace, go, poll } from "./view.js";
@@ -13,7 +13,13 @@ import { currentPlace, go, poll } from "./view.js";
 const POLL_MILLISECONDS = 700;
 const KEY_NAMES = { ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→", Escape: "Esc" };
 const SECOND_KEYS = ["Shift+Enter", "Ctrl+Shift+Z"]; // that need no mention
-const BY_KEY = new Map(Object.values(ACTIONS).flatMap((action) => action.keys.map((key) => [key, action])));
+const TEXT_FIELDS = "select, input:not([type=radio], [type=checkbox])";
+const CLICKABLE = "[data-action], [data-command], [data-first], [role=option], .more";
+
+const ACTION_BY_KEY = new Map();
+for (const action of Object.values(ACTIONS)) {
+  for (const key of action.keys) ACTION_BY_KEY.set(key, action);
+}
 
 // The focus and the field change at once, even if the action must wait for its turn. So each letter
 // that is typed meanwhile goes where the editor expects it.
@@ -37,48 +43,56 @@ function perform(action) {
 }
 
 // Such as Ctrl+Shift+Z. With Alt or AltGr, a key types a letter or belongs to the browser.
-function nameOfKey({ key, code, ctrlKey, metaKey, shiftKey, altKey }) {
+function nameKey({ key, code, ctrlKey, metaKey, shiftKey, altKey }) {
   if (altKey) return "";
-  let name = key;
-  if (key.length === 1) name = /[a-z]/i.test(key) ? key.toUpperCase() : code.replace("Key", "");
-  return `${ctrlKey || metaKey ? "Ctrl+" : ""}${shiftKey ? "Shift+" : ""}${name}`;
+  const parts = [];
+  if (ctrlKey || metaKey) parts.push("Ctrl");
+  if (shiftKey) parts.push("Shift");
+  if (key.length > 1) parts.push(key);
+  else if (/[a-z]/i.test(key)) parts.push(key.toUpperCase());
+  else parts.push(code.replace("Key", "")); // on a Greek or Cyrillic keyboard, by the key's place
+  return parts.join("+");
 }
 
 function typesText({ key, ctrlKey, metaKey, altKey }) {
   const isShortcut = metaKey || (ctrlKey && !altKey);
-  return !isShortcut && ([...key].length === 1 || ["Dead", "Process", "Backspace"].includes(key));
+  const isCharacter = [...key].length === 1;
+  return !isShortcut && (isCharacter || ["Dead", "Process", "Backspace"].includes(key));
 }
 
 // Whether the element that has the focus needs this key itself.
 function needsKey(element, name, action) {
   if (element === $("#answer")) return action.unlessTyped && card.typedAnswer();
-  if (element.matches("select, input:not([type=radio], [type=checkbox])")) {
+  if (element.matches(TEXT_FIELDS)) {
     return action.unlessTyped || /Enter|Arrow/.test(name);
   }
-  if (element.matches("input")) return /^(Arrow|Enter)/.test(name) && !(name === "Enter" && element.closest("#scope"));
+  if (element.closest("#scope") && name === "Enter") return false; // it saves the answer
+  if (element.matches("input")) return /^(Arrow|Enter)/.test(name);
   return element.matches("button") && name === "Enter";
 }
 
 function onKey(event) {
   const { target } = event;
   if (event.isComposing || $("#help").open) return;
-  const name = nameOfKey(event);
-  const action = BY_KEY.get(name);
+  const name = nameKey(event);
+  const action = ACTION_BY_KEY.get(name);
   if (!action) {
-    const takesKey = target.matches("select, input:not([type=radio], [type=checkbox])");
+    const takesKey = target.matches(TEXT_FIELDS);
     const presses = event.key === " " && target.matches("button, input");
     if (typesText(event) && !takesKey && !presses) $("#answer").focus();
     return;
   }
   if (needsKey(target, name, action)) return;
   event.preventDefault();
-  if (event.repeat && (tasks.pending || !/Arrow|Page/.test(name))) return; // a held key decides nothing
+  // A key that is held down may move on, but it decides nothing.
+  const onlyMoves = /Arrow|Page/.test(name);
+  if (event.repeat && (tasks.pending || !onlyMoves)) return;
   if (action === ACTIONS.cancel && target !== $("#answer")) $("#answer").focus();
   else perform(action);
 }
 
 function onClick({ target }) {
-  const element = target.closest("[data-action], [data-command], [data-first], [role=option], .more");
+  const element = target.closest(CLICKABLE);
   if (!element) return;
   const { action, command } = element.dataset;
   if (action) {
@@ -88,7 +102,8 @@ function onClick({ target }) {
   } else if (element.matches(".more")) {
     enqueue(showMore);
   } else if (element.role === "option") {
-    const offer = card.offers()[[...element.parentNode.children].indexOf(element)];
+    const index = [...element.parentNode.children].indexOf(element);
+    const offer = card.listOffers()[index];
     perform({ decides: true, leaves: true, run: () => save(offer) });
   } else {
     perform({ leaves: true, run: () => goToElement(element) });
@@ -100,14 +115,20 @@ function onSubmit(event) {
   event.preventDefault();
   if (event.target.closest("#export")) return enqueue(() => exportFiles(event.target));
   // The focus stays in the field, where a second Enter leads to the next row and decides nothing.
-  perform({ leaves: true, keepsFocus: true, run: () => submitQuery().then(() => followList(1)) });
+  perform({ leaves: true, keepsFocus: true, run: searchAndFollow });
+}
+
+async function searchAndFollow() {
+  await submitQuery();
+  await followList(1);
 }
 
 function explainKeys() {
-  const pretty = (key) => key.replace(/Arrow\w+|Escape/, (name) => KEY_NAMES[name]);
+  const abbreviate = (key) => key.replace(/Arrow\w+|Escape/, (name) => KEY_NAMES[name]);
   for (const { keys, help } of Object.values(ACTIONS).filter((action) => action.help)) {
-    const shown = keys.filter((key) => !SECOND_KEYS.includes(key)).map(pretty).join(", ");
-    $("#help dl").append(make("div", {}, make("dt", {}, make("kbd", {}, shown)), make("dd", {}, help)));
+    const shown = keys.filter((key) => !SECOND_KEYS.includes(key));
+    const term = make("dt", {}, make("kbd", {}, shown.map(abbreviate).join(", ")));
+    $("#help dl").append(make("div", {}, term, make("dd", {}, help)));
   }
   for (const button of document.querySelectorAll("[data-action]")) {
     const [key] = ACTIONS[button.dataset.action].keys;
@@ -120,7 +141,7 @@ function explainKeys() {
 
 async function start() {
   const { place } = state;
-  const { formats } = await ask("export");
+  const { formats } = await request("export");
   const choices = formats.map((name) => new Option(`as ${name}`, name));
   $("#export select").append(new Option("in their own format", ""), ...choices);
   for (const [list, query] of Object.entries(state.queries)) $(`#${list} input`).value = query;

@@ -1,6 +1,6 @@
 // Requests to the server, and the order in which the editor's actions take effect.
 
-import { $, make, say, write } from "./dom.js";
+import { $, make, warn, setText } from "./dom.js";
 import { state } from "./state.js";
 
 const STOPPED =
@@ -9,7 +9,7 @@ const STOPPED =
 let lastTask = Promise.resolve();
 export const tasks = { pending: 0, started: 0 };
 
-export async function ask(command, fields = {}) {
+export async function request(command, fields = {}) {
   const body = JSON.stringify({ version: state.view?.version, ...fields });
   const response = await fetch(command, { method: "POST", body }).catch(() => null);
   if (!response || response.status === 403) {
@@ -22,7 +22,7 @@ export async function ask(command, fields = {}) {
 }
 
 export function showStatus({ activity, problems }) {
-  write("#activity", activity);
+  setText("#activity", activity);
   showProblems(problems);
 }
 
@@ -33,7 +33,7 @@ export function enqueue(action) {
   document.body.ariaBusy = "true";
   lastTask = lastTask
     .then(action)
-    .catch((error) => say(error.message, true))
+    .catch((error) => warn(error.message))
     .finally(() => {
       tasks.pending--;
       document.body.ariaBusy = String(tasks.pending > 0);

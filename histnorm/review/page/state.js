@@ -5,13 +5,13 @@ const MOST_UNDOS = 1000;
 
 export const state = {
   view: null, // the server's latest answer
-  card: null,
+  card: null, // the word that is being decided
   mode: 0, // which spelling the text shows
-  pane: "queue",
+  pane: "queue", // the open list
   queries: {}, // by list
-  skipped: [],
+  skipped: [], // words that the queue is to pass over
   done: [], // this tab's transactions, each with the place where it was made
-  undone: [],
+  undone: [], // those of them that can be redone
   place: null, // where the tab was before a reload
   ...JSON.parse(sessionStorage.getItem(location.pathname) ?? "{}"),
 };

@@ -1,6 +1,6 @@
 // The page of the book, and which of its words the editor has had in view.
 
-import { $, make, marks, number, write } from "./dom.js";
+import { $, make, markWord, formatNumber, setText } from "./dom.js";
 import { state } from "./state.js";
 
 export const MODES = [
@@ -13,7 +13,12 @@ let drawnPage = "";
 let spans = new Map(); // each word's element, on the side that has the marks
 const inView = new Map(); // each word's reading when it first came into view
 
+// A part of a line is a word, a note with lines of its own, or a string that stands between them.
+const isWord = (part) => part.first !== undefined;
+const hasLines = (part) => part.lines !== undefined;
+
 const mode = () => MODES[state.mode];
+const markedSide = () => mode().sides.at(-1);
 export const showsNormalized = () => mode().sides.includes("normalized");
 export const wasInView = (word) => inView.has(word.first);
 export const isUndecided = (word) => !["checked", "conflict", "locked"].includes(word.state);
@@ -25,8 +30,11 @@ export function isRelearned(word) {
 }
 
 // In the order in which they are shown, with each note at its anchor.
-export function words(parts = state.view.page.blocks) {
-  return parts.flatMap((part) => (part.lines ? words(part.lines.flat()) : part.stop ? [part] : []));
+export function listWords(parts = state.view.page.blocks) {
+  return parts.flatMap((part) => {
+    if (hasLines(part)) return listWords(part.lines.flat());
+    return isWord(part) ? [part] : [];
+  });
 }
 
 export function drawText() {
@@ -52,20 +60,22 @@ export function scrollToWord(first, block = "nearest") {
 export function scrollText(direction) {
   const text = $("#text");
   const before = text.scrollTop;
-  const edge = direction > 0 ? words().at(-1) : words()[0];
+  const edge = direction > 0 ? listWords().at(-1) : listWords()[0];
   if (!edge || isInFrame(spans.get(edge.first), text.getBoundingClientRect())) return false;
   text.scrollBy(0, direction * 0.85 * text.clientHeight);
   return text.scrollTop !== before;
 }
 
-export function visibleWords() {
+export function listVisibleWords() {
   const frame = $("#text").getBoundingClientRect();
-  return words().filter((word) => isInFrame(spans.get(word.first), frame));
+  return listWords().filter((word) => isInFrame(spans.get(word.first), frame));
 }
 
 export function noteWordsInView() {
   if (!state.view || !showsNormalized() || document.hidden) return;
-  visibleWords().filter((word) => !wasInView(word)).forEach(markAsRead);
+  for (const word of listVisibleWords()) {
+    if (!wasInView(word)) markAsRead(word);
+  }
 }
 
 function isInFrame(span, frame) {
@@ -75,11 +85,11 @@ function isInFrame(span, frame) {
 
 function drawPageHead(page) {
   const parts = page.parts > 1 ? `part ${page.part} of ${page.parts}` : "";
-  write("#document", page.document);
-  write("#heading", page.headings.map((heading) => heading[mode().sides.at(-1)]).join(" · "));
-  write("#unit", page.label ? "Page" : "Screen");
-  write("#pages", page.label ? parts : `of ${number(page.pages)}`);
-  write("#mode", mode().name);
+  setText("#document", page.document);
+  setText("#heading", page.headings.map((heading) => heading[markedSide()]).join(" · "));
+  setText("#unit", page.label ? "Page" : "Screen");
+  setText("#pages", page.label ? parts : `of ${formatNumber(page.pages)}`);
+  setText("#mode", mode().name);
   if (document.activeElement !== $("#page")) $("#page").value = page.label || page.number;
   $("#page").size = Math.max(3, $("#page").value.length);
   $("#previous").disabled = page.previous === null;
@@ -98,8 +108,8 @@ function drawBlock(block) {
 
 function drawLine(line, side) {
   return line.flatMap((part) => {
-    if (part.lines) return drawNote(part, side);
-    return part.stop ? drawWord(part, side) : part;
+    if (hasLines(part)) return drawNote(part, side);
+    return isWord(part) ? drawWord(part, side) : part;
   });
 }
 
@@ -120,8 +130,8 @@ function drawWord(word, side) {
     span.title = side === "original" ? word.normalized : word.original;
   }
   if (word.first < state.card.stop && state.card.first < word.stop) span.ariaCurrent = "true";
-  if (side === mode().sides.at(-1)) {
-    span.className = `${marks(word)} ${isRelearned(word) ? "relearned" : ""}`;
+  if (side === markedSide()) {
+    span.className = `${markWord(word)} ${isRelearned(word) ? "relearned" : ""}`;
     spans.set(word.first, span);
   }
   return span;

@@ -15,7 +15,7 @@ from histnorm.review.project import Project
 
 
 @dataclass(frozen=True)
-class Setup:
+class ReviewOptions:
     """`model` is a file, or the name of a ready-made model."""
 
     model: Path
@@ -25,13 +25,13 @@ class Setup:
     @classmethod
     def recall(
         cls, project: Project, model: Path | None, given: Sequence[Input], editor: str
-    ) -> "Setup":
+    ) -> "ReviewOptions":
         """What the command leaves out is as it was before."""
         known = [
             Input(**entry | {"path": _find(entry["path"], project)})
-            for entry in project.setting("inputs", [])
+            for entry in project.recall("inputs", [])
         ]
-        if not (model or project.setting("model")) or not (given or known):
+        if not (model or project.recall("model")) or not (given or known):
             raise HistnormError(
                 f"{project.folder}: this project does not know its model and files yet; name them "
                 "once, as in: histnorm review en-1600 play.xml --project my-edition"
@@ -40,22 +40,25 @@ class Setup:
             still_there = [entry for entry in known if entry.path.exists()]
             known = list({entry.path.resolve(): entry for entry in [*still_there, *given]}.values())
         return cls(
-            model=model or _find(project.setting("model"), project),
+            model=model or _find(project.recall("model"), project),
             inputs=Inputs(given or known, known, project.folder),
-            editor=editor or project.setting(_editor_setting(), _login()),
+            editor=editor or project.recall(_name_editor_setting(), _get_login()),
         )
 
     def remember(self, project: Project) -> None:
         is_file = self.model.is_file()
-        project.remember("model", _ways_to(self.model, project) if is_file else [str(self.model)])
+        project.remember(
+            "model", _list_ways_to(self.model, project) if is_file else [str(self.model)]
+        )
         entries = [
-            asdict(entry) | {"path": _ways_to(entry.path, project)} for entry in self.inputs.known
+            asdict(entry) | {"path": _list_ways_to(entry.path, project)}
+            for entry in self.inputs.known
         ]
         project.remember("inputs", entries)
-        project.remember(_editor_setting(), self.editor)
+        project.remember(_name_editor_setting(), self.editor)
 
 
-def _ways_to(path: Path, project: Project) -> list[str]:
+def _list_ways_to(path: Path, project: Project) -> list[str]:
     """From the project and from the root, since a project may be moved with its files or alone."""
     absolute = path.parent.resolve() / path.name
     ways = [str(absolute)]
@@ -69,12 +72,12 @@ def _find(ways: list[str], project: Project) -> Path:
     return next((path for path in paths if path.exists()), Path(ways[-1]))
 
 
-def _editor_setting() -> str:
+def _name_editor_setting() -> str:
     """A colleague who is sent a copy of the project does not take over the sender's name."""
-    return f"editor {short_hash([_login(), platform.node()])}"
+    return f"editor {short_hash([_get_login(), platform.node()])}"
 
 
-def _login() -> str:
+def _get_login() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
