@@ -1,8 +1,15 @@
 """The marks that occur in and around words."""
 
 import unicodedata
+from pathlib import Path
 
-from histnorm.data.lore import read_private_use
+
+def _read_private_use() -> dict[str, str]:
+    """What the ligatures and letters of medievalists' fonts stand for."""
+    lines = (Path(__file__).parent / "lore/private_use.tsv").read_text("utf-8").splitlines()
+    rows = (line.split("\t") for line in lines if line and not line.startswith("#"))
+    return {chr(int(code, 16)): letters for code, letters in rows}
+
 
 # Unicode sets noncharacters aside for a program's own use. Readers put these in a passage's text.
 JOIN = "\ufdd0"  # the word goes on, whatever space stands around this
@@ -20,7 +27,7 @@ GAP_MARKS = f"●•∙◦○◌◯⚫⚪⬤◊◆◇□■▢▪▫▮▯◻◼
 LIGATURES = {
     **dict(zip("ﬀﬁﬂﬃﬄﬅﬆĳĲ", "ff fi fl ffi ffl ſt st ij IJ".split(), strict=True)),
     **{armenian: unicodedata.normalize("NFKC", armenian) for armenian in "ﬓﬔﬕﬖﬗ"},
-    **read_private_use(),
+    **_read_private_use(),
 }
 # Other shapes of a letter.
 SHAPES = dict(zip("ſꝛꝺꝼᵹꞃꞅꞇıȷɑɡ", "srdfgrstijag", strict=True))

@@ -79,11 +79,6 @@ def has_table(language: str) -> bool:
     return bool(Lore.of(language).spellings)
 
 
-def read_private_use() -> dict[str, str]:
-    """What the ligatures and letters of medievalists' fonts stand for."""
-    return {chr(int(code, 16)): letters for code, letters in _read_rows(FOLDER / "private_use.tsv")}
-
-
 @cache
 def _read_table(kind: str, language: str) -> Rules:
     paths = {path.stem: path for path in (FOLDER / kind).glob("*.tsv")}
