@@ -13,8 +13,8 @@ import pandas as pd
 
 from histnorm.benchmark.shipped import REFERENCE, ROOT
 from histnorm.benchmark.tracks import TRACKS, track_name
-from histnorm.registry import SYSTEMS
 from histnorm.reports import published
+from histnorm.reports.outdated import describe_outdated
 from histnorm.reports.plain_tables import format_markdown_row
 from histnorm.reports.stored import read_tables
 from histnorm.reports.summaries import WHOLE, keep_steady_chunks, summarize
@@ -80,12 +80,12 @@ def format_published_means(labels: list[str], sizes: list[int]) -> list[str]:
     return [format_score(None, find_best(cells, labels, size, NINE)) for size in sizes]
 
 
-def describe_revision(target: Path) -> str:
-    """Empty while the runs of `channel` are those of the package."""
-    stored = set(read_metrics(target).query("system == 'channel'").revision)
-    if stored <= {SYSTEMS["channel"].revision}:
-        return ""
-    return "\n\nThese runs of `channel` were made with an earlier version of it."
+def add_warnings(table: str, target: Path, systems: Sequence[str] = ("channel",)) -> str:
+    """Say under a table if the runs of these systems are no longer the package's."""
+    tables = read_tables(target, ["metrics", "missing"])
+    outdated = describe_outdated(tables["metrics"], tables.get("missing"))
+    warnings = [outdated[system] for system in systems if system in outdated]
+    return f"{table}\n\n*{' '.join(warnings)}*" if warnings else table
 
 
 def tabulate_headline(reference: Path) -> str:
@@ -103,7 +103,8 @@ def tabulate_headline(reference: Path) -> str:
         "The same with three auxiliary tasks": format_our_means(curves, "SEADP", sizes),
     }
     header = ["Labelled tokens", *map(format_size, sizes)]
-    return format_table(header, ([name, *means] for name, means in rows.items()))
+    table = format_table(header, ([name, *means] for name, means in rows.items()))
+    return add_warnings(table, comparison)
 
 
 def tabulate_test_headline(reference: Path) -> str:
@@ -125,7 +126,8 @@ def tabulate_test_headline(reference: Path) -> str:
         f"Word accuracy of `channel` as the mean over {len(means.members.iloc[0].split())} test "
         "splits, with the best published figure in [brackets]."
     )
-    return f"{caption}\n\n{format_table(['Labelled tokens', *map(format_size, sizes)], rows)}"
+    table = format_table(["Labelled tokens", *map(format_size, sizes)], rows)
+    return add_warnings(f"{caption}\n\n{table}", reference / "leaderboard")
 
 
 def tabulate_leaderboard(reference: Path) -> str:
@@ -133,7 +135,7 @@ def tabulate_leaderboard(reference: Path) -> str:
     if not paths:
         return NO_LEADERBOARD
     tables = "\n\n".join(path.read_text(encoding="utf-8").strip() for path in paths)
-    return tables + describe_revision(reference / "leaderboard")
+    return add_warnings(tables, reference / "leaderboard")
 
 
 def tabulate_systems(reference: Path) -> str:
@@ -162,7 +164,9 @@ def tabulate_systems(reference: Path) -> str:
     }
     rows += [[name, *format_published_means(own, sizes), "10"] for name, own in papers.items()]
     header = ["Labelled tokens", *map(format_size, sizes), "Chunks"]
-    return format_table(header, rows) + describe_revision(target)
+    return add_warnings(
+        format_table(header, rows), target, ["channel", "smt", "rules", "perceptron"]
+    )
 
 
 def tabulate_ablation(reference: Path) -> str:
@@ -173,7 +177,8 @@ def tabulate_ablation(reference: Path) -> str:
     cells["text"] = [f"{cell.points:+.1f} ({cell.datasets})" for cell in cells.itertuples()]
     texts = cells.pivot(index="label", columns="train_size", values="text").fillna("")
     rows = [[str(label), *row] for label, row in texts.iterrows()]
-    return format_table(["Labelled tokens", *map(format_size, texts.columns)], rows)
+    table = format_table(["Labelled tokens", *map(format_size, texts.columns)], rows)
+    return add_warnings(table, reference / "comparison")
 
 
 def tabulate_supplementary(reference: Path) -> str:
@@ -187,7 +192,8 @@ def tabulate_supplementary(reference: Path) -> str:
             rival = format_score(find_best(cells, ["smt", "rules", "perceptron"], size, [dataset]))
             row.append(f"{channel or '–'} ({rival or '–'})")
         rows.append(row)
-    return format_table(["Labelled tokens", "Unchanged", *map(format_size, sizes)], rows)
+    table = format_table(["Labelled tokens", "Unchanged", *map(format_size, sizes)], rows)
+    return add_warnings(table, reference / "comparison")
 
 
 def tabulate_harm(reference: Path) -> str:
@@ -198,7 +204,8 @@ def tabulate_harm(reference: Path) -> str:
         [name, *(format_score(average(changed, label, size, datasets)) for label, size in columns)]
         for name, datasets in (("Nine datasets", NINE), ("Icelandic alone", ["is"]))
     ]
-    return format_table(["Labelled tokens", *(format_size(size) for _, size in columns)], rows)
+    table = format_table(["Labelled tokens", *(format_size(size) for _, size in columns)], rows)
+    return add_warnings(table, reference / "comparison")
 
 
 def tabulate_confidence(reference: Path) -> str:
@@ -215,7 +222,7 @@ def tabulate_confidence(reference: Path) -> str:
     if "is" in by_dataset.index:
         rows.append(["Icelandic", *map(format_score, by_dataset.loc["is"])])
     header = ["", "Share of tokens", "Right", "Calibration error"]
-    return format_table(header, rows) if rows else NO_RUNS
+    return add_warnings(format_table(header, rows), reference / "comparison") if rows else NO_RUNS
 
 
 def tabulate_auxiliary(reference: Path) -> str:
@@ -258,6 +265,12 @@ def tabulate_claims(targets: Sequence[str], reference: Path) -> str:
     return format_table(["Claim", "Statistic", "Ours", "Paper", "Holds"], rows.to_numpy().tolist())
 
 
+def tabulate_comparison_claims(reference: Path) -> str:
+    table = tabulate_claims(["comparison"], reference)
+    named = [system for system in ("channel", "hybrid") if system in table]
+    return add_warnings(table, reference / "comparison", named)
+
+
 def tabulate_coverage(reference: Path) -> str:
     """The two targets that a new system stands in have a row for each system."""
     rows = []
@@ -284,7 +297,7 @@ TABLES: dict[str, Callable[[Path], str]] = {
     "test_headline": tabulate_test_headline,
     "leaderboard": tabulate_leaderboard,
     "systems": tabulate_systems,
-    "comparison_claims": partial(tabulate_claims, ["comparison"]),
+    "comparison_claims": tabulate_comparison_claims,
     "ablation": tabulate_ablation,
     "supplementary": tabulate_supplementary,
     "harm": tabulate_harm,

@@ -20,6 +20,8 @@ from histnorm.files import short_hash, write_bytes
 # A job's time limit allows for starting, and for a slower machine than the measured ones.
 START_MINUTES = 10
 TIME_MARGIN = 2
+MEGABYTES_PER_FURTHER_RUN = 300  # in a process that trains several at once
+BundleKey = tuple[str, tuple[str, ...], JobResources | None]  # a bundle's fields but its specs
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,8 @@ class Bundles:
 
     def left_for(self, targets: Iterable[str]) -> list[str]:
         wanted = set(targets)
-        return [n for n, b in self.by_name.items() if wanted & {*b.targets} and self.pending(n)]
+        names = [name for name, bundle in self.by_name.items() if wanted & set(bundle.targets)]
+        return [name for name in names if self.pending(name)]
 
     def pending(self, name: str) -> list[Spec]:
         return [spec for spec in self.by_name[name].specs if not self.plan.finished(spec)]
@@ -90,7 +93,7 @@ class Bundles:
         largest = asked or max(
             cost.estimate_megabytes(s.run, bool(self._count_gpus(s))) for s in bundle.specs
         )
-        return (largest + 300 * (self.together(name) - 1)) * attempt
+        return (largest + MEGABYTES_PER_FURTHER_RUN * (self.together(name) - 1)) * attempt
 
     def cost(self, targets: list[str]) -> dict[str, float]:
         """`cpu_hours` is all of it on one core, and `gpu_hours` the networks on a GPU instead."""
@@ -101,7 +104,7 @@ class Bundles:
             "jobs": len(names),
             "in_reference": len(set().union(*map(self.plan.runs_in_reference, targets))),
             "cpu_hours": round(
-                sum(self._estimate_seconds(spec, False) for spec in specs) / 3600, 3
+                sum(self._estimate_seconds(spec, with_gpu=False) for spec in specs) / 3600, 3
             ),
             "gpu_hours": round(
                 sum(map(self._estimate_seconds, filter(self._count_gpus, specs))) / 3600, 3
@@ -120,7 +123,7 @@ class Bundles:
         return cost.estimate_seconds(spec.run, with_gpu and bool(self._count_gpus(spec)))
 
     def _choose_rule(self, spec: Spec) -> str:
-        if 0 < self._estimate_seconds(spec, False) <= self.options.local_seconds:
+        if 0 < self._estimate_seconds(spec, with_gpu=False) <= self.options.local_seconds:
             return "short"
         return "neural" if spec.run.neural or self._count_gpus(spec) else "plain"
 
@@ -129,19 +132,17 @@ class Bundles:
         for target, keys in self.plan.spec_keys.items():
             for spec_key in keys:
                 wanted_by[spec_key].append(target)
-        groups: dict[tuple[str, tuple[str, ...], JobResources | None], list[Spec]] = defaultdict(
-            list
-        )
+        groups: dict[BundleKey, list[Spec]] = defaultdict(list)
         for spec_key, spec in self.plan.specs.items():
-            needs = self.plan.needs.get(spec.run.id)
-            groups[self._choose_rule(spec), tuple(wanted_by[spec_key]), needs].append(spec)
+            targets = tuple(wanted_by[spec_key])
+            groups[self._choose_rule(spec), targets, self.plan.needs.get(spec.run.id)].append(spec)
         for key, specs in groups.items():
             # A dataset's runs share a lexicon, and long runs first let several cores end together.
             specs.sort(key=lambda spec: (spec.run.group, -self._estimate_seconds(spec)))
             yield from (Bundle(*key, part) for part in self._cut(specs))
 
     def _cut(self, specs: list[Spec]) -> Iterator[list[Spec]]:
-        part = list[Spec]()
+        part: list[Spec] = []
         length = 0.0
         for spec in specs:
             if part and length + self._estimate_seconds(spec) > 60 * self.options.job_minutes:

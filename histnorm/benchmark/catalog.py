@@ -41,11 +41,11 @@ class Catalog:
         self.datasets = {n: d for n, d in config.datasets.items() if n not in self.absent}
         self.errors: dict[str, str] = {}  # why a dataset cannot be used; others still can
         owners = [*config.languages.values(), *config.datasets.values()]
-        self.tasks = list(
-            dict.fromkeys([*AUXILIARY_TASKS, *(t for o in owners for t in o.auxiliary)])
-        )
+        own_tasks = [task for owner in owners for task in owner.auxiliary]
+        self.tasks = list(dict.fromkeys([*AUXILIARY_TASKS, *own_tasks]))
         self._recipes: dict[str, Callable[[Path], None]] = {}
         self._tokens: dict[str, int] = {}
+        # The names of each dataset's files.
         self.splits: dict[tuple[str, str], str] = {}
         self.auxiliary: dict[tuple[str, str], str] = {}
         self.lexicons: dict[str, str] = {}
@@ -146,11 +146,9 @@ class Catalog:
 
     def _find_language_data(self, name: str) -> ModernData:
         dataset = self.datasets[name]
-        return (
-            ModernData()
-            if dataset.synthetic
-            else self._languages.get(dataset.language, ModernData())
-        )
+        if dataset.synthetic:
+            return ModernData()
+        return self._languages.get(dataset.language, ModernData())
 
     def _find_modern_texts(self, name: str) -> list[DataFile]:
         return self.datasets[name].modern or self._find_language_data(name).modern

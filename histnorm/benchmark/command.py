@@ -12,7 +12,7 @@ from histnorm.benchmark.plugins import PLACEHOLDER, fill_placeholders
 from histnorm.benchmark.slices import read_slice, read_training
 from histnorm.benchmark.spec import DataSlice, Evaluation, Run
 from histnorm.data.lexicon import Lexicon
-from histnorm.data.pairs import tokens
+from histnorm.data.pairs import Sentence, tokens
 from histnorm.errors import HistnormError
 from histnorm.systems.base import Candidate
 
@@ -27,32 +27,36 @@ def run_command(
     """The predictions for each evaluation. `work` is an empty folder for the files."""
     texts = [read_slice(results, evaluation.source) for evaluation in evaluations]
     train = read_training(results, run)
-    wanted = [s for text in texts for s in text]
+    wanted = [sentence for text in texts for sentence in text]
     modern = DataSlice(run.modern) if run.modern else None
 
-    def auxiliary() -> Path:
+    def write_auxiliary() -> Path:
         (work / "auxiliary").mkdir()
-        for source in run.auxiliary:
-            path = work / "auxiliary" / f"{source.task}.tsv"
-            write_tokens(path, read_slice(results, source), answers=True, gaps=False)
+        for task in run.auxiliary:
+            write_pairs(work / "auxiliary" / f"{task.task}.tsv", read_slice(results, task))
         return work / "auxiliary"
 
-    def lexicon() -> Lexicon:
+    def read_lexicon() -> Lexicon:
         return Lexicon.read(results / run.lexicon) if run.lexicon else Lexicon()
 
-    makers: dict[str, Callable[[], object]] = {
-        "train": lambda: write_tokens(work / "train.tsv", train, True, False),
-        "input": lambda: write_tokens(work / "input.txt", wanted, False, False),
-        "train_sentences": lambda: write_tokens(work / "train_sentences.tsv", train, True, True),
-        "input_sentences": lambda: write_tokens(work / "input_sentences.txt", wanted, False, True),
-        "unlabelled": lambda: write_tokens(
-            work / "unlabelled.txt", read_slice(results, run.unlabelled), False, True
+    def write_pairs(path: Path, sentences: list[Sentence], gaps: bool = False) -> Path:
+        return write_tokens(path, sentences, answers=True, gaps=gaps)
+
+    def write_words(path: Path, sentences: list[Sentence], gaps: bool = False) -> Path:
+        return write_tokens(path, sentences, answers=False, gaps=gaps)
+
+    # Only the files that the command has a placeholder for are written.
+    makers: dict[str, Callable[[], Path]] = {
+        "train": lambda: write_pairs(work / "train.tsv", train),
+        "train_sentences": lambda: write_pairs(work / "train_sentences.tsv", train, gaps=True),
+        "input": lambda: write_words(work / "input.txt", wanted),
+        "input_sentences": lambda: write_words(work / "input_sentences.txt", wanted, gaps=True),
+        "unlabelled": lambda: write_words(
+            work / "unlabelled.txt", read_slice(results, run.unlabelled), gaps=True
         ),
-        "lexicon": lambda: write_lexicon(work / "lexicon.tsv", lexicon()),
-        "modern": lambda: write_tokens(
-            work / "modern.txt", read_slice(results, modern), False, False
-        ),
-        "auxiliary": auxiliary,
+        "modern": lambda: write_words(work / "modern.txt", read_slice(results, modern)),
+        "lexicon": lambda: write_lexicon(work / "lexicon.tsv", read_lexicon()),
+        "auxiliary": write_auxiliary,
     }
     output = work / "output.txt"
     values = run.settings | {

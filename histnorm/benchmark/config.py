@@ -49,16 +49,16 @@ def _parse_data_file(value: Any) -> Any:
 
 def _expand_groups(value: Any) -> list[Any]:
     """`pinned:GROUP/*` stands for all the files of a group."""
-    names = value if isinstance(value, list | tuple) else [value]
-    groups = (isinstance(name, str) and fnmatch.filter(pinned_files(), name) for name in names)
-    return [file for name, group in zip(names, groups, strict=True) for file in group or [name]]
+    files = []
+    for name in value if isinstance(value, list | tuple) else [value]:
+        group = fnmatch.filter(pinned_files(), name) if isinstance(name, str) else []
+        files += group or [name]
+    return files
 
 
 def _check_task_name(name: str) -> str:
     """Any new name is a task of the user's own, unless it looks like a slip."""
-    if name not in AUXILIARY_TASKS and get_close_matches(
-        name.lower(), list(AUXILIARY_TASKS), cutoff=0.85
-    ):
+    if get_close_matches(name.lower(), list(AUXILIARY_TASKS), cutoff=0.85):
         refuse_unknown([name], AUXILIARY_TASKS, "auxiliary task")
     if name in (MAIN_TASK, OTHER_TEXTS):
         raise ValueError(f"'{name}' is taken; give the task another name")

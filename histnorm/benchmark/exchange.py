@@ -12,8 +12,9 @@ from histnorm.systems.base import Candidate
 
 def format_tokens(sentences: Iterable[Sentence], answers: bool, gaps: bool) -> bytes:
     """A token on each line, with its answer after a tab, and an empty line between sentences."""
-    blocks = ("".join("\t".join(pair[: 1 + answers]) + "\n" for pair in s) for s in sentences)
-    return ("\n" * gaps).join(blocks).encode()
+    line = "{}\t{}\n" if answers else "{}\n"
+    blocks = ("".join(line.format(*pair) for pair in sentence) for sentence in sentences)
+    return ("\n" if gaps else "").join(blocks).encode()
 
 
 def format_lexicon(lexicon: Lexicon) -> bytes:
@@ -35,13 +36,15 @@ def write_lexicon(path: Path, lexicon: Lexicon) -> Path:
 def read_predictions(path: Path, words: list[str]) -> list[Candidate]:
     """One on each line, alone or after its word and a tab. Spare empty lines are skipped."""
     lines = read_lines(path)
-    kept = (
-        (n, line) for n, line in enumerate(lines, 1) if line.strip() or len(lines) == len(words)
-    )
-    rows = [(number, line.split("\t")) for number, line in kept]
+    rows = [
+        (number, line.split("\t"))
+        for number, line in enumerate(lines, 1)
+        if line.strip() or len(lines) == len(words)  # then an empty line is an empty prediction
+    ]
     for (number, cells), word in zip(rows, words, strict=False):
         if len(cells) > 1 and cells[0] != word:
             raise HistnormError(f"{path}:{number}: expected the word '{word}', found '{cells[0]}'")
     if len(rows) != len(words):
         raise HistnormError(f"{path}: {len(rows)} predictions for {len(words)} tokens")
-    return [Candidate(cells[:2][-1].strip(), float("nan")) for _, cells in rows]
+    predictions = (cells[1] if len(cells) > 1 else cells[0] for _, cells in rows)
+    return [Candidate(prediction.strip(), float("nan")) for prediction in predictions]

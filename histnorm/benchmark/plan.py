@@ -34,11 +34,18 @@ class Plan:
         self._check_names()
         self.grids = {name: Grid(e, options, self.catalog) for name, e in self.experiments.items()}
         self.needs: dict[str, JobResources] = {}
+        for grid in self.grids.values():
+            self.needs |= grid.needs
         self.spec_keys: dict[str, list[SpecKey]] = {}  # of each target
+        self.specs = self._gather_specs()
+        self._checked: set[str] = set()
+        self._printed_notes: set[str] = set()
+
+    def _gather_specs(self) -> dict[SpecKey, Spec]:
+        """Several targets may want one run, each with evaluations of its own."""
         runs: dict[SpecKey, Run] = {}
         wanted: dict[SpecKey, dict[str, Evaluation]] = defaultdict(dict)
         for target, grid in self.grids.items():
-            self.needs |= grid.needs
             keys: dict[SpecKey, Run] = {}
             for cell in self._select_cells_to_run(target):
                 key = cell.run.id, grid.split
@@ -46,12 +53,10 @@ class Plan:
                 wanted[key][cell.evaluation.name] = cell.evaluation
             runs |= keys
             self.spec_keys[target] = list(keys)
-        self.specs = {
+        return {
             key: Spec(run, tuple(evaluation for _, evaluation in sorted(wanted[key].items())))
             for key, run in runs.items()
         }
-        self._checked: set[str] = set()
-        self._printed_notes: set[str] = set()
 
     def _check_names(self) -> None:
         declared = self.catalog.declared

@@ -73,9 +73,8 @@ class Run:
 
     @property
     def neural(self) -> bool:
-        return (
-            not (self.command or self.variant == EXTERNAL) and load_system_class(self.system).neural
-        )
+        is_outside = self.command or self.variant == EXTERNAL
+        return not is_outside and load_system_class(self.system).neural
 
     @property
     def tasks(self) -> list[str]:
@@ -109,24 +108,16 @@ class Spec:
     @cached_property
     def marker(self) -> str:
         """The file that is written last, when the run is trained and all evaluations are made."""
-        return (
-            f"{self.run.folder}/scored-{short_hash(sorted(e.name for e in self.evaluations))}.json"
-        )
+        names = sorted(evaluation.name for evaluation in self.evaluations)
+        return f"{self.run.folder}/scored-{short_hash(names)}.json"
 
     def inputs(self) -> list[str]:
         run = self.run
-        sources = [
-            run.train,
-            run.unlabelled,
-            *run.more_train,
-            *run.auxiliary,
-            *(e.source for e in self.evaluations),
-        ]
-        names = [s.file for s in sources if s] + [
-            run.lexicon,
-            run.modern,
-            *(e.lexicon for e in self.evaluations),
-        ]
+        slices = [run.train, run.unlabelled, *run.more_train, *run.auxiliary]
+        slices += [evaluation.source for evaluation in self.evaluations]
+        names = [part.file for part in slices if part]
+        names += [run.lexicon, run.modern]
+        names += [evaluation.lexicon for evaluation in self.evaluations]
         return sorted(set(filter(None, names)))
 
     def to_json(self) -> str:

@@ -27,7 +27,7 @@ class TrainingChunk(NamedTuple):
 
 
 class TrainingSplits:
-    """`say` is told what had to be left out."""
+    """`note` is told what had to be left out."""
 
     def __init__(self, catalog: Catalog, note: Callable[[str], None]) -> None:
         self.catalog = catalog
@@ -68,15 +68,17 @@ class TrainingSplits:
         for wanted in sizes:
             size = total if wanted == "all" else wanted
             if size > total:
-                names = [Path(f.location).name for f in files_of(entry, "train")] or ["synthetic"]
-                place = f"{dataset} {text}".strip()
-                self._too_large[f"{place} ({', '.join(names)}) has {total:,} training tokens"].add(
-                    size
-                )
+                self._too_large[self._describe_split(dataset, text, total)].add(size)
             for chunk, start in enumerate(chunk_starts(total, size)):
                 if chunk in chunks:
                     parts[chunk, wanted] = DataSlice(file, text=text, start=start, size=size)
         return parts
+
+    def _describe_split(self, dataset: str, text: str, total: int) -> str:
+        files = files_of(self.catalog.datasets[dataset], "train")
+        file_names = ", ".join(Path(file.location).name for file in files) or "synthetic"
+        name = f"{dataset} {text}".strip()
+        return f"{name} ({file_names}) has {total:,} training tokens"
 
     def auxiliary(self, dataset: str, text: str, tasks: Iterable[str]) -> tuple[DataSlice, ...]:
         sources = []

@@ -136,16 +136,19 @@ def validate(model: type[M], value: Any, name: object, lines: Lines | None = Non
     try:
         return model.model_validate(value)
     except ValidationError as error:
-        first = error.errors()[0]
-        keys = tuple(str(key) for key in first["loc"] if "[" not in str(key))
-        cause = first.get("ctx", {}).get("error")
-        place = (*keys, cause.name) if isinstance(cause, UnknownNameError) else keys
-        parents = (place[:end] for end in range(len(place) + 1))
-        known = [lines[parent] for parent in parents if parent in lines] if lines else []
-        where = [f"{name}:{known[-1]}" if known else str(name), ".".join(keys)]
-        raise HistnormError(
-            ": ".join([*filter(None, where), str(cause or first["msg"])])
-        ) from error
+        raise HistnormError(_describe_error(error, name, lines or {})) from error
+
+
+def _describe_error(error: ValidationError, name: object, lines: Lines) -> str:
+    """Such as `datasets.yaml:4: datasets.new: unknown key 'trian'`."""
+    first = error.errors()[0]
+    keys = tuple(str(key) for key in first["loc"] if "[" not in str(key))  # without type names
+    cause = first.get("ctx", {}).get("error")
+    path = (*keys, cause.name) if isinstance(cause, UnknownNameError) else keys
+    while path and path not in lines:  # the nearest key that the file has
+        path = path[:-1]
+    place = f"{name}:{lines[path]}" if path else str(name)
+    return ": ".join(filter(None, [place, ".".join(keys), str(cause or first["msg"])]))
 
 
 def load_yaml(model: type[M], path: Path) -> M:

@@ -43,9 +43,8 @@ def score(
 
 def calibration(confidence: np.ndarray, right: np.ndarray) -> dict[str, float]:
     """The expected calibration error, and the share and accuracy of confident predictions."""
-    bins = np.minimum(np.nan_to_num(confidence) * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(
-        int
-    )
+    bins = (np.nan_to_num(confidence) * CALIBRATION_BINS).astype(int)
+    bins = np.minimum(bins, CALIBRATION_BINS - 1)  # a confidence of 1 is in the last
     gaps = np.bincount(bins, confidence - right, CALIBRATION_BINS)
     return {
         "calibration_error": float(np.abs(gaps).sum() / len(right)) if len(right) else np.nan,

@@ -60,7 +60,8 @@ def evaluate(
         )
         return comparable([word for words in aligned for word in words] or given)
 
-    sources, targets = (comparable(pair[side] for pair in pairs) for side in (0, 1))
+    sources = comparable(pair.source for pair in pairs)
+    targets = comparable(pair.target for pair in pairs)
     outputs = by_word(predicted, "predicted")
     seen = set(map(fold_case, [] if known is None else as_strings(known, "known")))
     is_known = None if known is None else np.array([fold_case(word) in seen for word in sources])
@@ -78,15 +79,23 @@ def evaluate(
     }
     if against is not None:
         others = by_word(against, "against")
-        ours, theirs = (np.array([[list(map(str.__eq__, targets, o))]]) for o in (outputs, others))
         result["disagreements"] = disagreements(sources, targets, outputs, others)
-        numbers = {
-            word: number for number, word in enumerate(dict.fromkeys(map(fold_case, sources)))
-        }
-        difference = compare(ours, theirs, np.array([numbers[fold_case(word)] for word in sources]))
-        shares = {name: getattr(difference, name) / 100 for name in ("difference", "low", "high")}
-        result["against"] = {"accuracy": float(theirs.mean()), **difference._asdict(), **shares}
+        result["against"] = _compare_outputs(sources, targets, outputs, others)
     return result | {"signature": signature(ignore_case, aligned=bool(sentences))}
+
+
+def _compare_outputs(
+    sources: list[str], targets: list[str], outputs: list[str], others: list[str]
+) -> dict[str, float]:
+    """As shares, like all that `evaluate` returns, where `compare` has points."""
+    ours = np.array(list(map(str.__eq__, targets, outputs)))
+    theirs = np.array(list(map(str.__eq__, targets, others)))
+    numbers = {word: number for number, word in enumerate(dict.fromkeys(map(fold_case, sources)))}
+    types = np.array([numbers[fold_case(word)] for word in sources])
+    found = compare(ours[None, None], theirs[None, None], types)._asdict()  # one chunk, one seed
+    for name in ("difference", "low", "high"):
+        found[name] /= 100
+    return {"accuracy": float(theirs.mean()), **found}
 
 
 def signature(ignore_case: bool, aligned: bool) -> str:

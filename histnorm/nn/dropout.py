@@ -12,9 +12,8 @@ from torch import Tensor
 
 from histnorm.nn.device import upload
 
-MaskLayout = list[
-    tuple[tuple[int, ...], float]
-]  # for each mask, its shape for one word, and its rate
+# For each mask, its shape for one word, and its rate.
+MaskLayout = list[tuple[tuple[int, ...], float]]
 
 
 def draw_noise(

@@ -1,6 +1,9 @@
 """The functions of `steps` as one Triton kernel each, in which a program handles one word.
 
 On a GPU, steps this small cost by the number of kernels, not by their arithmetic.
+
+`steps` has the formulas. `width` is its H, and `block` the next power of two. Of a pointer `c`,
+`c_k` is the stride between stacked LSTMs, and `c_w` that between words.
 """
 
 from typing import Any, TypeAlias
@@ -140,6 +143,10 @@ def _attend(
     query: Ptr, log_divisor: Ptr, context: Ptr, context_w: int,
     width: tl.constexpr, block: tl.constexpr,
 ) -> None:
+    """One word's context [H], from its keys and values [length, H], ROWS of them at a time.
+
+    The softmax is kept relative to the top score so far, and shrinks when a higher one comes.
+    """
     word = tl.program_id(0)
     columns = tl.arange(0, block)
     start = tl.load(starts + word)

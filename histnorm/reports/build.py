@@ -8,7 +8,7 @@ from pathlib import Path
 import matplotlib as mpl
 import pandas as pd
 
-from histnorm.benchmark.labels import PLACE, find_labels
+from histnorm.benchmark.labels import find_labels
 from histnorm.benchmark.plan import Plan
 from histnorm.benchmark.reference_index import reference_folders
 from histnorm.files import write_json
@@ -16,6 +16,7 @@ from histnorm.registry import REPORTS
 from histnorm.reports.collect import collect
 from histnorm.reports.errors import draw_errors
 from histnorm.reports.kind import Tables
+from histnorm.reports.outdated import describe_outdated
 from histnorm.reports.page import ReportPage, write_frame
 from histnorm.reports.plots import THEME
 from histnorm.reports.significance import (
@@ -56,10 +57,12 @@ def write_report(
     tables = {name: table for name, table in tables.items() if len(table)}
     page = _start_page(plan, target, tables["metrics"], folder)
     case_warnings = _warn_of_case(page, tables["metrics"])
-    page.notes += [*notes, *case_warnings]
-    _clear(folder)
-    for name, table in tables.items():
-        write_frame(folder / f"{name}.parquet", table)
+    outdated = describe_outdated(tables["metrics"], tables.get("missing"))
+    page.notes += [*notes, *case_warnings, *outdated.values()]
+    for system, warning in outdated.items():
+        for name in (system, *tables["metrics"].query("system == @system").label.unique()):
+            page.warnings[name] = warning
+    _replace_tables(folder, tables)
     tables = {name: _group_whole_splits(table) for name, table in tables.items()}
     metrics = tables["metrics"]
     if "significance" in tables:
@@ -126,10 +129,18 @@ def _group_whole_splits(table: pd.DataFrame) -> pd.DataFrame:
     return nominal.assign(train_tokens=table.train_size) if "subset" in table else nominal
 
 
-def _clear(folder: Path) -> None:
-    """What an earlier, wider grid wrote must not pass for a result of this one."""
-    for stale in (folder / "report.html", *folder.glob("*.parquet"), *folder.glob("whole-*.json")):
+def _replace_tables(folder: Path, tables: Tables) -> None:
+    """What an earlier, wider grid wrote must not pass for a result of this one.
+
+    The measurements are written before any are deleted: the reference has no other copy of them.
+    """
+    for stale in (folder / "report.html", *folder.glob("whole-*.json")):
         stale.unlink(missing_ok=True)
+    for name, table in tables.items():
+        write_frame(folder / f"{name}.parquet", table)
+    for path in folder.glob("*.parquet"):
+        if path.stem not in tables:
+            path.unlink()
     for name in ("tables", "figures"):
         shutil.rmtree(folder / name, ignore_errors=True)
 
@@ -141,13 +152,6 @@ def _draw_missing(page: ReportPage, missing: pd.DataFrame, metrics: pd.DataFrame
         f"{count:,} runs are missing and {finished:,} are finished. The last table lists the "
         "missing ones."
     )
-    place = [*PLACE, "system", "variant", "sharing", "auxiliary", "decoding", "track"]
-    outdated = metrics.merge(missing[place]).run_id.nunique()
-    if outdated:
-        page.notes.append(
-            f"{outdated:,} of the finished runs were made with earlier settings or code, and stand "
-            "in for missing ones."
-        )
     cells = missing.assign(dataset=(missing.dataset + " " + missing.text).str.strip())
     rows = cells.groupby(["system", "variant", "sharing", "auxiliary"], sort=False).agg(
         runs=("run_id", "nunique"),

@@ -31,10 +31,10 @@ def plot_curves(
     points = _list_points(cells, value)
     groups = list(points.groupby(by, sort=False))
     styles = choose_styles(points.dropna(subset="y").series)
-    figure, grid = make_panels(
+    figure, panels = make_panels(
         len(groups), across, height, wide=len(styles) > MOST_SERIES_IN_A_COLUMN
     )
-    for number, (axes, (name, own)) in enumerate(zip(grid, groups, strict=True)):
+    for number, (axes, (name, own)) in enumerate(zip(panels, groups, strict=True)):
         _draw_panel(axes, own, styles)
         axes.set(
             title=title(str(name)),

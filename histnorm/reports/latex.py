@@ -1,5 +1,6 @@
 """Tables for a two-column paper. They need the package booktabs, and pdflatex compiles them."""
 
+import math
 import re
 import textwrap
 import unicodedata
@@ -14,6 +15,7 @@ POINTS_PER_CHARACTER = 4.2
 POINTS_PER_MARK = 4  # after a number, where spaces, points and brackets are narrow
 ROWS_PER_PAGE = 50
 LONGEST_UNWRAPPED = 26
+RAGGED_MARGIN = 4  # characters that a wrapped line leaves empty
 NUMBER = re.compile(r"(\[?[-+]?\d[\d,]*(?:\.\d+)?)([^\w,.].*|)")  # a number, and what follows
 ESCAPES = {
     **{character: "\\" + character for character in "&%$#_{}"},
@@ -65,6 +67,9 @@ class _Column(NamedTuple):
             return rf"p{{{self.width * POINTS_PER_CHARACTER:.0f}pt}}"
         return "r" if self.numeric else "l"
 
+    def count_lines(self, text: str) -> int:
+        return math.ceil(len(text) / (self.width - RAGGED_MARGIN)) if self.wrapped else 1
+
 
 def escape(text: str) -> str:
     """A letter that the standard fonts lack becomes its code point."""
@@ -111,7 +116,7 @@ def _sum_widths(columns: list[_Column]) -> int:
 def _split_columns(table: PrintedTable) -> Iterator[list[_Column]]:
     columns = [_measure_column(table, number) for number in range(len(table.header))]
     keys = columns[: table.keys]
-    group = list[_Column]()
+    group: list[_Column] = []
     for column in columns[table.keys :]:
         if group and _sum_widths([*keys, *group, column]) > PAGE_WIDTH:
             yield keys + group
@@ -121,9 +126,10 @@ def _split_columns(table: PrintedTable) -> Iterator[list[_Column]]:
 
 
 def _split_rows(table: PrintedTable, columns: list[_Column]) -> Iterator[range]:
-    start = lines = 0
+    start = 0
+    lines = 0
     for number, row in enumerate(table.rows):
-        height = max(-(-len(row[c.number]) // (c.width - 4)) if c.wrapped else 1 for c in columns)
+        height = max(column.count_lines(row[column.number]) for column in columns)
         if lines + height > ROWS_PER_PAGE:
             yield range(start, number)
             start = number

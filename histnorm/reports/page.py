@@ -5,17 +5,21 @@ import io
 import textwrap
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import jinja2
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 from matplotlib.figure import Figure
 
 from histnorm.data.pairs import write_table
+from histnorm.evaluation.significance import Estimate
 from histnorm.files import write_bytes
 from histnorm.reports import latex
+from histnorm.reports.claims import format_interval, judge_claim
 from histnorm.reports.plain_tables import format_csv, format_markdown
 from histnorm.reports.summaries import CELL, WHOLE
 from histnorm.version import __version__
@@ -27,6 +31,7 @@ CELL_KEY = (
 DIFFERS = "*"
 UNTESTED = "°"
 FOLDED_FROM_ROWS = 40
+WARNING_CHARACTERS_PER_INCH = 17
 HEADINGS = {
     "label": "system",
     "train_size": "tokens",
@@ -57,6 +62,7 @@ class ReportPage:
     tested: dict[tuple[Any, ...], bool] = field(default_factory=dict)  # whether a cell differs
     lines: set[str] = field(default_factory=set)  # the labels to draw as curves; none: all
     preprocessed: set[str] = field(default_factory=set)  # datasets
+    warnings: dict[str, str] = field(default_factory=dict)  # for wherever a name is shown
     printed: list[str] = field(default_factory=list)  # tables for the terminal
     items: list[dict[str, Any]] = field(default_factory=list)
     claims: list[dict[str, str]] = field(default_factory=list)
@@ -89,10 +95,22 @@ class ReportPage:
         self.items.append({"text": f"{what} is absent: {why}."})
 
     def add_claim(self, claim: str, statistic: str, ours: Any, paper: Any, holds: str = "") -> None:
-        values = claim, statistic, _format_value(ours), _format_value(paper), holds
         self.claims.append(
-            dict(zip(("claim", "statistic", "ours", "paper", "holds"), values, strict=True))
+            {
+                "claim": claim,
+                "statistic": statistic,
+                "ours": _format_value(ours),
+                "paper": _format_value(paper),
+                "holds": holds,
+            }
         )
+
+    def add_judged_claim(
+        self, claim: str, statistic: str, ours: Estimate, paper: float | None, sign: int = 1
+    ) -> None:
+        """The claim is that the statistic has this sign."""
+        holds = judge_claim(ours.low, ours.high, paper, sign)
+        self.add_claim(claim, statistic, format_interval(*ours), paper, holds)
 
     def add_table(
         self,
@@ -111,6 +129,9 @@ class ReportPage:
             shown = shown.assign(dataset=shown.dataset.map(self.dataset_name))
         header = [HEADINGS.get(column, _format_value(column)) for column in shown]
         rows = shown.astype(object).map(_format_value).to_numpy().tolist()
+        if name != "missing":
+            shown_texts = [caption, *header, *chain(*rows)]
+            caption = " ".join([caption, *self._find_warnings(shown_texts)])
         table = latex.PrintedTable(name, caption, header, rows, keys, frozenset(best))
         texts = {
             "tex": latex.format_floats(table, self.folder.name),
@@ -134,21 +155,25 @@ class ReportPage:
         """
         cells = cells.reset_index(drop=True)
         rivals = [column for column in (*CELL, "members") if column in cells and column != "label"]
-        top = cells.groupby(rivals, dropna=False).accuracy
-        leads = (cells.accuracy == top.transform("max")) & (top.transform("count") > 1)
-        formatted = [_format_cell(cell, self.mark(cell)) for cell in cells.to_dict("records")]
-        texts = cells.assign(cell=formatted, leads=leads)
-        shown, bold = (
-            texts.pivot_table(value, rows, columns, aggfunc="first", sort=False)
-            for value in ("cell", "leads")
+        accuracies = cells.groupby(rivals, dropna=False).accuracy
+        has_rivals = accuracies.transform("count") > 1
+        marked = cells.assign(
+            shown=[_format_cell(cell, self.mark(cell)) for cell in cells.to_dict("records")],
+            is_best=has_rivals & (cells.accuracy == accuracies.transform("max")),
         )
+        shown = marked.pivot_table("shown", rows, columns, aggfunc="first", sort=False)
         shown = shown[list(dict.fromkeys(cells[columns]))]
-        best = zip(*bold.reindex_like(shown).eq(True).to_numpy().nonzero(), strict=True)
-        places = [(row, len(rows) + column) for row, column in best]
+        is_best = marked.pivot_table("is_best", rows, columns, aggfunc="first", sort=False)
+        is_best = is_best.reindex_like(shown).eq(True)
+        places = [(row, len(rows) + column) for row, column in np.argwhere(is_best.to_numpy())]
         caption = f"{caption} {CELL_KEY}{self.explain_marks(cells)}"
         self.add_table(name, caption, cells, shown.reset_index(), len(rows), places)
 
     def add_figure(self, name: str, caption: str, figure: Figure, numbers: pd.DataFrame) -> None:
+        warning = " ".join(self._find_warnings(set(numbers.get("label", ()))))
+        if warning:  # in the picture itself, which is also shown without its caption
+            width = int(figure.get_figwidth() * WARNING_CHARACTERS_PER_INCH)
+            figure.suptitle(textwrap.fill(warning, width), fontsize=7, style="italic")
         images = {}
         for kind, metadata in (("png", {}), ("pdf", {"CreationDate": None})):
             buffer = io.BytesIO()
@@ -159,6 +184,10 @@ class ReportPage:
         image = base64.b64encode(images["png"]).decode()
         width = round(figure.get_figwidth() * 135)
         self.items.append({"caption": caption, "image": image, "width": width})
+
+    def _find_warnings(self, texts: Collection[str]) -> list[str]:
+        named = (name for name in self.warnings if any(name in text for text in texts))
+        return list(dict.fromkeys(self.warnings[name] for name in named))
 
     def write(self) -> None:
         if self.claims:

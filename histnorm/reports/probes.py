@@ -26,6 +26,7 @@ SAMPLE_COLUMNS = ("base G", "base B", "base B+F", "base B+F+A", "MTL B+F")
 TEXT = ["dataset", "text", "split"]
 FIGURE_4_TEXT = "N4"  # as in the paper
 LONG_WORD = 7
+LETTERS_IN_MAP = 32
 WORDS_IN_MAP = 24
 Probe = dict[str, dict[str, np.ndarray]]
 
@@ -84,9 +85,9 @@ def select_text(table: pd.DataFrame, preferred: str) -> pd.DataFrame:
 
 def _correlate_changes(weights: pd.DataFrame, shift: int = 0) -> float:
     """With a shift, the multi-task weights belong to other units, so only the base is in common."""
-    return np.corrcoef(
-        weights.attention - weights.base, np.roll(weights.MTL, shift) - weights.base
-    )[0, 1]
+    by_attention = weights.attention - weights.base
+    by_multi_task = np.roll(weights.MTL, shift) - weights.base
+    return np.corrcoef(by_attention, by_multi_task)[0, 1]
 
 
 def _read_probe(path: Path) -> Probe:
@@ -98,9 +99,8 @@ def _read_probe(path: Path) -> Probe:
 
 def _read_outputs(paths: dict[str, Path]) -> pd.DataFrame:
     tables = {label: read_table(path).to_pandas() for label, path in paths.items()}
-    return tables["base G"][["source", "target"]].assign(
-        **{k: t.prediction for k, t in tables.items()}
-    )
+    predictions = {label: table.prediction for label, table in tables.items()}
+    return tables["base G"][["source", "target"]].assign(**predictions)
 
 
 def _measure_agreement(outputs: pd.DataFrame) -> dict[str, float]:
@@ -120,12 +120,11 @@ def _measure_agreement(outputs: pd.DataFrame) -> dict[str, float]:
 
 
 def _list_weights(probes: dict[str, Probe]) -> Iterator[dict[str, Any]]:
-    for symbol, base in probes["base"]["output_weights"].items():
-        attention, multi_task = (probes[m]["output_weights"][symbol] for m in ("attention", "MTL"))
-        for unit, weights in enumerate(zip(base, attention, multi_task, strict=True)):
-            yield {"symbol": symbol, "unit": unit} | dict(
-                zip(MODELS, map(np.float32, weights), strict=True)
-            )
+    for symbol in probes["base"]["output_weights"]:
+        weights = {model: probes[model]["output_weights"][symbol] for model in MODELS}
+        for unit in range(len(weights["base"])):
+            row = {model: np.float32(values[unit]) for model, values in weights.items()}
+            yield {"symbol": symbol, "unit": unit, **row}
 
 
 def _find_agreed_maps(probes: dict[str, Probe]) -> Iterator[tuple[str, str, dict[str, np.ndarray]]]:
@@ -146,10 +145,12 @@ def _correlate_saliency(probes: dict[str, Probe]) -> Iterator[dict[str, Any]]:
 
 def _choose_saliency_example(probes: dict[str, Probe]) -> Iterator[dict[str, Any]]:
     """The first long word that the models agree to change; not picked for its correlation."""
-    agreed = sorted(
-        _find_agreed_maps(probes),
-        key=lambda a: (a[0] == a[1], len(a[0]) < LONG_WORD, not a[0].isalpha()),
-    )
+
+    def rank(example: tuple[str, str, Any]) -> tuple[bool, ...]:
+        source, output, _ = example
+        return source == output, len(source) < LONG_WORD, not source.isalpha()
+
+    agreed = sorted(_find_agreed_maps(probes), key=rank)
     for source, output, maps in agreed[:1]:
         for model, values in maps.items():
             for (row, column), value in np.ndenumerate(values):
@@ -164,9 +165,8 @@ def _choose_saliency_example(probes: dict[str, Probe]) -> Iterator[dict[str, Any
 
 
 def _find_common_letters(outputs: pd.DataFrame) -> list[str]:
-    return [
-        c for c in pd.Series(list("".join(outputs.source))).value_counts().index if c.isalpha()
-    ][:32]
+    characters = pd.Series(list("".join(outputs.source))).value_counts().index
+    return [character for character in characters if character.isalpha()][:LETTERS_IN_MAP]
 
 
 def _find_u_and_v_words(outputs: pd.DataFrame) -> list[str]:
@@ -184,9 +184,8 @@ def _project(
         known = [key for key in keys if key in probes[model][kind]]
         if len(known) > perplexity:
             vectors = np.array([probes[model][kind][key] for key in known])
-            points = TSNE(perplexity=perplexity, random_state=0, method="exact").fit_transform(
-                vectors
-            )
+            tsne = TSNE(perplexity=perplexity, random_state=0, method="exact")
+            points = tsne.fit_transform(vectors)
             for key, (x, y) in zip(known, points, strict=True):
                 yield {"model": model, "item": key, "x": x, "y": y}
 

@@ -6,12 +6,11 @@ import platform
 from importlib.metadata import version
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from histnorm.benchmark.description import describe_cells
 from histnorm.benchmark.grid import Grid
-from histnorm.benchmark.labels import PLACE, add_labels
+from histnorm.benchmark.labels import add_labels
 from histnorm.benchmark.plan import Plan
 from histnorm.benchmark.reference_index import KEY_COLUMNS, reference_folders
 from histnorm.errors import HistnormError
@@ -19,6 +18,7 @@ from histnorm.files import read_bytes, write_json
 from histnorm.reports.build import write_report
 from histnorm.reports.collect import collect
 from histnorm.reports.kind import Tables
+from histnorm.reports.outdated import SAME_CELL, is_among
 from histnorm.reports.probes import FIGURE_4_TEXT, TEXT, select_text, summarize_weights
 from histnorm.reports.significance import baseline_label
 from histnorm.reports.stored import read_measurements, read_tables
@@ -41,11 +41,6 @@ KEPT = {
     "paired": [*TESTED_CELL, "baseline"],
     **dict.fromkeys(PROBE_TABLES, TEXT),
 }
-# Runs that agree in these columns fill the same cell of a table, whatever their settings or code.
-SAME_CELL = [
-    *PLACE,
-    *("system", "variant", "sharing", "auxiliary", "decoding", "trained_on", "sweep", "track"),
-]
 # 1.0.0 kept whole output layers. Such a table is left as it is, and no merge adds to it.
 WEIGHTS = "weight_changes"
 
@@ -69,7 +64,7 @@ def merge(plan: Plan, target: str, folder: Path) -> dict[str, int]:
         rows = new.get(name, pd.DataFrame())
         if len(rows):
             old = tables.get(name, rows.iloc[:0])
-            tables[name] = pd.concat([old[~_is_among(old, rows, keys)], rows], ignore_index=True)
+            tables[name] = pd.concat([old[~is_among(old, rows, keys)], rows], ignore_index=True)
     _draw(plan, target, tables, folder)
     _record_machine(folder / "record.json")
     return removed
@@ -87,6 +82,13 @@ def _read(folder: Path) -> Tables:
     return summarize_weights(tables[WEIGHTS]) | tables if WEIGHTS in tables else tables
 
 
+def _list_wanted_cells(grid: Grid) -> pd.DataFrame:
+    """A selection with `--config` says what to merge. The reference is of the whole experiment."""
+    whole_grid = grid.widen("datasets", "sizes", "seeds", "chunks", "texts", "systems")
+    cells = pd.DataFrame(describe_cells(whole_grid) + describe_cells(grid))
+    return cells.drop_duplicates(KEY_COLUMNS)
+
+
 def _find_superseded(stored: pd.DataFrame, new: pd.DataFrame, grid: Grid) -> pd.DataFrame:
     """The stored runs that would make one name stand for two different systems.
 
@@ -94,11 +96,10 @@ def _find_superseded(stored: pd.DataFrame, new: pd.DataFrame, grid: Grid) -> pd.
     those of another revision, and those whose cell now wants other settings, weights or data.
     """
     renewed_systems = new.system[~new.run_id.isin(stored.run_id)]
-    whole_grid = grid.widen("datasets", "sizes", "seeds", "chunks", "texts", "systems")
-    wanted = pd.DataFrame(describe_cells(grid) + describe_cells(whole_grid))
+    wanted = _list_wanted_cells(grid)
     unwanted = stored[stored.system.isin(renewed_systems) & ~stored.run_id.isin(wanted.run_id)]
-    same_revision = _is_among(unwanted, new, ["system", "revision"])
-    return unwanted[~same_revision | _is_among(unwanted, wanted, SAME_CELL)]
+    same_revision = is_among(unwanted, new, ["system", "revision"])
+    return unwanted[~same_revision | is_among(unwanted, wanted, SAME_CELL)]
 
 
 def _remove_runs(tables: Tables, runs: pd.DataFrame) -> Tables:
@@ -109,18 +110,14 @@ def _remove_runs(tables: Tables, runs: pd.DataFrame) -> Tables:
         if name in RUN_TABLES:
             table = table[~table.run_id.isin(runs.run_id)]
         elif name in TEST_TABLES:
-            as_system = _is_among(table, runs, TESTED_CELL)
-            as_baseline = _is_among(table.assign(label=table.baseline), runs, TESTED_CELL)
+            as_system = is_among(table, runs, TESTED_CELL)
+            as_baseline = is_among(table.assign(label=table.baseline), runs, TESTED_CELL)
             table = table[~as_system & ~as_baseline]
         elif name in PROBE_TABLES:
-            table = table[~_is_among(table, probed_runs, TEXT)]
+            table = table[~is_among(table, probed_runs, TEXT)]
         if len(table):
             kept[name] = table
     return kept
-
-
-def _is_among(rows: pd.DataFrame, others: pd.DataFrame, keys: list[str]) -> np.ndarray:
-    return pd.MultiIndex.from_frame(rows[keys]).isin(pd.MultiIndex.from_frame(others[keys]))
 
 
 def _draw(plan: Plan, target: str, tables: Tables, folder: Path) -> None:
@@ -133,7 +130,7 @@ def _draw(plan: Plan, target: str, tables: Tables, folder: Path) -> None:
         tables["significance"] = tests[tests.baseline == baseline]
     if "weight_differences" in tables:
         tables["weight_differences"] = select_text(tables["weight_differences"], FIGURE_4_TEXT)
-    wanted = pd.DataFrame(describe_cells(plan.grid(target)))
+    wanted = _list_wanted_cells(plan.grid(target))
     tables["missing"] = wanted[~wanted.run_id.isin(metrics.run_id)]
     write_report(plan, target, tables, folder)
 

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import stats
 
 from histnorm.evaluation.metrics import error_reduction
+from histnorm.evaluation.significance import Estimate
 
 MICRO = "micro-average"
 MEAN = "mean"
@@ -56,9 +57,8 @@ def keep_steady_chunks(metrics: pd.DataFrame) -> pd.DataFrame:
 def keep_complete(summary: pd.DataFrame) -> pd.DataFrame:
     """At each size, the datasets that have every system, but for systems that most of them lack."""
     datasets = summary.groupby("train_size").dataset.transform("nunique")
-    rows = summary[
-        2 * summary.groupby(["train_size", "label"]).dataset.transform("nunique") >= datasets
-    ]
+    with_system = summary.groupby(["train_size", "label"]).dataset.transform("nunique")
+    rows = summary[2 * with_system >= datasets]
     wanted = rows.groupby("train_size").label.transform("nunique")
     return rows[rows.groupby(["train_size", "dataset"]).label.transform("nunique") == wanted]
 
@@ -67,20 +67,16 @@ def average(summary: pd.DataFrame, kind: str, over: str = "dataset") -> pd.DataF
     """For each system and size. `members` names what went into each average."""
     rows = []
     for (label, size), own in summary.groupby(["label", "train_size"], sort=False):
-        weights = (
-            own.tokens / own.tokens.sum() if kind == MICRO else np.full(len(own), 1 / len(own))
-        )
-        row = {
-            over: kind,
-            "label": label,
-            "train_size": size,
-            "members": " ".join(sorted(own[over])),
-        }
-        row |= {
-            name: np.dot(own[name], weights) for name in ("accuracy", "published") if name in own
-        }
+        amounts = own.tokens if kind == MICRO else np.ones(len(own))
+        weights = amounts / amounts.sum()
+        members = " ".join(sorted(own[over]))
+        row: dict[str, Any] = {over: kind, "label": label, "train_size": size, "members": members}
+        for name in ("accuracy", "published"):
+            if name in own:
+                row[name] = np.dot(own[name], weights)
         if "runs" in own:
-            row |= {"runs": own.runs.min(), "interval": np.linalg.norm(own.interval * weights)}
+            row["runs"] = own.runs.min()
+            row["interval"] = np.linalg.norm(own.interval * weights)  # of independent members
         rows.append(row)
     return pd.DataFrame(rows, columns=None if rows else [*summary.columns, "members"])
 
@@ -107,13 +103,13 @@ def average_curves(summary: pd.DataFrame, kind: str) -> list[pd.DataFrame]:
     return [curve for curve in curves if len(curve)]
 
 
-def mean_interval(values: pd.Series) -> tuple[float, float, float]:
+def mean_interval(values: pd.Series) -> Estimate:
     """The mean and its 95% t interval, which a single value does not have."""
     spread = values.sem() * stats.t.ppf(0.975, values.count() - 1)
-    return values.mean(), values.mean() - spread, values.mean() + spread
+    return Estimate(values.mean(), values.mean() - spread, values.mean() + spread)
 
 
-def gain_interval(summary: pd.DataFrame, better: str, worse: str, over: str) -> tuple[float, ...]:
+def gain_interval(summary: pd.DataFrame, better: str, worse: str, over: str) -> Estimate:
     """Of one label over another, across the datasets or texts that have both."""
     table = summary.pivot_table("accuracy", over, "label", dropna=False)
     return mean_interval(table[better] - table[worse])

@@ -14,17 +14,20 @@ from histnorm.reports.summaries import CELL, MEAN, average_curves, size_name, su
 
 def draw_sweeps(page: ReportPage, metrics: pd.DataFrame) -> None:
     swept = metrics[metrics.sweep != ""]
-    values = swept.sweep.map(json.loads)
-    for setting in dict.fromkeys(name for chosen in values for name in chosen):
-        rows = swept[values.map(lambda chosen, name=setting: name in chosen)]
-        value_of = dict(zip(rows.label, (values[i][setting] for i in rows.index), strict=True))
-        means = average_curves(summarize(rows), MEAN)
-        if means:
-            cells = means[0].assign(value=means[0].label.map(value_of))
-            _draw_sweep(page, setting, cells.assign(label=_strip_setting(cells.label, setting)))
+    points = dict(zip(swept.label, map(json.loads, swept.sweep), strict=True))
+    for setting in dict.fromkeys(name for point in points.values() for name in point):
+        value_of = {label: point[setting] for label, point in points.items() if setting in point}
+        curves = average_curves(summarize(swept[swept.label.isin(value_of)]), MEAN)
+        if curves:
+            means = curves[0]  # over all datasets
+            cells = means.assign(
+                value=means.label.map(value_of), label=_strip_setting(means.label, setting)
+            )
+            _draw_sweep(page, setting, cells)
 
 
 def _strip_setting(labels: pd.Series, setting: str) -> pd.Series:
+    """`smt [a=1; b=2]` without `a` is `smt [b=2]`."""
     bare = labels.str.replace(rf"(?<=\[){setting}=[^;\]]*(; )?|; {setting}=[^;\]]*", "", regex=True)
     return bare.str.replace(" []", "")
 
@@ -39,9 +42,9 @@ def _draw_sweep(page: ReportPage, setting: str, cells: pd.DataFrame) -> None:
     lines = (cells if numeric else shown).assign(line=cells.label + ", " + sizes + " tokens")
     figure, [axes] = make_panels()
     styles = choose_styles(lines.line)
-    for name, line in (lines.sort_values("value") if numeric else lines).groupby(
-        "line", sort=False
-    ):
+    if numeric:
+        lines = lines.sort_values("value")
+    for name, line in lines.groupby("line", sort=False):
         errors = line.interval if line.interval.notna().any() else None
         axes.errorbar(line.value, line.accuracy, errors, label=name, **styles[str(name)])
     if numeric:

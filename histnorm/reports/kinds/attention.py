@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from histnorm.evaluation.significance import Estimate
 from histnorm.reports import published
-from histnorm.reports.claims import format_interval, judge_claim
 from histnorm.reports.kind import Tables
 from histnorm.reports.page import ReportPage
 from histnorm.reports.plots import make_legible, make_panels
@@ -62,8 +62,8 @@ def draw(page: ReportPage, tables: Tables, tuning_text: str) -> None:
 
 
 def _draw_map(page: ReportPage, name: str, caption: str, points: pd.DataFrame) -> None:
-    figure, grid = make_panels(points.model.nunique(), height=2.6)
-    for axes, (model, own) in zip(grid, points.groupby("model", sort=False), strict=True):
+    figure, panels = make_panels(points.model.nunique(), height=2.6)
+    for axes, (model, own) in zip(panels, points.groupby("model", sort=False), strict=True):
         axes.scatter(own.x, own.y, 5, BLUE)
         for point in own.itertuples():
             axes.annotate(
@@ -75,16 +75,16 @@ def _draw_map(page: ReportPage, name: str, caption: str, points: pd.DataFrame) -
 
 
 def _draw_weight_maps(page: ReportPage, shown: pd.DataFrame, correlations: pd.DataFrame) -> None:
-    figure, grid = make_panels(2, across=1, height=1.7, wide=True)
+    figure, panels = make_panels(2, across=1, height=1.7, wide=True)
     limit = np.percentile(np.abs(shown.attention_change), 99)
-    for axes, model in zip(grid, ("attention", "MTL"), strict=True):
+    for axes, model in zip(panels, ("attention", "MTL"), strict=True):
         changes = shown.pivot(index="symbol", columns="unit", values=f"{model}_change")
         image = axes.imshow(
             changes, cmap="cividis", vmin=-limit, vmax=limit, aspect="auto", interpolation="nearest"
         )
         axes.set(title=f"{model} − base", xlabel="decoder unit", ylabel="output symbol", yticks=[])
         axes.grid(False)
-    figure.colorbar(image, ax=grid, shrink=0.7)
+    figure.colorbar(image, ax=panels, shrink=0.7)
     own = shown.head(1).merge(correlations).iloc[0]
     caption = f"Figure 4: changes in the output layer on {own.text}; r = {own.r:.3f}."
     page.add_figure("weight_changes", caption, figure, shown)
@@ -96,13 +96,10 @@ def _draw_weight_correlations(page: ReportPage, by_text: pd.DataFrame) -> None:
         "with units mismatched."
     )
     page.add_table("weight_correlation", caption, by_text.drop(columns=["dataset", "split"]))
-    for name, value in (("mean r", by_text.r.mean()), ("standard deviation of r", by_text.r.std())):
-        page.add_claim(
-            CLAIM,
-            f"weight changes: {name}",
-            value,
-            published.read_statistic(f"weight changes: {name}"),
-        )
+    statistics = {"mean r": by_text.r.mean(), "standard deviation of r": by_text.r.std()}
+    for name, value in statistics.items():
+        statistic = f"weight changes: {name}"
+        page.add_claim(CLAIM, statistic, value, published.read_statistic(statistic))
     page.add_claim(
         CLAIM,
         "weight changes: mean r with units mismatched",
@@ -131,18 +128,17 @@ def _draw_agreement(page: ReportPage, agreement: pd.DataFrame) -> None:
             "The comparison of kappas", "two models are right on all tokens, or on none"
         )
         return
-    lead, low, high = mean_interval(agreement[pairs[0]] - agreement[means[pairs[1:]].idxmax()])
+    rival = means[pairs[1:]].idxmax()
+    lead = mean_interval(agreement[pairs[0]] - agreement[rival])
     paper = published.read_statistic(pairs[0]) - max(map(published.read_statistic, pairs[1:]))
     statistic = "kappa of attention and MTL, above the higher of each with base"
-    page.add_claim(
-        CLAIM, statistic, format_interval(lead, low, high), paper, judge_claim(low, high, paper)
-    )
+    page.add_judged_claim(CLAIM, statistic, lead, paper)
 
 
 def _draw_saliency_maps(page: ReportPage, example: pd.DataFrame) -> None:
-    figure, grid = make_panels(3, height=1.9)
+    figure, panels = make_panels(3, height=1.9)
     source, output = (example[side].iloc[0] for side in ("source", "output"))
-    for axes, (model, own) in zip(grid, example.groupby("model", sort=False), strict=True):
+    for axes, (model, own) in zip(panels, example.groupby("model", sort=False), strict=True):
         axes.imshow(own.pivot(index="row", columns="column", values="saliency"), cmap="Blues")
         axes.set_xticks(range(len(source) + 1), [*map(make_legible, source), "$"])
         axes.set_yticks(range(len(output) + 1), [*map(make_legible, output), "$"])
@@ -181,10 +177,6 @@ def _draw_saliency(page: ReportPage, pairs: pd.DataFrame) -> None:
         rival = means.loc[others.idxmax()]
         lead = own.mean_r - rival.mean_r
         spread = 1.96 * np.hypot(*(row.deviation / np.sqrt(row.types) for row in (own, rival)))
-        low = lead - spread
-        high = lead + spread
         paper = own.paper - means.paper[others.index].max()
         statistic = f"saliency r of attention and MTL, above the higher of each with base, {long}"
-        page.add_claim(
-            CLAIM, statistic, format_interval(lead, low, high), paper, judge_claim(low, high, paper)
-        )
+        page.add_judged_claim(CLAIM, statistic, Estimate(lead, lead - spread, lead + spread), paper)

@@ -4,11 +4,12 @@ import textwrap
 
 import pandas as pd
 import seaborn as sns
+from matplotlib.axes import Axes
 
 from histnorm.benchmark.labels import ALL_TASKS, SINGLE_TASK
 from histnorm.evaluation.significance import correlation
 from histnorm.reports import published
-from histnorm.reports.claims import format_interval, judge_claim
+from histnorm.reports.claims import format_interval
 from histnorm.reports.kind import ReportKind, Tables
 from histnorm.reports.page import ReportPage
 from histnorm.reports.plots import add_legend, make_panels, name_points, plot_bars
@@ -24,6 +25,7 @@ from histnorm.reports.summaries import (
 )
 
 KEYS = ["dataset", "label", "train_size"]
+FEWEST_DATASETS = 4  # for a correlation
 MEASURES = {
     "accuracy": "identity accuracy (%)",
     "cer": "Levenshtein distance by length",
@@ -92,16 +94,17 @@ def _judge_tasks(page: ReportPage, models: pd.DataFrame) -> None:
     if not tasks or SINGLE_TASK not in ours:
         return
     scope = f"mean of {' '.join(ours.index)}"
-    gain, low, high = mean_interval(ours[tasks].mean(axis=1) - ours[SINGLE_TASK])
+    gain = mean_interval(ours[tasks].mean(axis=1) - ours[SINGLE_TASK])
     theirs = (paper[tasks].mean(axis=1) - paper[SINGLE_TASK]).mean(skipna=False)
-    found = format_interval(gain, low, high), theirs, judge_claim(low, high, theirs)
-    page.add_claim("Multi-task learning helps", f"points gained, {scope}", *found)
-    for rival in tasks if "autoencoding" in tasks else ():
+    page.add_judged_claim("Multi-task learning helps", f"points gained, {scope}", gain, theirs)
+    if "autoencoding" not in tasks:
+        return
+    for rival in tasks:
         if rival not in ("autoencoding", ALL_TASKS):
-            lead, low, high = mean_interval(ours.autoencoding - ours[rival])
+            lead = mean_interval(ours.autoencoding - ours[rival])
             theirs = (paper.autoencoding - paper[rival]).mean(skipna=False)
-            found = format_interval(lead, low, high), theirs, judge_claim(low, high, theirs)
-            page.add_claim("Autoencoding helps most", f"points above {rival}, {scope}", *found)
+            statistic = f"points above {rival}, {scope}"
+            page.add_judged_claim("Autoencoding helps most", statistic, lead, theirs)
 
 
 def _judge_over_seeds(page: ReportPage, metrics: pd.DataFrame, models: pd.DataFrame) -> None:
@@ -114,10 +117,9 @@ def _judge_over_seeds(page: ReportPage, metrics: pd.DataFrame, models: pd.DataFr
     if gains.shape[1] > 1:
         paper = models.pivot_table("published", "dataset", "label", dropna=False).loc[gains.index]
         theirs = (paper[ALL_TASKS] - paper[SINGLE_TASK]).mean(skipna=False)
-        gain, low, high = mean_interval(gains.mean())
+        gain = mean_interval(gains.mean())
         statistic = f"points gained by all tasks; the interval is over {gains.shape[1]} seeds"
-        found = format_interval(gain, low, high), theirs, judge_claim(low, high, theirs)
-        page.add_claim("Multi-task learning helps", statistic, *found)
+        page.add_judged_claim("Multi-task learning helps", statistic, gain, theirs)
 
 
 def _draw_branch_correlations(
@@ -153,58 +155,56 @@ def _draw_identity_correlations(
 def _draw_scatter(
     page: ReportPage, name: str, what: str, caption: str, points: pd.DataFrame
 ) -> None:
-    points = points.dropna(subset="error_reduction") if len(points) else points
-    groups = (
-        [own for _, own in points.groupby("axis", sort=False) if len(own) >= 4]
-        if len(points)
-        else []
-    )
+    """A panel for each `axis` of the points, with the error reduction against their `x`."""
+    groups = []
+    if len(points):
+        by_axis = points.dropna(subset="error_reduction").groupby("axis", sort=False)
+        groups = [own for _, own in by_axis if len(own) >= FEWEST_DATASETS]
     if not groups:
         page.note_absent(what, "a correlation needs these runs on at least four datasets")
         return
-    figure, grid = make_panels(len(groups))
+    figure, panels = make_panels(len(groups))
     numbers = []
-    for axes, own in zip(grid, groups, strict=True):
-        label = own.label.iloc[0]
+    for axes, own in zip(panels, groups, strict=True):
         axis = own.axis.iloc[0]
-        r, low, high = correlation(own.x.to_numpy(), own.error_reduction.to_numpy())
-        sns.regplot(
-            own,
-            x="x",
-            y="error_reduction",
-            ax=axes,
-            seed=0,
-            label=label,
-            fit_reg=pd.notna(r),
-            **choose_styles([label])[label],
-        )
-        paper = own.dropna(subset="published_error_reduction")
-        theirs = None
-        if len(paper) and label == ALL_TASKS:
-            axes.plot(
-                paper.x, paper.published_error_reduction, "_", color=BLACK, ms=6, label="published"
-            )
-            theirs = correlation(paper.x.to_numpy(), paper.published_error_reduction.to_numpy())[0]
+        r = correlation(own.x.to_numpy(), own.error_reduction.to_numpy())
+        _plot_regression(axes, own, has_line=pd.notna(r.value))
+        published_r = _plot_published_gains(axes, own)
         name_points(axes, own.dataset, own.x, own.error_reduction)
-        text = format_interval(r, low, high)
         axes.set(
-            title=f"r = {text}",
+            title=f"r = {format_interval(*r)}",
             xlabel=textwrap.fill(axis, 72 // len(groups)),
             ylabel="error reduction (%)",
         )
-        holds = judge_claim(low, high, theirs, -1 if axis == MEASURES["cer"] else 1)
-        page.add_claim(
+        page.add_judged_claim(
             "The gain comes from identity mappings",
             f"r of error reduction and {axis}",
-            text,
-            theirs,
-            holds,
+            r,
+            published_r,
+            sign=-1 if axis == MEASURES["cer"] else 1,
         )
-        numbers.append(own.assign(r=r, r_low=low, r_high=high))
+        numbers.append(own.assign(r=r.value, r_low=r.low, r_high=r.high))
     add_legend(figure)
-    page.add_figure(
-        name, f"{caption} Bands and ranges are 95% intervals.", figure, pd.concat(numbers)
+    caption += " Bands and ranges are 95% intervals."
+    page.add_figure(name, caption, figure, pd.concat(numbers))
+
+
+def _plot_regression(axes: Axes, points: pd.DataFrame, has_line: bool) -> None:
+    label = points.label.iloc[0]
+    style = choose_styles([label])[label]
+    sns.regplot(
+        points, x="x", y="error_reduction", ax=axes, seed=0, label=label, fit_reg=has_line, **style
     )
+
+
+def _plot_published_gains(axes: Axes, points: pd.DataFrame) -> float | None:
+    """Returns their correlation. The paper has these points only for all tasks together."""
+    paper = points.dropna(subset="published_error_reduction")
+    if paper.empty or paper.label.iloc[0] != ALL_TASKS:
+        return None
+    gains = paper.published_error_reduction
+    axes.plot(paper.x, gains, "_", color=BLACK, ms=6, label="published")
+    return correlation(paper.x.to_numpy(), gains.to_numpy()).value
 
 
 REPORT = ReportKind(draw)

@@ -21,6 +21,7 @@ from histnorm.reports.summaries import (
 )
 
 ABLATION = "channel (no "
+PUBLISHED_CHUNKS = 10
 PUBLISHED_RESOURCES = {
     "Norma": "word list",
     "cSMTiser+LM": "word list, for its language model",
@@ -79,7 +80,7 @@ def _draw_training_time(page: ReportPage, main: pd.DataFrame) -> None:
     )
     if timed.empty:
         return
-    size = min(timed.train_size, key=lambda size: abs(size - published.PAPER_SIZE))
+    size = _find_size_nearest_the_papers(timed)
     costs = (
         timed[timed.train_size == size]
         .groupby("label", sort=False)[["seconds", "accuracy"]]
@@ -131,12 +132,9 @@ def _draw_margins(page: ReportPage, summary: pd.DataFrame, paper: pd.DataFrame) 
         )
         return
     cells["margin"] = cells.accuracy - cells.published
-    cells["cell"] = [
-        f"{c.margin:+.2f}" + (f" ({c.chunks})" if c.chunks < 10 else "") for c in cells.itertuples()
-    ]
-    shown = cells.pivot(
-        index=["label", "dataset"], columns="train_size", values="cell"
-    ).reset_index()
+    cells["cell"] = list(map(_format_margin, cells.margin, cells.chunks))
+    shown = cells.pivot(index=["label", "dataset"], columns="train_size", values="cell")
+    shown = shown.reset_index()
     caption = (
         "Points above the best published system. The mean is over ten chunks, or over the number "
         "in parentheses."
@@ -151,6 +149,10 @@ def _draw_margins(page: ReportPage, summary: pd.DataFrame, paper: pd.DataFrame) 
             None,
             YES if own.margin.min() > 0 else NO,
         )
+
+
+def _format_margin(margin: float, chunks: int) -> str:
+    return f"{margin:+.2f}" if chunks == PUBLISHED_CHUNKS else f"{margin:+.2f} ({chunks})"
 
 
 def _draw_ablation(page: ReportPage, metrics: pd.DataFrame) -> None:
@@ -198,21 +200,21 @@ def _draw_without_labels(page: ReportPage, summary: pd.DataFrame, split: str) ->
 
 
 def _draw_calibration(page: ReportPage, metrics: pd.DataFrame) -> None:
-    own = metrics[
-        metrics.label.isin(["channel", "hybrid"]) & metrics.subset.isin(["all", "unknown"])
-    ]
-    if len(own):
-        size = min(own.train_size, key=lambda size: abs(size - published.PAPER_SIZE))
-        columns = ["confident_share", "confident_accuracy", "calibration_error"]
-        rows = (
-            100
-            * own[own.train_size == size].groupby(["label", "subset", "dataset"])[columns].mean()
-        )
-        caption = (
-            f"Calibration at {size_name(size)} tokens, in per cent. Confident means 0.9 or more; "
-            "the error is over ten bins."
-        )
-        page.add_table("calibration", caption, rows.reset_index(), keys=3)
+    runs = metrics.query("label in ['channel', 'hybrid'] and subset in ['all', 'unknown']")
+    if runs.empty:
+        return
+    size = _find_size_nearest_the_papers(runs)
+    columns = ["confident_share", "confident_accuracy", "calibration_error"]
+    means = runs[runs.train_size == size].groupby(["label", "subset", "dataset"])[columns].mean()
+    caption = (
+        f"Calibration at {size_name(size)} tokens, in per cent. Confident means 0.9 or more; "
+        "the error is over ten bins."
+    )
+    page.add_table("calibration", caption, (100 * means).reset_index(), keys=3)
+
+
+def _find_size_nearest_the_papers(rows: pd.DataFrame) -> int:
+    return min(rows.train_size, key=lambda size: abs(size - published.PAPER_SIZE))
 
 
 REPORT = ReportKind(draw, baseline="channel")

@@ -159,14 +159,13 @@ def _judge_size_claim(page: ReportPage, summary: pd.DataFrame, model: str) -> No
                 f"tokens, mean of {' '.join(ends.index)}",
                 f"{ends[small].mean():.1f} → {ends[large].mean():.1f}: {format_interval(*fall)}",
                 "falls (Figure 5)",
-                judge_claim(*fall[1:]),
+                judge_claim(fall.low, fall.high),
             )
 
 
 def _judge_identity_claim(page: ReportPage, metrics: pd.DataFrame, model: str) -> None:
-    same, other = (
-        _tabulate_gains(summarize(metrics, s), "points").mean(axis=1) for s in SUBSETS[2:]
-    )
+    same = _tabulate_gains(summarize(metrics, "identity"), "points").mean(axis=1)
+    other = _tabulate_gains(summarize(metrics, "non_identity"), "points").mean(axis=1)
     if (same - other).notna().any():
         lead, low, high = mean_interval(same - other)
         page.add_claim(

@@ -91,14 +91,13 @@ def _draw_quartiles(page: ReportPage, ranking: pd.DataFrame, suffix: str, where:
 
 def _measure_effect(ranking: pd.DataFrame, part: str) -> dict[str, object]:
     accuracy = ranking.groupby("sharing").accuracy.mean()
-    gains = pd.Series(
-        [
-            accuracy[s] - accuracy[s.replace(part, "")]
-            for s in accuracy.index
-            if part in s and s.replace(part, "") in accuracy
-        ],
-        dtype=float,
-    )
+    without_part = {name: name.replace(part, "") for name in accuracy.index if part in name}
+    differences = [
+        accuracy[name] - accuracy[other]
+        for name, other in without_part.items()
+        if other in accuracy
+    ]
+    gains = pd.Series(differences, dtype=float)
     return {
         "part": part,
         "mean_effect": gains.mean(),
@@ -119,20 +118,16 @@ def _judge_claims(page: ReportPage, ranking: pd.DataFrame, where: str) -> None:
             judge_claim(low, high),
         )
     single = ranking.accuracy[ranking.parts == 0].mean()
-    for name, value in {
-        "configurations that beat single-task": int((ranking.accuracy > single).sum())
-        if pd.notna(single)
-        else None,
+    better = int((ranking.accuracy > single).sum()) if pd.notna(single) else None
+    statistics = {
+        "configurations that beat single-task": better,
         "of the best ten, sharing four parts or more": int((ranking.parts.head(10) >= 4).sum()),
         "best accuracy": ranking.accuracy.max(),
         "worst accuracy": ranking.accuracy.min(),
-    }.items():
-        page.add_claim(
-            claim,
-            f"{name}, among {len(ranking)}",
-            value,
-            f"{published.read_statistic(name):g} (en, among 64)",
-        )
+    }
+    for name, value in statistics.items():
+        theirs = f"{published.read_statistic(name):g} (en, among 64)"
+        page.add_claim(claim, f"{name}, among {len(ranking)}", value, theirs)
 
 
 REPORT = ReportKind(draw)

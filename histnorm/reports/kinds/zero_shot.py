@@ -1,7 +1,6 @@
 """Normalizing with no pairs of the target language (2019, Table 3)."""
 
 from histnorm.reports import published
-from histnorm.reports.claims import format_interval, judge_claim
 from histnorm.reports.kind import ReportKind, Tables
 from histnorm.reports.page import ReportPage
 from histnorm.reports.plots import plot_bars
@@ -26,13 +25,11 @@ def draw(page: ReportPage, tables: Tables) -> None:
         cells,
     )
     if {"zero-shot", "identity"} <= set(summary.label):
-        gain, low, high = gain_interval(summary, "zero-shot", "identity", "dataset")
-        paper = gain_interval(
-            summary.assign(accuracy=summary.published), "zero-shot", "identity", "dataset"
-        )[0]
-        found = format_interval(gain, low, high), paper, judge_claim(low, high, paper)
+        ours = gain_interval(summary, "zero-shot", "identity", "dataset")
+        paper = summary.assign(accuracy=summary.published)
+        theirs = gain_interval(paper, "zero-shot", "identity", "dataset").value
         statistic = f"points gained, mean of {' '.join(summary.dataset.unique())}"
-        page.add_claim("Zero-shot beats identity on average", statistic, *found)
+        page.add_judged_claim("Zero-shot beats identity on average", statistic, ours, theirs)
 
 
 REPORT = ReportKind(draw, baseline="identity")

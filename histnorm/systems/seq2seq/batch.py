@@ -55,19 +55,7 @@ class Batch:
         device: torch.device,
         padded: bool = False,
     ) -> None:
-        sources = []
-        fed_back = []
-        gold = []
-        source_base = target_base = 0
-        for examples, vocabulary in zip(tasks, vocabularies, strict=False):
-            for source, target in examples:
-                sources.append([source_base + i for i in (*vocabulary.source.encode(source), END)])
-                fed_back.append(
-                    [target_base + i for i in (START, *vocabulary.fed_back.encode(target))]
-                )
-                gold.append([*vocabulary.output.encode(target), END])
-            source_base += 0 if "S" in sharing else len(vocabulary.source)
-            target_base += 0 if "T" in sharing else len(vocabulary.fed_back)
+        sources, fed_back, gold = _encode_examples(tasks, vocabularies, sharing)
         self.size = len(sources)
         lengths = np.array([len(word) for word in sources])
         steps = common_length([*sources, *gold]) if padded else 0
@@ -99,6 +87,29 @@ class Batch:
             )
             for g in groups("P")
         ]
+
+
+def _encode_examples(
+    tasks: list[list[Example]], vocabularies: list[TaskAlphabets], sharing: str
+) -> tuple[list[list[int]], list[list[int]], list[list[int]]]:
+    """For each word: what the encoder reads, what the decoder is fed, and what it must predict."""
+    sources = []
+    fed_back = []
+    gold = []
+    # Where the task's own embeddings start, once all tables are joined.
+    source_offset = 0
+    target_offset = 0
+    for examples, vocabulary in zip(tasks, vocabularies, strict=False):
+        for source, target in examples:
+            sources.append([source_offset + i for i in (*vocabulary.source.encode(source), END)])
+            previous = [START, *vocabulary.fed_back.encode(target)]
+            fed_back.append([target_offset + i for i in previous])
+            gold.append([*vocabulary.output.encode(target), END])
+        if "S" not in sharing:
+            source_offset += len(vocabulary.source)
+        if "T" not in sharing:
+            target_offset += len(vocabulary.fed_back)
+    return sources, fed_back, gold
 
 
 def _rows_by_word(

@@ -1,4 +1,4 @@
-"""The tagger's network."""
+"""The network of the tagger that Bollmann et al. (2017, section 4) have as a baseline."""
 
 import math
 from collections.abc import Iterator
@@ -58,6 +58,7 @@ class TaggingModel(nn.Module):
         self.to(self.device)
 
     def forward(self, batch: TaggingBatch) -> Tensor:
+        """The loss, summed over characters, words and tasks."""
         states = self._run_layers(batch.words, batch.noise)
         losses = [
             cross_entropy(output(states.index_select(0, rows)), labels, reduction="sum")
@@ -89,13 +90,13 @@ class TaggingModel(nn.Module):
             chosen = words[start : start + WORDS_PER_BATCH]
             packed = EncoderInput(self._encode(chosen), np.arange(len(chosen)), self.device)
             with precision(self.settings.prediction_precision):
-                best = self.outputs[0](self._run_layers(packed)).softmax(1).max(1)
+                logits = self.outputs[0](self._run_layers(packed))  # [rows, labels]
+                best = logits.softmax(1).max(1)
             probabilities = best.values.cpu().numpy()
             labels = best.indices.cpu().numpy()
             for rows in np.split(packed.rows, np.cumsum([len(word) + 1 for word in chosen])[:-1]):
-                tagged.append(
-                    ([self.labels[0][i] for i in labels[rows]], float(probabilities[rows].prod()))
-                )
+                word_labels = [self.labels[0][number] for number in labels[rows]]
+                tagged.append((word_labels, float(probabilities[rows].prod())))
         return tagged
 
     def batch(self, tasks: list[list[Example]], device: torch.device, padded: bool) -> TaggingBatch:
@@ -117,9 +118,10 @@ class TaggingModel(nn.Module):
         return [((2, self.settings.hidden_size), self.settings.dropout)] * len(self.layers)
 
     def _run_layers(self, words: EncoderInput, noise: Tensor | None = None) -> Tensor:
-        x = embedding(words.symbols, self.embedding.weight)
+        """The last layer's states [rows, width]. Only each layer's inputs have dropout."""
+        x = embedding(words.symbols, self.embedding.weight)  # [rows, width]
         count = words.sizes[0]
-        masks = dropout_masks(noise, count, self._dropout_layout(), x)
+        masks = dropout_masks(noise, count, self._dropout_layout(), x)  # each [words, 2, width]
         whole_state = x.new_ones(count, 2, self.settings.hidden_size // 2)
         for layer, mask in zip(self.layers, masks, strict=True):
             x, _ = layer(x, words, mask, whole_state)
