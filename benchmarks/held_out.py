@@ -9,7 +9,8 @@ from histnorm.benchmark.slices import read_slice
 from histnorm.benchmark.spec import DataSlice
 from histnorm.data.pairs import Sentence, chunk_starts, tokens, window
 
-PASSAGES, PASSAGE_TOKENS = 16, 140
+PASSAGES = 16
+PASSAGE_TOKENS = 140
 
 
 class Trial(NamedTuple):

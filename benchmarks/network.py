@@ -29,11 +29,10 @@ class Examples:
         self.first = np.cumsum([0, *sizes[words]])
         self.owner = np.repeat(np.arange(len(words)), sizes[words])
         rows = np.arange(self.first[-1]) + (starts[words] - self.first[:-1])[self.owner]
-        self.features, self.chosen = features[rows], chosen[rows]
-        self.mean, self.scale = (
-            self.features[:100_000].mean(0),
-            self.features[:100_000].std(0) + 1e-3,
-        )
+        self.features = features[rows]
+        self.chosen = chosen[rows]
+        self.mean = self.features[:100_000].mean(0)
+        self.scale = self.features[:100_000].std(0) + 1e-3
         self.features -= self.mean
         self.features /= self.scale
 

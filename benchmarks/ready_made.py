@@ -21,7 +21,8 @@ from histnorm.normalizer.ready_made.building import corpus
 from histnorm.normalizer.ready_made.recipes import recipes
 from histnorm.runtime import silent
 
-TAUGHT_PAIRS, SCORED_TOKENS = 100, 6000
+TAUGHT_PAIRS = 100
+SCORED_TOKENS = 6000
 
 
 def text_of(name: str, split: str) -> list[Sentence]:
@@ -49,7 +50,8 @@ def scores(model: histnorm.Normalizer, text: list[Sentence]) -> dict[str, float]
 
 def accuracy(names: list[str], split: str) -> None:
     for name in names:
-        started, built = time.process_time(), recipes()[name].path.exists()
+        started = time.process_time()
+        built = recipes()[name].path.exists()
         model = histnorm.load(name)
         seconds = "cached" if built else f"built in {time.process_time() - started:.0f} s"
         print(name, scores(model, text_of(name, "dev")), seconds, flush=True)
@@ -57,7 +59,7 @@ def accuracy(names: list[str], split: str) -> None:
 
 def transfer(names: list[str], split: str) -> None:
     """The pairs are the first of the training split. With `split` train, other passages of it are
-    scored, which is how the blend's constants were chosen."""
+    scored, which is for choosing constants."""
     for base, other in [*permutations(names, 2), *zip(names, names, strict=True)]:
         language = recipes()[base].language
         if language != recipes()[other].language or (base == other and split == "train"):
@@ -67,7 +69,8 @@ def transfer(names: list[str], split: str) -> None:
             whole = text_of(other, "dev")
             step = max(len(tokens(whole)), SCORED_TOKENS) // 6
             text = [s for n in range(6) for s in window(whole, n * step, n * step + 1000)]
-        model, running = histnorm.load(base), "\n\n".join(map(" ".join, sources(text)))
+        model = histnorm.load(base)
+        running = "\n\n".join(map(" ".join, sources(text)))
         models = {"base": model, "adapted": histnorm.train(base=model, unlabelled=running)}
         if base != other:
             models["pairs"] = histnorm.train(pairs, language=language, estimate=False)
@@ -78,7 +81,7 @@ def transfer(names: list[str], split: str) -> None:
 
 def freemnorm(names: list[str], split: str) -> None:
     lines = (line for f in pinned_group("freemnorm.dev") for line in read_lines(f.fetch()))
-    rows = [cells for line in lines if len(cells := line.split("\t")) == 2]
+    rows = [line.split("\t") for line in lines if line.count("\t") == 1]
     originals, right = ([row[side] for row in rows] for side in (0, 1))
     print("unchanged", symmetrized_accuracy(originals, right))
     trained = histnorm.train(text_of("fr-1650", "train"), language="fr", estimate=False)
@@ -89,7 +92,8 @@ def freemnorm(names: list[str], split: str) -> None:
 
 def symmetrized_accuracy(found: list[str], right: list[str]) -> float:
     """The mean of each side's share of tokens that the other side has in their place."""
-    equal, totals = 0, [0, 0]
+    equal = 0
+    totals = [0, 0]
     for texts in zip(found, right, strict=True):
         ours, theirs = map(_tokenized, texts)
         equal += sum(len(ours[a]) for a, b in align_tokens(ours, theirs) if ours[a] == theirs[b])

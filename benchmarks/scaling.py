@@ -17,9 +17,11 @@ from histnorm.benchmark.plan import Plan
 from histnorm.benchmark.spec import Spec
 from histnorm.files import MAX_LINE_LENGTH, write_bytes
 
-RELEASE = "a5986c9"  # 1.0.0
-WORDS_IN_LINE, LINES_IN_PARAGRAPH = 10, 10
-SAMPLE, MILLION = 100_000, 1_000_000  # tokens
+LAST_RELEASE = "eecbea4"  # 1.1.0
+WORDS_IN_LINE = 10
+LINES_IN_PARAGRAPH = 10
+SAMPLE = 100_000  # tokens
+MILLION = 1_000_000
 
 
 class Cost(NamedTuple):
@@ -29,18 +31,15 @@ class Cost(NamedTuple):
     memory: float
 
 
-def measure(label: str, *arguments: object, stdin: str = "", code: Path = Path()) -> Cost:
+def measure(label: str, *arguments: object, code: Path = Path()) -> Cost:
     """`code` is the folder with the package to run."""
     process = subprocess.Popen(
         [sys.executable, "-m", *map(str, arguments)],
         env=ONE_THREAD,
         cwd=code,
-        stdin=subprocess.PIPE,
+        stdin=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
-    assert process.stdin
-    with process.stdin:
-        process.stdin.write(stdin.encode())
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{label}: failed")
@@ -70,21 +69,14 @@ def run(
     for name in job.inputs():
         write_bytes(scratch / name, plan.catalog.ready(name).read_bytes())
     label = f"{system}{' SEADP, one epoch' * one_epoch}, {dataset}, {size:,} tokens"
-    measure(
-        label,
-        "histnorm.benchmark.execute",
-        "-",
-        "--results",
-        scratch,
-        "--device",
-        "cpu",
-        stdin=job.to_json(),
-    )
+    spec = scratch / "spec.json"
+    write_bytes(spec, job.to_json().encode())
+    measure(label, "histnorm.benchmark.execute", spec, "--results", scratch, "--device", "cpu")
     record = json.loads((scratch / job.run.folder / "record.json").read_bytes())
     print(f"   of which training {record['seconds']:.1f} s")
 
 
-def document(words: list[str], suffix: str) -> bytes:
+def write_document(words: list[str], suffix: str) -> bytes:
     lines = [words[at : at + WORDS_IN_LINE] for at in range(0, len(words), WORDS_IN_LINE)]
     if suffix == ".csv":
         rows = (f"{number},{word}\n" for number, word in enumerate(words))
@@ -105,46 +97,55 @@ def document(words: list[str], suffix: str) -> bytes:
     )
 
 
-def released_code(scratch: Path) -> Path:
-    (folder := scratch / "released").mkdir()
-    archive = subprocess.check_output(["git", "archive", RELEASE, "histnorm"])
+def check_out_release(scratch: Path) -> Path:
+    folder = scratch / "released"
+    folder.mkdir()
+    archive = subprocess.check_output(["git", "archive", LAST_RELEASE, "histnorm"])
     subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
     return folder
 
 
-def normalize_files(results: Path, scratch: Path) -> None:
-    """Anselm's text with a model of its first 1,000 pairs."""
+def train_on_anselm(results: Path, scratch: Path, code: Path = Path()) -> list[str]:
+    """Makes a model of the corpus's first 1,000 pairs, and returns all its words."""
     catalog = Plan(load_options([f"results={results}"])).catalog
     pairs = read_pairs(catalog, catalog.splits["de_a", "train"])
     write_bytes(scratch / "pairs.tsv", "".join(f"{s}\t{t}\n" for s, t in pairs[:1000]).encode())
-    words, old = [source for source, _ in pairs], released_code(scratch)
+    command = ["train", scratch / "pairs.tsv", "-o", scratch / f"model{code.name}", "--language=de"]
+    measure("train, 1,000 pairs", "histnorm", *command, code=code)
+    return [source for source, _ in pairs]
 
-    def normalize(label: str, words: list[str], suffix: str, code: Path = Path()) -> Cost:
-        write_bytes(path := scratch / f"in{suffix}", document(words, suffix))
-        label += f", {len(words):,} tokens, {path.stat().st_size / 2**20:.1f} MB"
-        command = "normalize", scratch / f"model{code.name}", path, "-o", scratch / f"out{suffix}"
-        return measure(label, "histnorm", *command, code=code)
 
-    million = list(islice(cycle(words), MILLION))
-    for release, code in {"1.0.0": old, "now": Path()}.items():
-        command = "train", scratch / "pairs.tsv", "-o", scratch / f"model{code.name}"
-        measure(f"{release}: train, 1,000 pairs", "histnorm", *command, "--language=de", code=code)
-        normalize(f"{release}: all of Anselm, repeated", million, ".txt", code)
-    normalize("the model alone", words[:1], ".txt")
+def normalize(scratch: Path, words: list[str], suffix: str, code: Path = Path()) -> Cost:
+    path = scratch / f"in{suffix}"
+    write_bytes(path, write_document(words, suffix))
+    label = f"{suffix}, {len(words):,} tokens, {path.stat().st_size / 2**20:.1f} MB"
+    command = ["normalize", scratch / f"model{code.name}", path, "-o", scratch / f"out{suffix}"]
+    return measure(label, "histnorm", *command, code=code)
+
+
+def compare_with_release(results: Path, scratch: Path) -> None:
+    """On a million tokens: all of Anselm, repeated."""
+    for name, code in {"The last release": check_out_release(scratch), "Now": Path()}.items():
+        print(name)
+        words = train_on_anselm(results, scratch, code)
+        normalize(scratch, list(islice(cycle(words), MILLION)), ".txt", code)
+
+
+def normalize_files(results: Path, scratch: Path) -> None:
+    words = train_on_anselm(results, scratch)
+    normalize(scratch, words[:1], ".txt")
     for suffix in (".txt", ".csv", ".conllu", ".xml"):
-        once, tenfold = (normalize(suffix, words[:SAMPLE] * times, suffix) for times in (1, 10))
+        once = normalize(scratch, words[:SAMPLE], suffix)
+        tenfold = normalize(scratch, words[:SAMPLE] * 10, suffix)
         seconds, memory = (large / small for small, large in zip(once, tenfold, strict=True))
         print(f"   {seconds:.1f} times as long, {memory:.2f} times the memory")
 
 
 def normalize_long_strings(results: Path, scratch: Path) -> None:
     """One JSON string, CSV cell or `pre` that is as long as a line may be."""
-    catalog = Plan(load_options([f"results={results}"])).catalog
-    pairs = read_pairs(catalog, catalog.splits["de_a", "train"])
-    write_bytes(scratch / "pairs.tsv", "".join(f"{s}\t{t}\n" for s, t in pairs[:1000]).encode())
+    words = train_on_anselm(results, scratch)
     model = scratch / "model"
-    measure("train", "histnorm", "train", scratch / "pairs.tsv", "-o", model, "--language=de")
-    sample = " ".join(source for source, _ in pairs[:SAMPLE] if source.isalpha()) + " "
+    sample = " ".join(filter(str.isalpha, words[:SAMPLE])) + " "
     text = "".join(islice(cycle(sample), MAX_LINE_LENGTH - 100))
     files = {
         ".jsonl": json.dumps({"text": text}, ensure_ascii=False),
@@ -168,7 +169,12 @@ def benchmark_runs(results: Path, scratch: Path) -> None:
 
 def main() -> None:
     # The first fills numba's cache.
-    parts = {"files": normalize_files, "strings": normalize_long_strings, "runs": benchmark_runs}
+    parts = {
+        "files": normalize_files,
+        "release": compare_with_release,
+        "strings": normalize_long_strings,
+        "runs": benchmark_runs,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--results", type=Path, default=Path("results"))
     parser.add_argument("--only", choices=parts)

@@ -75,7 +75,8 @@ def train(
         f"Trained {system} on {sum(len(s) for file in read for s in file):,} pairs: {output}",
         err=True,
     )
-    if scores := model.estimate:
+    scores = model.estimate
+    if scores:
         typer.echo(
             f"Estimated accuracy on {scores['tokens']:,} held-out words, ignoring case: "
             f"{scores['accuracy']:.1%} "

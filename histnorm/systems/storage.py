@@ -89,7 +89,8 @@ def load_system(
 ) -> tuple[str, System, dict[str, Any]]:
     """The system's name, the system, and the notes that were saved with it."""
     with _opened(path) as (archive, header):
-        kind, state = SYSTEMS[header["system"]], header["state"]
+        kind = SYSTEMS[header["system"]]
+        state = header["state"]
         if header["revision"] > kind.revision:
             raise HistnormError(
                 f"{path}: made by revision {header['revision']} of {header['system']}, but this "
@@ -153,7 +154,8 @@ def _read(archive: zipfile.ZipFile, name: str) -> bytes:
 
 
 def _read_lexicon(archive: zipfile.ZipFile) -> Lexicon:
-    columns, usage = safetensors.numpy.load(_read(archive, "lexicon")), None
+    columns = safetensors.numpy.load(_read(archive, "lexicon"))
+    usage = None
     if "usage" in archive.namelist():
         usage = Usage.from_arrays(safetensors.numpy.load(_read(archive, "usage")))
     return Lexicon(json.loads(_read(archive, "lexicon.json")), **columns, usage=usage)

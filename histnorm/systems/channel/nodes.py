@@ -20,7 +20,9 @@ from histnorm.systems.channel.tokens import Tokens
 from histnorm.systems.text import Cue
 
 # A node's kind is one of these, or else the cue that makes its token stay.
-CANDIDATE, MERGE, LATIN = 0, -1, -2
+CANDIDATE = 0
+MERGE = -1
+LATIN = -2
 
 
 class Nodes(NamedTuple):
@@ -82,11 +84,10 @@ def candidate_nodes(tokens: Tokens, lexicon: Lexicon, hands: Hands, change_rate:
     if lexicon.usage:
         ends_clauses = np.where(index >= 0, lexicon.usage.neighbours[index, MARK_AFTER], 0)
         before_mark = tokens.have(Cue.BEFORE_MARK)[places]
+        before_word = tokens.have(Cue.BEFORE_WORD)[places]
         features["seldom_before_mark"] = before_mark * ends_clauses.clip(max=0)
         features["often_before_mark"] = before_mark * ends_clauses.clip(0)
-        features["often_before_mark_but_not_here"] = tokens.have(Cue.BEFORE_WORD)[
-            places
-        ] * ends_clauses.clip(0)
+        features["often_before_mark_but_not_here"] = before_word * ends_clauses.clip(0)
     return Nodes.at(places, reading, CANDIDATE, **features)
 
 
