@@ -28,7 +28,7 @@ from histnorm.reports.plots import THEME, make_panels
 from histnorm.review import editing
 from histnorm.review.card import sample_places
 from histnorm.review.inputs import Input
-from histnorm.review.learner import POLICY, Learner
+from histnorm.review.learner import Learner
 from histnorm.review.project import Project
 from histnorm.review.queue import SPOT_CHECK, fill_queue
 from histnorm.review.readings import group_readings
@@ -101,7 +101,9 @@ class Replay:
                 sentences, language=self.language, unlabelled=self.running, estimate=False
             )
             with self.source.open() as document:
-                suggestions = Suggestions(text, decide(model, document.passages(), POLICY))
+                suggestions = Suggestions(
+                    text, decide(model, document.passages(), self.learner.policy)
+                )
         else:
             suggestions = self.learner.learn(sentences)
         rest = range(count, len(text))

@@ -8,7 +8,16 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from histnorm.cli.options import Encoding, IgnoreLanguageTags, Key, Only, Skip, selectors
+from histnorm.cli.options import (
+    Encoding,
+    IgnoreLanguageTags,
+    KeepAbbreviations,
+    Key,
+    Only,
+    Rules,
+    Skip,
+    selectors,
+)
 from histnorm.cli.terminal import progress, tell_of_kept
 from histnorm.errors import HistnormError
 
@@ -17,7 +26,10 @@ def review(
     project: Annotated[Path, Option(help="The folder that keeps your decisions.")],
     model: Annotated[
         Path | None,
-        Argument(help="A model file, or a name from `histnorm models`. By default, the project's."),
+        Argument(
+            help="A model file, or a name or language code from `histnorm models`. "
+            "By default, the project's."
+        ),
     ] = None,
     inputs: Annotated[
         list[Path] | None,
@@ -35,6 +47,8 @@ def review(
     to: Annotated[str, Option(help="With --export, the documents' output, as in normalize.")] = "",
     kind: Annotated[str, Option("--format", help="By default, told from the file.")] = "",
     column: Annotated[str, Option(help="A table's column to review, by header or number.")] = "",
+    rules: Rules = None,
+    keep_abbreviations: KeepAbbreviations = False,
     skip: Skip = None,
     only: Only = None,
     ignore_language_tags: IgnoreLanguageTags = False,
@@ -45,7 +59,7 @@ def review(
     from histnorm.formats.exports import get_output
     from histnorm.review import exporting, merging, server
     from histnorm.review.inputs import Input
-    from histnorm.review.options import ReviewOptions
+    from histnorm.review.options import ModelOptions, ReviewOptions
     from histnorm.review.project import Project
     from histnorm.review.service import ReviewService
 
@@ -54,7 +68,14 @@ def review(
     if to:
         get_output(to)
     reading = Input(
-        project, kind, encoding, column, key, selectors(skip), selectors(only), ignore_language_tags
+        path=project,  # each input's own takes its place below
+        kind=kind,
+        encoding=encoding,
+        column=column,
+        key=key,
+        skip=selectors(skip),
+        only=selectors(only),
+        ignore_language_tags=ignore_language_tags,
     )
     reading.options()  # which refuses a bad selector before any work is done
     if not inputs and reading != Input(project):
@@ -68,7 +89,8 @@ def review(
     with ExitStack() as stack:
         listener = None if export else stack.enter_context(server.listen(port))
         opened = stack.enter_context(Project(project))
-        options = ReviewOptions.recall(opened, model, given, editor)
+        model_options = ModelOptions.recall(opened, model, rules, keep_abbreviations)
+        options = ReviewOptions.recall(opened, model_options, given, editor)
         with progress() as report:
             for other in merge or []:
                 typer.echo(f"{other}: {merging.merge(opened, other)}", err=True)

@@ -53,7 +53,8 @@ def export(service: ReviewService, parts: Collection[str], to: str = "") -> Expo
     if "documents" in parts:
         documents = _name_destinations(sources, folder / "documents", to)
     files = {part: folder / name for part, name in FILES.items() if part in parts}
-    read = [service.options.model, *(source.path for source in sources.values())]
+    model = service.options.model
+    read = [model.name, model.rules, *(source.path for source in sources.values())]
     refuse_overwriting(read, [*documents, *files.values()])
     outputs = Outputs()
     is_written: dict[Path, bool] = {}

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Callable, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,19 +12,18 @@ from histnorm.errors import HistnormError
 from histnorm.formats.passages import Decided
 from histnorm.normalizer.deciding import Policy
 from histnorm.normalizer.model import Normalizer, decide
-from histnorm.normalizer.ready_made.loading import load
 from histnorm.normalizer.train import train
 from histnorm.processes import Worker
 from histnorm.review.annotations import Annotation
+from histnorm.review.first_model import load_first_model
 from histnorm.review.index import AnnotationIndex
 from histnorm.review.inputs import Input, Stamp
-from histnorm.review.outliers import outliers
+from histnorm.review.options import ModelOptions
 from histnorm.review.suggestions import CANDIDATES, Suggestions
 from histnorm.review.text import ReviewText
 from histnorm.review.training_pairs import collect_sentences
 from histnorm.runtime import Report, silent
 
-POLICY = Policy(alternatives=CANDIDATES - 1)
 NICENESS = 15
 WORDS_BETWEEN_REPORTS = 10_000
 
@@ -45,36 +45,39 @@ class _File(NamedTuple):
 class Learner:
     """Each refit starts from the first model, so an annotation that is undone leaves no trace."""
 
-    def __init__(self, base: Normalizer, report: Report = silent) -> None:
+    def __init__(
+        self, base: Normalizer, keep_abbreviations: bool = False, report: Report = silent
+    ) -> None:
         self.base = base
         self.model = base
+        self.policy = Policy(alternatives=CANDIDATES - 1, keep_abbreviations=keep_abbreviations)
         self.report = report
         self._files: dict[str, _File] = {}
 
     def read(self, sources: Mapping[str, Input]) -> ReadResult:
         """Only a changed file is read again. One that has become unreadable stays as it was."""
-        files = {name: self._files[name] for name in sources if name in self._files}
+        files = {}
         faults = {}
         for name, source in sources.items():
-            stamp = source.stamp()
-            if name not in files or (files[name].source, files[name].stamp) != (source, stamp):
-                try:
-                    files[name] = _File(source, stamp, self._decide(name, source))
-                except HistnormError as error:
-                    faults[name] = str(error)
-        files = {name: files[name] for name in sources if name in files}
+            try:
+                files[name] = self._read_file(name, source)
+            except HistnormError as error:
+                faults[name] = str(error)
+                if name in self._files:
+                    files[name] = self._files[name]
         text = ReviewText({name: file.decided for name, file in files.items()})
         if not len(text):
             names = ", ".join(list(sources)[:3])
             raise HistnormError(next(iter(faults.values()), f"{names}: there is no word to review"))
         self._files = files
         self._text = text
-        self._first = Suggestions(text, (each for file in files.values() for each in file.decided))
+        decided = chain.from_iterable(file.decided for file in files.values())
+        self._first = Suggestions(text, decided)
         return ReadResult(text, self._first, faults)
 
     def relearn(self, annotations: list[Annotation]) -> Suggestions:
         index = AnnotationIndex(self._text, annotations)
-        return self.learn(collect_sentences(index, without=outliers(index, self._first)))
+        return self.learn(collect_sentences(index))
 
     def learn(self, sentences: list[Sentence]) -> Suggestions:
         if not sentences:
@@ -82,29 +85,33 @@ class Learner:
             return self._first
         self.model = train(sentences, base=self.base, estimate=False)
         passages = (passage for file in self._files.values() for passage, _ in file.decided)
-        return Suggestions(self._text, decide(self.model, passages, POLICY), self._first)
+        return Suggestions(self._text, decide(self.model, passages, self.policy), self._first)
 
     def save(self, path: Path) -> None:
         self.model.save(path)
 
-    def _decide(self, name: str, source: Input) -> list[Decided]:
+    def _read_file(self, name: str, source: Input) -> _File:
+        stamp = source.stamp()
+        earlier = self._files.get(name)
+        if earlier and earlier.source == source and earlier.stamp == stamp:
+            return earlier
         self.report(f"reading {name}")
         decided = []
         words = 0
         with source.open() as document:
-            for passage, decisions in decide(self.base, document.passages(), POLICY):
+            for passage, decisions in decide(self.base, document.passages(), self.policy):
                 decided.append((passage, decisions))
                 words += len(decisions)
                 if words % WORDS_BETWEEN_REPORTS < len(decisions):
                     self.report(f"reading {name}: {words:,} words so far")
-        return decided
+        return _File(source, stamp, decided)
 
 
 class LearnerProcess:
     """A `Learner` at low priority, in a worker process."""
 
-    def __init__(self, model: Path) -> None:
-        self._worker = Worker(_LearnerHost(model).answer)
+    def __init__(self, model: ModelOptions, files: list[Input]) -> None:
+        self._worker = Worker(_LearnerHost(model, files).answer)
 
     def call(self, method: Callable[..., Any], *arguments: Any, report: Report = silent) -> Any:
         try:
@@ -122,8 +129,9 @@ class LearnerProcess:
 class _LearnerHost:
     """The worker's side. It loads the model when it is first called."""
 
-    def __init__(self, model: Path) -> None:
+    def __init__(self, model: ModelOptions, files: list[Input]) -> None:
         self.model = model
+        self.files = files
         self.learner: Learner | None = None
 
     def answer(self, call: tuple[Callable[..., Any], tuple[Any, ...]], report: Report) -> Any:
@@ -131,7 +139,8 @@ class _LearnerHost:
         logging.basicConfig(format="warning: %(message)s")
         try:
             if not self.learner:
-                self.learner = Learner(load(self.model, progress=report), report)
+                base = load_first_model(self.model, self.files, report)
+                self.learner = Learner(base, self.model.keep_abbreviations, report)
             return method(self.learner, *arguments)
         except (HistnormError, OSError) as error:
             return HistnormError(str(error))

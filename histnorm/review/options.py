@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import NoReturn
 
 from histnorm.errors import HistnormError
 from histnorm.files import short_hash
@@ -15,47 +16,82 @@ from histnorm.review.project import Project
 
 
 @dataclass(frozen=True)
-class ReviewOptions:
-    """`model` is a file, or the name of a ready-made model."""
+class ModelOptions:
+    """`name` is a file, the name of a ready-made model, or a language code."""
 
-    model: Path
+    name: Path
+    rules: Path | None = None
+    keep_abbreviations: bool = False
+
+    @classmethod
+    def recall(
+        cls, project: Project, name: Path | None, rules: Path | None, keep_abbreviations: bool
+    ) -> "ModelOptions":
+        """A command that names the model gives all its options. Any other adds to the project's."""
+        if name:
+            return cls(name, rules, keep_abbreviations)
+        if not project.recall("model"):
+            _refuse_unknown(project)
+        if not rules and project.recall("rules"):
+            rules = _find(project.recall("rules"), project)
+        return cls(
+            name=_find(project.recall("model"), project),
+            rules=rules,
+            keep_abbreviations=keep_abbreviations or project.recall("keep abbreviations", False),
+        )
+
+    def remember(self, project: Project) -> None:
+        is_file = self.name.is_file()
+        project.remember(
+            "model", _list_ways_to(self.name, project) if is_file else [str(self.name)]
+        )
+        project.remember("rules", self.rules and _list_ways_to(self.rules, project))
+        project.remember("keep abbreviations", self.keep_abbreviations)
+
+
+@dataclass(frozen=True)
+class ReviewOptions:
+    model: ModelOptions
     inputs: Inputs
     editor: str
 
     @classmethod
     def recall(
-        cls, project: Project, model: Path | None, given: Sequence[Input], editor: str
+        cls, project: Project, model: ModelOptions, given: Sequence[Input], editor: str
     ) -> "ReviewOptions":
         """What the command leaves out is as it was before."""
-        known = [
-            Input(**entry | {"path": _find(entry["path"], project)})
-            for entry in project.recall("inputs", [])
-        ]
-        if not (model or project.recall("model")) or not (given or known):
-            raise HistnormError(
-                f"{project.folder}: this project does not know its model and files yet; name them "
-                "once, as in: histnorm review en-1600 play.xml --project my-edition"
-            )
+        known = []
+        for entry in project.recall("inputs", []):
+            entry["path"] = _find(entry["path"], project)
+            known.append(Input(**entry))
+        if not (given or known):
+            _refuse_unknown(project)
         if given:
             still_there = [entry for entry in known if entry.path.exists()]
-            known = list({entry.path.resolve(): entry for entry in [*still_there, *given]}.values())
+            # A file that is named again keeps its place in the order, and takes the new options.
+            by_path = {entry.path.resolve(): entry for entry in [*still_there, *given]}
+            known = list(by_path.values())
         return cls(
-            model=model or _find(project.recall("model"), project),
-            inputs=Inputs(given or known, known, project.folder),
+            model=model,
+            inputs=Inputs(today=given or known, known=known, project=project.folder),
             editor=editor or project.recall(_name_editor_setting(), _get_login()),
         )
 
     def remember(self, project: Project) -> None:
-        is_file = self.model.is_file()
-        project.remember(
-            "model", _list_ways_to(self.model, project) if is_file else [str(self.model)]
-        )
+        self.model.remember(project)
         entries = [
             asdict(entry) | {"path": _list_ways_to(entry.path, project)}
             for entry in self.inputs.known
         ]
         project.remember("inputs", entries)
         project.remember(_name_editor_setting(), self.editor)
+
+
+def _refuse_unknown(project: Project) -> NoReturn:
+    raise HistnormError(
+        f"{project.folder}: this project does not know its model and files yet; name them "
+        "once, as in: histnorm review en-1600 play.xml --project my-edition"
+    )
 
 
 def _list_ways_to(path: Path, project: Project) -> list[str]:

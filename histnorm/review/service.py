@@ -33,15 +33,15 @@ class ReviewService:
         self._closed = threading.Event()
         found = options.inputs.list_files()
         self._stamp = found.stamp()
-        self._learner = LearnerProcess(options.model)
+        self._learner = LearnerProcess(options.model, list(found.files.values()))
         try:
-            opened = self._read(found, report)
-            self.session = Session(project, opened.text, opened.suggestions, options.editor)
+            result = self._read(found, report)
+            self.session = Session(project, result.text, result.suggestions, options.editor)
             options.remember(project)
         except BaseException:
             self._learner.close()
             raise
-        self._note_files(found, opened)
+        self._note_files(found, result)
         for warning in [*found.notices, *self.problems]:
             logger.warning(warning)
 
@@ -74,11 +74,11 @@ class ReviewService:
             self._is_reading = True
             self._stamp = stamp
             try:
-                opened = self._read(found)
+                result = self._read(found)
                 with self.lock:
-                    self.session.open(opened.text, opened.suggestions)
+                    self.session.open(result.text, result.suggestions)
                     self._learned_revision = None
-                    self._note_files(found, opened)
+                    self._note_files(found, result)
             except HistnormError as error:
                 self.problems = [f"{error}; the text is shown as it was"]
             finally:
@@ -108,12 +108,12 @@ class ReviewService:
             raise HistnormError(found.faults[0])
         return self._learner.call(Learner.read, found.files, report=report)
 
-    def _note_files(self, found: FileList, opened: ReadResult) -> None:
+    def _note_files(self, found: FileList, result: ReadResult) -> None:
         """`files` are those that can be exported."""
-        self.files = {name: file for name, file in found.files.items() if name not in opened.faults}
+        self.files = {name: file for name, file in found.files.items() if name not in result.faults}
         self.problems = list(found.faults)
-        for name, fault in opened.faults.items():
-            outcome = "shown as it was" if name in opened.text.by_name else "left out"
+        for name, fault in result.faults.items():
+            outcome = "shown as it was" if name in result.text.by_name else "left out"
             self.problems.append(f"{fault}; this file is {outcome}")
 
     def _work(self) -> None:

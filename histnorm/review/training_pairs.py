@@ -1,7 +1,11 @@
-"""The editor's answers as pairs to learn from. Each place that was decided counts once."""
+"""The editor's answers as pairs to learn from. Each place that was decided counts once.
+
+Nothing is held back. Whether one answer is a fact about one place, or about the word, is for the
+model to say: see `systems/channel/corrections.py`.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -10,14 +14,14 @@ from histnorm.review.annotations import Annotation
 from histnorm.review.index import AnnotationIndex
 
 
-def collect_sentences(index: AnnotationIndex, without: Iterable[int] = ()) -> list[Sentence]:
+def collect_sentences(index: AnnotationIndex) -> list[Sentence]:
     """Runs of checked words, in text order. An answer for no word of this text comes alone."""
     text = index.text
     is_first = index.firsts == np.arange(len(text))  # of a merge, or a word by itself
     words = np.flatnonzero(index.checked & is_first)
     sentences: list[Sentence] = []
     stop = None
-    for word in np.setdiff1d(words, list(without)).tolist():
+    for word in words.tolist():
         if word != stop or text.starts_sentence(word):
             sentences.append([])
         span = index.span(word)

@@ -9,6 +9,7 @@ from histnorm.review.card import describe_card, find_span
 from histnorm.review.inputs import Input
 from histnorm.review.learner import Learner
 from histnorm.review.merging import merge
+from histnorm.review.options import ModelOptions
 from histnorm.review.project import Project
 from histnorm.review.session import Session
 from histnorm.review.text import Span
@@ -76,7 +77,7 @@ class Editor:
         service = SimpleNamespace(
             session=self.session,
             files=self.files,
-            options=SimpleNamespace(model=None),
+            options=SimpleNamespace(model=ModelOptions(Path("model"))),
             lock=Lock(),
             read_changes=list,
         )
