@@ -226,13 +226,13 @@ def _choose_annotations(session: Session, transaction: str, only: str) -> list[A
 
 def _has_rival(session: Session, annotation: Annotation) -> bool:
     """Whether its author has an answer in force for the same place, or likewise for all places."""
-    position = session.locator.locate(annotation).position
-    if position:
-        span = session.text.span(position)
+    located = session.locator.locate(annotation)
+    if located.position:
+        span = session.text.span(located.position)
         claims = session.index.find_claims(span) if span else []
         others = [claim.annotation for claim in claims if claim.annotation.position]
     else:
-        others = session.index.for_all(annotation.key)
+        others = session.index.for_all(located.key)
     arrival = session.history.arrival
     return any(
         other.author.is_same(annotation.author) and arrival[other.id] > arrival[annotation.id]

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from histnorm.data.pairs import Sentence
+from histnorm.data.tokenizer import Word
 from histnorm.errors import HistnormError
 from histnorm.formats.passages import Decided
 from histnorm.normalizer.deciding import Policy
@@ -19,6 +20,7 @@ from histnorm.review.first_model import load_first_model
 from histnorm.review.index import AnnotationIndex
 from histnorm.review.inputs import Input, Stamp
 from histnorm.review.options import ModelOptions
+from histnorm.review.recutting import recut
 from histnorm.review.suggestions import CANDIDATES, Suggestions
 from histnorm.review.text import ReviewText
 from histnorm.review.training_pairs import collect_sentences
@@ -65,15 +67,21 @@ class Learner:
                 faults[name] = str(error)
                 if name in self._files:
                     files[name] = self._files[name]
-        text = ReviewText({name: file.decided for name, file in files.items()})
-        if not len(text):
+        if not any(decisions for file in files.values() for _, decisions in file.decided):
             names = ", ".join(list(sources)[:3])
             raise HistnormError(next(iter(faults.values()), f"{names}: there is no word to review"))
         self._files = files
-        self._text = text
-        decided = chain.from_iterable(file.decided for file in files.values())
-        self._first = Suggestions(text, decided)
-        return ReadResult(text, self._first, faults)
+        return ReadResult(*self.cut_words({}), faults)
+
+    def cut_words(self, fixed: Mapping[str, list[Word]]) -> tuple[ReviewText, Suggestions]:
+        """As the first model does, but for the `fixed` words of each document."""
+        documents = {
+            name: list(recut(file.decided, fixed.get(name, [])))
+            for name, file in self._files.items()
+        }
+        self._text = ReviewText(documents)
+        self._first = Suggestions(self._text, chain.from_iterable(documents.values()))
+        return self._text, self._first
 
     def relearn(self, annotations: list[Annotation]) -> Suggestions:
         index = AnnotationIndex(self._text, annotations)

@@ -67,7 +67,7 @@ def describe_transaction(session: Session, annotations: Sequence[Annotation]) ->
     annotation = session.locator.locate(annotations[0])
     first = session.index.find_first_word(annotation)
     if not annotation.position:
-        where = "all places"
+        where = "all places" if first is not None else "all places, but the open text has none"
     elif first is not None:
         where = name_place(session.text, first)
     elif session.is_lost(annotation):

@@ -40,9 +40,10 @@ class Locator:
         self._document = cache(self._find_document)
 
     def locate(self, annotation: Annotation) -> Annotation:
-        if not annotation.position:
-            return annotation
-        return annotation._replace(position=self.move(annotation.position))
+        if annotation.position:
+            return annotation._replace(position=self.move(annotation.position))
+        _, protection = self.text.make_key(annotation.original, annotation.protection)
+        return annotation._replace(protection=protection)
 
     def move(self, position: Position) -> Position:
         """A lost position keeps its old version, and so matches no place."""

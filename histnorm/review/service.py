@@ -37,6 +37,7 @@ class ReviewService:
         try:
             result = self._read(found, report)
             self.session = Session(project, result.text, result.suggestions, options.editor)
+            self._keep_decided_cuts()
             options.remember(project)
         except BaseException:
             self._learner.close()
@@ -77,6 +78,7 @@ class ReviewService:
                 result = self._read(found)
                 with self.lock:
                     self.session.open(result.text, result.suggestions)
+                    self._keep_decided_cuts()
                     self._learned_revision = None
                     self._note_files(found, result)
             except HistnormError as error:
@@ -107,6 +109,11 @@ class ReviewService:
         if not found.files:
             raise HistnormError(found.faults[0])
         return self._learner.call(Learner.read, found.files, report=report)
+
+    def _keep_decided_cuts(self) -> None:
+        miscut = self.session.list_miscut()
+        if miscut:
+            self.session.take_text(*self._learner.call(Learner.cut_words, miscut))
 
     def _note_files(self, found: FileList, result: ReadResult) -> None:
         """`files` are those that can be exported."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from histnorm.data.tokenizer import Word
 from histnorm.review.annotations import Annotation, Author
 from histnorm.review.estimate import Estimate, estimate_rest
 from histnorm.review.index import AnnotationIndex
@@ -49,10 +50,15 @@ class Session:
             first_names.setdefault(document.version, document.name)
         self.project.remember("first names", first_names)
 
+        self.first_names = first_names
         self.earlier_text = self.text
+        self.take_text(text, suggestions)
+
+    def take_text(self, text: ReviewText, suggestions: Suggestions) -> None:
+        """The one that was opened, perhaps with its words cut otherwise."""
         self.text = text
         self.suggestions = suggestions
-        self.locator = Locator(text, self.project.read_letters, first_names)
+        self.locator = Locator(text, self.project.read_letters, self.first_names)
         self.index = AnnotationIndex(text, map(self.locator.locate, self.history.in_force()))
         self._lost: dict[str, Annotation] = {}
         self._note_lost(self.index.unplaced.values())
@@ -82,10 +88,11 @@ class Session:
         annotations = list(annotations)
         self.project.add(annotations, toggles)
         change = self.history.update(annotations, toggles)
-        self.index.update(map(self.locator.locate, change.gained), change.lost)
+        gained = list(map(self.locator.locate, change.gained))
+        self.index.update(gained, change.lost)
         for annotation in change.lost:
             self._lost.pop(annotation.id, None)
-        self._note_lost(change.gained)
+        self._note_lost(gained)
         self.revision += 1
 
     def shown(self, word: int) -> str:
@@ -109,6 +116,16 @@ class Session:
     def list_lost(self) -> list[Annotation]:
         """Those in force whose file is open, but no longer has their place."""
         return list(self._lost.values())
+
+    def list_miscut(self) -> dict[str, list[Word]]:
+        """By document, the decided words whose letters are still there, but are no word now."""
+        miscut = defaultdict(list)
+        for annotation in self._lost.values():
+            position = annotation.position
+            if position and position.version == self.text.by_name[position.document].version:
+                start, end = self.text.find_offsets(position)
+                miscut[position.document].append(Word(start, end, annotation.original))
+        return miscut
 
     def is_lost(self, annotation: Annotation) -> bool:
         position = self.locator.locate(annotation).position
@@ -138,7 +155,7 @@ class Session:
         counts = {
             "conflicts": len(self.index.find_conflicts()),
             "decisions without a place": lost,
-            "decisions on text that is not open": len(self.index.unplaced) - lost,
+            "decisions on text that is not open or is left alone": len(self.index.unplaced) - lost,
             "new files": len(self.new_files),
         }
         checked = self.index.checked.sum()

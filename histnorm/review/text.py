@@ -14,11 +14,15 @@ A place is given in one of three ways:
 import hashlib
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
+from histnorm.data.abbreviations import Abbreviations
+from histnorm.data.lore import Lore
 from histnorm.data.spelling import APOSTROPHES, HYPHENS, JOIN, WORD_END
 from histnorm.data.string_folding import fold_for_system
 from histnorm.data.tokenizer import PLAIN, SENTENCE_END
@@ -113,12 +117,13 @@ class ReviewText:
     An answer for all places reaches the words of one key.
     """
 
-    def __init__(self, documents: Mapping[str, Iterable[Decided]]) -> None:
+    def __init__(self, documents: Mapping[str, Sequence[Decided]]) -> None:
         self.documents: list[Document] = []
         self.runs: list[StyleRun] = []
         self.given: dict[int, str] = {}  # normalizations that the source already has
         self.spellings = StringTable()
         self._key_numbers: dict[tuple[str, str], int] = {}
+        self._in_lower_case = _collect_lower_case(chain.from_iterable(documents.values()))
         words: list[_Word] = []
         contents = [self._add_document(name, decided, words) for name, decided in documents.items()]
         self.content = "".join(contents)
@@ -139,6 +144,19 @@ class ReviewText:
         for word in range(first + 1, stop):
             words += self.joint_before(word) + self.original(word)
         return words
+
+    def make_key(self, original: str, protection: str) -> tuple[str, str]:
+        """Two reasons depend on the model or its options, so they count only where they must.
+
+        "Mary" is set apart as a name only if the text has "mary" too. And a word with a sign, such
+        as "yͤ", is the same abbreviation whether it is written out or kept.
+        """
+        form = fold_for_system(original)
+        if protection == Reason.NAME and form not in self._in_lower_case:
+            return form, ""
+        if protection == Reason.ABBREVIATION and _load_signs().has_sign(form):
+            return form, ""
+        return form, protection
 
     def key_of(self, word: int) -> tuple[str, str]:
         return self.key_list[self.keys[word]]
@@ -185,6 +203,14 @@ class ReviewText:
         last = int(self._letter_ends.searchsorted(before + position.end))
         span = Span(first, last + 1)
         return span if self.can_decide(span) and self.position(span) == position else None
+
+    def find_offsets(self, position: Position) -> tuple[int, int]:
+        """Its start and end in the content, counted from the start of its document."""
+        document = self.by_name[position.document]
+        before = self._letters_before[position.document]
+        start = self._letter_offsets[before + position.start]
+        end = self._letter_offsets[before + position.end - 1] + 1
+        return int(start) - document.start, int(end) - document.start
 
     def is_left_alone(self, position: Position) -> bool:
         """Whether it is in text that may not be changed, such as what --skip names."""
@@ -234,11 +260,12 @@ class ReviewText:
         """How many stand before each word's start and end, and before each document."""
         code_points = np.frombuffer(self.content.encode("utf-32-le"), np.uint32)
         is_letter = ~np.isin(code_points, list(_WITHOUT_BLANKS))
-        letters_before = np.append(0, np.cumsum(is_letter))
-        self._letter_starts = letters_before[self.starts]
-        self._letter_ends = letters_before[self.ends]
+        self._letter_offsets = np.flatnonzero(is_letter).astype(np.int32)
+        self._letter_starts = self._letter_offsets.searchsorted(self.starts)
+        self._letter_ends = self._letter_offsets.searchsorted(self.ends)
         self._letters_before = {
-            document.name: int(letters_before[document.start]) for document in self.documents
+            document.name: int(self._letter_offsets.searchsorted(document.start))
+            for document in self.documents
         }
 
     def _joins_previous(self, word: int) -> bool:
@@ -285,7 +312,7 @@ class ReviewText:
         lock = next((segment.keep for segment in segments if segment.keep in READ_ONLY), "")
         is_free = decision.by_model or decision.reason == Reason.UNTAUGHT_SIGN
         protection = lock or ("" if is_free else decision.reason)
-        key = (fold_for_system(decision.original), protection)
+        key = self.make_key(decision.original, protection)
         if lock and segments[0].pair:
             original, normalized = segments[0].pair
             if original == decision.original:
@@ -302,6 +329,17 @@ class ReviewText:
 def extract_text(passage: Passage) -> str:
     """What a passage adds to a text's content."""
     return passage.text[passage.start : passage.stop] + PARAGRAPH * (not passage.goes_on)
+
+
+def _collect_lower_case(decided: Iterable[Decided]) -> set[str]:
+    originals = {decision.original for _, decisions in decided for decision in decisions}
+    return {fold_for_system(original) for original in originals if original.islower()}
+
+
+@cache
+def _load_signs() -> Abbreviations:
+    """Those of all languages."""
+    return Abbreviations(Lore.of(""), alphabet="")
 
 
 def _add_signs(passage: Passage, decisions: list[Decision]) -> Iterator[Decision]:

@@ -33,6 +33,7 @@ class Editor:
         self.files = {name: Input(Path(name)) for name in files}
         text, suggestions, _ = self.learner.read(self.files)
         self.session = Session(self.project, text, suggestions, self.name)
+        self.session.take_text(*self.learner.cut_words(self.session.list_miscut()))
 
     def merge(self, other):
         merged = merge(self.project, Path(other))
