@@ -77,9 +77,9 @@ def editor(model, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     opened = []
 
-    def open_project(text=TEXT, file="a.txt", project="anna", name=None, model=model):
+    def open_project(text=TEXT, file="a.txt", project="anna", name=None, model=model, **options):
         files = text if isinstance(text, dict) else {file: text}
-        opened.append(Editor(model, project, name or project, files))
+        opened.append(Editor(model, project, name or project, files, **options))
         return opened[-1]
 
     yield open_project

@@ -20,10 +20,10 @@ TEXT = (
 
 
 class Editor:
-    def __init__(self, model, project, name, files):
+    def __init__(self, model, project, name, files, **options):
         self.project = Project(Path(project))
         self.name = name
-        self.learner = Learner(model)
+        self.learner = Learner(model, **options)
         self.open(files)
 
     def open(self, files):

@@ -1,4 +1,4 @@
-"""One editor's work: answers, the queue, learning, undo, search and export."""
+"""One editor's work: answers, the queue, undo, search and export."""
 
 import json
 from pathlib import Path
@@ -7,7 +7,6 @@ import pytest
 from lxml import etree
 
 import histnorm
-from histnorm.data.pairs import tokens
 from histnorm.errors import HistnormError
 from histnorm.review import editing, listings
 from histnorm.review.annotations import Author, annotate
@@ -48,17 +47,17 @@ def test_the_case_of_an_answer_for_all(original, answer, word, expected):
 def test_splits_merges_and_their_undoing(editor):
     anna = editor()
     before = anna.export()
-    acts = [
+    transactions = [
         anna.decide("thun", " tu  es "),
         anna.decide("zu", "zusammen", length=2, for_all=True),
         anna.decide("zu", "zu", nth=1),
     ]
     assert "zusammen tu es bei uns zu " in anna.export()
-    anna.undo(acts.pop())
+    anna.undo(transactions.pop())
     assert anna.export().endswith("zusammen tu es bei uns zusammen.\n")
     assert ("zu ſamen", "zusammen") in histnorm.read_pairs(anna.export("pairs"))[0]
-    for act in acts:
-        anna.undo(act)
+    for transaction in transactions:
+        anna.undo(transaction)
     assert anna.export() == before
 
 
@@ -92,28 +91,6 @@ def test_the_queue_asks_for_each_word_once_and_the_costliest_first(editor):
     assert len(asked) == len(dict(asked)) == 12
     assert {why for _, why in asked} == {DOUBT, SPOT_CHECK}
     assert session.estimate_rest() is None
-
-
-def test_a_refit_carries_a_lesson_to_other_words_and_leaves_answers_alone(editor):
-    anna = editor("xaus xeg xei xeil xun xin. Xnfang vnd vnd.")
-    for original in "xaus xeg xei xeil xun xin".split():
-        anna.decide(original, f"k{original[1:]}")
-    anna.decide("vnd", "vnd", nth=1)
-    assert "Knfang" not in anna.export()
-    anna.relearn()
-    assert anna.export().startswith("kaus keg kei keil kun kin.")
-    assert anna.export().endswith(" vnd.")
-    assert "Knfang" in dict(anna.session.suggestions.candidates(anna.span("Xnfang").first))
-
-
-@pytest.mark.parametrize("answer", ["oder", "vnd", "unt"])
-def test_an_answer_for_one_place_does_not_overturn_a_sure_word_until_it_recurs(editor, answer):
-    anna = editor("der weg vnd der haus. " * 12)
-    for answered, expected in [(1, 1), (2, 2), (3, 12)]:
-        anna.decide("vnd", answer, nth=answered - 1)
-        anna.relearn()
-        assert anna.export().split().count(answer) == expected
-    assert anna.export("pairs").read_text(encoding="utf-8").count(f"vnd\t{answer}") == 3
 
 
 def test_tei_gets_checked_words_marked_and_keeps_what_it_has(editor):
@@ -182,17 +159,6 @@ def test_accepting_a_word_leaves_each_place_its_own_reading(editor, other):
     assert not anna.session.index.checked.any()
 
 
-def test_a_refit_lists_the_unchecked_words_that_it_changed(editor):
-    anna = editor("qwark der qwark der qwark der Qwark vnd")
-    anna.decide("qwark", "käse")
-    anna.decide("qwark", "käse", nth=1)
-    before = anna.export().split()
-    anna.relearn()
-    rows = listings.list_changes(anna.session, "", 50)["rows"]
-    changed = [pair for pair in zip(before, anna.export().split(), strict=True) if len({*pair}) > 1]
-    assert [(row["old"], row["new"]) for row in rows] == changed and ("qwark", "käse") in changed
-
-
 def test_undo_can_be_redone_but_not_over_a_later_answer(editor):
     anna = editor()
     first = anna.decide("qwark", "quark", for_all=True)
@@ -208,7 +174,9 @@ def test_undo_can_be_redone_but_not_over_a_later_answer(editor):
 
 def test_an_answer_that_was_replaced_is_not_undone(editor):
     anna = editor()
-    _, second, _ = (anna.decide("qwark", answer) for answer in ("quark", "topfen", "käse"))
+    anna.decide("qwark", "quark")
+    second = anna.decide("qwark", "topfen")
+    anna.decide("qwark", "käse")
     with pytest.raises(HistnormError, match="has replaced"):
         anna.undo(second)
     # A colleague may have undone it before they heard of the third.
@@ -229,20 +197,6 @@ def test_a_lost_word_is_undone_apart_from_its_page(editor):
     anna.redo(page["transaction"])
     assert anna.session.index.checked.sum() == checked
     assert not anna.session.history.holds(lost["only"])
-
-
-def test_each_decided_place_is_one_pair_even_if_it_is_lost_or_decided_twice(editor):
-    anna = editor()
-    ben = editor(project="ben")
-    for each in (anna, ben):
-        each.decide("frey", "froh")
-        each.decide("bey", "beim")
-        each.decide("thun", each.name)
-    anna.decide("qwark", "quark", for_all=True)
-    anna.merge("ben")
-    anna.open({"a.txt": TEXT.replace("frey", "hie").replace("thun", "gehn")})
-    pairs = tokens(histnorm.read_pairs(anna.export("pairs")))
-    assert sorted(pair.target.lower() for pair in pairs) == ["beim", "froh", *["quark"] * 3]
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from histnorm.review.inputs import Input, Inputs
-from histnorm.review.options import ReviewOptions
+from histnorm.review.options import ModelOptions, ReviewOptions
 from histnorm.review.project import PROJECT_FORMAT, Project
 from histnorm.review.relocation import relocate
 from tests.helpers.documents import tei
@@ -127,14 +127,18 @@ def test_a_project_remembers_each_input_with_its_options_and_can_be_moved(tmp_pa
     old = tmp_path / "old"
     old.mkdir()
     inputs = [Input(old / "a.tsv", "words"), Input(old / "b.xml", skip="speaker")]
+    model = ModelOptions(Path("en-1600"), old / "rules.tsv", keep_abbreviations=True)
+    (old / "rules.tsv").touch()
     with Project(old / "project") as project:
         for source, editor in zip(inputs, ["Anna", ""], strict=True):
             source.path.touch()
-            ReviewOptions.recall(project, Path("en-1600"), [source], editor).remember(project)
+            ReviewOptions.recall(project, model, [source], editor).remember(project)
     new = old.rename(tmp_path / "new")
     with Project(new / "project") as project:
-        options = ReviewOptions.recall(project, None, [], "")
-    assert (options.model, options.editor) == (Path("en-1600"), "Anna")
+        options = ReviewOptions.recall(
+            project, ModelOptions.recall(project, None, None, False), [], ""
+        )
+    assert (options.model, options.editor) == (replace(model, rules=new / "rules.tsv"), "Anna")
     assert options.inputs.today == [replace(each, path=new / each.path.name) for each in inputs]
 
 
