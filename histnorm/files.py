@@ -164,11 +164,11 @@ class InputFile:
 
     def head(self) -> str:
         """The start of the text, to tell its format by. Faults are left for `chunks` to report."""
-        return self._decoder("replace").decode(self.read(0, CHUNK_BYTES), True)
+        return self._make_decoder("replace").decode(self.read(0, CHUNK_BYTES), True)
 
     def chunks(self) -> Iterator[str]:
         """The text without its byte order mark."""
-        decoder = self._decoder("strict")
+        decoder = self._make_decoder("strict")
         at = 0
         line = 1
         while True:
@@ -177,14 +177,21 @@ class InputFile:
                 text = decoder.decode(content, not content)
             except UnicodeError as error:
                 before = getattr(error, "object", b"")[: getattr(error, "start", 0)]
-                raise self._not_text(line + before.count(b"\n")) from error
+                raise self._explain_not_text(line + before.count(b"\n")) from error
             if "\0" in text:
-                raise self._not_text(line + text.count("\n", 0, text.index("\0")))
+                raise self._explain_not_text(line + text.count("\n", 0, text.index("\0")))
             yield text if at else text.removeprefix("\ufeff")
             if not content:
                 return
-            self.position = at = at + len(content)
+            at += len(content)
+            self.position = at
             line += text.count("\n")
+
+    def find_codec(self) -> codecs.CodecInfo:
+        """The one that the text is read with."""
+        decoder = self._make_decoder("replace")
+        decoder.decode(self.read(0, 3), True)
+        return decoder.encoding.codec_info
 
     def lines(self) -> Iterator[str]:
         """With their ends: LF, CRLF or CR. Other separators may stand inside a field."""
@@ -202,7 +209,7 @@ class InputFile:
         if rest:
             yield rest
 
-    def _decoder(self, errors: str) -> Any:
+    def _make_decoder(self, errors: str) -> Any:
         try:
             codec = codecs.lookup(self.encoding or "utf-8")
             "".encode(codec.name)  # some codecs, such as hex, are not for text
@@ -214,7 +221,7 @@ class InputFile:
 
         return webencodings.IncrementalDecoder(webencodings.Encoding(codec.name, codec), errors)
 
-    def _not_text(self, line: int) -> HistnormError:
+    def _explain_not_text(self, line: int) -> HistnormError:
         option = ", or name its encoding with the encoding option" if self.encoding else ""
         return HistnormError(
             f"{self.name}:{line}: not {self.encoding or 'utf-8'} text; save it as UTF-8{option}"

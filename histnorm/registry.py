@@ -19,7 +19,9 @@ class Registry(Mapping[str, Any]):
     """Names stand for `module:attribute`. An entry point cannot replace a built-in part."""
 
     def __init__(self, kind: str, group: str, **built_in: str) -> None:
-        self.kind, self.group, self.built_in = kind, group, built_in
+        self.kind = kind
+        self.group = group
+        self.built_in = built_in
 
     def include(self, path: str) -> None:
         """Trust a `module:attribute` from the user's own config, as a name for itself."""

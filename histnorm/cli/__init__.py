@@ -53,7 +53,8 @@ def _options(
 
 
 def main() -> None:
-    if reconfigure := getattr(sys.stdout, "reconfigure", None):
+    reconfigure = getattr(sys.stdout, "reconfigure", None)
+    if reconfigure:
         reconfigure(encoding="utf-8")
     clean_up_when_terminated()
     with exit_on_bad_input():

@@ -1,5 +1,6 @@
 """`histnorm example`"""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import typer
@@ -7,16 +8,18 @@ import typer
 from histnorm.cli.terminal import tell_of_kept
 from histnorm.outputs import Outputs, refuse_overwriting
 
+TRAINING_SENTENCES = 50
+
 
 def example(folder: Path) -> None:
     """Write synthetic files to try the commands on: pairs.tsv, gold.tsv and text.txt."""
     from histnorm.data.demo import synthetic_sentences
 
-    train_set, dev_set = synthetic_sentences("train")[:50], synthetic_sentences("dev")
-    files = {
-        name: "\n".join("".join(f"{source}\t{target}\n" for source, target in s) for s in sentences)
-        for name, sentences in (("pairs.tsv", train_set), ("gold.tsv", dev_set))
+    splits = {
+        "pairs.tsv": synthetic_sentences("train")[:TRAINING_SENTENCES],
+        "gold.tsv": synthetic_sentences("dev"),
     }
+    files = {name: "\n".join(map(_format_pairs, sentences)) for name, sentences in splits.items()}
     files["text.txt"] = (
         "It is a goode thinge to haue loue, and to giue vnto euery citie her dew libertie.\n"
     )
@@ -29,3 +32,7 @@ def example(folder: Path) -> None:
     if written:
         names = ", ".join(written)
         typer.echo(f"Wrote synthetic Early Modern English to {folder}: {names}", err=True)
+
+
+def _format_pairs(sentence: Iterable[tuple[str, str]]) -> str:
+    return "".join(f"{source}\t{target}\n" for source, target in sentence)

@@ -94,7 +94,9 @@ def normalize(
         if rules:
             loaded = histnorm.train(base=loaded, rules=rules, progress=report)
         sheet = ReviewSheet([*checked_words(loaded), *answers]) if review else None
-        policy = Policy(0, threshold, answers | listed, keep_abbreviations)
+        policy = Policy(
+            threshold=threshold, exceptions=answers | listed, keep_abbreviations=keep_abbreviations
+        )
         options = FormatOptions(
             column=column,
             key=key,
@@ -103,6 +105,7 @@ def normalize(
             skip=selectors(skip),
             only=selectors(only),
             ignore_language_tags=ignore_language_tags,
+            keep_abbreviations=keep_abbreviations,
         )
         worker = FileNormalizer(loaded, policy, options, kind, encoding, sheet, to, Outputs(named))
         if adapt or names_language(model):

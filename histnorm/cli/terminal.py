@@ -29,7 +29,8 @@ def tell_of_kept(kept: Sequence[Path]) -> None:
 def progress() -> Iterator[Callable[[str], None]]:
     """A spinner on a terminal; in a log, a line now and then."""
     logging.getLogger("histnorm").handlers = [_Warnings()]
-    console, last = Console(stderr=True), time.monotonic()
+    console = Console(stderr=True)
+    last = time.monotonic()
 
     def line(message: str) -> None:
         nonlocal last

@@ -1,4 +1,4 @@
-"""The zip archives that workbooks and Word documents are."""
+"""Zip archives, which workbooks, Word documents and models are."""
 
 import shutil
 import tempfile
@@ -14,16 +14,22 @@ from histnorm.files import CHUNK_BYTES, InputFile
 MAX_UNPACKED_BYTES = 1 << 30  # a full sheet of a million rows and ten columns has half of this
 MAX_EXPANSION = 100  # real files unpack to 5 to 30 times their size
 SMALL_BYTES = 50 << 20  # up to here, any expansion is harmless
+COMPRESSIONS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 def is_zip(source: InputFile) -> bool:
     return source.read(0, 4) == b"PK\x03\x04"
 
 
-def open_archive(source: InputFile) -> zipfile.ZipFile:
+def open_archive(source: InputFile, most_bytes: int = 0) -> zipfile.ZipFile:
+    """An archive that would unpack to too much is refused. `most_bytes` is another upper limit."""
     archive = zipfile.ZipFile(source.stream)
-    unpacked = sum(member.file_size for member in archive.infolist())
-    limit = min(MAX_UNPACKED_BYTES, max(SMALL_BYTES, MAX_EXPANSION * source.size))
+    members = archive.infolist()
+    # Only with these does zipfile unpack no more than a member's declared size.
+    if any(member.compress_type not in COMPRESSIONS for member in members):
+        raise zipfile.BadZipFile("unknown compression")
+    unpacked = sum(member.file_size for member in members)
+    limit = min(most_bytes or MAX_UNPACKED_BYTES, max(SMALL_BYTES, MAX_EXPANSION * source.size))
     if unpacked > limit:
         raise HistnormError(
             f"{source.name}: too large: it unpacks to {unpacked >> 20:,} MB, and the limit "
@@ -32,8 +38,15 @@ def open_archive(source: InputFile) -> zipfile.ZipFile:
     return archive
 
 
+def read_member(archive: zipfile.ZipFile, name: str) -> bytes:
+    """Unlike `ZipFile.read`, this stops unpacking at the declared size."""
+    member = archive.getinfo(name)
+    with archive.open(member) as file:
+        return file.read(member.file_size)
+
+
 def list_members(source: InputFile) -> list[str]:
-    """None if the archive is damaged, which is for its reader to report."""
+    """Empty if the archive is damaged, which is for its reader to report."""
     try:
         with report_damage(source.name, "a zip archive"):
             return zipfile.ZipFile(source.stream).namelist()
@@ -49,14 +62,17 @@ def replace_members(
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as copy:
             for name in dict.fromkeys(archive.namelist()):
                 with copy.open(name, "w") as member, archive.open(name) as old:
-                    member.writelines(new[name]) if name in new else shutil.copyfileobj(old, member)
+                    if name in new:
+                        member.writelines(new[name])
+                    else:
+                        shutil.copyfileobj(old, member)
         file.seek(0)
         yield from iter(partial(file.read, CHUNK_BYTES), b"")
 
 
 @contextmanager
-def report_damage(name: str, kind: str) -> Iterator[None]:
-    """A damaged archive can make its reader fail in any of these ways."""
+def report_damage(name: str, kind: str, *errors: type[Exception]) -> Iterator[None]:
+    """A damaged archive can make its reader fail in any of these ways, and with `errors`."""
     try:
         yield
     except (
@@ -66,9 +82,10 @@ def report_damage(name: str, kind: str) -> Iterator[None]:
         EOFError,
         LookupError,
         OSError,
-        RuntimeError,
+        RuntimeError,  # a password, or JSON that nests too deep
         SyntaxError,
         TypeError,
         ValueError,
+        *errors,
     ) as error:
         raise HistnormError(f"{name}: damaged, or not {kind}") from error

@@ -26,7 +26,8 @@ def as_list(value: Any, name: str) -> list[Any]:
 
 
 def as_strings(value: Any, name: str) -> list[str]:
-    for item in (items := as_list(value, name)):
+    items = as_list(value, name)
+    for item in items:
         require(isinstance(item, str), f"each item of {name}", "a string", item)
     return items
 

@@ -18,9 +18,9 @@ AUXILIARY_PAIRS = 50_000  # at most, for each task
 
 
 class AuxiliaryTask(NamedTuple):
-    """`pairs_in` takes the tab-separated fields of one line, and the language."""
+    """`parse_line` takes the tab-separated fields of one line, and the language."""
 
-    pairs_in: Callable[[list[str], str], list[Pair]]
+    parse_line: Callable[[list[str], str], list[Pair]]
     running_text: bool = False  # lines have no columns, and a word counts as often as it stands
     spaced_symbols: bool = False  # spaces separate the target's symbols
 
@@ -37,7 +37,8 @@ def _parse_pronunciation(fields: list[str], language: str) -> list[Pair]:
 def _parse_lemma(fields: list[str], language: str) -> list[Pair]:
     lemma, form = map(fold_case, fields[:2])
     if language == "sl":
-        lemma, form = _remove_stress(lemma), _remove_stress(form)
+        lemma = _remove_stress(lemma)
+        form = _remove_stress(form)
     return [] if " " in lemma + form else [Pair(form, lemma)]
 
 
@@ -61,13 +62,14 @@ def read_auxiliary(name: str, language: str, paths: Iterable[Path]) -> list[Pair
 
 
 def _read_file(name: str, language: str, path: Path) -> list[Pair]:
-    task, pairs = AUXILIARY_TASKS.get(name, PAIRS), []
+    task = AUXILIARY_TASKS.get(name, PAIRS)
+    pairs = []
     for number, line in enumerate(read_lines(path), 1):
         fields = [field.strip() for field in line.split("\t")]
         if len(fields) == 1 and fields[0] and not task.running_text:
             raise HistnormError(f"{path}:{number}: expected two columns, separated by a tab")
         if task.running_text or all(fields[:2]):
-            pairs += task.pairs_in(fields, language)
+            pairs += task.parse_line(fields, language)
     if not pairs:
         raise HistnormError(f"{path}: no {name} data in the file")
     return pairs

@@ -15,7 +15,11 @@ from histnorm.data.workbooks import ROWS_ABOVE_HEADER
 from histnorm.errors import HistnormError
 
 ALIKE = 0.5  # two spellings of one word share at least this much, on average
-SOURCE, TARGET, OTHER = "source", "target", "other"
+NEARLY_SAME = 0.7  # two names of columns, such as "old form" and "new form", share less
+# The roles of a column
+SOURCE = "source"
+TARGET = "target"
+OTHER = "other"
 # A header's first matching line gives its role, so "Early Modern" is a source and "Modern form" a
 # target. Of two columns in one role, that of the earlier line is taken.
 NAMES = [
@@ -70,7 +74,8 @@ class ColumnChoice(NamedTuple):
 def find_pair_columns(sheet: Sheet, wanted: Sequence[str] = ()) -> ColumnChoice:
     """The original's and the normalization's column. `wanted` names them, or counts from 1."""
     header, body = _split_off_header(sheet, wanted)
-    if not (full := [row for row in body if row.filled > 1]):
+    full = [row for row in body if row.filled > 1]
+    if not full:
         if header:
             raise HistnormError(f"{sheet.name}: no row has both an original and a normalized word")
         raise NoPairsError(
@@ -100,11 +105,11 @@ def find_text_column(sheet: Sheet, wanted: str = "") -> ColumnChoice:
     worded = _find_word_columns(body)
     if body and not any(c.isalpha() for row in body for cell in row.cells for c in cell):
         logger.warning(f"{sheet.name}:{body[0].line}: no column holds words")
-    if header and (named := _find_columns_in_role(header, SOURCE)):
-        named = [column for column in named if column in worded] or named
-        chosen = _choose_best_named(sheet, header, named, "column")
-    elif header and (free := [c for c in worded if not _classify_name(header.cell(c)).role]):
-        chosen = _choose_best_named(sheet, header, free, "column")
+    named = _find_columns_in_role(header, SOURCE) if header else []
+    unnamed = _select_unnamed(header, worded) if header else []
+    candidates = [column for column in named if column in worded] or named or unnamed
+    if header and candidates:
+        chosen = _choose_best_named(sheet, header, candidates, "column")
     else:
         chosen = _choose_first(sheet, body, worded)
     return ColumnChoice(header, first_line, [chosen])
@@ -112,7 +117,8 @@ def find_text_column(sheet: Sheet, wanted: str = "") -> ColumnChoice:
 
 def find_columns_named(row: Row, name: str) -> list[int]:
     """Columns of exactly this name, or else those with a name like "Modern spelling"."""
-    cells, name = [cell.strip().casefold() for cell in row.cells], name.strip().casefold()
+    name = name.strip().casefold()
+    cells = [cell.strip().casefold() for cell in row.cells]
     return [column for column, cell in enumerate(cells) if cell == name] or [
         column
         for column, cell in enumerate(cells)
@@ -127,7 +133,8 @@ def find_header(rows: Sequence[Row]) -> Row | None:
         exact = {name.role for name in names if name.exact}
         if exact >= {SOURCE, TARGET}:
             return row
-        if _is_pair(row, 0.7 if {SOURCE, TARGET} <= {name.role for name in names} else ALIKE):
+        may_name_both = {SOURCE, TARGET} <= {name.role for name in names}
+        if _is_pair(row, NEARLY_SAME if may_name_both else ALIKE):
             return None
         widest = row.filled > max((above.filled for above in rows[:index]), default=0)
         if len(exact) > 1 or (widest and _reads_as_header(row, names, rows[index + 1 :])):
@@ -154,26 +161,28 @@ def _refuse_annotation(sheet: Sheet, header: Row, columns: list[int]) -> None:
 
 
 def _reads_as_header(row: Row, names: list[HeaderName], below: Sequence[Row]) -> bool:
-    if row.filled == 1 and 2 * sum(other.filled > 1 for other in below) > len(below):
-        return False  # a title
-    known = [cell for cell, name in zip(row.cells, names, strict=True) if name.exact]
-    if row.filled == 1:
-        return any(n.exact and n.role == SOURCE for n in names) and len(known[0].strip()) > 3
+    known = [cell.strip() for cell, name in zip(row.cells, names, strict=True) if name.exact]
     # A name of three letters, such as old or new, is too likely to be a word of the text.
-    return (
-        any(len(cell.strip()) > 3 or cell.strip().lower() == "id" for cell in known)
-        or len(known) > 1
-        or {SOURCE, TARGET} <= {name.role for name in names}
-        or any(
-            cell.strip().isalpha() and all(other.cell(column).isdecimal() for other in below)
-            for column, cell in enumerate(row.cells if len(below) > 1 else [])
-        )
+    has_long_name = any(len(cell) > 3 for cell in known)
+    if row.filled == 1:
+        is_title = 2 * sum(other.filled > 1 for other in below) > len(below)
+        names_source = any(name.exact and name.role == SOURCE for name in names)
+        return names_source and has_long_name and not is_title
+    if has_long_name or len(known) > 1 or "id" in map(str.lower, known):
+        return True
+    if {SOURCE, TARGET} <= {name.role for name in names}:
+        return True
+    # A word above a column of numbers is that column's name.
+    return len(below) > 1 and any(
+        cell.strip().isalpha() and all(other.cell(column).isdecimal() for other in below)
+        for column, cell in enumerate(row.cells)
     )
 
 
 def _split_off_header(sheet: Sheet, wanted: Sequence[str]) -> tuple[Row | None, list[Row]]:
     header = find_header(sheet.top)
-    if names := [name for name in wanted if not name.isdecimal()]:
+    names = [name for name in wanted if not name.isdecimal()]
+    if names:
         rows = [*filter(None, [header]), *sheet.top[: ROWS_ABOVE_HEADER + 1]]
         header = next((row for row in rows if all(find_columns_named(row, n) for n in names)), None)
         if not header:
@@ -202,22 +211,21 @@ def _look_up_columns(sheet: Sheet, header: Row | None, wanted: Sequence[str]) ->
 
 def _choose_pair_by_names(sheet: Sheet, header: Row, body: list[Row]) -> list[int]:
     """Of the columns whose names allow it, those whose cells spell the same words."""
-    unnamed = [c for c in _find_word_columns(body) if not _classify_name(header.cell(c)).role]
-    sources, targets = (_find_columns_in_role(header, role) or unnamed for role in (SOURCE, TARGET))
+    unnamed = _select_unnamed(header, _find_word_columns(body))
+    sources = _find_columns_in_role(header, SOURCE) or unnamed
+    targets = _find_columns_in_role(header, TARGET) or unnamed
     if not (sources and targets):
         return _choose_pair_by_content(sheet, body)
     alike = {pair: _compare_columns(body, *pair) for pair in product(sources, targets)}
     likely = [pair for pair, likeness in alike.items() if likeness >= max(alike.values()) / 2]
-    return [
-        _choose_best_named(sheet, header, sorted({pair[side] for pair in likely}), "columns")
-        for side in (0, 1)
-    ]
+    sides = (sorted(set(side)) for side in zip(*likely, strict=True))
+    return [_choose_best_named(sheet, header, side, "columns") for side in sides]
 
 
 def _choose_pair_by_content(sheet: Sheet, body: list[Row]) -> list[int]:
     worded = _find_word_columns(body)
     columns = worded if len(worded) == 2 else [0, 1]
-    phrases = fmean(len(row.cell(columns[0]).split()) for row in body) > 1.5
+    phrases = _holds_phrases(body, columns[0])
     if phrases and sheet.delimiter in (",", ";") and _compare_columns(body, *columns) < ALIKE:
         raise NoPairsError(
             f"{sheet.name}:{body[0].line}: this looks like running text, not like pairs of an "
@@ -234,8 +242,10 @@ def _choose_pair_by_content(sheet: Sheet, body: list[Row]) -> list[int]:
 def _choose_best_named(sheet: Sheet, header: Row, columns: list[int], option: str) -> int:
     best, *others = sorted(columns, key=lambda column: _classify_name(header.cell(column)).rank)
     if others:
-        first, second = header.cell(best), header.cell(others[0])
-        place, advice = f"{sheet.name}:{header.line}", f"choose with the {option} option"
+        first = header.cell(best)
+        second = header.cell(others[0])
+        place = f"{sheet.name}:{header.line}"
+        advice = f"choose with the {option} option"
         if _classify_name(first).rank == _classify_name(second).rank:
             raise HistnormError(f"{place}: '{first}' or '{second}' could be meant; {advice}")
         logger.warning(f"{place}: reading the column '{first}', not '{second}'; or {advice}")
@@ -245,8 +255,9 @@ def _choose_best_named(sheet: Sheet, header: Row, columns: list[int], option: st
 def _choose_first(sheet: Sheet, body: list[Row], worded: list[int]) -> int:
     """Without names: the first column, if the others look like its annotations."""
     if len(worded) > 1:
-        place, advice = f"{sheet.name}:{body[0].line}", "choose with the column option"
-        phrases = any(fmean(len(row.cell(c).split()) for row in body) > 1.5 for c in worded)
+        place = f"{sheet.name}:{body[0].line}"
+        advice = "choose with the column option"
+        phrases = any(_holds_phrases(body, column) for column in worded)
         if phrases and _compare_columns(body, *worded[:2]) < ALIKE:
             raise HistnormError(f"{place}: {len(worded)} columns hold words; {advice}")
         logger.warning(
@@ -272,6 +283,15 @@ def _split_name(cell: str) -> list[str]:
 
 def _find_columns_in_role(header: Row, role: str) -> list[int]:
     return [column for column, cell in enumerate(header.cells) if _classify_name(cell).role == role]
+
+
+def _select_unnamed(header: Row, columns: list[int]) -> list[int]:
+    """Those whose name is none that we know."""
+    return [column for column in columns if not _classify_name(header.cell(column)).role]
+
+
+def _holds_phrases(rows: Sequence[Row], column: int) -> bool:
+    return fmean(len(row.cell(column).split()) for row in rows) > 1.5
 
 
 def _find_word_columns(rows: Sequence[Row]) -> list[int]:

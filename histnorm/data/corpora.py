@@ -21,7 +21,8 @@ def read_earlyprint(path: Path) -> list[Sentence]:
     sentences: list[Sentence] = [[]]
     joins_next = False
     for element in root.iterfind(f"{TEI}text//*"):
-        if element.tag == f"{TEI}w" and (word := " ".join("".join(element.itertext()).split())):
+        word = " ".join("".join(element.itertext()).split()) if element.tag == f"{TEI}w" else ""
+        if word:
             pair = Pair(word, element.get("reg") or word)
             if sentences[-1] and (joins_next or element.get("join") in ("left", "both")):
                 before = sentences[-1].pop()
@@ -49,12 +50,14 @@ def _read_orthcorr_rows(path: Path) -> Iterator[Pair | None]:
     names = lines[0].removeprefix("# global.columns =").split()
     if not {"FORM", "OrthCorr"} <= set(names):
         raise HistnormError(f"{path}:1: expected '# global.columns' with FORM and OrthCorr")
-    form, corrected = names.index("FORM"), names.index("OrthCorr")
+    form = names.index("FORM")
+    corrected = names.index("OrthCorr")
     for number, line in enumerate(lines, 1):
         if not line.strip():
             yield None
         elif not line.startswith("#"):
-            if len(cells := line.split("\t")) <= max(form, corrected):
+            cells = line.split("\t")
+            if len(cells) <= max(form, corrected):
                 raise HistnormError(f"{path}:{number}: expected {len(names)} columns")
             yield Pair(cells[form], cells[corrected].replace("_", " ").strip() or cells[form])
 

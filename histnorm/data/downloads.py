@@ -55,7 +55,8 @@ class DataFile:
         return checksum(Path(self.location).expanduser())
 
     def fetch(self) -> Path:
-        location, mirror = self.location, os.environ.get("HISTNORM_MIRROR", "")
+        location = self.location
+        mirror = os.environ.get("HISTNORM_MIRROR", "")
         if mirror and location.startswith(HOST):
             location = f"{mirror.rstrip('/')}/{location.removeprefix(HOST)}"
         if DataFile(location).remote:

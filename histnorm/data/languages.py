@@ -1,5 +1,6 @@
 """Modern-language resources: lexicons, and words drawn from them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import distribution
@@ -69,8 +70,9 @@ def build_lexicon(language: str, word_lists: Sequence[Path]) -> Lexicon:
     lists = [read_word_list(path) for path in word_lists]
     counted = [counts for counts in lists if counts.total()]
     listed = {word for counts in lists if not counts.total() for word in counts}
-    tables = [{w: n / total for w, n in c.items()} for c in counted for total in [c.total()]]
-    if from_wordfreq := word_frequencies(language, RAREST_FREQUENCY):
+    tables = list(map(_compute_frequencies, counted))
+    from_wordfreq = word_frequencies(language, RAREST_FREQUENCY)
+    if from_wordfreq:
         tables.append(_restore_sharp_s(from_wordfreq, listed))
     frequencies: dict[str, float] = {}
     for table in tables:
@@ -96,11 +98,17 @@ def autoencoding_pairs(language: str, word_lists: Sequence[Path]) -> list[Pair]:
     return [Pair(lexicon.words[index], lexicon.words[index]) for index in drawn]
 
 
+def _compute_frequencies(counts: Counter[str]) -> dict[str, float]:
+    total = counts.total()
+    return {word: count / total for word, count in counts.items()}
+
+
 def _restore_sharp_s(frequencies: dict[str, float], listed: set[str]) -> dict[str, float]:
     """wordfreq writes ß as ss. Give the frequency back to the spellings that a word list has."""
     restored = dict(frequencies)
     for word in sorted(word for word in listed if "ß" in word):
-        if (folded := word.replace("ß", "ss")) in frequencies:
+        folded = word.replace("ß", "ss")
+        if folded in frequencies:
             restored[word] = frequencies[folded] / (2 if folded in listed else 1)
             restored[folded] = frequencies[folded] / (2 if folded in listed else 50)
     return restored

@@ -17,7 +17,10 @@ FORMULA_START = re.compile(r"[=+\-@\t\r]")
 NUMBER = r"[+-]\s*[.,]?\d[\d.,]*(?:[eE][+-]?\d+)?\s*%?"
 NOT_RUN = re.compile(rf"{NUMBER}|[+\-@][\W_]*")
 FORMULA = re.compile(r"(?:[\t\r]\s*)?[=+\-@]")
-CHECKED, SUGGESTED, CONFIDENCE = "checked", "suggested", "confidence"  # a review sheet's columns
+# Columns of a review sheet
+CHECKED = "checked"
+SUGGESTED = "suggested"
+CONFIDENCE = "confidence"
 # Marks, words for yes, and what spreadsheets write for a ticked box in their languages.
 TICKS = frozenset(
     "x xx × х + v 1 1.0 1,0 ✓ ✔ ☑ ☒ ✅ √ 👍 ok okay done checked correct right "
@@ -85,9 +88,10 @@ def read_pair_table(
     body = [row for row in sheet.rows() if row.line >= first_line]
     width = Counter(len(row.cells) for row in body if row.filled).most_common(1)[0][0]
     for row in body:
+        fault = "" if sheet.workbook else _find_fault(row, max(source, target), width)
         if not row.filled:
             table.rows.append((row.line, None))
-        elif not sheet.workbook and (fault := _find_fault(row, max(source, target), width)):
+        elif fault:
             if not drop_malformed:
                 raise HistnormError(f"{sheet.name}:{row.line}: {fault}")
             table.dropped["wrong number of columns"] += 1
@@ -126,8 +130,10 @@ def _keep_checked(table: PairTable, header: Row, rows: dict[int, Row]) -> None:
         elif _is_tick(cells.get(CHECKED, "")) or _is_corrected(pair, cells):
             table.rows.append((line, CheckedPair(*pair)))
         else:
-            remark = f" (only a mark such as x under '{CHECKED}' is a tick)"
-            table.dropped["neither ticked nor corrected" + remark * bool(cells.get(CHECKED))] += 1
+            cause = "neither ticked nor corrected"
+            if cells.get(CHECKED):
+                cause += f" (only a mark such as x under '{CHECKED}' is a tick)"
+            table.dropped[cause] += 1
             table.passed_over.append((line, pair.source))
 
 

@@ -37,9 +37,11 @@ def sources(sentences: Iterable[Sentence]) -> list[list[str]]:
 
 def window(sentences: Iterable[Sentence], start: int, stop: int) -> list[Sentence]:
     """Tokens `start` to `stop`, with the sentence boundaries between them."""
-    kept, position = [], 0
+    kept = []
+    position = 0
     for sentence in sentences:
-        if part := sentence[max(0, start - position) : max(0, stop - position)]:
+        part = sentence[max(0, start - position) : max(0, stop - position)]
+        if part:
             kept.append(part)
         position += len(sentence)
     return kept

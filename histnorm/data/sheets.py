@@ -40,15 +40,16 @@ class Sheet:
     """
 
     def __init__(self, source: InputFile, paired: bool = True) -> None:
-        self.source, self.name = source, source.name
+        self.source = source
+        self.name = source.name
         self.workbook = Workbook(source, paired) if is_zip(source) else None
-        self.delimiter, self.quoted = "", False
+        self.delimiter = ""
+        self.quoted = False
         if not self.workbook:
             csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
             sample = _take_sample(Row(0, [line]) for line in source.lines())
-            self.delimiter = _detect_delimiter(
-                [row.cells[0] for row in sample], source.suffix, paired
-            )
+            lines = [row.cells[0] for row in sample]
+            self.delimiter = _detect_delimiter(lines, source.suffix, paired)
             self.quoted = self._uses_quotes()
 
     def rows(self) -> Iterator[Row]:
@@ -67,19 +68,29 @@ class Sheet:
             return bool(self.delimiter) or self.source.suffix == ".csv"
         if self.delimiter == " " or not any('"' in chunk for chunk in self.source.chunks()):
             return False
-        widths, with_tabs = Counter[int](), set()
-        try:
-            for cells in csv.reader(self.source.lines(), delimiter="\t", strict=True):
-                widths[len(cells)] += bool(cells)
-                for cell in (cell for cell in cells if "\t" in cell):
-                    with_tabs.add(0 if len(cells) == 1 or re.search("[\r\n]", cell) else len(cells))
-        except csv.Error:
-            return False
-        return with_tabs <= {widths.most_common(1)[0][0]}
+        return _reads_as_quoted_tsv(self.source.lines())
+
+
+def _reads_as_quoted_tsv(lines: Iterable[str]) -> bool:
+    """A tab inside quotes shows that they were tokens, unless its row has the usual width."""
+    widths: Counter[int] = Counter()
+    widths_with_tabs = set()
+    try:
+        for cells in csv.reader(lines, delimiter="\t", strict=True):
+            widths[len(cells)] += bool(cells)
+            for cell in (cell for cell in cells if "\t" in cell):
+                if len(cells) == 1 or re.search("[\r\n]", cell):
+                    return False
+                widths_with_tabs.add(len(cells))
+    except csv.Error:
+        return False
+    usual_width = widths.most_common(1)[0][0]
+    return widths_with_tabs <= {usual_width}
 
 
 def _take_sample(rows: Iterable[Row]) -> list[Row]:
-    kept, size = [], 0
+    kept = []
+    size = 0
     for row in (row for row in rows if row.filled):
         kept.append(row)
         size += sum(map(len, row.cells))
@@ -89,7 +100,8 @@ def _take_sample(rows: Iterable[Row]) -> list[Row]:
 
 
 def _detect_delimiter(lines: list[str], suffix: str, paired: bool) -> str:
-    if lines and (declared := DECLARATION.fullmatch(lines[0])):
+    declared = DECLARATION.fullmatch(lines[0]) if lines else None
+    if declared:
         return declared[1]
     with_tabs = sum("\t" in line for line in lines)
     if 2 * with_tabs >= len(lines) > 0:
@@ -97,11 +109,13 @@ def _detect_delimiter(lines: list[str], suffix: str, paired: bool) -> str:
     # In a file that calls itself TSV, a comma with a space after it is part of the text.
     wary = suffix == ".tsv" and not paired
     fits = {delimiter: _score_delimiter(lines, delimiter, wary) for delimiter in DELIMITERS}
-    if fits[best := max(fits, key=fits.__getitem__)] > 0:
+    best = max(fits, key=fits.__getitem__)
+    if fits[best] > 0:
         return best
     if with_tabs:
         return "\t"
-    return " " if paired and 2 * sum(len(line.split()) == 2 for line in lines) > len(lines) else ""
+    with_two_words = sum(len(line.split()) == 2 for line in lines)
+    return " " if paired and 2 * with_two_words > len(lines) else ""
 
 
 def _score_delimiter(lines: list[str], delimiter: str, wary: bool) -> float:
@@ -120,18 +134,26 @@ def _score_delimiter(lines: list[str], delimiter: str, wary: bool) -> float:
 
 def _parse_rows(lines: Iterable[str], delimiter: str, quoted: bool) -> Iterator[Row]:
     """A quote that opens no proper cell is a plain character, so it swallows no other row."""
-    fresh, given_back, number = iter(lines), deque[str](), 1
+    unread = iter(lines)
+    given_back: deque[str] = deque()
 
-    def further(taken: list[str]) -> Iterator[str]:
+    def take_line() -> str:
+        return given_back.popleft() if given_back else next(unread, "")
+
+    def read_on(taken: list[str]) -> Iterator[str]:
+        """A row's first line, and as many more as the CSV reader asks for."""
         yield taken[0]
-        while line := given_back.popleft() if given_back else next(fresh, ""):
+        for line in iter(take_line, ""):
             taken.append(line)
             yield line
 
-    while line := given_back.popleft() if given_back else next(fresh, ""):
-        text, taken, cells = line.rstrip("\r\n"), [line], None
+    number = 1
+    for line in iter(take_line, ""):
+        text = line.rstrip("\r\n")
+        taken = [line]
+        cells = None
         if quoted and '"' in text and text != f'"{delimiter}"':
-            cells = _parse_quoted_row(further(taken), delimiter)
+            cells = _parse_quoted_row(read_on(taken), delimiter)
         if cells is None:
             given_back.extendleft(reversed(taken[1:]))
             del taken[1:]

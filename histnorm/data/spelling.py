@@ -1,5 +1,6 @@
 """The marks that occur in and around words."""
 
+import re
 import unicodedata
 from pathlib import Path
 
@@ -18,12 +19,17 @@ LINE_END = "\u2028"  # unlike two newlines, two of these end no paragraph
 WORD_END = "\u200b"  # the zero-width space: a word ends here, though no space follows
 
 APOSTROPHES = "'’ʼ‘´`"
-HYPHENS = "-‐‑⸗⹀=¬\u00ad"
+HYPHENS = "-‐‑⸗⹀゠=¬\u00ad"
 INVISIBLE = "\u00ad\u200c\u200d\u2060\ufeff"
 OPENING = "([{<⟨〈〈⟦⸢⌈"
 CLOSING = ")]}>⟩〉〉⟧⸣⌉"
-# Squares, dots and lozenges stand for lost letters.
-GAP_MARKS = f"●•∙◦○◌◯⚫⚪⬤◊◆◇□■▢▪▫▮▯◻◼◽◾⬛⬜⬝⬞☐∎█\ufffd{GAP}"
+# Squares, dots and lozenges stand for lost letters, whichever of Unicode's a transcriber chose.
+GEOMETRIC_SHAPES = "".join(
+    shape
+    for shape in map(chr, [*range(0x25A0, 0x2600), *range(0x2B12, 0x2B30)])
+    if re.search("SQUARE|RECTANGLE|CIRCLE|BULLET|DIAMOND|LOZENGE", unicodedata.name(shape))
+)
+GAP_MARKS = f"{GEOMETRIC_SHAPES}•∙⚫⚪☐☒⊠⊡∎█\ufffd{GAP}"
 LIGATURES = {
     **dict(zip("ﬀﬁﬂﬃﬄﬅﬆĳĲ", "ff fi fl ffi ffl ſt st ij IJ".split(), strict=True)),
     **{armenian: unicodedata.normalize("NFKC", armenian) for armenian in "ﬓﬔﬕﬖﬗ"},

@@ -1,7 +1,7 @@
 """The one tokenizer, for training files, exceptions and input.
 
 A pattern finds chains of letters and of whatever may stand inside a word. Each joint of a chain is
-then judged by itself. Last, what was taught as one token, such as `to-day` or `ꝛc.`, is joined.
+then judged by itself. Last, what the model knows as one token, such as `to-day`, is joined.
 """
 
 import re
@@ -33,7 +33,8 @@ def any_of(characters: str) -> str:
 
 # Private-use characters are letters in medievalists' fonts. Unicode calls one apostrophe a letter.
 LETTER = r"[[\p{L}\p{M}\p{Nd}\p{Nl}\p{Co}]--ʼ]"
-HYPHEN, APOSTROPHE = any_of(HYPHENS), any_of(APOSTROPHES)
+HYPHEN = any_of(HYPHENS)
+APOSTROPHE = any_of(APOSTROPHES)
 BREAK_MARK = any_of(HYPHENS + "„")  # German scribes broke words with a low quotation mark
 NEWLINE = rf"[^\S\r\n\f{LINE_END}]*+[\r\n\f{LINE_END}]\s*+"
 PAGE_NUMBER = (
@@ -51,12 +52,17 @@ RUNNING_HEAD = (
 PAGE_IN_WORD = r"[\[{|](?:\p{L}{1,4}\.? ?)?\d{1,4}[rv]?[\]}|](?=\p{Ll})"
 # What interrupts a word without being part of it.
 BREAK = regex.compile(
-    rf"[:„]\s*+(?:{JOIN}\s*+)++„?(?=\p{{L}})"
-    rf"|{HYPHEN}?\s*+(?:{JOIN}\s*+)++"
+    # Markup says that the word goes on. The mark may be repeated before the second half.
+    rf"[:„]\s*+(?:{JOIN}\s*+)++[:„]?(?=\p{{L}})"
+    rf"|{HYPHEN}?\s*+(?:{JOIN}\s*+)++(?:{HYPHEN}(?=\p{{L}}))?"
+    # vn[12v]ter
     rf"|{HYPHEN}?{PAGE_IN_WORD}"
+    # A line ends, perhaps with its page. A colon is certain only if it is repeated.
     rf"|(?P<line>{BREAK_MARK}{NEWLINE}(?:{CATCHWORD}|{PAGE_NUMBER}{{0,2}}(?:{RUNNING_HEAD})?)"
-    rf"(?:{HYPHEN}|[„»] ?)?)"
-    rf"|[¬\u00ad][ \t]++|{HYPHEN}?\|{{1,2}}|{any_of(INVISIBLE)}++",
+    rf"(?:{HYPHEN}|[„»] ?)?|:{NEWLINE}:(?=\p{{L}}))"
+    # The lines were run together: vn¬ ter, vn-|ter
+    rf"|[¬\u00ad][ \t]++|{HYPHEN}?\|{{1,2}}"
+    rf"|{any_of(INVISIBLE)}++",
     regex.V1,
 )
 OPEN_WORD = regex.compile(rf"(?:[\p{{L}}\p{{M}}](?:\s?{HYPHEN}|„)|{JOIN})\s*\Z")
@@ -119,41 +125,46 @@ class KnownToken(NamedTuple):
 
 
 class Tokenizer:
-    """Finds words, and the `taught` tokens. Without `elisions`, l'ame stays in one piece.
+    """Finds words, and the `known` tokens. Without `elisions`, l'ame stays in one piece.
 
-    `key_of` is the same for all ways of writing a taught token.
+    `key_of` is the same for all ways of writing a known token.
     """
 
     def __init__(
         self,
-        taught: Iterable[str] = (),
+        known: Iterable[str] = (),
         elisions: bool = True,
         key_of: Callable[[str], str] = fold_for_lookup,
     ) -> None:
-        self._elisions, self._key_of = elisions, key_of
+        self._elisions = elisions
+        self._key_of = key_of
         self._by_first_word: dict[str, list[KnownToken]] = defaultdict(list)
         self._starting_with = lru_cache(REMEMBERED_WORDS)(self._find_by_first_word)
-        signs = []
-        for key in sorted(set(map(key_of, taught)), key=lambda k: (-len(k), k)):
-            if not (words := _split_known(key)):
-                signs += [regex.escape(key)] if key else []
-            elif words[0].text.strip("'") != key:
-                start, end = words[0].start, words[-1].end
+        signs = []  # known tokens without a letter, such as &
+        keys = set(map(key_of, known)) - {""}
+        for key in sorted(keys, key=lambda key: (-len(key), key)):
+            words = _split_known(key)
+            if not words:
+                signs.append(regex.escape(key))
+                continue
+            first_word = words[0].text.strip("'")
+            if first_word != key:
+                start = words[0].start
+                end = words[-1].end
                 token = KnownToken(key[:start], key[start:end], key[end:], len(words))
-                self._by_first_word[words[0].text.strip("'")].append(token)
+                self._by_first_word[first_word].append(token)
         sign = rf"|(?<!{LETTER})(?:{'|'.join(signs)})(?!{LETTER})" if signs else ""
         self._pattern = regex.compile(CHAIN + sign, regex.V1)
 
     def words(self, text: str, start: int = 0, end: int | None = None) -> list[Word]:
         """The words of `text[start:end]`. A web address or a stray tag is one word."""
         end = len(text) if end is None else end
-        words, at = [], start
+        words = []
+        at = start
         if ADDRESS_HINT.search(text, start, end):
             for address in ADDRESS.finditer(text, start, end):
-                words += [
-                    *self._find_plain_words(text, at, address.start()),
-                    Word(address.start(), address.end(), address[0]),
-                ]
+                words += self._find_plain_words(text, at, address.start())
+                words.append(Word(address.start(), address.end(), address[0]))
                 at = address.end()
         words += self._find_plain_words(text, at, end)
         return self._join_known(text, words, start, end) if self._by_first_word else words
@@ -170,23 +181,24 @@ class Tokenizer:
         return words
 
     def _cut_chain(self, text: str, chain: regex.Match[str]) -> Iterator[Word]:
+        """A chain is runs of letters with joints between them. Each joint may end a word."""
         joints = chain.spans("joint")
-        starts = [chain.start(), *(end for _, end in joints)]
-        ends = [*(start for start, _ in joints), chain.end()]
-        first, letters = 0, text[starts[0] : ends[0]]
-        for n, (start, end) in enumerate(joints):
-            right, found = text[end : ends[n + 1]], BREAK.search(text, start, ends[n + 1])
-            broken = found if found and found.start() < end else None
-            marks = text[start : broken.start()] + text[broken.end() : end] if broken else None
-            marks = text[start:end] if marks is None else marks
-            if (
-                not broken or not broken["line"] or _continues_word(text, starts[n], start, end)
-            ) and (self._is_inside_word(marks, text, starts[n], start, right)):
+        run_starts = [chain.start(), *(end for _, end in joints)]
+        run_ends = [*(start for start, _ in joints), chain.end()]
+        word_start = chain.start()
+        letters = text[word_start : run_ends[0]]
+        for index, (start, end) in enumerate(joints):
+            left = run_starts[index]
+            right = text[end : run_ends[index + 1]]
+            marks, at_line_end = _read_joint(text, start, end, end + len(right))
+            goes_on = not at_line_end or _continues_word(text, left, start, end)
+            if goes_on and self._is_inside_word(marks, text, left, start, right):
                 letters += marks + right
             else:
-                yield _take_in_brackets(text, Word(starts[first], start, letters))
-                first, letters = n + 1, right
-        yield _take_in_brackets(text, Word(starts[first], chain.end(), letters))
+                yield _take_in_brackets(text, Word(word_start, start, letters))
+                word_start = end
+                letters = right
+        yield _take_in_brackets(text, Word(word_start, chain.end(), letters))
 
     def _is_inside_word(self, marks: str, text: str, left: int, at: int, right: str) -> bool:
         """Whether the marks at `at` belong to a word. The letters before them start at `left`."""
@@ -204,7 +216,7 @@ class Tokenizer:
         return not (marks[0] in CLOSING and marks[-1] in OPENING)
 
     def find_known(self, text: str, words: list[Word]) -> Iterator[tuple[int, int, Word]]:
-        """Each run of words that spells a taught token: its first index, its length, and the whole.
+        """Each run of words that spells a known token: its first index, its length, and the whole.
 
         Of those that start at one word, the longest comes first.
         """
@@ -229,6 +241,14 @@ class Tokenizer:
 
     def _find_by_first_word(self, word: str) -> list[KnownToken]:
         return self._by_first_word.get(self._key_of(word).strip("'"), [])
+
+
+def _read_joint(text: str, start: int, end: int, limit: int) -> tuple[str, bool]:
+    """Its marks without any break, and whether a line ends in it. `limit` ends the next letters."""
+    found = BREAK.search(text, start, limit)
+    if not found or found.start() >= end:
+        return text[start:end], False
+    return text[start : found.start()] + text[found.end() : end], bool(found["line"])
 
 
 def _continues_word(text: str, left: int, hyphen: int, right: int) -> bool:
@@ -257,50 +277,62 @@ def _take_in_brackets(text: str, word: Word) -> Word:
     start, end, letters = word
     brackets = [mark for mark in letters if mark in OPENING + CLOSING]
     if brackets and start and (text[start - 1], brackets[0]) in zip(OPENING, CLOSING, strict=True):
-        start, letters = start - 1, text[start - 1] + letters
+        start -= 1
+        letters = text[start] + letters
     if brackets and (brackets[-1], text[end : end + 1]) in zip(OPENING, CLOSING, strict=True):
-        end, letters = end + 1, letters + text[end]
+        letters += text[end]
+        end += 1
     return Word(start, end, letters)
 
 
 def _take_in_apostrophes(text: str, word: Word, low: int, high: int) -> Word:
     """An apostrophe at a word's edge is part of it, unless it is one of two quotation marks."""
     start, end, letters = word
-    if (
-        start > low
-        and text[start - 1] in "'’ʼ"
-        and (start == low + 1 or text[start - 2].isspace() or text[start - 2] in OPENING + '"“')
-        and (
-            CLIPPED.fullmatch(letters) or not QUOTE_AHEAD.match(text, start, end + QUOTATION_LENGTH)
-        )
-    ):
-        start, letters = start - 1, text[start - 1] + letters
-    if (
-        end < high
-        and text[end] in APOSTROPHES
-        and (
-            text[end + 1 : end + 2].isalpha()
-            or not QUOTE_BEHIND.match(text, max(0, end - QUOTATION_LENGTH), end)
-        )
-    ):
-        end, letters = end + 1, letters + text[end]
+    if start > low and text[start - 1] in "'’ʼ" and _is_clipped_at_start(text, word, low):
+        start -= 1
+        letters = text[start] + letters
+    if end < high and text[end] in APOSTROPHES and _is_clipped_at_end(text, end):
+        letters += text[end]
+        end += 1
     return word if letters is word.text else Word(start, end, letters)
+
+
+def _is_clipped_at_start(text: str, word: Word, low: int) -> bool:
+    """As in 'tis. The text that is being read starts at `low`."""
+    start, end, letters = word
+    before = text[start - 2] if start > low + 1 else " "
+    if not (before.isspace() or before in OPENING + '"“'):
+        return False
+    if CLIPPED.fullmatch(letters):
+        return True
+    return not QUOTE_AHEAD.match(text, start, end + QUOTATION_LENGTH)
+
+
+def _is_clipped_at_end(text: str, end: int) -> bool:
+    """As in th' and l'."""
+    if text[end + 1 : end + 2].isalpha():
+        return True
+    return not QUOTE_BEHIND.match(text, max(0, end - QUOTATION_LENGTH), end)
 
 
 def _match_known(
     text: str, words: list[Word], token: KnownToken, key_of: Callable[[str], str]
 ) -> Word | None:
-    """The words as one, if they spell the taught token. A line may end between them."""
+    """The words as one, if they spell the known token. A line may end between them."""
     core = words[0].text
     for previous, word in pairwise(words):
-        if not PHRASE_GAP.fullmatch(gap := text[previous.end : word.start]):
+        gap = text[previous.end : word.start]
+        if not PHRASE_GAP.fullmatch(gap):
             return None
         core += (" " if gap.isspace() else gap) + word.text
     # Either side may have taken an apostrophe at its edge for a quotation mark.
     wanted = token.before + token.core + token.after
-    if (at := wanted.find(key := key_of(core))) < 0 or key.strip("'") != token.core.strip("'"):
+    key = key_of(core)
+    if key not in wanted or key.strip("'") != token.core.strip("'"):
         return None
-    start, end = words[0].start - at, words[-1].end + len(wanted) - at - len(key)
+    before, _, after = wanted.partition(key)
+    start = words[0].start - len(before)
+    end = words[-1].end + len(after)
     whole = text[max(0, start) : words[0].start] + core + text[words[-1].end : end]
     return Word(start, end, whole) if key_of(whole) == wanted else None
 

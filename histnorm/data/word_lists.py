@@ -23,13 +23,15 @@ logger = logging.getLogger("histnorm")
 def read_word_list(file: Path | InputFile) -> Counter[str]:
     """A word in each row, with or without a count. Words without one count 0.
 
-    A path is one of the benchmark's lists, and a source is a user's own.
+    A path is one of the benchmark's lists, and an open file is a user's own.
     """
     if isinstance(file, InputFile):
-        name, counts = file.name, _read_users_list(Sheet(file))
+        name = file.name
+        counts = _read_users_list(Sheet(file))
     else:
+        name = str(file)
         with InputFile(file) as source:
-            name, counts = source.name, _read_public_list(Sheet(source))
+            counts = _read_public_list(Sheet(source))
     if not counts:
         raise HistnormError(f"{name}: no words; expected one in each row, with or without a count")
     return counts
@@ -39,7 +41,8 @@ def _read_public_list(sheet: Sheet) -> Counter[str]:
     """These are known to hold headers, comments and scraps, which go without a word."""
     counts: Counter[str] = Counter()
     for row in sheet.rows():
-        word, count = fold_case(row.cell(0)), row.cell(1)
+        word = fold_case(row.cell(0))
+        count = row.cell(1)
         if is_word(word) and (not count or DECIMAL.fullmatch(count)):
             counts[word] += round(float(count or 0) * COUNT_SCALE)
     return counts
@@ -47,15 +50,11 @@ def _read_public_list(sheet: Sheet) -> Counter[str]:
 
 def _read_users_list(sheet: Sheet) -> Counter[str]:
     """The word is the first cell that is no number, and its count the nearest number."""
-    counts, left_out = Counter[str](), []
+    counts: Counter[str] = Counter()
+    left_out = []
     header = find_header(sheet.top)
     first_line = header.line + 1 if header and header.filled > 1 and has_known_name(header) else 1
-    top = (cell.strip() for row in sheet.top for cell in row.cells)
-    counts_in_top = [cell for cell in top if NUMBER.fullmatch(cell)]
-    # 1.200 among whole numbers is not a fraction.
-    points_group = any(map(str.isdecimal, counts_in_top)) and all(
-        map(WHOLE.fullmatch, counts_in_top)
-    )
+    points_group = _do_points_group_digits(sheet)
     for row in sheet.rows():
         if not row.filled or row.line < first_line:
             continue
@@ -78,9 +77,17 @@ def _read_users_list(sheet: Sheet) -> Counter[str]:
     return counts
 
 
+def _do_points_group_digits(sheet: Sheet) -> bool:
+    """Among whole numbers, 1.200 is not a fraction."""
+    cells = (cell.strip() for row in sheet.top for cell in row.cells)
+    numbers = list(filter(NUMBER.fullmatch, cells))
+    return any(map(str.isdecimal, numbers)) and all(map(WHOLE.fullmatch, numbers))
+
+
 def _parse_number(cell: str) -> float | None:
     """125,000, 125 000, 1.250.000, 0,5 or 4e-05."""
-    if grouped := GROUPED.fullmatch(cell):
+    grouped = GROUPED.fullmatch(cell)
+    if grouped:
         fraction = grouped[1] or ""
         return float(re.sub(r"\D", "", cell.removesuffix(fraction)) + fraction)
     return float(cell.replace(",", ".")) if NUMBER.fullmatch(cell) else None

@@ -8,6 +8,7 @@ from itertools import pairwise
 from xml.sax.saxutils import escape
 
 from histnorm.data.spelling import HYPHENS
+from histnorm.errors import HistnormError
 from histnorm.formats.languages import parse_language_tag
 from histnorm.formats.markup import Node
 from histnorm.formats.passages import Decided, Passage, Segment
@@ -68,6 +69,12 @@ class Alto(ScannedFormat):
         return halves
 
     def passages(self) -> Iterator[Passage]:
+        has_words = any(string.get("CONTENT") for string in self.root.below("String"))
+        if not has_words and any(glyph.get("CONTENT") for glyph in self.root.below("Glyph")):
+            raise HistnormError(
+                f"{self.source.name}: its words cannot be read, as they stand only in <Glyph>; "
+                "export the text as the CONTENT of each String"
+            )
         lines_read: Counter[str] = Counter()  # of each page
 
         def lines(block: Node) -> Iterator[PrintedLine]:
@@ -134,7 +141,9 @@ class Alto(ScannedFormat):
             language = parse_language_tag(node.get("LANG") or line_language)
             emphasis = self._read_emphasis(node)
             own = style._replace(emphasis=emphasis) if emphasis else style
-            whole = Segment(text, (node, 0), False, space, language, "", None, own, page, number)
+            whole = Segment(
+                text, (node, 0), space=space, language=language, style=own, page=page, line=number
+            )
             marks = _mark_half_word(text, self.lone_halves.get(node, ""))
             segments += cut_at_tags(whole, marks or self._mark_expansion(node, text))
         return PrintedLine(segments, role, _read_box(line))

@@ -56,17 +56,20 @@ class FormatOptions:
         """The word. With alternatives, each of them and the word are followed by a confidence."""
         cells = [decision.normalized]
         if self.alternatives:
-            ranked = [decision[3:5], *decision.alternatives[: self.alternatives]]
-            cells = [cell for word, confidence in ranked for cell in (word, f"{confidence:.3f}")]
+            cells.append(f"{decision.confidence:.3f}")
+            for word, confidence in decision.alternatives[: self.alternatives]:
+                cells += [word, f"{confidence:.3f}"]
             cells += [""] * (2 + 2 * self.alternatives - len(cells))
-        return cells + ["yes" * decision.checked] * self.marks_checked
+        if self.marks_checked:
+            cells.append("yes" if decision.checked else "")
+        return cells
 
     def headings(self, first: str) -> list[str]:
         """The names of `cells`."""
         names = [first, "confidence"] if self.alternatives else [first]
         for number in range(1, self.alternatives + 1):
             names += [f"alternative {number}", f"confidence {number}"]
-        return names + ["checked"] * self.marks_checked
+        return [*names, "checked"] if self.marks_checked else names
 
 
 class Format(ABC):
@@ -137,10 +140,12 @@ class Format(ABC):
     def locate(self, passage: Passage, start: int, end: int) -> Location:
         """Where `passage.text[start:end]` stands in the source."""
         touched = passage.touched(start, end)
-        first = self._find_span_in(passage, touched[0], start, end)
-        last = self._find_span_in(passage, touched[-1], start, end) if touched[1:] else first
         segment = passage.segments[touched[0]]
-        return Location(segment.page, segment.line, first and first[0], last and last[1])
+        first = self._find_span_in(passage, touched[0], start, end)
+        last = self._find_span_in(passage, touched[-1], start, end) if len(touched) > 1 else first
+        return Location(
+            segment.page, segment.line, first[0] if first else None, last[1] if last else None
+        )
 
     def _find_span_in(self, passage: Passage, index: int, start: int, end: int) -> Span | None:
         segment = passage.segments[index]
@@ -175,5 +180,6 @@ class Format(ABC):
 
     def encoded(self, texts: Iterable[str]) -> Iterator[bytes]:
         """As UTF-8, with a byte order mark if the source has one."""
-        yield codecs.BOM_UTF8 * self.source.marked
+        if self.source.marked:
+            yield codecs.BOM_UTF8
         yield from map(str.encode, texts)

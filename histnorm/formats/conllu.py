@@ -33,8 +33,14 @@ class ConlluLine(NamedTuple):
         """The value of a key in MISC, or of a column of that name."""
         if key in self.fields:
             return None if self.fields[key] == "_" else self.fields[key].replace("_", " ")
+        if key not in self.raw:
+            return None
         found = re.search(rf"(?:^|\|){re.escape(key)}=([^|]*)", self.fields.get("MISC", ""))
         return found[1].replace(r"\p", "|") if found else None
+
+    def find_language(self) -> str:
+        is_foreign = "Foreign=Yes" in self.fields.get("FEATS", "")
+        return self.misc("Lang") or (OTHER_LANGUAGE if is_foreign else "")
 
 
 class Conllu(Format):
@@ -75,7 +81,7 @@ class Conllu(Format):
         for segment in self._read_segments():
             segment = segment and self.apply_options(segment)
             if segment and segment.token and not segment.language:
-                pair = Pair(*segment.pair or [segment.text] * 2)
+                pair = Pair(*segment.pair) if segment.pair else Pair(segment.text, segment.text)
                 table.rows.append((segment.place[0].number, pair))
                 found |= bool(segment.pair)
             elif not segment:
@@ -133,22 +139,18 @@ class Conllu(Format):
         fields = lines[0].fields
         if not fields:
             return Segment("", lines)
-        language = ""
-        misc = fields.get("MISC", "")
-        for line in (
-            lines if misc != "_" or lines[1:] or "Foreign" in fields.get("FEATS", "") else ()
-        ):
-            foreign = "Foreign=Yes" in line.fields.get("FEATS", "")
-            language = language or line.misc("Lang") or OTHER_LANGUAGE * foreign
         form = fields["FORM"]
-        space = "" if "SpaceAfter=No" in misc else " "
-        key = self.options.key
-        if not any(key in line.fields or key in line.raw for line in lines) or all(
-            line.misc(key) is None for line in lines
-        ):
-            return Segment(form, lines, True, space, language)
+        space = "" if "SpaceAfter=No" in fields.get("MISC", "") else " "
+        language = ""
+        is_normalized = False
+        for line in lines:
+            language = language or line.find_language()
+            is_normalized = is_normalized or line.misc(self.options.key) is not None
+        segment = Segment(form, lines, token=True, space=space, language=language)
+        if not is_normalized:
+            return segment
         pair = form, self._find_given_normalization(*lines) or form
-        return Segment(form, lines, True, space, language, Reason.ALREADY_NORMALIZED, pair)
+        return segment._replace(keep=Reason.ALREADY_NORMALIZED, pair=pair)
 
     def _find_given_normalization(self, token: ConlluLine, *parts: ConlluLine) -> str | None:
         given = [part.misc(self.options.key) for part in parts]

@@ -58,39 +58,41 @@ class Cora(TreeFormat):
                 table.rows.append((0, Pair(*segment.pair)))
             elif not segment.language:
                 table.dropped["no norm"] += 1
-            table.rows += [(0, None)] * bool(SENTENCE_END.fullmatch(segment.text))
+            if SENTENCE_END.fullmatch(segment.text):
+                table.rows.append((0, None))
         if all(is_punctuation(source) for source, _ in table.pairs):
             raise HistnormError(f"{self.source.name}: no word has a normalization (norm)")
         return table
 
     def _read_segments(self) -> Iterator[Segment]:
         tokens = self.root.all("token")
-        numbers = {token.get("id"): number for number, token in enumerate(tokens)}
-        languages: dict[int, str] = {}
-        for shift in (tag for tags in self.root.all("shifttags") for tag in tags.all(*FOREIGN)):
-            ends = [numbers[name] for name in shift.get("range").split("..") if name in numbers]
-            for number in range(ends[0], ends[-1] + 1) if ends else ():
-                languages[number] = FOREIGN[shift.name]
         if not any(token.all(*TOKENS) for token in tokens):
             raise HistnormError(
                 f"{self.source.name}: its words cannot be read, as no <token> has a <mod>"
             )
-        lines = self._read_layout()
-        page = line = ""
+        languages = self._read_languages(tokens)
+        line_starts = self._read_layout()
+        current = ("", "")  # the page and the line
         for number, token in enumerate(tokens):
-            starts = [lines.get(dipl.get("id")) for dipl in token.all(*TRANSCRIBED)]
-            page, line = next(filter(None, starts[:1]), (page, line))
+            # A token may run over a line's end. It counts for the line on which it starts.
+            ids = [dipl.get("id") for dipl in token.all(*TRANSCRIBED)]
+            page, line = line_starts.get(ids[0], current) if ids else current
             for mod in token.all(*TOKENS):
-                forms = map(mod.opening.attribute, FORMS)
-                text = next((form for form in forms if form is not None), "")
-                norm = mod.child("norm")
-                given = norm.get("tag") if norm else ""
-                pair = None if given in NO_VALUE else (text, given)
-                keep = Reason.ALREADY_NORMALIZED if given else ""
-                language = languages.get(number, "")
-                if text:
-                    yield Segment(text, mod, True, " ", language, keep, pair, page=page, line=line)
-            page, line = next(filter(None, reversed(starts)), (page, line))
+                segment = _read_mod(mod, languages.get(number, ""), page, line)
+                if segment.text:
+                    yield segment
+            for name in ids:
+                current = line_starts.get(name, current)
+
+    def _read_languages(self, tokens: list[Node]) -> dict[int, str]:
+        """Of the tokens that a shift tag marks as foreign, by their number."""
+        numbers = {token.get("id"): number for number, token in enumerate(tokens)}
+        languages: dict[int, str] = {}
+        for shift in (tag for tags in self.root.all("shifttags") for tag in tags.all(*FOREIGN)):
+            ends = [numbers[name] for name in shift.get("range").split("..") if name in numbers]
+            if ends:
+                languages |= dict.fromkeys(range(ends[0], ends[-1] + 1), FOREIGN[shift.name])
+        return languages
 
     def _read_layout(self) -> dict[str, tuple[str, str]]:
         """The page and the name of each line, by the `dipl` with which it starts."""
@@ -106,6 +108,24 @@ class Cora(TreeFormat):
             page = new_page.get("no") + new_page.get("side") if new_page else page
             lines[first] = page, line.get("name")
         return lines
+
+
+def _read_mod(mod: Node, language: str, page: str, line: str) -> Segment:
+    forms = map(mod.opening.attribute, FORMS)
+    text = next((form for form in forms if form is not None), "")
+    norm = mod.child("norm")
+    given = norm.get("tag") if norm else ""
+    return Segment(
+        text,
+        mod,
+        token=True,
+        space=" ",
+        language=language,
+        keep=Reason.ALREADY_NORMALIZED if given else "",
+        pair=None if given in NO_VALUE else (text, given),
+        page=page,
+        line=line,
+    )
 
 
 def _add_norms(decided: Iterable[Decided]) -> Iterator[TextEdit]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from xml.sax.saxutils import escape
 
-from histnorm.data.archives import open_archive, replace_members, report_damage
+from histnorm.data.archives import open_archive, read_member, replace_members, report_damage
 from histnorm.errors import HistnormError
 from histnorm.files import InputFile
 from histnorm.formats.base import Format, FormatOptions
@@ -20,6 +20,7 @@ from histnorm.formats.superscripts import insert_carets
 KIND = "a Word document"
 PARTS = ("document", "footnotes", "endnotes", "header", "footer")
 PART = re.compile(rf"word/({'|'.join(PARTS)})\d*\.xml")
+ID = re.compile(r':id="(\d{1,9})"')
 STYLES = "word/styles.xml"
 MAX_TEXT_BYTES = 200 << 20  # of XML; a thousand pages have about 20 MB
 Change = tuple[TextEdit, str]  # with its author
@@ -40,13 +41,14 @@ class Docx(Format):
             names = [part[0] for part in sorted(found, key=lambda part: PARTS.index(part[1]))]
             if not names:
                 raise HistnormError(f"{source.name}: damaged, or not {KIND}")
-            names += [STYLES] * (STYLES in self.archive.namelist())
+            if STYLES in self.archive.namelist():
+                names.append(STYLES)
             if sum(self.archive.getinfo(name).file_size for name in names) > MAX_TEXT_BYTES:
                 raise HistnormError(
                     f"{source.name}: too large: its text is past the limit of "
                     f"{MAX_TEXT_BYTES >> 20} MB of XML; divide the document"
                 )
-            contents = {name: io.BytesIO(self.archive.read(name)) for name in names}
+            contents = {name: io.BytesIO(read_member(self.archive, name)) for name in names}
         self.parts = {
             name: Markup(InputFile(content, name=f"{source.name}: {name}"))
             for name, content in contents.items()
@@ -65,9 +67,7 @@ class Docx(Format):
         for segment, edit, decision in edits_in(decided):
             name, text = segment.place
             changes[name][text].append((edit, "Editor" if decision.checked else "histnorm"))
-        taken = (
-            n for part in self.parts.values() for n in re.findall(r':id="(\d{1,9})"', part.text)
-        )
+        taken = (number for part in self.parts.values() for number in ID.findall(part.text))
         ids = count(max(map(int, taken), default=0) + 1)
         members = {
             name: _revise_part(self.parts[name], texts, ids) for name, texts in changes.items()
@@ -89,34 +89,36 @@ def _track_changes(
     part: Markup, text: Node, changes: list[Change], ids: Iterator[int]
 ) -> Iterator[TextEdit]:
     """The run is cut at each change, and all its pieces keep its formatting."""
-    p = text.prefix
+    w = text.prefix  # usually "w:"
     run = text.lineage()[1]
     properties = run.child("rPr")
     formatting = part.get_source(properties) if properties else ""
 
-    def opening() -> str:
+    def open_run() -> str:
         """A tracked change of the formatting needs an id of its own in each copy."""
-        renumbered = re.sub(rf"(?<=\s{p}id=[\"'])-?\d+", lambda _: str(next(ids)), formatting)
+        renumbered = re.sub(rf"(?<=\s{w}id=[\"'])-?\d+", lambda _: str(next(ids)), formatting)
         return part.get_source(run.opening) + renumbered
 
-    def piece(content: str, name: str = "t") -> str:
-        element = f'<{p}{name} xml:space="preserve">{escape(content)}</{p}{name}>'
-        return f"{opening()}{element}</{p}r>" if content else ""
+    def write_run(content: str, name: str = "t") -> str:
+        element = f'<{w}{name} xml:space="preserve">{escape(content)}</{w}{name}>'
+        return f"{open_run()}{element}</{w}r>" if content else ""
 
-    def revision(name: str, author: str, content: str) -> str:
-        attributes = f'{p}id="{next(ids)}" {p}author="{author}"'
-        return f"<{p}{name} {attributes}>{content}</{p}{name}>" if content else ""
+    def write_revision(name: str, author: str, content: str) -> str:
+        attributes = f'{w}id="{next(ids)}" {w}author="{author}"'
+        return f"<{w}{name} {attributes}>{content}</{w}{name}>" if content else ""
 
     content = [node for node in run.children if node is not properties]
     is_first = text is content[0]
     is_last = text is content[-1]
     after = (run if is_last else text).closing.end
-    yield TextEdit((run if is_first else text).opening.start, after, "" if is_first else f"</{p}r>")
+    # The text is taken out, with the run's tags where nothing else needs them, and written anew.
+    before = (run if is_first else text).opening.start
+    yield TextEdit(before, after, "" if is_first else f"</{w}r>")
     at = 0
     for (start, end, new), author in changes:
-        kept = piece(text.text[at:start])
-        deleted = revision("del", author, piece(text.text[start:end], "delText"))
-        inserted = revision("ins", author, piece(new))
+        kept = write_run(text.text[at:start])
+        deleted = write_revision("del", author, write_run(text.text[start:end], "delText"))
+        inserted = write_revision("ins", author, write_run(new))
         yield TextEdit(after, after, kept + deleted + inserted)
         at = end
-    yield TextEdit(after, after, piece(text.text[at:]) + ("" if is_last else opening()))
+    yield TextEdit(after, after, write_run(text.text[at:]) + ("" if is_last else open_run()))

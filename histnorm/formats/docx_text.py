@@ -48,7 +48,8 @@ class DocxText:
 
     def segments(self) -> Iterator[Segment | None]:
         total = sum(len(part.text) for part in self.parts.values())
-        before = number = 0
+        before = 0
+        number = 0
         for name, part in self.parts.items():
             root = part.tree()
             for paragraph in root.below("p"):
@@ -65,33 +66,35 @@ class DocxText:
         offset = 0
         follows_letter = False
         for run in _find_runs(paragraph):
-            values = self._read_formatting(run)
-            emphasis = {EMPHASES[name] for name in EMPHASES if values.get(name, "off") not in OFF}
-            is_raised = values.get("vertAlign") == "superscript"
+            formatting = self._read_formatting(run)
             # Word sets a proofing language unasked, so only Latin counts as a mark.
-            language = "la" if extract_language_code(values.get("lang", "")) == "la" else ""
-            keep = Reason.EDITORS_MARKUP * any(
-                node.name in ("ins", "moveTo") for node in run.lineage()
-            )
+            is_latin = extract_language_code(formatting.get("lang", "")) == "la"
+            is_inserted = any(node.name in ("ins", "moveTo") for node in run.lineage())
             for node in run.children:
                 if node.name == "lastRenderedPageBreak" and self._page:
                     self._page += 1
-                text = node.text if node.name == "t" else MARKS.get(node.name, "")
-                if is_raised and follows_letter and text[:1].isdecimal():  # a note's number
-                    text = text.translate(RAISED)
-                elif is_raised:
-                    emphasis.add(structure.SUPERSCRIPT)
-                style = block._replace(emphasis=frozenset(emphasis)) if emphasis else block
-                page = str(self._page or "")
-                place = (part, node) if node.name == "t" else None
-                if node.name in NOTES:
+                elif node.name in NOTES:
                     yield Segment(LINE_END, style=block, anchor=self._make_anchor(node))
-                elif text:
-                    yield Segment(
-                        text, place, False, "", language, keep, None, style, page, number, offset
-                    )
-                    offset += len(text) if place or node.name in CHARACTERS else 0
-                    follows_letter = text[-1].isalpha()
+                text = node.text if node.name == "t" else MARKS.get(node.name)
+                if not text:
+                    continue
+                emphasis = _read_emphasis(formatting)
+                if structure.SUPERSCRIPT in emphasis and follows_letter and text[0].isdecimal():
+                    text = text.translate(RAISED)  # a note's number
+                    emphasis -= {structure.SUPERSCRIPT}
+                yield Segment(
+                    text,
+                    place=(part, node) if node.name == "t" else None,
+                    language="la" if is_latin else "",
+                    keep=Reason.EDITORS_MARKUP if is_inserted else "",
+                    style=block._replace(emphasis=emphasis) if emphasis else block,
+                    page=str(self._page or ""),
+                    line=number,
+                    offset=offset,
+                )
+                if node.name == "t" or node.name in CHARACTERS:
+                    offset += len(text)
+                follows_letter = text[-1].isalpha()
 
     def _begin_paragraph(self, paragraph: Node) -> Style:
         """The paragraph's style. A note is on the page of its anchor."""
@@ -121,6 +124,13 @@ class DocxText:
         key = NOTES[reference.name], reference.get(f"{reference.prefix}id")
         aside, _ = self._notes.setdefault(key, (len(self._notes) + 1, self._page))
         return Anchor(aside, structure.NOTE)
+
+
+def _read_emphasis(formatting: dict[str, str]) -> frozenset[str]:
+    emphasis = {EMPHASES[name] for name in EMPHASES if formatting.get(name, "off") not in OFF}
+    if formatting.get("vertAlign") == "superscript":
+        emphasis.add(structure.SUPERSCRIPT)
+    return frozenset(emphasis)
 
 
 def _find_runs(node: Node) -> Iterator[Node]:

@@ -23,11 +23,11 @@ WordLink = tuple[list[Word], list[Word]]  # words of the text, and those that st
 
 
 class EarlierNormalizations:
-    """`stored` gives an element's, or None. A segment's place starts with its element."""
+    """`get_stored` gives an element's, or None. A segment's place starts with its element."""
 
-    def __init__(self, name: str, stored: Callable[[Node], str | None]) -> None:
+    def __init__(self, name: str, get_stored: Callable[[Node], str | None]) -> None:
         self.name = name
-        self.get_stored = stored
+        self.get_stored = get_stored
         self.outdated: set[Node] = set()  # the elements whose normalization is to be made anew
         self._kept: list[str] = []
         self._dropped: list[str] = []

@@ -41,9 +41,7 @@ class Html(Format):
         encoding = declared and webencodings.lookup(declared[1].decode())
         if encoding and source.encoding in ("", "utf-8") and not encoding.name.startswith("utf-16"):
             source.encoding = encoding.codec_info.name
-        for _ in source.chunks():  # which name the line of any fault
-            pass
-        self.file = Editable(source, source.encoding or "utf-8")
+        self.file = Editable(source)
 
     @classmethod
     def recognizes(cls, head: str, root: Root | None) -> bool:
@@ -90,7 +88,7 @@ class Html(Format):
 
     def _find_fault(self, file: IO[bytes]) -> str:
         """HTML always parses, so it must have the input's tags, and be XML if the input is."""
-        written = Editable(InputFile(file, name=self.source.name), self.source.encoding or "utf-8")
+        written = Editable(InputFile(file, self.source.encoding, self.source.name))
         if _hash_tags(written.text) != _hash_tags(self.file.text):
             return "HTML with other tags than the input's"
         file.seek(0)

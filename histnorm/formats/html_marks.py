@@ -20,7 +20,9 @@ NUMBER = re.compile(
     r"(?P<number>[a-z]{0,3} ?\d[\w.-]{0,8}?(?: ?[rv])?|[ivxlcdmj]{1,9}|[a-z]|)\W*"
 )
 BRACKETED = re.compile(r"[\[{(|](?P<number>.{1,30})[\]})|]")  # such as [A ii verso]
+BRACKETED_NUMERAL = re.compile(r"(?i)[\[{|][ivxlcj]{2,9}[\]}|]")
 DIGIT = re.compile(r"\d")
+LONGEST_NUMBER = 20  # characters, as in: Blz. 14 (A2 verso)
 LONGEST_MARK = 300  # characters, with the tags inside it
 
 
@@ -43,6 +45,7 @@ class Content(NamedTuple):
 
     text: str
     following: str
+    is_spaced: bool = False  # the text had a space at an edge
 
 
 def read_short_content(page: str, start: int, tag: str) -> Content | None:
@@ -51,7 +54,7 @@ def read_short_content(page: str, start: int, tag: str) -> Content | None:
     if not closed:
         return None
     text = html.unescape(re.sub("<[^>]*>", "", inner))
-    return Content(" ".join(text.split()), rest[1:2])
+    return Content(" ".join(text.split()), rest[1:2], text != text.strip())
 
 
 def find_counted(labels: str, attributes: Mapping[str, str], is_inline: bool) -> Counted | None:
@@ -74,9 +77,11 @@ def read_mark(
     """None if the element holds text, whatever its attributes say."""
     found = NUMBER.fullmatch(content.text)
     if counted is Counted.UNKNOWN:  # only a number in the middle of a word is surely a mark
-        is_mark = found and DIGIT.search(content.text) and content.following.islower()
-        return NumberMark(counted, "") if is_mark else None
+        is_number = (found and DIGIT.search(content.text)) or BRACKETED_NUMERAL.match(content.text)
+        return NumberMark(counted, "") if is_number and content.following.islower() else None
     if counted is Counted.PAGE:
+        if not found and DIGIT.search(content.text) and len(content.text) <= LONGEST_NUMBER:
+            return NumberMark(counted, content.text.strip("[]{}|"))
         found = found or BRACKETED.fullmatch(content.text)
         return NumberMark(counted, found["number"] or _name_page(attributes)) if found else None
     return NumberMark(counted, found["number"] or found[0]) if found else None

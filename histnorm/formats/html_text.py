@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from html.parser import HTMLParser
 from typing import NamedTuple
 
-from histnorm.data.spelling import GAP, LAYOUT, LINE_END, RAISED
+from histnorm.data.spelling import GAP, LAYOUT, LINE_END, RAISED, WORD_END
 from histnorm.formats import structure
 from histnorm.formats.html_marks import (
     Content,
@@ -66,6 +66,7 @@ class HtmlElement:
 
     name: str
     labels: str = ""
+    is_inline: bool = False
     is_read: bool = True
     language: str = ""
     keep: str = ""
@@ -107,11 +108,14 @@ class HtmlText(HTMLParser):
         self._ocr_pages = 0
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag not in INLINE and tag != "br":
-            self._end_implied(["p", *IMPLIED_ENDS.get(tag, "").split()])
         attributes = {name: value or "" for name, value in attrs}
-        element = self._make_element(tag, attributes)
+        is_inline = tag in INLINE or self._is_page_mark_in_word(tag, attributes)
+        if not is_inline and tag != "br":
+            self._end_implied(["p", *IMPLIED_ENDS.get(tag, "").split()])
+        element = self._make_element(tag, attributes, is_inline)
         self._divide(element)
+        if tag == "img" and element.is_read:
+            self._read_picture(attributes.get("alt", ""))
         if element.is_read and self.is_ocr:
             self._count_ocr(element, attributes.get("title", ""))
         elif element.is_read:
@@ -120,7 +124,8 @@ class HtmlText(HTMLParser):
             self._begin_inline_note(element)
         if self.keeps_tags:
             self.parts.append(StartTag(tag, attributes, self._get_offset()))
-            self.parts += [EndTag(self._get_offset() + 1)] * (tag in VOID)
+            if tag in VOID:
+                self.parts.append(EndTag(self._get_offset() + 1))
         if tag not in VOID:
             self._open.append(element)
             self._open_counts[tag] = self._open_counts.get(tag, 0) + 1
@@ -153,8 +158,7 @@ class HtmlText(HTMLParser):
         if not element.is_read or ((element.in_word or between_words) and data.isspace()):
             return
         start = self._get_offset()
-        end = self.text.find("<", start + (data[0] == "<"))
-        end = start + 1 if data == "<" else len(self.text) if end < 0 else end
+        end = self._find_end_of_text(start, data)
         style = element.style
         is_note_number = data.isdecimal() and self._follows_letter() and not element.in_word
         if is_note_number:
@@ -164,19 +168,31 @@ class HtmlText(HTMLParser):
             place = HtmlPlace(*found.span(), text == found[0])
             text = text.translate(RAISED) if is_note_number else text
             text = text if element.keeps_lines else text.translate(LAYOUT)
-            language = element.language
-            keep = element.keep
-            self.segments.append(
-                Segment(text, place, False, "", language, keep, None, style, self.page, self.line)
+            segment = Segment(
+                text,
+                place,
+                language=element.language,
+                keep=element.keep,
+                style=style,
+                page=self.page,
+                line=self.line,
             )
+            self.segments.append(segment)
+
+    def _find_end_of_text(self, start: int, data: str) -> int:
+        """The parser hands over a < that opens no tag by itself, or at the start of a text."""
+        if data == "<":
+            return start + 1
+        end = self.text.find("<", start + 1)
+        return len(self.text) if end < 0 else end
 
     def _get_offset(self) -> int:
         line, column = self.getpos()
         return self._line_starts[line - 1] + column
 
-    def _make_element(self, tag: str, attributes: dict[str, str]) -> HtmlElement:
+    def _make_element(self, tag: str, attributes: dict[str, str], is_inline: bool) -> HtmlElement:
         parent = self._open[-1]
-        labels = " ".join(filter(None, map(attributes.get, ("class", "role", "epub:type")))).lower()
+        labels = _read_labels(attributes)
         marked = attributes.get("lang", attributes.get("xml:lang"))
         language = parent.language if marked is None else parse_language_tag(marked)
         if self.is_ocr:
@@ -185,16 +201,17 @@ class HtmlText(HTMLParser):
             self.language = language or self.language
             language = ""
         is_guess = attributes.get("id", "").startswith(("lstm_choices", "timestep"))  # Tesseract's
+        is_hidden = is_inline and _is_hidden(attributes)
+        is_kept = attributes.get("translate") == "no"
         is_word = "ocrx_word" in labels
         is_verse = parent.style.kind == structure.VERSE and not STANZA.search(labels)
         return HtmlElement(
             tag,
             labels,
-            is_read=parent.is_read and tag not in NOT_READ and not is_guess,
+            is_inline,
+            is_read=parent.is_read and not (tag in NOT_READ or is_guess or is_hidden),
             language=language,
-            keep=Reason.EDITORS_MARKUP
-            if attributes.get("translate") == "no"
-            else KEPT.get(tag, parent.keep),
+            keep=Reason.EDITORS_MARKUP if is_kept else KEPT.get(tag, parent.keep),
             style=_derive_style(tag, labels, attributes.get("style", ""), parent.style),
             keeps_lines=parent.keeps_lines or tag == "pre",
             in_word=parent.in_word or is_word,
@@ -204,18 +221,21 @@ class HtmlText(HTMLParser):
 
     def _read_mark(self, element: HtmlElement, attributes: dict[str, str]) -> None:
         """The number of a page, a line or a note is no part of the text, even inside a word."""
-        is_inline = element.name in INLINE
+        is_inline = element.is_inline
         counted = find_counted(element.labels, attributes, is_inline) if attributes else None
         if not counted and is_inline and element.name != "sub" and self._follows_letter():
             counted = Counted.UNKNOWN
         content = self._read_short_content(element.name) if counted else None
         mark = read_mark(counted, content, attributes) if counted and content else None
         if not mark:
+            self._set_off_note_mark(element, attributes)
             return
         if mark.counted is Counted.PAGE:
             self.page = mark.number or self.page
             if ends_in_open_word([segment for segment in self.segments[-3:] if segment]):
                 self.segments.append(Segment(LINE_END))
+            elif content and content.is_spaced:
+                self.segments.append(Segment(LINE_END, may_break_word=True))
         elif mark.counted is Counted.LINE:
             self.line = mark.number
         elif mark.counted is Counted.NOTE:
@@ -225,6 +245,36 @@ class HtmlText(HTMLParser):
             anchor = self._notes.setdefault(target[1:], self._make_anchor(mark.number))
             self.segments.append(Segment(LINE_END, style=element.style, anchor=anchor))
         element.is_read = False
+
+    def _set_off_note_mark(self, element: HtmlElement, attributes: dict[str, str]) -> None:
+        """A single letter that links to a note is no part of the word before it."""
+        if not (attributes.get("href", "").startswith("#") and self._follows_letter()):
+            return
+        content = self._read_short_content(element.name)
+        if content and len(content.text.strip("[]()")) == 1 and not content.following.isalpha():
+            self.segments.append(Segment(WORD_END))
+            element.keep = Reason.EDITORS_MARKUP
+
+    def _is_page_mark_in_word(self, tag: str, attributes: dict[str, str]) -> bool:
+        """Such a mark may be a block, which a style sheet sets in the margin."""
+        if not (attributes and self._follows_letter()):
+            return False
+        if find_counted(_read_labels(attributes), attributes, False) is not Counted.PAGE:
+            return False
+        content = self._read_short_content(tag)
+        if not (content and content.following.islower()):
+            return False
+        return bool(read_mark(Counted.PAGE, content, attributes))
+
+    def _read_picture(self, description: str) -> None:
+        """One that touches a word is a letter of it, such as an initial."""
+        style = self._open[-1].style
+        end = self._get_offset() + len(self.get_starttag_text() or "")
+        if self._follows_letter():
+            self.segments.append(Segment(GAP, style=style, page=self.page))
+        elif len(description) == 1 and self.text[end : end + 1].isalpha():
+            initial = Segment(description, keep=Reason.DROP_CAPITAL, style=style, page=self.page)
+            self.segments.append(initial)
 
     def _follows_letter(self) -> bool:
         last = self.segments[-1] if self.segments else None
@@ -276,7 +326,7 @@ class HtmlText(HTMLParser):
 
     def _end_implied(self, names: list[str]) -> None:
         while True:
-            blocks = (e.name for e in reversed(self._open[-20:]) if e.name not in INLINE)
+            blocks = (outer.name for outer in reversed(self._open[-20:]) if not outer.is_inline)
             name = next(blocks, "")
             if name not in names:
                 return
@@ -295,10 +345,18 @@ class HtmlText(HTMLParser):
                 self.line = str(int(self.line) + 1)
         elif element.is_word and closes:
             self.segments.append(Segment(" "))
-        elif element.name == "img" and self._follows_letter():  # a letter as a picture
-            self.segments.append(Segment(GAP, style=parent.style, page=self.page))
-        elif element.name not in INLINE and not element.is_line:
+        elif not (element.is_inline or element.is_line):
             self._end_passage()
+
+
+def _read_labels(attributes: dict[str, str]) -> str:
+    """An element's classes, its role and its epub:type."""
+    return " ".join(filter(None, map(attributes.get, ("class", "role", "epub:type")))).lower()
+
+
+def _is_hidden(attributes: dict[str, str]) -> bool:
+    """As is the other reading where a page can switch between two."""
+    return "hidden" in attributes or "display:none" in attributes.get("style", "").replace(" ", "")
 
 
 def _derive_style(tag: str, labels: str, css: str, inherited: Style) -> Style:

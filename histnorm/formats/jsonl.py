@@ -78,11 +78,10 @@ class JsonLines(Format):
         fault = f"no field '{wanted}' holds text" if wanted else "which field is the text?"
         readable = ", ".join(path for path in texts if texts[path])
         in_list = next((path for path in candidates if not texts[path]), "")
-        raise HistnormError(
-            f"{self.source.name}:{first}: {fault} Choose with --field"
-            + (f" from {readable}" if readable else "")
-            + (f"; {in_list} is in a list of objects, which cannot be read" if in_list else "")
-        )
+        advice = f"Choose with --field from {readable}" if readable else "Choose with --field"
+        if in_list:
+            advice += f"; {in_list} is in a list of objects, which cannot be read"
+        raise HistnormError(f"{self.source.name}:{first}: {fault} {advice}")
 
     def passages(self) -> Iterator[Passage]:
         return windows(self._read_segments())
@@ -96,17 +95,7 @@ class JsonLines(Format):
 
     def pairs(self) -> PairTable:
         """A line has a word, a sentence, or a list of tokens on each side."""
-        fields = next(
-            (
-                names
-                for names in ([self.options.columns] if self.options.columns else PAIR_FIELDS)
-                if any(
-                    all(_is_text(line.value(name)) for name in names)
-                    for line in self._read_sample()
-                )
-            ),
-            None,
-        )
+        fields = self._find_pair_fields()
         if not fields:
             raise HistnormError(
                 f"{self.source.name}:1: no object has an original and its normalization; "
@@ -123,8 +112,16 @@ class JsonLines(Format):
             if isinstance(sides[0], list) or sentence != line.record.get("sentence"):
                 table.rows.append((line.number, None))
             sentence = line.record.get("sentence")
-            table.rows += [(line.number, Pair(*p)) for p in zip(old, new, strict=True) if all(p)]
+            pairs = map(Pair, old, new)
+            table.rows += [(line.number, pair) for pair in pairs if all(pair)]
         return table
+
+    def _find_pair_fields(self) -> tuple[str, ...]:
+        for names in [self.options.columns] if self.options.columns else PAIR_FIELDS:
+            for line in self._read_sample():
+                if all(_is_text(line.value(name)) for name in names):
+                    return names
+        return ()
 
     def _read_sample(self) -> Iterator[JsonLine]:
         return islice((line for line in self._read_lines() if line.record), SAMPLE_LINES)
@@ -148,12 +145,12 @@ class JsonLines(Format):
         for line in self._read_lines():
             number = str(line.number)
             value = line.value(field)
-            if not _is_text(value):
-                without += [line.number] * bool(line.record)
+            if line.record and not _is_text(value):
+                without.append(line.number)
             if isinstance(value, list) and value and _is_text(value):
                 offsets = accumulate((len(token) + 1 for token in value), initial=0)
                 for token, offset in zip(value, offsets, strict=False):
-                    yield Segment(token, line, True, " ", line=number, offset=offset)
+                    yield Segment(token, line, token=True, space=" ", line=number, offset=offset)
             else:
                 yield Segment(value if isinstance(value, str) else "", line, line=number)
             yield None

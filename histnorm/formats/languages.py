@@ -60,7 +60,7 @@ def parse_language_tag(value: str) -> str:
         return value
     named = _read_tags_by_name().get(strip_accents(value.lower()))
     tags = re.split(r"[\s,;]+", value.strip())  # such as "eng lat"
-    return named or " ".join(tags) * all(map(TAG.fullmatch, tags))
+    return named or (" ".join(tags) if all(map(TAG.fullmatch, tags)) else "")
 
 
 @cache

@@ -3,8 +3,8 @@
 Edits are made in the source, so that all else survives character for character.
 """
 
-import codecs
 import html
+import html.entities
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -33,6 +33,13 @@ ATTRIBUTE = re.compile(rf"([^\s=]+)\s*=\s*({QUOTED})")
 COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 NOT_LITERAL = re.compile(r"&[^;]+;|\r(?=\n)|<!\[CDATA\[|\]\]>|<!--.*?-->|<\?.*?\?>", re.DOTALL)
 PREDEFINED = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
+# The ISO entities for letters and punctuation, which a DTD that is not fetched would declare.
+# Those for mathematics are left out, as editions use names such as &pr; for signs of their own.
+ISO_ENTITIES = {
+    name.removesuffix(";"): text
+    for name, text in html.entities.html5.items()
+    if len(text) == 1 and ("\xa0" <= text < "\u0500" or "\u2010" <= text <= "\u203a")
+}
 # The parser's own limits, by a word of its message.
 LIMITS = {
     "depth": "elements are nested deeper than the limit of 256",
@@ -140,19 +147,10 @@ class Node:
 class Editable:
     """A whole file, which is written back in its own encoding."""
 
-    def __init__(self, source: InputFile, stated: str) -> None:
-        import webencodings
-
-        try:
-            fallback = webencodings.Encoding(stated, codecs.lookup(stated))
-            text, encoding = webencodings.decode(source.read(), fallback, "strict")
-        except (LookupError, UnicodeError) as error:
-            raise HistnormError(
-                f"{source.name}:1: cannot be read as {stated}; save it as UTF-8"
-            ) from error
-        self.text: str = text
-        self._mark = "\ufeff" * source.marked
-        self._codec = encoding.codec_info
+    def __init__(self, source: InputFile) -> None:
+        self.text = "".join(source.chunks())
+        self._mark = "\ufeff" if source.marked else ""
+        self._codec = source.find_codec()
 
     def apply_edits(self, edits: Iterable[TextEdit]) -> Iterator[bytes]:
         """They come in the order of their places."""
@@ -169,15 +167,16 @@ class Editable:
 
 
 class Markup(Editable):
-    """No DTD or entity is fetched. An entity is opaque unless the file declares it as text."""
+    """No DTD or entity is fetched. An entity is opaque unless it is known to be plain text."""
 
     def __init__(self, source: InputFile) -> None:
         info = _check_well_formed(source)
-        super().__init__(source, info.encoding)
+        source.encoding = info.encoding
+        super().__init__(source)
         declared = info.internalDTD.entities() if info.internalDTD else ()
         contents = {entity.name: COMMENT.sub("", entity.content or "") for entity in declared}
-        texts = {name: text for name, text in contents.items() if not re.search("[<&]", text)}
-        self._entities = texts | PREDEFINED
+        texts = {name: "" if re.search("[<&]", text) else text for name, text in contents.items()}
+        self._entities = ISO_ENTITIES | texts | PREDEFINED
 
     def events(self) -> Iterator[Event]:
         for found in EVENT.finditer(self.text):
@@ -204,10 +203,13 @@ class Markup(Editable):
         low = content[0] + start
         high = content[0] + end
         for found in NOT_LITERAL.finditer(self.text, *content):
-            text = self._resolve(found[0][1:-1]) or GAP if found[0][0] == "&" else ""
+            is_reference = found[0].startswith("&")
+            text = (self._resolve(found[0][1:-1]) or GAP) if is_reference else ""
             longer = len(found[0]) - len(text)
-            low += longer * (found.start() + len(text) <= low)
-            high += longer * (found.start() < high)
+            if found.start() + len(text) <= low:
+                low += longer
+            if found.start() < high:
+                high += longer
         return low, high
 
     def _resolve(self, name: str) -> str:
@@ -221,7 +223,8 @@ class Markup(Editable):
 def build_tree(events: Iterable[Event]) -> Node:
     """The root element."""
     nothing = Event("open", 0, 0)
-    document = node = Node(nothing, nothing, None, "")
+    document = Node(nothing, nothing, None, "")
+    node = document
     for event in events:
         if event.kind == "open":
             child = Node(event, event, node, event.name)

@@ -31,6 +31,7 @@ from histnorm.formats.structure import Style, parse_emphasis
 
 CUSTOM_TAG = re.compile(r"(\w+)\s*\{([^}]*)\}")  # Transkribus's: abbrev {offset:4; length:2;}
 CUSTOM_FIELD = re.compile(r"(\w+):([^;]*)")
+STRUCTURE_TYPE = re.compile(r"structure\s*\{.*?type:([^;}]*)")
 ESCAPED = re.compile(r"\\u([0-9a-fA-F]{4})")
 IN_COMMENTS = re.compile(rf"(?:^|; ){LABEL}: (.*)", re.DOTALL)
 FIRST_WITH_SEVERAL_TEXTS = "2016"  # Transkribus writes the schema of 2013
@@ -166,16 +167,18 @@ class PageXml(ScannedFormat):
         if _read_stored(node) == (text if is_needed else None):
             return None
         if self.year < FIRST_WITH_SEVERAL_TEXTS:
-            comments = [IN_COMMENTS.sub("", node.get("comments")), f"{LABEL}: {text}" * is_needed]
+            comments = [IN_COMMENTS.sub("", node.get("comments"))]
+            if is_needed:
+                comments.append(f"{LABEL}: {text}")
             return node.set_attribute("comments", quoteattr("; ".join(filter(None, comments))))
         # Readers take the lowest index, or else the first text, so the original stays the main.
         outdated = _find_normalized_equiv(node)
         others = [equiv for equiv in node.all("TextEquiv") if equiv is not outdated]
         indices = [int(other.get("index")) for other in others if other.get("index").isdecimal()]
         index = f' index="{max(indices) + 1}"' if indices else ""
-        p = node.prefix
-        content = f"<{p}Unicode>{escape(text)}</{p}Unicode>"
-        addition = f'<{p}TextEquiv{index} comments="{LABEL}">{content}</{p}TextEquiv>'
+        prefix = node.prefix
+        content = f"<{prefix}Unicode>{escape(text)}</{prefix}Unicode>"
+        addition = f'<{prefix}TextEquiv{index} comments="{LABEL}">{content}</{prefix}TextEquiv>'
         if outdated:
             return outdated.replace_by(addition if is_needed else "")
         return node.add_child(addition, after=others[-1]) if is_needed else None
@@ -236,10 +239,13 @@ def _read_stored(node: Node) -> str | None:
 
 def _read_labels(node: Node) -> str:
     """What it and the regions around it are called."""
-    holders = node.lineage()[:-2]
-    customs = (re.search(r"structure\s*\{.*?type:([^;}]*)", n.get("custom")) for n in holders)
-    names = [holder.get("type") for holder in holders] + [found[1] for found in customs if found]
-    return " ".join(names + ["cell"] * any(n.name.startswith("Table") for n in holders))
+    labels = []
+    for holder in node.lineage()[:-2]:  # all but the page and the root
+        labels.append(holder.get("type"))
+        labels += STRUCTURE_TYPE.findall(holder.get("custom"))
+        if holder.name.startswith("Table"):
+            labels.append("cell")
+    return " ".join(labels)
 
 
 def _read_line(line: Node, page: str, number: str, expands: bool) -> PrintedLine:
@@ -282,8 +288,12 @@ def _read_custom_tags(line: Node, whole: Segment, expands: bool) -> Iterator[Tag
         fields = {key: value.strip() for key, value in CUSTOM_FIELD.findall(content)}
         if not (fields.get("offset", "").isdecimal() and fields.get("length", "").isdecimal()):
             continue
-        start = int(fields["offset"])
-        end = start + int(fields["length"])
+        offset = int(fields["offset"])
+        start = _count_characters(whole.text, offset)
+        end = _count_characters(whole.text, offset + int(fields["length"]))
+        if name == "gap" and end <= len(whole.text):  # a word that touches it is not whole
+            beside = max(0, start - 1), min(end + 1, len(whole.text))
+            yield TaggedSpan(*beside, {"keep": Reason.DAMAGED})
         if not start < end <= len(whole.text):  # the text was edited without its tags
             continue
         expansion = ESCAPED.sub(lambda code: chr(int(code[1], 16)), fields.get("expansion", ""))
@@ -299,6 +309,16 @@ def _read_custom_tags(line: Node, whole: Segment, expands: bool) -> Iterator[Tag
             yield TaggedSpan(start, end, {"keep": Reason.ABBREVIATION})
 
 
+def _count_characters(text: str, units: int) -> int:
+    """Transkribus counts in UTF-16, where a rare character has two units."""
+    at = 0
+    while at < min(units, len(text)):
+        if text[at] > "\uffff":
+            units -= 1
+        at += 1
+    return units
+
+
 def _read_box(line: Node) -> Box | None:
     coords = line.child("Coords")
     points = re.findall(r"(\d+),(\d+)", coords.get("points")) if coords else []
@@ -310,23 +330,41 @@ def _carry_edits(text: str, edits: list[TextEdit], copies: list[str]) -> list[st
     """The copies, which together repeat the text, with each edit whose letters they have too."""
     if not edits:
         return copies
-    ours = [at for at, character in enumerate(text) if not character.isspace()]
-    theirs = [(n, at) for n, c in enumerate(copies) for at in range(len(c)) if not c[at].isspace()]
-    letters = "".join(text.split()), "".join("".join(copies).split())
-    same = {
-        ours[block.a + n]: block.b + n
-        for block in Levenshtein.editops(*letters).as_matching_blocks()
-        for n in range(block.size)
-    }
+    # For each letter of the copies: the number of its copy, and its place in that.
+    letters = [
+        (number, at)
+        for number, copy in enumerate(copies)
+        for at in _find_letters(copy, 0, len(copy))
+    ]
+    counterparts = _match_letters(text, "".join(copies))
     carried: list[list[TextEdit]] = [[] for _ in copies]
     for start, end, new in edits:
-        found = [same.get(at, -1) for at in range(start, end) if not text[at].isspace()]
-        if not found or min(found) < 0 or found[-1] - found[0] >= len(found):
+        found = [counterparts.get(at, -1) for at in _find_letters(text, start, end)]
+        is_repeated = found and min(found) >= 0 and found[-1] - found[0] < len(found)
+        if not is_repeated:
             continue
-        runs = (list(run) for _, run in groupby(map(theirs.__getitem__, found), itemgetter(0)))
-        spans = [(run[0][0], run[0][1], run[-1][1] + 1) for run in runs]
-        olds = [copies[n][low:high] for n, low, high in spans]
+        spans = []
+        for number, run in groupby(letters[found[0] : found[-1] + 1], itemgetter(0)):
+            places = [at for _, at in run]
+            spans.append((number, places[0], places[-1] + 1))
+        olds = [copies[number][low:high] for number, low, high in spans]
         pieces = divide_among_words(text[start:end], new, olds)
-        for (n, low, high), piece in zip(spans, pieces, strict=True):
-            carried[n].append(TextEdit(low, high, piece))
+        for (number, low, high), piece in zip(spans, pieces, strict=True):
+            carried[number].append(TextEdit(low, high, piece))
     return list(map(apply_edits, copies, carried))
+
+
+def _find_letters(text: str, start: int, end: int) -> list[int]:
+    """The places of all characters but spaces."""
+    return [at for at in range(start, end) if not text[at].isspace()]
+
+
+def _match_letters(text: str, copy: str) -> dict[int, int]:
+    """For a place in the text, which of the copy's letters is the same one."""
+    places = _find_letters(text, 0, len(text))
+    operations = Levenshtein.editops("".join(text.split()), "".join(copy.split()))
+    return {
+        places[block.a + step]: block.b + step
+        for block in operations.as_matching_blocks()
+        for step in range(block.size)
+    }

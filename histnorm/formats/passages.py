@@ -18,7 +18,7 @@ MARGIN = 3_000  # characters on either side of such a piece: more than any syste
 OTHER_LANGUAGE = "mis"  # ISO 639's code for a language that has none
 
 CARET = "^"  # readers put it before a word's superscript letters: y^e
-COLON_AT_LINE_END = re.compile(rf":[ \t]*(?:\r\n?|\n|{LINE_END}[ {LINE_END}]*)[ \t]*")
+COLON_AT_LINE_END = re.compile(rf":(?<=\S:)[ \t]*(?:\r\n?|\n|{LINE_END}[ {LINE_END}]*)[ \t]*(?=\S)")
 
 
 class Segment(NamedTuple):
@@ -38,6 +38,7 @@ class Segment(NamedTuple):
     anchor: Anchor | None = None  # what belongs here, and is read later
     abbreviation: str = ""  # what the source writes, if the text is its expansion
     raised: tuple[str, ...] = ()  # the letters after each caret that the reader has put in
+    may_break_word: bool = False  # a line ends here, perhaps inside a word and without a hyphen
     whole: "LongSegment | None" = None  # set by `windows` on the parts of a long segment
 
 
@@ -62,7 +63,7 @@ class LongSegment:
             yield part._replace(text=text[at : at + MARGIN], space=space, offset=at)
 
 
-PRINTED_LINE_END = Segment("\n")  # where a word may have been broken without a hyphen
+PRINTED_LINE_END = Segment("\n", may_break_word=True)
 
 
 class Passage:
@@ -112,15 +113,26 @@ class Passage:
         """The runs of superscript letters for which a reader has put a caret in here."""
         return [run for segment, _, _ in self.parts(start, end) for run in segment.raised]
 
-    def may_break_word(self, start: int, end: int) -> bool:
-        """Whether what stands here between two words may be a line's end inside one word.
+    def find_possible_breaks(self) -> dict[int, int]:
+        """The ends of lines that may lie inside a word, as the end of each by its start.
 
         Early printers often set no hyphen there, and scribes set a colon.
         """
-        if self.text[start : start + 1] == ":":
-            is_break = bool(COLON_AT_LINE_END.fullmatch(self.text, start, end))
-            return is_break and not (self.segment_at(start - 1).token or self.segment_at(end).token)
-        return self.segment_at(end - 1) is PRINTED_LINE_END and self.text[start:end].isspace()
+        text = self.text
+        breaks = {}
+        for segment, start in zip(self.segments, self.starts, strict=False):
+            if segment.may_break_word:
+                end = start
+                while text[end : end + 1].isspace():
+                    end += 1
+                while text[start - 1 : start].isspace():
+                    start -= 1
+                breaks[start] = end
+        for colon in COLON_AT_LINE_END.finditer(text):
+            neighbours = self.segment_at(colon.start() - 1), self.segment_at(colon.end())
+            if not any(segment.token for segment in neighbours):
+                breaks[colon.start()] = colon.end()
+        return breaks
 
     def touched(self, start: int, end: int) -> range:
         """The segments that hold these characters."""
@@ -144,7 +156,8 @@ class Passage:
             end = start + len(segment.text)
             if spans and not segment.pair[1] and any(map(str.isalpha, segment.text)):
                 gap = self.text[spans[-1][1] : start]
-                start = start if BREAK.sub("", gap).strip() else spans.pop()[0]
+                if not BREAK.sub("", gap).strip():
+                    start, _ = spans.pop()
             spans.append((start, end))
         return spans
 
@@ -191,9 +204,9 @@ class Decision(NamedTuple):
     @property
     def changed(self) -> bool:
         """Composing a letter with its accent is no change."""
-        return self.normalized != self.original and self.normalized != normalize(
-            "NFC", self.original
-        )
+        if self.normalized == self.original:
+            return False
+        return self.normalized != normalize("NFC", self.original)
 
     @property
     def by_model(self) -> bool:
@@ -228,7 +241,8 @@ def windows(segments: Iterable[Segment | None], language: str = "") -> Iterator[
             if len(held) > first:
                 yield Passage(held, range(first, len(held)), language)
             held = []
-            first = size = 0
+            first = 0
+            size = 0
             continue
         is_long = len(segment.text) > WINDOW and not segment.pair
         for part in LongSegment(segment).parts() if is_long else (segment,):
@@ -253,7 +267,8 @@ def keep_broken_words_together(segments: Iterable[Segment | None]) -> Iterator[S
     recent: deque[Segment] = deque(maxlen=12)
     for segment in segments:
         if segment:
-            recent.extend([segment] if segment.text.strip() else [])
+            if segment.text.strip():
+                recent.append(segment)
         elif ends_in_open_word(list(recent)):
             segment = Segment(LINE_END)
         else:

@@ -111,7 +111,9 @@ def _divide_at_gaps(
     # Without a space in the original, a line's end is a break that the printer did not mark.
     is_phrase = bool(SPACE.search(original))
     parts_words = [is_phrase and bool(SPACE.search(gap)) and not BREAK.search(gap) for gap in gaps]
-    spaced = [old + " " * parts for old, parts in zip(olds, [*parts_words, False], strict=True)]
+    spaced = [
+        f"{old} " if parts else old for old, parts in zip(olds, [*parts_words, False], strict=True)
+    ]
     cuts = [
         _find_end_of_word(normalized, cut) if parts else cut
         for cut, parts in zip(_find_cuts(normalized, spaced), parts_words, strict=True)

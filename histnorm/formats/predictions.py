@@ -33,10 +33,8 @@ class Gold:
                 text = "".join(source.chunks())
                 if document.name != "text" or not _is_running(text.splitlines()):
                     raise
-                self.table, self.has_originals = (
-                    PairTable(source.name, [(0, Pair(text, text))]),
-                    False,
-                )
+                self.table = PairTable(source.name, [(0, Pair(text, text))])
+                self.has_originals = False
         self.by_sentence = not self.has_originals or holds_sentences(self.table.pairs)
         rows = self.table.pairs
         self._words = [word_pairs(*row) if self.by_sentence else [row] for row in rows]
@@ -46,10 +44,10 @@ class Gold:
         self, predicted: Path, against: Path | None, known: list[str] | None, ignore_case: bool
     ) -> dict[str, Any]:
         """What `histnorm.evaluate` returns, for predictions in files."""
-        others = self.predictions(against) if against else None
+        others = self.read_predictions(against) if against else None
         result = evaluate(
             self.pairs,
-            self.predictions(predicted),
+            self.read_predictions(predicted),
             known=known,
             against=others,
             ignore_case=ignore_case,
@@ -61,11 +59,11 @@ class Gold:
                 result[name] = [row | {"original": ""} for row in result[name]]
         return result | {"signature": signature(ignore_case, self.by_sentence)}
 
-    def predictions(self, path: Path) -> list[str]:
+    def read_predictions(self, path: Path) -> list[str]:
         """One for each of `pairs`. The file is UTF-8, as histnorm writes it, or has a mark."""
         with InputFile(path) as source:
             rows, own_tokens = _read_rows(source, self.options)
-        outputs = [row.cell(len(row.cells) > 1) for row in rows]
+        outputs = list(map(_get_prediction, rows))
         running = all(len(row.cells) == 1 for row in rows) and _is_running(outputs)
         try:
             lined_up = _line_up(rows, self.table, str(path))
@@ -102,9 +100,8 @@ def _line_up(rows: list[Row], gold: PairTable, name: str) -> list[str]:
     if header:
         rows = [row for row in rows if row.line > header.line]
     for row, (line, word, _) in zip(rows, expected, strict=False):
-        ours, theirs = (
-            unicodedata.normalize("NFC", " ".join(w.split())) for w in (row.cell(0), word)
-        )
+        ours = _tidy(row.cell(0))
+        theirs = _tidy(word)
         if len(row.cells) > 1 and ours != theirs:
             raise HistnormError(
                 f"{name}:{row.line}: has '{ours[:60]}' "
@@ -120,9 +117,7 @@ def _line_up(rows: list[Row], gold: PairTable, name: str) -> list[str]:
             f"{where}: no prediction; {name} ends after {len(rows):,} of {len(expected):,}"
         )
     return [
-        row.cell(len(row.cells) > 1)
-        for row, (*_, counts) in zip(rows, expected, strict=True)
-        if counts
+        _get_prediction(row) for row, (*_, counts) in zip(rows, expected, strict=True) if counts
     ]
 
 
@@ -140,12 +135,9 @@ def _read_rows(source: InputFile, options: FormatOptions) -> tuple[list[Row], bo
     rows = [row for row in rows if row.filled]
     # The table format adds its column to those of its input.
     header = find_header(rows[:20])
-    wide = header and len(header.cells) > 2
-    added = (
-        wide
-        and header
-        and (find_columns_named(header, "predicted") or find_columns_named(header, "normalized"))
-    )
+    added = []
+    if header and len(header.cells) > 2:
+        added = find_columns_named(header, "predicted") or find_columns_named(header, "normalized")
     if header and added:
         columns = find_text_column(Sheet(source, paired=False), "").columns[0], added[-1]
         below = (row for row in rows if row.line > header.line)
@@ -155,6 +147,15 @@ def _read_rows(source: InputFile, options: FormatOptions) -> tuple[list[Row], bo
             f"{source.name}:{rows[0].line}: three columns; keep the original and the prediction"
         )
     return rows, False
+
+
+def _get_prediction(row: Row) -> str:
+    """It stands alone, or after its original."""
+    return row.cell(1 if len(row.cells) > 1 else 0)
+
+
+def _tidy(text: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 def _name_line(gold: PairTable, line: int) -> str:

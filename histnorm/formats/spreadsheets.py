@@ -12,14 +12,17 @@ from typing import IO, Any
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
-from histnorm.data.archives import replace_members
+from histnorm.data.archives import read_member, replace_members
 from histnorm.data.pair_tables import escape_formula
 from histnorm.data.sheets import Sheet
 from histnorm.data.workbooks import Workbook
 from histnorm.errors import HistnormError
 from histnorm.files import CHUNK_BYTES
 
-MAX_CELL_LENGTH, MAX_ROWS, MAX_COLUMNS = 32_767, 1_048_576, 16_384  # Excel's
+# Excel's limits
+MAX_CELL_LENGTH = 32_767
+MAX_ROWS = 1_048_576
+MAX_COLUMNS = 16_384
 NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 ROW = re.compile(rb"<((?:\w+:)?)row\b([^>]*?)(?:/>|>(.*?)</\1row>)", re.DOTALL)
 CELL = re.compile(rb"<((?:\w+:)?)c\b([^>]*?)(?:/>|>(.*?)</\1c>)", re.DOTALL)
@@ -46,7 +49,7 @@ def append_rows(sheet: Sheet, rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
     if sheet.workbook:
         with sheet.workbook.report_damage():
             member = _find_sheet_member(sheet.workbook)
-            xml = sheet.workbook.archive.read(member)
+            xml = read_member(sheet.workbook.archive, member)
         yield from replace_members(sheet.workbook.archive, {member: _extend_sheet(xml, rows)})
         return
     text = "".join(sheet.source.chunks())
@@ -93,10 +96,10 @@ def append_columns(workbook: Workbook, added: Iterable[Added], like: int) -> Ite
 
 
 def _find_sheet_member(workbook: Workbook) -> str:
-    def targets(part: str) -> dict[str, tuple[str, str]]:
+    def read_links(part: str) -> dict[str, tuple[str, str]]:
         folder, name = posixpath.split(part)
         links = ElementTree.fromstring(
-            workbook.archive.read(posixpath.join(folder, "_rels", f"{name}.rels"))
+            read_member(workbook.archive, posixpath.join(folder, "_rels", f"{name}.rels"))
         )
         return {
             link.attrib["Id"]: (
@@ -106,10 +109,12 @@ def _find_sheet_member(workbook: Workbook) -> str:
             for link in links
         }
 
-    main = next(path for kind, path in targets("").values() if kind.endswith("/officeDocument"))
-    sheets = ElementTree.fromstring(workbook.archive.read(main)).iterfind(".//{*}sheet")
+    main = next(path for kind, path in read_links("").values() if kind.endswith("/officeDocument"))
+    sheets = ElementTree.fromstring(read_member(workbook.archive, main)).iterfind(".//{*}sheet")
     found = next(sheet for sheet in sheets if sheet.get("name") == workbook.sheet.title)
-    return targets(main)[next(v for key, v in found.items() if key.endswith("}id"))][1]
+    link = next(value for key, value in found.items() if key.endswith("}id"))
+    _, path = read_links(main)[link]
+    return path
 
 
 def _insert_cells(
@@ -117,34 +122,36 @@ def _insert_cells(
 ) -> Iterator[bytes]:
     from openpyxl.utils import column_index_from_string, get_column_letter
 
-    number, (wanted, texts) = 0, next(added, (0, ()))
+    number = 0  # of the row that was read last
+    wanted, texts = next(added, (0, ()))
     last = width + len(texts)
     if last > MAX_COLUMNS:
         raise HistnormError(f"{name}: no column is free within Excel's limit of {MAX_COLUMNS:,}")
 
-    def wider(found: re.Match[bytes]) -> bytes:
+    def widen(found: re.Match[bytes]) -> bytes:
         column = get_column_letter(max(last, column_index_from_string(found[2].decode())))
-        return found[1] + b"A1:" * (b":" not in found[1][-9:]) + column.encode() + found[3] + b'"'
+        first_cell = b"" if b":" in found[1].rpartition(b'"')[2] else b"A1:"
+        return b'%s%s%s%s"' % (found[1], first_cell, column.encode(), found[3])
 
-    def edited(row: re.Match[bytes]) -> bytes:
+    def extend_row(row: re.Match[bytes]) -> bytes:
         nonlocal number, wanted, texts
         number = int(_read_attribute(row[2], b"r") or number + 1)
         if number != wanted:
             return row[0]
         cells = dict(_find_cells(row[3] or b""))
-        p = row[1].decode()
+        prefix = row[1].decode()
         style = _read_attribute(cells[like][2], b"s").decode() if like in cells else ""
         written = {column: cell[0] for column, cell in cells.items()}
         for column, text in enumerate(texts, width + 1):
             reference = f"{get_column_letter(column)}{number}"
-            written[column] = _write_cell(text, reference, style, p, f"{name}:{number}")
+            written[column] = _write_cell(text, reference, style, prefix, f"{name}:{number}")
         wanted, texts = next(added, (0, ()))
         attributes = re.sub(rb'\sspans="[^"]*"', b"", row[2])
         inner = b"".join(written[column] for column in sorted(written))
         return b"<%srow%s>%s</%srow>" % (row[1], attributes, inner, row[1])
 
     for n, chunk in enumerate(_read_whole_rows(xml)):
-        yield ROW.sub(edited, chunk if n else DIMENSION.sub(wider, chunk, 1))
+        yield ROW.sub(extend_row, chunk if n else DIMENSION.sub(widen, chunk, 1))
     if wanted:
         raise HistnormError(f"{name}:{wanted}: the row cannot be found in the sheet's XML")
 
@@ -184,14 +191,15 @@ def _make_fit_for_cell(text: str, place: str) -> str:
     return NOT_IN_XML.sub("\ufffd", text)
 
 
-def _write_cell(value: Any, reference: str, style: str, p: str, place: str) -> bytes:
-    """`p` is the prefix of the sheet's elements. A string is text, whatever it looks like."""
+def _write_cell(value: Any, reference: str, style: str, prefix: str, place: str) -> bytes:
+    """`prefix` is that of the sheet's elements. A string is text, whatever it looks like."""
     if not isinstance(value, str):
-        return f'<{p}c r="{reference}"><{p}v>{value}</{p}v></{p}c>'.encode()
+        return f'<{prefix}c r="{reference}"><{prefix}v>{value}</{prefix}v></{prefix}c>'.encode()
     content = escape(_make_fit_for_cell(value, place))
-    text = f'<{p}is><{p}t xml:space="preserve">{content}</{p}t></{p}is>' if value else ""
+    inline = f'<{prefix}is><{prefix}t xml:space="preserve">{content}</{prefix}t></{prefix}is>'
+    text = inline if value else ""
     kind = ' t="inlineStr"' if value else ""
-    return f'<{p}c r="{reference}" s="{style or 0}"{kind}>{text}</{p}c>'.encode()
+    return f'<{prefix}c r="{reference}" s="{style or 0}"{kind}>{text}</{prefix}c>'.encode()
 
 
 def _extend_sheet(xml: bytes, rows: Iterable[Sequence[Any]], style: str = "") -> Iterator[bytes]:

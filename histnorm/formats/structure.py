@@ -31,7 +31,7 @@ EMPHASIS_NAMES = {
     SMALL_CAPS: "k|sc|smcap|small.?caps",
     SPACED: "g|spaced|gesperrt|letterspaced?",
     UNDERLINE: "u|ul|underlined?",
-    SUPERSCRIPT: "sup|super|superscript|exposant",
+    SUPERSCRIPT: "(?:text-)?sup(?:er)?(?:script)?|raised|exposant|hochgestellt|volado|apice",
 }
 
 

@@ -11,7 +11,8 @@ from histnorm.formats.passages import CARET, Segment
 from histnorm.formats.structure import SUPERSCRIPT
 
 ENDS_IN_WORD = regex.compile(r"[\p{L}\p{M}\p{Co}][.:]?\Z")  # scribes also wrote w.^th and w:^th
-LETTERS = regex.compile(r"[\p{L}\p{Co}][\p{L}\p{M}\p{Co}]*")
+# Letters such as ᵉ are raised by themselves, and need no caret.
+LETTERS = regex.compile(r"(?!\p{dt=Super})[\p{L}\p{Co}][\p{L}\p{M}\p{Co}]*")
 
 
 def make_caret(previous: Segment, segment: Segment) -> Segment | None:
@@ -19,12 +20,8 @@ def make_caret(previous: Segment, segment: Segment) -> Segment | None:
     if SUPERSCRIPT not in segment.style.emphasis or SUPERSCRIPT in previous.style.emphasis:
         return None
     letters = LETTERS.match(segment.text)
-    if (
-        not letters
-        or segment.token
-        or previous.space
-        or not ENDS_IN_WORD.search(previous.text[-2:])
-    ):
+    follows_word = not previous.space and ENDS_IN_WORD.search(previous.text[-2:])
+    if not (letters and follows_word) or segment.token:
         return None
     return segment._replace(
         text=CARET, place=None, space="", pair=None, abbreviation="", raised=(letters[0],)
@@ -35,7 +32,9 @@ def insert_carets(segments: Iterable[Segment | None]) -> Iterator[Segment | None
     previous = None
     for segment in segments:
         if previous and segment and segment.style.emphasis:
-            yield from filter(None, [make_caret(previous, segment)])
+            caret = make_caret(previous, segment)
+            if caret:
+                yield caret
         yield segment
         if not segment or segment.text:
             previous = segment

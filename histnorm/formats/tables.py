@@ -38,7 +38,8 @@ class TableFormat(Format):
     @cached_property
     def extent(self) -> tuple[int, int]:
         """The last line, and the number of columns."""
-        lines = width = 0
+        lines = 0
+        width = 0
         for row in self.sheet.rows():
             lines = row.line
             width = max(width, len(row.cells))
@@ -118,13 +119,15 @@ class TableFormat(Format):
         width = self.extent[1]
         # Excel takes a file for UTF-8 only if it has the mark.
         recoded = codecs.lookup(self.source.encoding or "utf-8").name != "utf-8"
-        yield codecs.BOM_UTF8 * (self.source.marked or recoded)
+        if self.source.marked or recoded:
+            yield codecs.BOM_UTF8
         for row, new in rows:
-            text = standing = row.raw.rstrip("\r\n")
+            text = row.raw.rstrip("\r\n")
+            line_end = row.raw[len(text) :]
             if new:
                 if not self.sheet.delimiter and delimiter in text and row.cells == [text]:
                     text = format_row(row.cells, delimiter)  # or it would now be two columns
                 cells = ["", *[""] * (width - len(row.cells)), *map(escape_formula, new)]
                 plain = delimiter == "\t" and not self.sheet.quoted
                 text += "\t".join(cells) if plain else format_row(cells, delimiter)
-            yield (text + row.raw[len(standing) :]).encode()
+            yield (text + line_end).encode()

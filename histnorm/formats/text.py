@@ -59,7 +59,8 @@ def rewrite(decided: Iterable[Decided]) -> Iterator[str]:
 
 def _number_lines(segments: Iterable[Segment | None], is_paged: bool) -> Iterator[Segment | None]:
     """Each with the page and the line on which it starts. A form feed ends a page."""
-    page = line = 1
+    page = 1
+    line = 1
     ends_in_return = False
     for segment in segments:
         if not segment:
@@ -67,17 +68,21 @@ def _number_lines(segments: Iterable[Segment | None], is_paged: bool) -> Iterato
             continue
         place = segment.place
         for text in ON_ONE_PAGE.findall(segment.text) if is_paged else [segment.text]:
-            line -= ends_in_return and text[0] == "\n"  # one line end, in two segments
+            if ends_in_return and text[0] == "\n":  # one line end, in two segments
+                line -= 1
             yield Segment(text, place, page=str(page) if is_paged else "", line=str(line))
             place += len(text)
-            page += text.endswith(PAGE_BREAK)
+            if text.endswith(PAGE_BREAK):
+                page += 1
             line += _count_line_ends(text, 0, len(text))
             ends_in_return = text[-1] == "\r"
 
 
 def _count_line_ends(text: str, start: int, end: int) -> int:
     returns = text.count("\r", start, end)
-    return text.count("\n", start, end) + (returns and returns - text.count("\r\n", start, end))
+    if returns:
+        returns -= text.count("\r\n", start, end)
+    return text.count("\n", start, end) + returns
 
 
 def _cut_segments(chunks: Iterable[str]) -> Iterator[Segment | None]:

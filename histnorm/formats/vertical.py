@@ -11,7 +11,7 @@ from histnorm.data.pairs import Pair
 from histnorm.errors import HistnormError
 from histnorm.formats.base import Format
 from histnorm.formats.languages import parse_language_tag
-from histnorm.formats.passages import Decided, Passage, Segment
+from histnorm.formats.passages import Decided, Decision, Passage, Segment
 from histnorm.formats.pieces import Span
 from histnorm.formats.rewriting import by_segment
 from histnorm.formats.sniffing import Root
@@ -58,14 +58,11 @@ class Vertical(Format):
         return start + len(cell) - len(cell.lstrip()), start + len(cell.rstrip())
 
     def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
-        def lines() -> Iterator[str]:
-            for segment, decision in (f for passage in decided for f in by_segment(*passage)):
-                line = segment.place.rstrip("\r\n")
-                cells = [""] * (width - line.count("\t")) + self.options.cells(decision)
-                yield line + escape("\t".join(cells)) * segment.token + segment.place[len(line) :]
-
-        width = self.width
-        return self.encoded(lines())
+        return self.encoded(
+            self._add_cells(segment.place, decision) if segment.token else segment.place
+            for passage, decisions in decided
+            for segment, decision in by_segment(passage, decisions)
+        )
 
     def pairs(self) -> PairTable:
         if not self.options.columns and self.width != 2:
@@ -76,8 +73,9 @@ class Vertical(Format):
         columns = list(map(self._parse_column, self.options.columns or "12"))
         table = PairTable(self.source.name)
         for number, line in enumerate(self.source.lines(), 1):
+            if not line.strip() or line.lstrip().startswith("</"):
+                table.rows.append((number, None))
             if not _is_token(line):
-                table.rows += [(number, None)] * bool(re.match(r"\s*(?:</|$)", line))
                 continue
             pair = Pair(*(_read_cell(line, column) for column in columns))
             if all(pair):
@@ -85,6 +83,11 @@ class Vertical(Format):
             else:
                 table.dropped["empty field"] += 1
         return table
+
+    def _add_cells(self, line: str, decision: Decision) -> str:
+        text = line.rstrip("\r\n")
+        padding = "\t" * (self.width - text.count("\t"))
+        return text + padding + escape("\t".join(self.options.cells(decision))) + line[len(text) :]
 
     def _parse_column(self, number: str) -> int:
         if not (number.isdecimal() and 0 < int(number) <= self.width):
@@ -102,11 +105,16 @@ class Vertical(Format):
             start = end
             end += len(line)
             if _is_token(line):
-                space = "" if following.strip() == "<g/>" else " "
-                language = [*languages.values()][-1]
-                text = _read_cell(line, column)
                 yield Segment(
-                    text, line, True, space, language, "", None, style, page, str(number), start
+                    _read_cell(line, column),
+                    line,
+                    token=True,
+                    space="" if following.strip() == "<g/>" else " ",
+                    language=next(reversed(languages.values())),
+                    style=style,
+                    page=page,
+                    line=str(number),
+                    offset=start,
                 )
                 continue
             yield Segment("", line)

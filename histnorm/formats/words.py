@@ -22,9 +22,8 @@ class WordList(Format):
         start = 0
         for number, line in enumerate(self.source.lines(), 1):
             token = line.split("\t")[0].strip()
-            yield Segment(
-                token, line, True, " ", line=str(number), offset=start + line.index(token)
-            )
+            offset = start + line.index(token)
+            yield Segment(token, line, token=True, space=" ", line=str(number), offset=offset)
             start += len(line)
             if not token:
                 yield None

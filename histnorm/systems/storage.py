@@ -13,7 +13,6 @@ Format 2 lacks two arrays of `usage` and two columns of an edit table.
 
 import json
 import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -23,29 +22,17 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
+from histnorm.data.archives import open_archive, read_member, report_damage
 from histnorm.data.lexicon import Lexicon, Usage
 from histnorm.data.pairs import Pair, Sentence
 from histnorm.errors import HistnormError
-from histnorm.files import write_atomically
+from histnorm.files import InputFile, write_atomically
 from histnorm.registry import SYSTEMS
 from histnorm.systems.base import Runtime, State, System
 from histnorm.version import __version__
 
 MODEL_FORMAT = 3
-# A file may unpack to MAX_RATIO times its size, within these bounds. Real ones reach about 5.
-MAX_RATIO, SMALL_BYTES, MAX_BYTES = 50, 2**26, 2**31
-SIGNS_OF_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    safetensors.SafetensorError,
-    AttributeError,
-    EOFError,
-    LookupError,
-    OSError,
-    RuntimeError,  # JSON that nests too deep, a password, an unknown compression
-    TypeError,
-    ValueError,
-)
+MAX_BYTES = 2**31  # unpacked
 
 
 def save_system(
@@ -96,7 +83,7 @@ def load_system(
                 f"{path}: made by revision {header['revision']} of {header['system']}, but this "
                 f"is revision {kind.revision}; upgrade to open it"
             )
-        for name, array in safetensors.numpy.load(_read(archive, "arrays")).items():
+        for name, array in safetensors.numpy.load(read_member(archive, "arrays")).items():
             _insert(state, [name] if header["format"] == 1 else json.loads(name), array)
         if "lexicon" in archive.namelist():
             lexicon = _read_lexicon(archive)
@@ -114,7 +101,7 @@ def stored_pairs(path: Path) -> list[Sentence]:
     with _opened(path) as (archive, header):
         sentences = []
         if "pairs.json" in archive.namelist():
-            sentences = json.loads(_read(archive, "pairs.json"))
+            sentences = json.loads(read_member(archive, "pairs.json"))
         elif header["format"] == 1 and header["system"] in ("channel", "hybrid", "rules"):
             sentences = header["state"].get("sentences") or [header["state"].get("pairs", [])]
         return [[Pair(*pair) for pair in sentence] for sentence in sentences if sentence]
@@ -123,42 +110,26 @@ def stored_pairs(path: Path) -> list[Sentence]:
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
     """The archive and its header. Whatever the content makes go wrong becomes one line."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            limit = min(max(MAX_RATIO * path.stat().st_size, SMALL_BYTES), MAX_BYTES)
-            if (size := sum(member.file_size for member in archive.infolist())) > limit:
-                raise HistnormError(
-                    f"{path}: unpacks to {size >> 20:,} MB, above the limit of {limit >> 20:,} MB "
-                    "for a model file of its size"
-                )
-            header = json.loads(_read(archive, "model.json"))
-            if header["format"] > MODEL_FORMAT:
-                raise HistnormError(
-                    f"{path}: made by histnorm {header['histnorm']} in model format "
-                    f"{header['format']}; upgrade histnorm to open it"
-                )
-            yield archive, header
-    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
-        raise HistnormError(f"{path}: {error.strerror}") from error
-    except SIGNS_OF_DAMAGE as error:
-        raise HistnormError(f"{path}: damaged, or not a histnorm model") from error
-
-
-def _read(archive: zipfile.ZipFile, name: str) -> bytes:
-    """No more than the declared size is unpacked, which zipfile can promise only for deflate."""
-    member = archive.getinfo(name)
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise NotImplementedError
-    with archive.open(member) as file:
-        return file.read(member.file_size)
+    with (
+        InputFile(path) as source,
+        report_damage(str(path), "a histnorm model", safetensors.SafetensorError),
+    ):
+        archive = open_archive(source, MAX_BYTES)
+        header = json.loads(read_member(archive, "model.json"))
+        if header["format"] > MODEL_FORMAT:
+            raise HistnormError(
+                f"{path}: made by histnorm {header['histnorm']} in model format "
+                f"{header['format']}; upgrade histnorm to open it"
+            )
+        yield archive, header
 
 
 def _read_lexicon(archive: zipfile.ZipFile) -> Lexicon:
-    columns = safetensors.numpy.load(_read(archive, "lexicon"))
+    columns = safetensors.numpy.load(read_member(archive, "lexicon"))
     usage = None
     if "usage" in archive.namelist():
-        usage = Usage.from_arrays(safetensors.numpy.load(_read(archive, "usage")))
-    return Lexicon(json.loads(_read(archive, "lexicon.json")), **columns, usage=usage)
+        usage = Usage.from_arrays(safetensors.numpy.load(read_member(archive, "usage")))
+    return Lexicon(json.loads(read_member(archive, "lexicon.json")), **columns, usage=usage)
 
 
 def _without_arrays(state: State, keys: list[str], arrays: dict[str, np.ndarray]) -> State:

@@ -8,6 +8,7 @@ from histnorm.errors import HistnormError
 from histnorm.formats.base import Format
 from histnorm.formats.exports import edition, plain, tei
 from histnorm.formats.exports.sentences import OutputSentence, split_sentences
+from histnorm.formats.languages import watch_language_tags
 from histnorm.formats.opening import list_readable_suffixes
 from histnorm.formats.passages import Decided
 from histnorm.formats.rewriting import drop_overlaps
@@ -53,10 +54,11 @@ def export(document: Format, decided: Iterable[Decided], to: str = "") -> Iterat
 
     Of markup, nothing comes out before all of it has been parsed again.
     """
-    decided = document.reconcile(drop_overlaps(decided))
+    decided = document.reconcile(drop_overlaps(watch_language_tags(decided)))
     if not to or (get_output(to).annotates and to == document.name):
-        neutral = [NEUTRAL_SUFFIX] * (not is_zip(document.source))
-        own = [*document.suffixes, *document.converts_to, *neutral]
+        own = [*document.suffixes, *document.converts_to]
+        if not is_zip(document.source):
+            own.append(NEUTRAL_SUFFIX)
         _refuse_what_is_not_written(document, document.name, own, document.holds_alternatives)
         chunks = document.write(decided)
         check = document.get_output_check()
@@ -87,10 +89,8 @@ def _refuse_what_is_not_written(
         *BY_SUFFIX,
         *BINARY_SUFFIXES,
     ):
-        converting = next((n for n, o in reversed(OUTPUTS.items()) if wanted in o.suffixes), "")
-        raise HistnormError(
-            f"{fault} cannot be written as {wanted}; "
-            f"let the output end in {' or '.join(dict.fromkeys(suffixes))}"
-            + f", or use --to {converting}"
-            * bool(converting)
-        )
+        advice = f"let the output end in {' or '.join(dict.fromkeys(suffixes))}"
+        fitting = [name for name, output in OUTPUTS.items() if wanted in output.suffixes]
+        if fitting:
+            advice += f", or use --to {fitting[-1]}"
+        raise HistnormError(f"{fault} cannot be written as {wanted}; {advice}")

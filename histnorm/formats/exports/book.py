@@ -36,29 +36,29 @@ class Book(ABC):
         self._anchors_ahead: list[tuple[int, Anchor]] = []  # in that passage, the last first
 
     @abstractmethod
-    def word(self, token: OutputToken) -> str: ...
+    def mark_up_word(self, token: OutputToken) -> str: ...
 
     @abstractmethod
-    def block(self, style: Style) -> Tags: ...
+    def mark_up_block(self, style: Style) -> Tags: ...
 
     @abstractmethod
-    def line(self, segment: Segment) -> Tags | None:
+    def mark_up_line(self, segment: Segment) -> Tags | None:
         """Around the line that this begins, or None if lines are only broken."""
 
     @abstractmethod
-    def emphasis(self, names: frozenset[str]) -> Tags: ...
+    def mark_up_emphasis(self, names: frozenset[str]) -> Tags: ...
 
     @abstractmethod
-    def page(self, number: str, in_line: bool) -> str: ...
+    def mark_up_page(self, number: str, in_line: bool) -> str: ...
 
     @abstractmethod
-    def note(self, anchor: Anchor, content: str) -> str: ...
+    def mark_up_note(self, anchor: Anchor, content: str) -> str: ...
 
     @abstractmethod
-    def end(self) -> str:
+    def close(self) -> str:
         """What closes the last block's surroundings."""
 
-    def set(self, sentences: Iterable[OutputSentence]) -> Iterator[str]:
+    def typeset(self, sentences: Iterable[OutputSentence]) -> Iterator[str]:
         for sentence in sentences:
             for token in sentence.tokens:
                 self._add(token, sentence.paragraph)
@@ -69,14 +69,14 @@ class Book(ABC):
         self._end_block()
         for start in range(0, len(self._main), 10_000):
             yield self._resolve_notes(self._main[start : start + 10_000])
-        yield self.end()
+        yield self.close()
 
-    def original(self, token: OutputToken) -> str:
+    def mark_up_original(self, token: OutputToken) -> str:
         """With its superscript letters."""
         text = token.decision.original
         if not token.raised:
             return escape(text, quote=False)
-        before, after = self.emphasis(frozenset([SUPERSCRIPT]))
+        before, after = self.mark_up_emphasis(frozenset([SUPERSCRIPT]))
         parts = []
         at = 0
         for start, end in token.raised:
@@ -85,7 +85,8 @@ class Book(ABC):
         return "".join([*parts, escape(text[at:])])
 
     def _add(self, token: OutputToken, paragraph: int) -> None:
-        start, end = token.decision[:2]
+        start = token.decision.start
+        end = token.decision.end
         passage = token.passage
         if passage is not self._passage:
             self._add_anchors()
@@ -97,9 +98,8 @@ class Book(ABC):
         if style.kind == FORME_WORK and not style.aside and passage.text.strip() == segment.page:
             return  # the page's number is set once, where the page turns
         emphasis = style.emphasis
-        if emphasis and len(touched) > 1:  # an initial alone does not count
-            parts = (part for part, _, _ in passage.parts(start, end) if part.text.isalnum())
-            emphasis = emphasis.intersection(*(part.style.emphasis for part in parts))
+        if emphasis and len(touched) > 1:
+            emphasis = _find_common_emphasis(token, emphasis)
         block = paragraph, style.kind, style.level, style.aside
         if self._anchors_ahead and self._block and self._block[0] == paragraph:
             self._add_anchors(before=start)
@@ -120,7 +120,7 @@ class Book(ABC):
             self._add_anchors(before=start)
         if emphasis != self._emphasis:
             self._set_emphasis(emphasis)
-        self._pieces.append(self.word(token))
+        self._pieces.append(self.mark_up_word(token))
         self._space = token.space
 
     def _add_anchors(self, before: float = float("inf")) -> None:
@@ -134,16 +134,19 @@ class Book(ABC):
     def _begin_block(self, segment: Segment) -> None:
         self._pieces = self._anchored.get(segment.style.aside, self._main)
         if self._pieces is not self._main:
-            self._pieces += [self.line_break] * bool(self._pieces)
+            if self._pieces:  # a further paragraph of the note
+                self._pieces.append(self.line_break)
             return
-        start, self._block_end = self.block(segment.style)
-        line_start, self._line_end = self.line(segment) or ("", "")
+        start, self._block_end = self.mark_up_block(segment.style)
+        line_start, self._line_end = self.mark_up_line(segment) or ("", "")
         self._pieces += [start, line_start]
 
     def _end_block(self) -> None:
         self._set_emphasis(frozenset())
-        self._pieces += [self._line_end, self._block_end] if self._block_end else []
-        self._line_end = self._block_end = ""
+        if self._block_end:
+            self._pieces += [self._line_end, self._block_end]
+        self._line_end = ""
+        self._block_end = ""
 
     def _break_line(self, segment: Segment) -> None:
         self._set_emphasis(frozenset())
@@ -151,7 +154,7 @@ class Book(ABC):
             self._pieces.append(self.line_break)
             return
         self._pieces.append(self._line_end)
-        start, self._line_end = self.line(segment) or ("", "")
+        start, self._line_end = self.mark_up_line(segment) or ("", "")
         self._pieces.append(start)
 
     def _turn_page(self, segment: Segment, in_line: bool) -> None:
@@ -163,13 +166,13 @@ class Book(ABC):
         self._pages_seen.add(page)
         if page:
             self._set_emphasis(frozenset())
-            self._pieces.append(self.page(page, in_line))
+            self._pieces.append(self.mark_up_page(page, in_line))
 
     def _set_emphasis(self, names: frozenset[str]) -> None:
         if self._emphasis:
-            self._pieces.append(self.emphasis(self._emphasis)[1])
+            self._pieces.append(self.mark_up_emphasis(self._emphasis)[1])
         if names:
-            self._pieces.append(self.emphasis(names)[0])
+            self._pieces.append(self.mark_up_emphasis(names)[0])
         self._emphasis = names
 
     def _resolve_notes(self, pieces: list[Piece]) -> str:
@@ -179,7 +182,15 @@ class Book(ABC):
 
     def _resolve_note(self, anchor: Anchor) -> str:
         content = self._resolve_notes(self._anchored.pop(anchor.aside))
-        return self.note(anchor, content) if content else ""
+        return self.mark_up_note(anchor, content) if content else ""
+
+
+def _find_common_emphasis(token: OutputToken, emphasis: frozenset[str]) -> frozenset[str]:
+    """That of all a word's letters. An initial alone does not count."""
+    for part, _, _ in token.passage.parts(token.decision.start, token.decision.end):
+        if part.text.isalnum():
+            emphasis &= part.style.emphasis
+    return emphasis
 
 
 def _list_anchors(passage: Passage) -> list[tuple[int, Anchor]]:

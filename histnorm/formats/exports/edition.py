@@ -37,12 +37,12 @@ def write_html(sentences: Iterable[OutputSentence], document: Format) -> Iterato
     page = files(__package__).joinpath("edition.html").read_text(encoding="utf-8")
     start, end = map(Template, page.split("$text\n"))
     book = HtmlBook(document.options.alternatives)
-    body = book.set(sentences)
+    body = book.typeset(sentences)
     first = next(body)  # by now the document knows its title
     title = escape(document.title() or PurePath(document.source.name).name)
     yield encode_xml(start.substitute(title=title, doubtful=DOUBTFUL) + first)
     yield from map(encode_xml, body)
-    counts = {"words": f"{book.words:,}", "changes": f"{book.collect_edits:,}"}
+    counts = {"words": f"{book.words:,}", "changes": f"{book.changes:,}"}
     yield encode_xml(end.substitute(counts, version=__version__))
 
 
@@ -53,21 +53,27 @@ class HtmlBook(Book):
         super().__init__()
         self.alternatives = alternatives
         self.words = 0
-        self.collect_edits = 0
+        self.changes = 0
         self.notes = 0  # that the source does not label
 
-    def word(self, token: OutputToken) -> str:
+    def mark_up_word(self, token: OutputToken) -> str:
         """Where lines break words, they are the printer's, and the page lets them run on."""
         return self._mark_word(token) + BROKEN if token.is_broken else self._mark_word(token)
 
     def _mark_word(self, token: OutputToken) -> str:
         decision = token.decision
         changed = decision.changed
-        self.words += decision.reason != Reason.PUNCTUATION
-        self.collect_edits += changed
+        if decision.reason != Reason.PUNCTUATION:
+            self.words += 1
+        if changed:
+            self.changes += 1
         is_unsure = decision.confidence < DOUBTFUL or decision.reason == Reason.BELOW_THRESHOLD
-        mark = "checked" if decision.checked else "doubtful" * (is_unsure and decision.by_model)
-        content = self.original(token)
+        mark = ""
+        if decision.checked:
+            mark = "checked"
+        elif is_unsure and decision.by_model:
+            mark = "doubtful"
+        content = self.mark_up_original(token)
         if not (mark or changed):
             return content
         if changed:
@@ -78,46 +84,45 @@ class HtmlBook(Book):
         classes = f' class="{mark}"' if mark else ""
         return f'<span{classes} title="{escape(title)}">{content}</span>'
 
-    def block(self, style: Style) -> Tags:
+    def mark_up_block(self, style: Style) -> Tags:
         if style.kind == structure.HEADING:
             name = f"h{min(max(style.level, 1) + 1, 6)}"  # the title is the only h1
             return f"<{name}>", f"</{name}>\n"
         if style.kind == structure.PROSE:
             return "<p>", "</p>\n"
-        is_apparatus = bool(style.aside) and style.kind in APPARATUS
-        return f'<p class="{_name_class(style.kind)}{" apparatus" * is_apparatus}">', "</p>\n"
+        classes = style.kind.replace(" ", "-")
+        if style.aside and style.kind in APPARATUS:
+            classes += " apparatus"
+        return f'<p class="{classes}">', "</p>\n"
 
-    def line(self, segment: Segment) -> Tags | None:
+    def mark_up_line(self, segment: Segment) -> Tags | None:
         if segment.style.kind != structure.VERSE:
             return None
         is_shown = segment.line.isdecimal() and int(segment.line) % NUMBERED_LINES == 0
         number = f' data-number="{segment.line}"' if is_shown else ""
         return f'<span class="line"{number}>', "</span>\n"
 
-    def emphasis(self, names: frozenset[str]) -> Tags:
+    def mark_up_emphasis(self, names: frozenset[str]) -> Tags:
         tags = [TAGS.get(name, (f'<span class="{name}">', "</span>")) for name in sorted(names)]
         return "".join(start for start, _ in tags), "".join(end for _, end in reversed(tags))
 
-    def page(self, number: str, in_line: bool) -> str:
+    def mark_up_page(self, number: str, in_line: bool) -> str:
         classes = "page in-line" if in_line else "page"
         return f'<span class="{classes}" role="doc-pagebreak"><span>{escape(number)}</span></span>'
 
-    def note(self, anchor: Anchor, content: str) -> str:
+    def mark_up_note(self, anchor: Anchor, content: str) -> str:
         label = escape(anchor.label)
         if anchor.kind == structure.NOTE and not label:
             self.notes += 1
             label = str(self.notes)
-        is_long = len(UNSHOWN.sub("", content)) > LONGEST_MARGIN_NOTE
         kind = "apparatus" if anchor.kind in APPARATUS else "note"
+        if len(UNSHOWN.sub("", content)) > LONGEST_MARGIN_NOTE:
+            kind += " long"
         return (
-            f'<span class="aside {kind}{" long" * is_long}">'
+            f'<span class="aside {kind}">'
             f'<label><input type="checkbox"/>{label}</label>'
             f'<small role="note"><b>{label}</b> {content}</small></span>'
         )
 
-    def end(self) -> str:
+    def close(self) -> str:
         return ""
-
-
-def _name_class(kind: str) -> str:
-    return kind.replace(" ", "-")

@@ -25,14 +25,17 @@ def write_text(sentences: Iterable[OutputSentence], document: Format) -> Iterato
     paragraph = 1
     for sentence in sentences:
         words = (token.decision.normalized + token.space for token in sentence.tokens)
-        yield encode("\n" * (sentence.paragraph > paragraph) + "".join(words))
+        if sentence.paragraph > paragraph:
+            yield b"\n"
+        yield encode("".join(words))
         paragraph = sentence.paragraph
 
 
 def write_word_list(sentences: Iterable[OutputSentence], document: Format) -> Iterator[bytes]:
     def rows() -> Iterator[list[str]]:
         for sentence in sentences:
-            yield from [[]] * (sentence.number > 1)
+            if sentence.number > 1:
+                yield []
             for decision in map(_trim_decision, sentence.tokens):
                 yield [decision.original, *document.options.cells(decision)]
 
@@ -100,8 +103,8 @@ def write_jsonl(sentences: Iterable[OutputSentence], document: Format) -> Iterat
 def write_conllu(sentences: Iterable[OutputSentence], document: Format) -> Iterator[bytes]:
     paragraph = 0
     for sentence in sentences:
-        words = (token.decision.original + " " * bool(token.space) for token in sentence.tokens)
-        lines = ["# newpar"] * (sentence.paragraph > paragraph)
+        words = (token.decision.original + (token.space and " ") for token in sentence.tokens)
+        lines = ["# newpar"] if sentence.paragraph > paragraph else []
         lines += [f"# sent_id = {sentence.number}", f"# text = {''.join(words).rstrip()}"]
         for number, token in enumerate(sentence.tokens, 1):
             decision = _trim_decision(token)
@@ -123,7 +126,8 @@ def write_vertical(sentences: Iterable[OutputSentence], document: Format) -> Ite
                 decision = _trim_decision(token)
                 cells = [decision.original, *document.options.cells(decision)]
                 lines.append(escape("\t".join(cells)))
-                lines += [] if token.space else ["<g/>"]
+                if not token.space:
+                    lines.append("<g/>")
             yield encode("\n".join([*lines, "</s>", ""]))
         yield b"</p>\n"
     yield b"</doc>\n"

@@ -43,13 +43,14 @@ class OutputSentence(NamedTuple):
     tokens: list[OutputToken]
 
 
-Item = OutputToken | str | None
+Item = OutputToken | str | None  # a token, a space, or the end of a paragraph
 
 
 def split_sentences(decided: Iterable[Decided]) -> Iterator[OutputSentence]:
     """A passage or a blank line ends a paragraph. A broken word is whole, and ends its line."""
     tokens: list[OutputToken] = []
-    paragraph = number = 1
+    paragraph = 1
+    number = 1
     line_ended = False
     for item in chain(_read_items(decided), [None]):
         if isinstance(item, OutputToken):
@@ -90,7 +91,9 @@ def _read_items(decided: Iterable[Decided]) -> Iterator[Item]:
 def _read_passage(passage: Passage, decisions: list[Decision], at: int) -> Iterator[Item]:
     text = passage.text
     for decision in decisions:
-        start, end, original = decision[:3]
+        start = decision.start
+        end = decision.end
+        original = decision.original
         if start < at:
             continue
         if text[at:start] == " " and original.isalnum():
@@ -142,7 +145,10 @@ def _read_between_words(passage: Passage, start: int, stop: int) -> Iterator[Ite
             )
         elif not _is_false_space(passage, *found.span()):
             line_ends = len(NEWLINE.findall(found[0]))
-            yield None if line_ends > 1 else "\n" if line_ends else " "
+            if line_ends > 1:
+                yield None
+            else:
+                yield "\n" if line_ends else " "
 
 
 def _is_false_space(passage: Passage, start: int, end: int) -> bool:
@@ -215,7 +221,9 @@ def _restore_abbreviations(passage: Passage, decisions: list[Decision]) -> list[
         return decisions
     restored = []
     for decision in widen_to_spans(passage, decisions, spans):
-        if any(segment.abbreviation for segment, _, _ in passage.parts(*decision[:2])):
+        if any(
+            segment.abbreviation for segment, _, _ in passage.parts(decision.start, decision.end)
+        ):
             is_only_expanded = not (decision.changed or decision.checked)
             decision = decision._replace(
                 original=passage.as_written(decision.start, decision.end),

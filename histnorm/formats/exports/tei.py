@@ -43,7 +43,7 @@ NO_CONTENT = (structure.SPEAKER, structure.NOTE, structure.VARIANT, structure.FO
 
 def write_tei(sentences: Iterable[OutputSentence], document: Format) -> Iterator[bytes]:
     resp = document.options.resp
-    body = TeiBook(resp).set(sentences)
+    body = TeiBook(resp).typeset(sentences)
     first = next(body)  # by now the document knows its title
     name = PurePath(document.source.name).name
     start = START.format(
@@ -71,17 +71,17 @@ class TeiBook(Book):
         self.in_list = False
         self.needs_content = True  # TEI allows no empty body or speech
 
-    def word(self, token: OutputToken) -> str:
+    def mark_up_word(self, token: OutputToken) -> str:
         decision = token.decision
         if not decision.changed:
-            return self.original(token)
+            return self.mark_up_original(token)
         old, new = name_choice_children(decision)
         signed = format_responsibility(decision, self.resp)
         normalized = escape(decision.normalized, quote=False)
-        original = self.original(token)
+        original = self.mark_up_original(token)
         return f"<choice><{old}>{original}</{old}><{new}{signed}>{normalized}</{new}></choice>"
 
-    def block(self, style: Style) -> Tags:
+    def mark_up_block(self, style: Style) -> Tags:
         kind = style.kind
         before = self._end_list() if kind != structure.ITEM else ""
         if kind in (structure.HEADING, structure.SPEAKER):
@@ -91,43 +91,47 @@ class TeiBook(Book):
             self.levels.append(style.level)
         elif kind == structure.SPEAKER:
             before += "<sp>\n"
-            self.in_speech = self.needs_content = True
+            self.in_speech = True
+            self.needs_content = True
         elif kind == structure.ITEM and not self.in_list:
             before += "<list>\n"
             self.in_list = True
-        self.needs_content &= kind in NO_CONTENT
+        if kind not in NO_CONTENT:
+            self.needs_content = False
         name = ELEMENTS.get(kind, "p")
-        return f"{before}<{name}>" + "\n" * (name == "lg"), f"</{name}>\n"
+        start = "<lg>\n" if name == "lg" else f"<{name}>"
+        return before + start, f"</{name}>\n"
 
-    def line(self, segment: Segment) -> Tags | None:
+    def mark_up_line(self, segment: Segment) -> Tags | None:
         if segment.style.kind != structure.VERSE:
             return None
         return f"<l{_format_attribute('n', segment.line)}>", "</l>\n"
 
-    def emphasis(self, names: frozenset[str]) -> Tags:
+    def mark_up_emphasis(self, names: frozenset[str]) -> Tags:
         return f'<hi rend="{" ".join(sorted(names))}">', "</hi>"
 
-    def page(self, number: str, in_line: bool) -> str:
+    def mark_up_page(self, number: str, in_line: bool) -> str:
         return f"<pb{_format_attribute('n', number)}/>"
 
-    def note(self, anchor: Anchor, content: str) -> str:
+    def mark_up_note(self, anchor: Anchor, content: str) -> str:
         name = ELEMENTS[anchor.kind]
         return f"<{name}{_format_attribute('n', anchor.label)}>{content}</{name}>"
 
-    def end(self) -> str:
+    def close(self) -> str:
         end = self._end_list() + self._end_speech() + self._end_divisions(0)
-        return end + "<p/>\n" * self.needs_content
+        return f"{end}<p/>\n" if self.needs_content else end
 
     def _end_list(self) -> str:
-        end = "</list>\n" * self.in_list
+        end = "</list>\n" if self.in_list else ""
         self.in_list = False
         return end
 
     def _end_speech(self) -> str:
         if not self.in_speech:
             return ""
-        end = "<p/>\n" * self.needs_content + "</sp>\n"
-        self.in_speech = self.needs_content = False
+        end = "<p/>\n</sp>\n" if self.needs_content else "</sp>\n"
+        self.in_speech = False
+        self.needs_content = False
         return end
 
     def _end_divisions(self, level: int) -> str:

@@ -13,7 +13,7 @@ from histnorm.formats.passages import Decided, Passage, Segment
 from histnorm.formats.pieces import Span
 from histnorm.formats.rewriting import TextEdit
 from histnorm.formats.sniffing import Root, find_root
-from histnorm.formats.tei.elements import NAMESPACE, TOKENS
+from histnorm.formats.tei.elements import NAMESPACE
 from histnorm.formats.tei.pairs import extract_sentences
 from histnorm.formats.tei.reader import Reader
 from histnorm.formats.tei.writer import list_local_ids, make_insertions
@@ -77,15 +77,14 @@ class Tei(XmlFormat):
         return PairTable.of(self.source.name, sentences)
 
     def _tell_of_unread(self) -> None:
-        unread = +self.reader.characters_unread
-        if not unread:
-            return
-        tag = unread.most_common(1)[0][0]
-        if tag.rpartition(":")[2] in TOKENS:
-            cause = f"the elements <{tag}> hold no text"
-        else:
-            cause = f"<{tag}> is in a namespace that is not TEI's"
-        if unread.total() > self.reader.characters_read:
+        """A few empty tokens are usual. Any other text that was not read is named."""
+        reader = self.reader
+        hidden = +reader.characters_unread
+        unread = hidden.copy()
+        for name, count in reader.empty_tokens.items():
+            unread[f"the elements <{name}> hold no text"] = count
+        if unread.total() > reader.characters_read:
+            cause, _ = unread.most_common(1)[0]
             raise HistnormError(f"{self.source.name}: its words cannot be read, as {cause}")
-        if tag.rpartition(":")[2] not in TOKENS:
+        for cause, _ in hidden.most_common(1):
             logger.warning(f"{self.source.name}: some text was left as it is, as {cause}")

@@ -25,7 +25,7 @@ INLINE = VERBATIM | _names(
     "gloss handShift hi lem link material measure mentioned milestone mod mtok name nameLink num "
     "objectName objectType offset orgName orig origDate origPlace pc persName placeName ptr rb "
     "rdgGrp redo ref region restore retrace rhyme roleName rs ruby seg settlement shift sic "
-    "soCalled subst substJoin supplied surname term time title unclear undo unit"
+    "soCalled subst substJoin sup supplied surname term time title unclear undo unit"
 )
 # These hold elements only, so space between their children is no part of the text.
 WITHOUT_TEXT = _names("app choice rdgGrp ruby subst")
@@ -56,6 +56,8 @@ SILENT = _names(
 BOUND_TO_PARENT = _names("lacunaEnd lacunaStart rt wit witEnd witStart")
 # Something stands here that cannot be read. A word that touches one is left alone.
 OPAQUE = _names("binaryObject egXML ellipsis formula gap math mei oRef oVar pRef pVar svg")
+# If one of these is empty, letters are lost there.
+LOSSES = _names("damage supplied unclear")
 PROTECTED = {"abbr": Reason.ABBREVIATION, "num": Reason.NUMBER}
 
 # Menota gives a word at several levels, with or without a choice around them.

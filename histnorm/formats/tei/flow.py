@@ -175,16 +175,20 @@ class Flow:
         start = element.opening.end
         gap = Segment(GAP, Place(start, start, element), style=element.style)
         keep = ""
-        left = right = False
+        in_word = (False, False)
         if side.in_word:
             keep = Reason.FRAGMENT
         elif element.name == "fw":
             keep = Reason.CATCHWORD if self._is_half_word(side) else ""
         elif element.name in VARIANTS:
-            left, right = self._touches_letters(side.before, side.after)
+            in_word = self._touches_letters(side.before, side.after)
         segments = list(element.flow.drain())
-        end = segments.index(None)
-        for segment in [*[gap] * left, *segments[:end], *[gap] * right, *segments[end:]]:
+        goes_on_left, goes_on_right = in_word
+        if goes_on_right:
+            segments.insert(segments.index(None), gap)
+        if goes_on_left:
+            segments.insert(0, gap)
+        for segment in segments:
             yield segment._replace(keep=segment.keep or keep) if segment and keep else segment
 
     def _is_half_word(self, side: SideText) -> bool:
@@ -202,6 +206,9 @@ class Flow:
 def _is_one_word(previous: Segment, between: str, token: Segment) -> bool:
     if previous.place.tags[-1][0].attribute("part") in ("I", "M"):
         return token.place.tags[0][0].attribute("part") in ("M", "F")
+    identifier = token.place.tags[0][0].attribute("xml:id")
+    if identifier and previous.place.tags[-1][0].attribute("next") == f"#{identifier}":
+        return not BREAK.sub("", between).strip()
     text = previous.text + between
     if text.rstrip().isalpha() or not OPEN_WORD.search(text[-200:]):
         return False
@@ -216,20 +223,27 @@ def _are_joined(previous: Segment, token: Segment) -> bool:
 
 
 def _join_tokens(previous: Segment, token: Segment) -> Segment:
-    def unbroken(first: str, second: str) -> str:
+    def join(first: str, second: str) -> str:
         return BREAK.sub("", first + JOIN) + second
 
     *earlier, (tag, piece) = previous.place.tags
-    tags = (*earlier, (tag, unbroken(piece, "")), *token.place.tags)
-    old, new = map(unbroken, *(s.pair or (s.text, s.text) for s in (previous, token)))
-    pair = (old, new) if previous.pair or token.pair else None
-    whole = tags[0][0].attribute("part") in ("I", "N", None)
-    whole &= tags[-1][0].attribute("part") in ("F", "N", None)
-    keep = Reason.ALREADY_NORMALIZED if pair else "" if whole else Reason.FRAGMENT
+    tags = (*earlier, (tag, join(piece, "")), *token.place.tags)
+    pair = None
+    if previous.pair or token.pair:
+        first = previous.pair or (previous.text, previous.text)
+        second = token.pair or (token.text, token.text)
+        pair = join(first[0], second[0]), join(first[1], second[1])
+    has_start = tags[0][0].attribute("part") in ("I", "N", None)
+    has_end = tags[-1][0].attribute("part") in ("F", "N", None)
+    keep = "" if has_start and has_end else Reason.FRAGMENT
+    if token.keep == Reason.EDITORS_MARKUP:
+        keep = token.keep
+    elif pair:
+        keep = Reason.ALREADY_NORMALIZED
     return previous._replace(
-        text=unbroken(previous.text, token.text),
+        text=join(previous.text, token.text),
         place=previous.place._replace(end=token.place.end, tags=tags),
-        keep=Reason.EDITORS_MARKUP if token.keep == Reason.EDITORS_MARKUP else keep,
+        keep=keep,
         pair=pair,
         abbreviation="",
         raised=previous.raised + token.raised,

@@ -9,30 +9,17 @@ from histnorm.formats.base import FormatOptions
 from histnorm.formats.languages import parse_language_tag
 from histnorm.formats.markup import Event, Markup
 from histnorm.formats.passages import CARET, MARGIN, OTHER_LANGUAGE, Segment
-from histnorm.formats.reasons import Reason
+from histnorm.formats.reasons import READ_ONLY, Reason
 from histnorm.formats.selection import Selection
 from histnorm.formats.structure import SUPERSCRIPT, Anchor
+from histnorm.formats.tei import conventions, words
 from histnorm.formats.tei import elements as tei
-from histnorm.formats.tei import words
 from histnorm.formats.tei.flow import Element, Flow, Place, SideText
 from histnorm.formats.tei.header import Header
 from histnorm.formats.tei.shape import BookShape
 
 LATIN = ("la", "lat")
-MENOTA_PREFIX = re.compile(r"""xmlns:([\w.-]+)\s*=\s*["']https?://www\.menota\.org/""")
 INDENTATION = re.compile(r"\A\s*\n\s*|\s*\n\s*\Z")
-REST_OF_AM_AND_EX = re.compile(r"(?s)(?:(?!am>).){0,200}am>\s*<(?:\w+:)?ex[\s>]")
-NOTE_ID = re.compile(r"""<(?:[\w.-]+:)?note\s[^>]*?xml:id\s*=\s*["']([^"']+)""")
-# The rest of a `ref` that holds no more than a note's mark, such as 12, [a] or *.
-NOTE_MARK = re.compile(r"(?:<\w[^<>]*>)?([^\w<]{0,2}(?:\d{1,4}|\w)?[^\w<]{0,2})(?:</\w+>)?</ref>")
-MARKS_BROKEN_WORD = re.compile(r"(?<![a-z])(?:in.?word|worddiv|hyphen)|^[-=]$", re.IGNORECASE)
-AFTER_OPENING_MARK = re.compile(r"""[(\[„“‚‘«»"'](?:<[^</>]*>)*\Z""")
-BEFORE_CLOSING_MARK = re.compile(r"""(?:</[^>]*>)*[)\].,;:!?“”‘’«»"']""")
-# Of a note's type, and the second also of its resp.
-EDITORIAL = re.compile(r"\bed\b|edit|crit|textual|apparat", re.IGNORECASE)
-AUTHORIAL = re.compile(r"\baut(?:hor\w*|eur|ore?)?\b|origin|source|scrib", re.IGNORECASE)
-BY_AUTHOR = re.compile(r"\baut(?:hor\w*|eur|ore?)?\b", re.IGNORECASE)
-PLACED = re.compile(r"marg|foot|end|side|inline|interlin", re.IGNORECASE)
 
 
 class Reader:
@@ -47,14 +34,14 @@ class Reader:
         self.shape = BookShape(self.header.renditions)
         self.main = Flow(main=True)
         self.element = Element(Event("open", 0, 0), "", None, self.main)
-        self.prefix = ""  # that of TEI's namespace
-        self.menota_prefixes = {f"{prefix}:" for prefix in MENOTA_PREFIX.findall(markup.text)}
-        self.note_starts = {found[1]: found.start() for found in NOTE_ID.finditer(markup.text)}
+        self.namespaces = conventions.Namespaces(markup.text)
+        self.note_starts = conventions.find_notes(markup.text)
         self.depth = 0  # in texts
         self.language = ""  # the main one
         self.position = 0
         self.characters_read = 0
-        self.characters_unread: Counter[str] = Counter()  # by the tag that hides them
+        self.characters_unread: Counter[str] = Counter()  # by what hides them
+        self.empty_tokens: Counter[str] = Counter()  # by their element's name
         # Where `reg` is on `w`, as in EarlyPrint, `orig` holds a typographic detail.
         self.orig_is_source = not re.search(r"<(?:\w+:)?w\s[^>]*\breg\s*=", markup.text)
 
@@ -76,6 +63,8 @@ class Reader:
         element = self.element
         flow = element.flow
         if event.kind == "opaque":
+            entity = self.source[event.start : event.end]
+            self.characters_unread[f"the entity {entity} is not declared as plain text"] += 1
             self._add(GAP, event)
         elif event.kind == "reference":
             self.characters_read += len(event.value)
@@ -88,8 +77,9 @@ class Reader:
             for at in range(0, len(text), MARGIN):
                 piece = text[at : at + MARGIN].translate(LAYOUT)
                 start = event.start + at
-                place = Place(start, start + len(piece), element, True, event.kind == "cdata")
-                self._add_text(piece, place)
+                end = start + len(piece)
+                in_cdata = event.kind == "cdata"
+                self._add_text(piece, Place(start, end, element, literal=True, in_cdata=in_cdata))
         elif element.name in tei.WITHOUT_TEXT or (flow.in_word and "\n" in event.value):
             pass
         elif "\n" not in event.value:
@@ -100,22 +90,36 @@ class Reader:
 
     def _add_text(self, text: str, place: Place) -> None:
         element = self.element
-        flow = element.flow
         style = element.style
-        previous = flow.segments[-1] if flow.segments and not flow.in_word else None
-        if previous and previous.text[-1:].isalpha() and previous.place.element is not element:
+        if self._follows_other_element():
             if text[0].isdecimal() and element.name in tei.INLINE:  # a footnote's number
                 text = text.translate(RAISED)
                 style = style._replace(emphasis=style.emphasis - {SUPERSCRIPT})
-            elif text[0].isupper() and previous.text[-1].islower():  # a forename, then a surname
-                self._add(" ", Event("text", place.start, place.start))
-        line = element.line or self.shape.printed_line
-        language = element.language
-        flow.add(
-            Segment(
-                text, place, False, "", language, element.keep, None, style, self.shape.page, line
-            )
+            self._part_names(text, place.start)
+        segment = Segment(
+            text,
+            place,
+            language=element.language,
+            keep=element.keep,
+            style=style,
+            page=self.shape.page,
+            line=element.line or self.shape.printed_line,
         )
+        element.flow.add(segment)
+
+    def _follows_other_element(self) -> bool:
+        """Whether a letter of another element stands just before this place."""
+        flow = self.element.flow
+        previous = flow.segments[-1] if flow.segments and not flow.in_word else None
+        if not previous or previous.place.element is self.element:
+            return False
+        return previous.text[-1:].isalpha()
+
+    def _part_names(self, text: str, at: int) -> None:
+        """A forename and a surname often have no space between their elements."""
+        previous = self.element.flow.segments[-1]
+        if previous and previous.text[-1].islower() and text[:1].isupper():
+            self._add(" ", Event("text", at, at))
 
     def _add(
         self,
@@ -124,22 +128,25 @@ class Reader:
         barrier: bool = False,
         opens_side: bool = False,
         anchor: Anchor | None = None,
+        may_break_word: bool = False,
     ) -> None:
         """What stands for markup."""
         element = self.element
-        place = Place(event.start, event.end, element, False, False, barrier, opens_side)
-        line = element.line or self.shape.printed_line
-        style = element.style
-        page = self.shape.page
-        element.flow.segments.append(
-            Segment(
-                text, place, False, "", element.language, "", None, style, page, line, 0, anchor
-            )
+        segment = Segment(
+            text,
+            Place(event.start, event.end, element, barrier=barrier, opens_side=opens_side),
+            language=element.language,
+            style=element.style,
+            page=self.shape.page,
+            line=element.line or self.shape.printed_line,
+            anchor=anchor,
+            may_break_word=may_break_word,
         )
+        element.flow.segments.append(segment)
 
     def _open(self, event: Event) -> bool:
         """Whether a passage of the main text has ended."""
-        name = self._read_name(event)
+        name = self.namespaces.name_in_tei(event) if self.depth else event.name
         parent = self.element
         if not self.depth and name == "teiHeader":
             self.header.read([event, *self._read_to_end()])
@@ -147,7 +154,7 @@ class Reader:
             return False
         if self.depth and name in ("lb", "cb", "pb", "surface"):
             self.shape.pass_milestone(event, parent.style)
-        if self.note_starts and self.depth and name in ("ptr", "ref") and self._anchor_note(event):
+        if self.depth and name in ("ptr", "ref") and self._anchor_note(event):
             return False
         mark = self._find_stand_in(name, event) if self.depth else None
         if mark is not None:
@@ -162,7 +169,7 @@ class Reader:
         self._set_language(element)
         if name in tei.TEXTS:
             self.depth += 1
-            self.prefix = event.value.removesuffix(name)
+            self.namespaces.tei.add(event.value.removesuffix(name))  # even if it is not declared
         ended = bool(self.depth) and self._begin(element, parent)
         self.element = element
         return ended
@@ -173,7 +180,7 @@ class Reader:
         if self.note_starts.get(identifier, 0) < pointer.end or self.element.flow.in_word:
             return False
         is_empty = self.source.endswith("/>", 0, pointer.end)
-        mark = None if is_empty else NOTE_MARK.match(self.source, pointer.end)
+        mark = None if is_empty else conventions.NOTE_MARK.match(self.source, pointer.end)
         if not (is_empty or mark):
             return False
         label = mark[1].strip() if mark else pointer.attribute("n")
@@ -181,17 +188,6 @@ class Reader:
         anchor = self.shape.anchor_note(identifier, label or "")
         self._add(LINE_END, pointer._replace(end=closing.end), barrier=True, anchor=anchor)
         return True
-
-    def _read_name(self, tag: Event) -> str:
-        """TEI's name for the element, or "" if it is in a namespace that is not known."""
-        name = tag.name
-        prefix = tag.value.removesuffix(name)
-        if not self.depth or name in tei.OPAQUE:
-            return name
-        if prefix in self.menota_prefixes:
-            return tei.MENOTA.get(name, "seg")
-        is_tei = prefix == self.prefix and tag.attribute("xmlns") in (None, tei.NAMESPACE)
-        return name if is_tei else ""
 
     def _read_to_end(self) -> Iterator[Event]:
         """The events up to and with the end of the element that has just opened."""
@@ -204,51 +200,61 @@ class Reader:
     def _find_stand_in(self, name: str, tag: Event) -> str | None:
         """What stands for an element that is not read."""
         flow = self.element.flow
+        if tag.attributes and conventions.continues_word(tag):
+            return JOIN
         if name in tei.SILENT or name in tei.BOUND_TO_PARENT:
             return ""
-        if tag.attributes and _joins(tag):
-            return JOIN
         if name == "gb":  # a gathering begins with a page, which may have a mark of its own
             divides = tag.attribute("break") == "yes" or flow.ends_in_open_word()
             return LINE_END if divides else ""
         if name in tei.LINE_ENDS:
-            return JOIN if flow.in_word else " " if tag.attribute("break") == "yes" else LINE_END
+            if flow.in_word:
+                return JOIN
+            return " " if tag.attribute("break") == "yes" else LINE_END
+        if name in tei.LOSSES and self.source.endswith("/>", 0, tag.end):
+            return GAP
         if name == "am" and self._is_expanded(tag):
             return ""
         return GAP if not name or name in tei.OPAQUE else None
 
     def _pass_over(self, name: str, tag: Event, mark: str) -> None:
         *inside, closing = self._read_to_end()
-        if not name:
+        if not name and tag.name == "include":
+            self.characters_unread[f"<{tag.value}> stands for another file"] += 1
+        elif not name:
             texts = (event.value.strip() for event in inside if event.kind == "text")
-            self.characters_unread[tag.value] += sum(map(len, texts))
+            cause = f"<{tag.value}> is in a namespace that is not TEI's"
+            self.characters_unread[cause] += sum(map(len, texts))
         if mark == JOIN:
             self.element.flow.take_glyph_for_hyphen()
-        self._add(mark, tag._replace(end=closing.end), barrier=name in tei.BOUND_TO_PARENT)
+        whole = Event(tag.kind, tag.start, closing.end)
+        may_break_word = mark == LINE_END and self._may_break_word(whole, tag.attribute("break"))
+        self._add(mark, whole, barrier=name in tei.BOUND_TO_PARENT, may_break_word=may_break_word)
+
+    def _may_break_word(self, milestone: Event, stated: str | None) -> bool:
+        """Many editions mark a word that is broken only by setting no space around the `lb`."""
+        before = self.source[milestone.start - 1]
+        after = self.source[milestone.end]
+        return stated == "maybe" or (before.isalpha() and after.isalpha())
 
     def _is_expanded(self, mark: Event) -> bool:
         """Whether the letters that a mark of abbreviation stands for are read in its place."""
         if self.element.name == "choice":
             return False
-        return (
-            any(element.name == "expan" for element in self.element.lineage())
-            or self.source.endswith(("/ex>", ":ex>"), 0, mark.start)
-            or bool(REST_OF_AM_AND_EX.match(self.source, mark.end))
-        )
+        in_expansion = any(element.name == "expan" for element in self.element.lineage())
+        return in_expansion or conventions.stands_beside_ex(self.source, mark)
 
     def _set_keep(self, element: Element, parent: Element) -> None:
         name = element.name
-        is_verbatim = name in tei.VERBATIM and parent.name != "choice"
-        is_note = name in ("note", "noteGrp")
-        is_normalized = name == "mtok" and element.opening.attribute("nform") is not None
-        is_editors = name == "listWit" or (is_note and _is_editors(element.opening))
-        if is_verbatim or is_normalized or is_editors:
+        if name in ("note", "noteGrp"):
+            is_editors = conventions.is_editors_note(element.opening)
+        elif name == "mtok":
+            is_editors = element.opening.attribute("nform") is not None
+        else:
+            is_editors = name == "listWit" or (name in tei.VERBATIM and parent.name != "choice")
+        if is_editors:
             element.keep = Reason.EDITORS_MARKUP
-        elif (
-            name in tei.PROTECTED
-            and parent.name != "expan"
-            and parent.keep != Reason.EDITORS_MARKUP
-        ):
+        elif name in tei.PROTECTED and parent.name != "expan" and parent.keep not in READ_ONLY:
             element.keep = tei.PROTECTED[name]
 
     def _set_language(self, element: Element) -> None:
@@ -256,7 +262,7 @@ class Reader:
         if marked is None and element.name != "foreign":
             return
         tag = self._parse_language_tag(marked or "")
-        element.language = tag or OTHER_LANGUAGE * (element.name == "foreign")
+        element.language = tag or (OTHER_LANGUAGE if element.name == "foreign" else "")
         is_block = element.name in ("div", "p", "ab", "lg") and tag not in LATIN
         if tag and (self.depth == 0 or element.name == "body" or (is_block and not self.language)):
             self.language = tag
@@ -269,6 +275,8 @@ class Reader:
         flow = element.flow
         if name in ("l", "line"):
             self.shape.number_line(element)
+        elif name == "ref" and not flow.in_word:
+            self._set_off_note_mark(element)
         if parent.name == "choice" or name in tei.LEVELS:
             element.flow = Flow(in_word=flow.in_word)
             parent.readings.setdefault(name, element.flow)
@@ -284,10 +292,18 @@ class Reader:
             return self._divide(element, element.opening)
         return False
 
+    def _set_off_note_mark(self, link: Element) -> None:
+        """A single letter that links to a note is no part of the word before it."""
+        mark = conventions.NOTE_MARK.match(self.source, link.opening.end)
+        follows_letter = link.flow.before(link.first)[-1:].isalpha()
+        if mark and follows_letter and any(map(str.isalpha, mark[1])):
+            self._add(WORD_END, Event("text", link.opening.start, link.opening.start))
+            link.keep = Reason.EDITORS_MARKUP
+
     def _is_variant(self, element: Element, parent: Element) -> bool:
         """An apparatus's first reading is the text, with or without the name `lem`."""
         if element.name in ("lem", "rdg"):
-            app = next((e for e in element.lineage() if e.name == "app"), parent)
+            app = next((outer for outer in element.lineage() if outer.name == "app"), parent)
             is_text = not app.has_lemma and self._is_wanted(element, app)
             element.name = "lem" if is_text else "rdg"
             app.has_lemma |= is_text
@@ -308,7 +324,9 @@ class Reader:
     def _begin_side(self, element: Element, parent: Element) -> None:
         flow = element.flow
         is_aside = element.name in tei.ASIDES
-        mark = (JOIN if flow.in_word else LINE_END) if is_aside else ""
+        mark = ""
+        if is_aside:
+            mark = JOIN if flow.in_word else LINE_END
         anchor = self.shape.begin_aside(element, parent)
         barrier = is_aside or element.name == "rdg"
         self._add(mark, element.opening, barrier, opens_side=True, anchor=anchor)
@@ -341,10 +359,7 @@ class Reader:
         """What parts a phrase from its neighbours. A bracket or a comma needs no space."""
         if name in ("l", "line"):
             return "\n" if tag.kind == "close" else LINE_END
-        if tag.kind == "close":
-            touches_mark = BEFORE_CLOSING_MARK.match(self.source, tag.end)
-        else:
-            touches_mark = AFTER_OPENING_MARK.search(self.source, tag.start - 80, tag.start)
+        touches_mark = conventions.touches_punctuation(self.source, tag)
         return WORD_END if touches_mark and name != "space" else LINE_END
 
     def _close(self, event: Event) -> bool:
@@ -355,7 +370,8 @@ class Reader:
         if not self.depth:
             return False
         name = element.name
-        self.depth -= name in tei.TEXTS
+        if name in tei.TEXTS:
+            self.depth -= 1
         for side in element.sides:
             side.after = len(parent.flow.segments)
         if element.readings and name != "choice":  # Menota's levels
@@ -377,7 +393,7 @@ class Reader:
         place = Place(element.opening.end, closing.start, self.element)
         token = words.make_token(element, place, self.orig_is_source)
         if not token.text and element.opening.attributes:  # the word may be in one of them
-            self.characters_unread[element.opening.value] += 1
+            self.empty_tokens[element.opening.value] += 1
         self.element.flow.add_token(token)
         self._adopt_sides(element.flow, closing)
 
@@ -388,7 +404,7 @@ class Reader:
         _, reading = words.choose_reading(element, self.options.keep_abbreviations)
         pointer = element.opening.attribute("ref") or ""
         if element.name == "g" and not segments[0].text:
-            is_hyphen = words.MARKS_HYPHEN.search(element.opening.attributes)
+            is_hyphen = conventions.MARKS_HYPHEN.search(element.opening.attributes)
             text = "-" if is_hyphen else self.header.glyphs.get(pointer) or GAP
             segments = [segments[0]._replace(text=text, place=place._replace(is_glyph=True))]
         if element.name == "g" and pointer.endswith(":punc"):  # TCP's mark, and no lost letter
@@ -398,6 +414,8 @@ class Reader:
             return
         if reading.after(0).lstrip().startswith(JOIN):
             self._add(JOIN, Event("text", start, start))
+        if self._follows_other_element():
+            self._part_names(segments[0].text, start)
         for segment in segments:
             flow.add(segment)
         if reading.before(len(reading.segments)).rstrip().endswith(JOIN):
@@ -413,28 +431,3 @@ class Reader:
             self._add("", closing._replace(start=closing.end), opens_side=True, anchor=side.anchor)
             at = len(flow.segments)
             flow.sides.append(SideText(side.element, at, at, side.anchor, is_half_word))
-
-
-def _is_editors(note: Event) -> bool:
-    """The source's own notes have a place on its pages. An editor sorts notes into types."""
-    kind = note.attribute("type") or ""
-    responsible = note.attribute("resp") or ""
-    if responsible:
-        is_authors = AUTHORIAL.search(responsible) or BY_AUTHOR.search(kind)
-        return bool(EDITORIAL.search(responsible) or not is_authors)
-    if AUTHORIAL.search(kind):
-        return False
-    has_place = note.attribute("place") or PLACED.search(kind)
-    categories = f"{kind} {note.attribute('subtype') or ''} {note.attribute('ana') or ''}"
-    return bool(EDITORIAL.search(categories) or (kind and not has_place))
-
-
-def _joins(event: Event) -> bool:
-    if event.name == "g":
-        return (event.attribute("ref") or "").endswith(("EOLhyphen", "EOLunhyphen"))
-    if event.name == "pc":
-        return event.attribute("force") == "weak"
-    stated = event.attribute("break")
-    if stated or event.name not in tei.LINE_ENDS:
-        return stated == "no"
-    return any(MARKS_BROKEN_WORD.search(event.attribute(name) or "") for name in ("type", "rend"))

@@ -3,7 +3,16 @@
 import re
 
 from histnorm.formats.markup import Event
-from histnorm.formats.structure import HEADING, ITALIC, NOTE, VARIANT, Anchor, Style, parse_emphasis
+from histnorm.formats.structure import (
+    HEADING,
+    ITALIC,
+    NOTE,
+    SUPERSCRIPT,
+    VARIANT,
+    Anchor,
+    Style,
+    parse_emphasis,
+)
 from histnorm.formats.tei import elements as tei
 from histnorm.formats.tei.flow import Element
 
@@ -33,6 +42,10 @@ class BookShape:
             style = style._replace(emphasis=inherited | parse_emphasis(description))
         elif name in ("hi", "emph"):  # within italics, it is set in roman
             style = style._replace(emphasis=style.emphasis ^ {ITALIC})
+        if name == "sup":  # no element of TEI's, but it is found in files that were HTML
+            style = style._replace(emphasis=style.emphasis | {SUPERSCRIPT})
+        elif name == "add":  # letters above the line are an insertion here, and no abbreviation
+            style = style._replace(emphasis=style.emphasis - {SUPERSCRIPT})
         if name not in tei.KINDS or style.kind in ANCHORED_KINDS:
             return style
         kind = tei.KINDS[name]
@@ -98,7 +111,8 @@ class BookShape:
 def _find_heading_level(parent: Element) -> int:
     """The heading of a list, a stanza or the like ranks below that of its division."""
     divisions = sum(element.name.startswith("div") for element in parent.lineage())
-    return max(1, divisions) + (parent.name not in (*tei.DIVISIONS, "docTitle"))
+    level = max(1, divisions)
+    return level if parent.name in (*tei.DIVISIONS, "docTitle") else level + 1
 
 
 def _count_on(number: str) -> str:

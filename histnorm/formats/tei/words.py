@@ -1,9 +1,8 @@
 """Elements that are read as a whole: tokens, choices, and letters with markup of their own."""
 
-import re
 from collections.abc import Iterator
 
-from histnorm.data.spelling import GAP
+from histnorm.data.spelling import GAP, HYPHENS
 from histnorm.data.word_alignment import align_tokens, join_words, split_words_and_marks
 from histnorm.formats.passages import CARET, Segment
 from histnorm.formats.reasons import Reason
@@ -11,7 +10,6 @@ from histnorm.formats.tei import elements as tei
 from histnorm.formats.tei.flow import Element, Flow, Place
 
 DELETED = "--"  # in TEITOK's attributes
-MARKS_HYPHEN = re.compile("hyphen|trenn|shy", re.IGNORECASE)
 
 
 def make_token(element: Element, place: Place, orig_is_source: bool) -> Segment:
@@ -30,18 +28,22 @@ def make_token(element: Element, place: Place, orig_is_source: bool) -> Segment:
         pair = None if normalized is None else (text, normalized.replace(DELETED, ""))
     else:
         pair = _read_given_pair(element, text, orig_is_source)
-    is_partial = tag.attribute("part") in ("I", "M", "F", "Y") or GAP in text
+    keep = element.keep
+    if pair:
+        keep = Reason.ALREADY_NORMALIZED
+    elif tag.attribute("part") in ("I", "M", "F", "Y") or GAP in text:
+        keep = Reason.FRAGMENT
     return Segment(
         text,
         place._replace(tags=((tag, text),)),
-        True,
-        " " if element.name == "w" else "",
-        element.language,
-        Reason.ALREADY_NORMALIZED if pair else Reason.FRAGMENT if is_partial else element.keep,
-        pair,
-        element.style,
-        element.page,
-        element.line,
+        token=True,
+        space=" " if element.name == "w" else "",
+        language=element.language,
+        keep=keep,
+        pair=pair,
+        style=element.style,
+        page=element.page,
+        line=element.line,
         abbreviation=abbreviation,
         raised=flow.raised(),
     )
@@ -70,13 +72,18 @@ def choose_reading(element: Element, keeps_abbreviations: bool = False) -> tuple
 def collect_segments(element: Element, place: Place, keeps_abbreviations: bool) -> list[Segment]:
     """A choice, or letters whose element may not hold one, as segments that cannot be cut."""
     name, flow = choose_reading(element, keeps_abbreviations)
-    text = flow.text() or " " * (name in tei.LETTERS and bool(flow.segments))
+    text = flow.text()
+    if not text and name in tei.LETTERS and flow.segments:  # <c> </c>
+        text = " "
     short = element.readings.get(tei.EXPANSIONS.get(name, ""))
     regular = next(filter(None, map(element.readings.get, tei.NORMALIZATIONS)), None)
     normalized = regular.text() if regular else flow.normalization()
     if not normalized and "me:norm" in element.readings:  # a level that is still to be filled in
         normalized = None
     pair = None if normalized is None else (text, normalized)
+    if pair and not pair[1] and text in set(HYPHENS):  # a hyphen at a line's end is dropped anyway
+        pair = None
+        normalized = None
     if pair and name == element.name and not text:  # the normalization is all there is
         pair = pair[1], pair[1]
     keep = element.keep or tei.PROTECTED.get(name, "")
@@ -112,7 +119,7 @@ def _split_choice(whole: Segment, original: str, normalized: str) -> Iterator[Se
         is_mark = pair[0] == pair[1] and not any(map(str.isalnum, pair[0]))
         yield whole._replace(
             text=pair[0],
-            space=" " * original.startswith(" ", old[left][-1].end),
+            space=" " if original.startswith(" ", old[left][-1].end) else "",
             pair=None if is_mark else pair,
             abbreviation="",
             raised=whole.raised if CARET in pair[0] else (),

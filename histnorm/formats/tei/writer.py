@@ -37,7 +37,8 @@ def make_insertions(decided: Iterable[Decided], resp: str) -> Iterator[Insertion
             for segment, decision in group_by_token(passage, decisions):
                 waiting += _add_norms(segment, decision, resp)
         for decision in widen_to_spans(passage, decisions, _find_uncuttable(passage)):
-            waiting += _add_choices(passage, decision, resp) if decision.changed else ()
+            if decision.changed:
+                waiting += _add_choices(passage, decision, resp)
     yield from sorted(waiting, key=itemgetter(0))
 
 
@@ -48,10 +49,10 @@ def list_local_ids(resp: str) -> list[str]:
 
 def format_responsibility(decision: Decision, resp: str) -> str:
     """The attributes that say who made a normalization, and how surely."""
-    who = f" resp={quoteattr(resp)}" * bool(resp)
+    who = f" resp={quoteattr(resp)}" if resp else ""
     if decision.checked:
         return f'{who} cert="high"'
-    return who and f'{who} cert="{decision.confidence:.2f}"'
+    return f'{who} cert="{decision.confidence:.2f}"' if resp else ""
 
 
 def name_choice_children(decision: Decision) -> tuple[str, str]:
@@ -94,18 +95,18 @@ def _add_choices(passage: Passage, decision: Decision, resp: str) -> Iterator[In
         return
     whole = _balance_span(segments, span)
     opening = segments[0].place.element.opening
-    p = opening.value.removesuffix(opening.name)
+    prefix = opening.value.removesuffix(opening.name)
+    choice = f"{prefix}choice"
     signed = format_responsibility(decision, resp)
-    old, new = (p + name for name in name_choice_children(decision))
+    old, new = (prefix + name for name in name_choice_children(decision))
     normalized = decision.normalized
     if any(segment.raised for segment in segments):
         normalized = normalized.replace(CARET, "")
-    for start, end, text in (
-        [TextEdit(*whole, normalized)] if whole else _split_at_markup(passage, decision)
-    ):
-        yield _insert_markup(start, f"<{p}choice><{old}>", segments)
+    edits = [TextEdit(*whole, normalized)] if whole else _split_at_markup(passage, decision)
+    for start, end, text in edits:
+        yield _insert_markup(start, f"<{choice}><{old}>", segments)
         yield _insert_markup(
-            end, f"</{old}><{new}{signed}>{escape(text)}</{new}></{p}choice>", segments
+            end, f"</{old}><{new}{signed}>{escape(text)}</{new}></{choice}>", segments
         )
 
 
