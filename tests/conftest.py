@@ -22,7 +22,8 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True, scope="session")
 def private_cache(tmp_path_factory):
     os.environ["HISTNORM_CACHE"] = str(tmp_path_factory.mktemp("cache"))
-    if mirror := os.environ.get("HISTNORM_MIRROR"):
+    mirror = os.environ.get("HISTNORM_MIRROR")
+    if mirror:
         os.environ["HISTNORM_MIRROR"] = mirror if "://" in mirror else os.path.realpath(mirror)
 
 

@@ -17,7 +17,8 @@ from tests.helpers.support import PAIRS, command, tsv
 def test_a_normalizer_can_be_pickled_and_shared_by_threads(model):
     words = list(map("".join, itertools.product("vjt", "nhe", "dye", "ſr")))
     texts = [" ".join(words[start : start + 12]) for start in range(0, len(words), 3)]
-    copy, interval = pickle.loads(pickle.dumps(model)), sys.getswitchinterval()
+    copy = pickle.loads(pickle.dumps(model))
+    interval = sys.getswitchinterval()
     sys.setswitchinterval(1e-5)  # makes a rare overlap a certain one
     try:
         with ThreadPoolExecutor(4) as pool:

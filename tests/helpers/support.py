@@ -42,7 +42,8 @@ TINY = {
 
 def command(*arguments, stdin=b""):
     """Run `histnorm` in this process."""
-    out, err = io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True), io.StringIO()
+    out = io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True)
+    err = io.StringIO()
     with (
         mock.patch.object(sys, "argv", ["histnorm", *map(str, arguments)]),
         mock.patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin))),

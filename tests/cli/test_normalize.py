@@ -1,3 +1,5 @@
+"""`histnorm normalize`"""
+
 import csv
 import json
 import os
@@ -6,7 +8,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from tests.helpers.support import PAIRS, command, tsv
+from tests.helpers.support import command
 
 
 @pytest.fixture(autouse=True)
@@ -104,28 +106,9 @@ def test_a_review_sheet_is_safe_and_goes_back_into_training(model_file, name):
     )
 
 
-def test_evaluate():
-    write("gold.tsv", "original\tnormalized\nvnd\tund\n\njn\tihn\nleer\t\nder\tder\n")
-    write("train.tsv", tsv(PAIRS[:1]))
-    write("one.txt", "und\nin\nder\n")
-    write("two.tsv", "original\toriginal\nvnd\tvnd\n\njn\tjn\nleer\tleer\nder\tder\n")
-    arguments = "evaluate", "gold.tsv", "one.txt", "--train", "train.tsv", "--against", "two.tsv"
-    result = json.loads(command(*arguments, "--json").out)
-    assert (result["tokens"], result["accuracy"], result["cer"]) == pytest.approx((3, 2 / 3, 1 / 9))
-    assert (result["known"]["accuracy"], result["unknown"]["accuracy"]) == (1, 0.5)
-    assert result["against"]["difference"] == pytest.approx(1 / 3)
-    assert "jn → in, not ihn" in command(*arguments).out
-
-
-@pytest.mark.parametrize(
-    ("predicted", "message"),
-    [
-        ("a\tb\nx\td\n", "error: out.tsv:2: has 'x' where gold.tsv:3 has 'c'\n"),
-        ("b\n", "error: gold.tsv:3: no prediction; out.tsv ends after 1 of 2\n"),
-        ("b\nd\ne\n", "error: out.tsv:3: more predictions than gold.tsv has pairs\n"),
-    ],
-)
-def test_files_that_do_not_line_up(predicted, message):
-    write("gold.tsv", "a\tb\n\nc\td\n")
-    write("out.tsv", predicted)
-    assert command("evaluate", "gold.tsv", "out.tsv").err == message
+def test_side_files_do_not_inherit_the_encoding(german, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    german.save("model")
+    (tmp_path / "own.tsv").write_text("caffè\tcafé\n", encoding="utf-8")
+    options = "--encoding", "cp1252", "--exceptions", "own.tsv"
+    assert command("normalize", "model", *options, stdin="caffè".encode("cp1252")).out == "café"

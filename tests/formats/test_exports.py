@@ -76,7 +76,8 @@ def test_tables_hold_no_formula(german):
 
 @pytest.mark.parametrize("to", ["tei", "html", "vertical"])
 def test_a_users_text_stays_text(to):
-    model, name = taught("vnd>u<b|der>der"), '<i x="">.txt'
+    model = taught("vnd>u<b|der>der")
+    name = '<i x="">.txt'
     output = through(model, name, "vnd & </p> \x01", to=to).replace(b"\x01", b"")
     tree = html.fromstring(output) if to == "html" else etree.fromstring(output)
     assert "u<b" in "".join(tree.itertext()) and not tree.xpath("//b|//i|//script|//*[@src]")

@@ -11,7 +11,7 @@ from histnorm.normalizer.deciding import Policy
 from histnorm.normalizer.model import decide
 from histnorm.registry import FORMATS
 from tests.helpers import documents as d
-from tests.helpers.documents import KINDS
+from tests.helpers.format_kinds import KINDS
 from tests.helpers.support import PAIRS
 
 WORDS = "vnd Vnd ſeyn vn- ter Theil, gehts der zurecht wieß Dr. XV. & l'ame vn(d) 12 iſt. ſchoͤn"
@@ -67,9 +67,10 @@ def test_an_identity_model_changes_nothing(identity, kind, paragraphs):
         assert opened(d.through(identity, kind.name, content)) == opened(content)
 
 
-@for_every_kind
+@pytest.mark.parametrize("name", [name for name in KINDS if name != "cora"])  # it has no paragraphs
 @settings(max_examples=10)
 @given(DOCUMENTS)
-def test_cutting_at_a_paragraph_changes_no_decision(model, kind, paragraphs):
+def test_cutting_at_a_paragraph_changes_no_decision(model, name, paragraphs):
+    kind = KINDS[name]
     parts = decisions(model, kind, paragraphs[:1]) + decisions(model, kind, paragraphs[1:])
     assert parts and parts == decisions(model, kind, paragraphs)

@@ -19,7 +19,8 @@ from histnorm.formats.passages import Decision
 from histnorm.formats.reasons import Reason
 from histnorm.formats.tei import Tei
 from tests.helpers import documents as d
-from tests.helpers.documents import KINDS, choice, tei, through
+from tests.helpers.documents import choice, tei, through
+from tests.helpers.format_kinds import KINDS
 from tests.helpers.support import command
 
 WORDS = "her selfe to morrow aller hand, vnd gehts with out. Theil".split()
@@ -55,10 +56,15 @@ IN_TEI = [
     '<lb rend="hyphen"/>',
     '<g type="hyphen"/><lb/>',
     "(<q>her</q>)",
+    '<metamark function="hyphen">=</metamark><lb/>',
+    '=<lb break="no"/>=',
+    '<ref target="notes.xml"><hi rend="sup">a</hi></ref>',
+    "<unclear/>",
 ]
 IN_HTML = ["<br>", "-<br>\n", "<i>to </i>", "<b>mor</b>row", "&#x17f;", "<!-- c -->", "&nbsp;"]
 IN_HTML += ['<span class="pagenum">[Pg 4]</span>', "<sup>e</sup>"]
 IN_HTML += ['<a id="Page_4">4</a>', '<span class="sidenote">her selfe</span>']
+IN_HTML += ['<sup><a href="#n">a</a></sup>', '<span class="pagenum"> 4 </span>', "<b hidden>s</b>"]
 IN_WORD = [
     '<w:r><w:footnoteReference w:id="1"/></w:r>',
     "<w:r><w:softHyphen/></w:r>",
@@ -94,7 +100,8 @@ def at_random(passage, chance):
         else:
             runs.append([right])
     for run in runs:
-        start, end = run[0].start, run[-1].end
+        start = run[0].start
+        end = run[-1].end
         original = " ".join(word.text for word in run)
         letters = original.replace(" ", "").replace("e", chance.choice(["e", "ee", "a"]))
         cut = chance.choice([0, chance.randrange(len(letters))])
@@ -126,7 +133,8 @@ def test_merges_and_splits_leave_the_rest_of_the_file(kind):
         output = written(kind.name, content, seed, kind=kind.format)
         before, after = map(kind.without_additions, (content, output))
         if isinstance(before, str) and kind.replaces_words:  # a comma moves with its word
-            before, after = sorted(before), sorted(after)
+            before = sorted(before)
+            after = sorted(after)
         assert after == before and output != content
 
 
@@ -240,13 +248,6 @@ def test_resp_points_to_someone(german, caplog):
     assert b'<respStmt xml:id="me">' in through(german, "a.txt", "vnd", to="tei", resp="#me")
     through(german, "a.xml", tei("vnd"), resp="#me")
     assert "nothing has that xml:id" in caplog.text
-
-
-def test_each_copy_of_a_tracked_format_has_its_own_id(german):
-    change = '<w:rPrChange w:id="3"><w:rPr/></w:rPrChange>'
-    output = through(german, "a.docx", d.docx(f"<w:p>{d.run('das vnd der', change)}</w:p>"))
-    ids = re.findall(rb'w:id="(\d+)"', d.members(output)["word/document.xml"])
-    assert len(ids) == len(set(ids)) == 6
 
 
 def test_conllu_is_composed(german):

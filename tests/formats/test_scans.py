@@ -1,3 +1,5 @@
+"""PAGE XML, ALTO and hOCR."""
+
 import re
 
 import pytest
@@ -5,12 +7,24 @@ from lxml import etree
 
 import histnorm
 from histnorm import HistnormError
-from tests.helpers.documents import alto, block, equiv, hocr, page, region, taught, through
+from tests.helpers import documents as d
+from tests.helpers.documents import (
+    alto,
+    block,
+    equiv,
+    hocr,
+    line_of_page,
+    page,
+    reading,
+    region,
+    taught,
+    through,
+)
 
 CAPITAL = '<OtherTag ID="d" LABEL="DropCapitalZone"/><OtherTag ID="m" LABEL="MarginTextZone"/>'
 
 
-def reading(model, content, name="a.xml"):
+def read_lines(model, content, name="a.xml"):
     return through(model, name, content, to="text").decode()
 
 
@@ -64,7 +78,7 @@ def test_page_is_read_in_its_reading_order(german):
         + region("ter", attributes='id="c" type="catch-word"')
     )
     document = page(f"<ReadingOrder><OrderedGroup>{order}</OrderedGroup></ReadingOrder>{regions}")
-    assert reading(german, document) == "Kraut unter\ndas\n\nter\n"
+    assert read_lines(german, document) == "Kraut unter\ndas\n\nter\n"
 
 
 def test_a_drop_capital_belongs_to_the_line_beside_it(german):
@@ -78,21 +92,21 @@ def test_a_drop_capital_belongs_to_the_line_beside_it(german):
     output = through(german, "a.xml", page(regions + placed("V", "0,100 85,200", "drop-capital")))
     assert added(output) == ["Teil", "nd das", "U"]
     blocks = block("E", attributes='TAGREFS="d"') + block("Rſtlich vnd")
-    assert reading(german, alto(blocks, f"<Tags>{CAPITAL}</Tags>")) == "Erstlich und\n"
+    assert read_lines(german, alto(blocks, f"<Tags>{CAPITAL}</Tags>")) == "Erstlich und\n"
 
 
 def test_words_marked_as_latin_stay(german):
     marked = region("vnd vnd").replace("<Word>", '<Word language="Latin">', 1)
     regions = marked + region("vnd", attributes='primaryLanguage="Latin"')
-    assert reading(german, page(regions)) == "vnd und\n\nvnd\n"
-    assert reading(german, alto(block("vnd", attributes='LANG="la"'))) == "vnd\n"
+    assert read_lines(german, page(regions)) == "vnd und\n\nvnd\n"
+    assert read_lines(german, alto(block("vnd", attributes='LANG="la"'))) == "vnd\n"
 
 
 def test_a_model_without_a_language_takes_the_files_main_one():
     regions = region("vnd vnd", attributes='primaryLanguage="German"')
     regions += region("vnd", attributes='primaryLanguage="Latin"')
-    assert reading(taught("vnd>und"), page(regions)) == "und und\n\nvnd\n"
-    assert reading(taught("vnd>und"), '<doc lang="de">\nvnd\n</doc>\n', "a.vrt") == "und\n"
+    assert read_lines(taught("vnd>und"), page(regions)) == "und und\n\nvnd\n"
+    assert read_lines(taught("vnd>und"), '<doc lang="de">\nvnd\n</doc>\n', "a.vrt") == "und\n"
 
 
 def test_alto_keeps_its_content_and_gets_alternatives(german):
@@ -110,9 +124,9 @@ def test_alto_keeps_its_content_and_gets_alternatives(german):
 def test_alto_is_read_in_its_reading_order(german):
     blocks = block("ter", attributes='ID="a"') + block("vn¬", attributes='ID="b" IDNEXT="m"')
     blocks += block("thun", attributes='ID="m" IDNEXT="a" TAGREFS="m"')
-    assert reading(german, alto(blocks, f"<Tags>{CAPITAL}</Tags>")) == "unter\n\ntun\n"
+    assert read_lines(german, alto(blocks, f"<Tags>{CAPITAL}</Tags>")) == "unter\n\ntun\n"
     order = '<ReadingOrder><ElementRef REF="b"/><ElementRef REF="a"/></ReadingOrder>'
-    assert reading(german, alto(blocks.replace("IDNEXT", "X"), order)) == "unter\n\ntun\n"
+    assert read_lines(german, alto(blocks.replace("IDNEXT", "X"), order)) == "unter\n\ntun\n"
 
 
 def test_hocr_changes_its_words_and_keeps_its_boxes(german):
@@ -121,7 +135,7 @@ def test_hocr_changes_its_words_and_keeps_its_boxes(german):
         ["Das un⸗"], ["ter, und", "<em>tun</em>"]
     )
     letters = "".join(f"<span class='ocrx_cinfo'>{letter}</span>\n" for letter in "vnd")
-    assert reading(german, hocr(["X das"]).replace("X", letters), "a.hocr") == "und das\n"
+    assert read_lines(german, hocr(["X das"]).replace("X", letters), "a.hocr") == "und das\n"
 
 
 def test_a_word_broken_without_a_hyphen_is_found_by_the_lexicon(tmp_path):
@@ -129,7 +143,7 @@ def test_a_word_broken_without_a_hyphen_is_found_by_the_lexicon(tmp_path):
     pairs = [("vnter", "unter"), ("vnd", "und"), ("der", "der"), ("in", "in")]
     model = histnorm.train(pairs * 2, lexicon=tmp_path / "words", estimate=False)
     document = alto(block("der vnt", "er in", "der"))
-    assert reading(model, document) == "der unter\nin\nder\n"
+    assert read_lines(model, document) == "der unter\nin\nder\n"
     assert re.findall(r">(\w+)</ALT", through(model, "a.xml", document).decode()) == ["unt"]
 
 
@@ -162,7 +176,7 @@ class TestEarlierNormalizations:
         renewed = through(german, "a.xml", corrected).decode().replace(' comments=""', "")
         expected = through(german, "a.xml", build("vnd Artzney", "der Kraut")).decode()
         assert renewed.replace("></String>", "/>") == expected.replace("></String>", "/>")
-        assert reading(german, corrected) == "und Arznei\nder Kraut\n"
+        assert read_lines(german, corrected) == "und Arznei\nder Kraut\n"
         assert "the text has changed since: 2 normalizations, such as 'tun' for" in caplog.text
 
     def test_a_correction_by_hand_stays(self, german, build, caplog):
@@ -170,6 +184,16 @@ class TestEarlierNormalizations:
         assert through(german, "a.xml", output) == output and not caplog.text
         by_hand = output.replace(b"tun", b"Tuen")
         assert through(german, "a.xml", by_hand) == by_hand
-        assert reading(german, by_hand) == "und Tuen unter\ndas\n"
+        assert read_lines(german, by_hand) == "und Tuen unter\ndas\n"
         assert "not the model's, such as 'Tuen' for 'thun'" in caplog.text
-        assert reading(german, by_hand.replace(b"vnd", b"Theil")).startswith("Teil Tuen")
+        assert read_lines(german, by_hand.replace(b"vnd", b"Theil")).startswith("Teil Tuen")
+
+
+def test_half_words_are_not_taken_for_words(german):
+    half = d.alto(d.block("ter vnd")).replace('"ter"', '"ter" SUBS_TYPE="HypPart2"')
+    assert reading(german, half) == "ter und"
+    assert reading(german, "vn▫er ◼ter vn„\n„ter", "a.txt") == "vn▫er ◼ter unter"
+
+
+def test_a_word_that_touches_a_gap_of_transkribus_stays(german):
+    assert reading(german, line_of_page("vn thun", "gap {offset:2; length:0;}")) == "vn tun"

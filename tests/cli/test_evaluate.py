@@ -1,0 +1,60 @@
+"""`histnorm evaluate`"""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.helpers.support import PAIRS, command, tsv
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def write(name, text):
+    Path(name).parent.mkdir(exist_ok=True, parents=True)
+    Path(name).write_text(text, encoding="utf-8")
+
+
+def test_evaluate():
+    write("gold.tsv", "original\tnormalized\nvnd\tund\n\njn\tihn\nleer\t\nder\tder\n")
+    write("train.tsv", tsv(PAIRS[:1]))
+    write("one.txt", "und\nin\nder\n")
+    write("two.tsv", "original\toriginal\nvnd\tvnd\n\njn\tjn\nleer\tleer\nder\tder\n")
+    arguments = "evaluate", "gold.tsv", "one.txt", "--train", "train.tsv", "--against", "two.tsv"
+    result = json.loads(command(*arguments, "--json").out)
+    assert (result["tokens"], result["accuracy"], result["cer"]) == pytest.approx((3, 2 / 3, 1 / 9))
+    assert (result["known"]["accuracy"], result["unknown"]["accuracy"]) == (1, 0.5)
+    assert result["against"]["difference"] == pytest.approx(1 / 3)
+    assert "jn → in, not ihn" in command(*arguments).out
+
+
+@pytest.mark.parametrize(
+    ("predicted", "message"),
+    [
+        ("a\tb\nx\td\n", "error: out.tsv:2: has 'x' where gold.tsv:3 has 'c'\n"),
+        ("b\n", "error: gold.tsv:3: no prediction; out.tsv ends after 1 of 2\n"),
+        ("b\nd\ne\n", "error: out.tsv:3: more predictions than gold.tsv has pairs\n"),
+    ],
+)
+def test_files_that_do_not_line_up(predicted, message):
+    write("gold.tsv", "a\tb\n\nc\td\n")
+    write("out.tsv", predicted)
+    assert command("evaluate", "gold.tsv", "out.tsv").err == message
+
+
+@pytest.mark.parametrize(
+    ("gold", "predicted"),
+    [
+        ("haue mercie, olde kinge\thave mercy, old king\n", "have mercy, old kinge\n"),
+        ("Have mercy,\nold king. \n\n", "Have mercy, old kinge.\n"),
+        ("haue\thave\nmercie\tmercy\nolde\told\nkinge\tking\n", "have mercy, old kinge.\n"),
+    ],
+)
+def test_evaluate_aligns_the_words_of_running_text(tmp_path, gold, predicted):
+    (tmp_path / "gold.txt").write_text(gold)
+    (tmp_path / "out.txt").write_text(predicted)
+    result = command("evaluate", tmp_path / "gold.txt", tmp_path / "out.txt", "--json")
+    assert [json.loads(result.out)[key] for key in ("tokens", "accuracy")] == [4, 0.75]
