@@ -65,7 +65,8 @@ BREAK = regex.compile(
     rf"|{any_of(INVISIBLE)}++",
     regex.V1,
 )
-OPEN_WORD = regex.compile(rf"(?:[\p{{L}}\p{{M}}](?:\s?{HYPHEN}|„)|{JOIN})\s*\Z")
+# (?r) matches backwards from the end of the text.
+OPEN_WORD = regex.compile(rf"(?r)(?:[\p{{L}}\p{{M}}](?:\s?{HYPHEN}|„)|{JOIN})\s*")
 TAG = (
     r"</[A-Za-z][\w:-]*>|<[A-Za-z][\w:-]*(?:(?:\s+[\w:-]+=[^<>]{1,500})|\s*/)>"
     r"|<(?:[ibupl]|br|em|hi|lb|pb|su[bp]|div|note|span)>"

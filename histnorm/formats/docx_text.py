@@ -127,6 +127,8 @@ class DocxText:
 
 
 def _read_emphasis(formatting: dict[str, str]) -> frozenset[str]:
+    if not formatting:
+        return frozenset()
     emphasis = {EMPHASES[name] for name in EMPHASES if formatting.get(name, "off") not in OFF}
     if formatting.get("vertAlign") == "superscript":
         emphasis.add(structure.SUPERSCRIPT)

@@ -1,11 +1,10 @@
 """HTML and hOCR. These have no place for a second spelling, so the words themselves change."""
 
-import hashlib
 import html
 import io
 import re
 from collections.abc import Iterable, Iterator
-from html.parser import HTMLParser
+from itertools import zip_longest
 from typing import IO, ClassVar
 
 from histnorm.data.spelling import LINE_END
@@ -23,6 +22,7 @@ from histnorm.formats.superscripts import insert_carets
 from histnorm.formats.validation import Check, find_xml_fault
 
 CHARSET = re.compile(rb"(?i)<(?:meta\s[^>]*?charset|\?xml\s[^>]*?encoding)\s*=\s*[\"']?([\w:.-]+)")
+TAG = re.compile(r"<[A-Za-z/!?][^<>]*>")
 TITLE = re.compile(r"(?i)<title[^<>]*>([^<]*)")
 
 
@@ -89,7 +89,7 @@ class Html(Format):
     def _find_fault(self, file: IO[bytes]) -> str:
         """HTML always parses, so it must have the input's tags, and be XML if the input is."""
         written = Editable(InputFile(file, self.source.encoding, self.source.name))
-        if _hash_tags(written.text) != _hash_tags(self.file.text):
+        if not _have_same_tags(self.file.text, written.text):
             return "HTML with other tags than the input's"
         file.seek(0)
         fault = find_xml_fault(file)
@@ -118,17 +118,6 @@ def _escape_first_letter(source: str, edit: TextEdit) -> TextEdit:
     return edit
 
 
-def _hash_tags(text: str) -> bytes:
-    digest = hashlib.sha256()
-
-    class Tags(HTMLParser):
-        def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-            digest.update(ascii((tag, attrs)).encode())
-
-        def handle_endtag(self, tag: str) -> None:
-            digest.update(ascii(tag).encode())
-
-    parser = Tags()
-    parser.feed(text)
-    parser.close()
-    return digest.digest()
+def _have_same_tags(old: str, new: str) -> bool:
+    pairs = zip_longest(TAG.finditer(old), TAG.finditer(new))
+    return all(before and after and before[0] == after[0] for before, after in pairs)

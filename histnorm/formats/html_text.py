@@ -3,6 +3,7 @@
 import html
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from html.parser import HTMLParser
 from typing import NamedTuple
 
@@ -359,6 +360,7 @@ def _is_hidden(attributes: dict[str, str]) -> bool:
     return "hidden" in attributes or "display:none" in attributes.get("style", "").replace(" ", "")
 
 
+@lru_cache(1000)
 def _derive_style(tag: str, labels: str, css: str, inherited: Style) -> Style:
     style = inherited
     if tag in EMPHATIC or labels or css:

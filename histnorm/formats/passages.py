@@ -259,7 +259,7 @@ def windows(segments: Iterable[Segment | None], language: str = "") -> Iterator[
 
 def ends_in_open_word(segments: Sequence[Segment]) -> bool:
     end = "".join(segment.text[-40:] + segment.space for segment in segments[-12:])
-    return bool(OPEN_WORD.search(end))
+    return bool(OPEN_WORD.match(end))
 
 
 def keep_broken_words_together(segments: Iterable[Segment | None]) -> Iterator[Segment | None]:

@@ -2,6 +2,7 @@
 
 import tempfile
 import zipfile
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import IO, Any
@@ -55,19 +56,29 @@ def parse_xml(chunks: Iterable[bytes], within_limits: bool = True) -> Any:
     from lxml import etree
 
     parser = etree.XMLPullParser(
+        events=["start"],
         resolve_entities=False,
         load_dtd=False,
         no_network=True,
         collect_ids=False,
         huge_tree=not within_limits,
     )
+    root = None
     for chunk in chunks:
         parser.feed(chunk)
-        for _, element in parser.read_events():
-            element.clear()
-            while element.getprevious() is not None and element.getparent() is not None:
-                del element.getparent()[0]
+        events = parser.read_events()
+        if root is None:
+            _, root = next(events, (None, None))
+        deque(events, maxlen=0)  # or they would hold on to their elements
+        _drop_closed_elements(root)
     return parser.close().getroottree().docinfo
+
+
+def _drop_closed_elements(element: Any) -> None:
+    """Only the last child of an element can still be open."""
+    while element is not None and len(element):
+        del element[:-1]
+        element = element[0]
 
 
 def _read_chunks(file: IO[bytes]) -> Iterator[bytes]:

@@ -14,6 +14,7 @@ from histnorm.data.tokenizer import BREAK, PLAIN
 from histnorm.formats import passages
 from histnorm.formats.base import FormatOptions
 from histnorm.formats.exports import OUTPUTS, export
+from histnorm.formats.html import Html
 from histnorm.formats.opening import open_document
 from histnorm.formats.passages import Decision
 from histnorm.formats.reasons import Reason
@@ -253,3 +254,9 @@ def test_resp_points_to_someone(german, caplog):
 def test_conllu_is_composed(german):
     output = through(german, "a.txt", "scho\u0308n", to="conllu").decode()
     assert unicodedata.is_normalized("NFC", output) and "\tschön\t" in output
+
+
+def test_html_with_other_tags_is_not_written(german, monkeypatch):
+    monkeypatch.setattr(Html, "write", lambda self, decided: iter([b"<html><p><b>und</p>"]))
+    with pytest.raises(HistnormError, match="HTML with other tags"):
+        through(german, "a.html", "<html><p>vnd</p>")

@@ -106,7 +106,7 @@ class Flow:
         return "".join(s.text[:40] if s else " " for s in self.segments[index : index + NEAR])
 
     def ends_in_open_word(self) -> bool:
-        return bool(OPEN_WORD.search(self.before(len(self.segments))[-200:]))
+        return bool(OPEN_WORD.match(self.before(len(self.segments))))
 
     def add(self, segment: Segment) -> None:
         if segment.style.emphasis:
@@ -197,7 +197,7 @@ class Flow:
         following = [word.text for word in PLAIN.words(self.after(side.after))] or [""]
         kind = (side.element.opening.attribute("type") or "").lower()
         if own == following[:1]:
-            return bool(OPEN_WORD.search(self.before(side.before)))
+            return bool(OPEN_WORD.match(self.before(side.before)))
         return kind.startswith(("catch", "sig", "cust")) or (
             len(own) == 1 and following[0].startswith(own[0])
         )
@@ -210,7 +210,7 @@ def _is_one_word(previous: Segment, between: str, token: Segment) -> bool:
     if identifier and previous.place.tags[-1][0].attribute("next") == f"#{identifier}":
         return not BREAK.sub("", between).strip()
     text = previous.text + between
-    if text.rstrip().isalpha() or not OPEN_WORD.search(text[-200:]):
+    if text.rstrip().isalpha() or not OPEN_WORD.match(text):
         return False
     broken = JOIN in between or LINE_END in between
     return broken and len(PLAIN.words(text + token.text)) == 1

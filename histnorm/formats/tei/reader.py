@@ -400,8 +400,8 @@ class Reader:
     def _collect(self, element: Element, closing: Event, flow: Flow) -> None:
         start = element.opening.start
         place = Place(start, closing.end, self.element, is_letter=element.name in tei.NO_WORDS)
-        segments = words.collect_segments(element, place, self.options.keep_abbreviations)
-        _, reading = words.choose_reading(element, self.options.keep_abbreviations)
+        name, reading = words.choose_reading(element, self.options.keep_abbreviations)
+        segments = words.collect_segments(element, place, name, reading)
         pointer = element.opening.attribute("ref") or ""
         if element.name == "g" and not segments[0].text:
             is_hyphen = conventions.MARKS_HYPHEN.search(element.opening.attributes)

@@ -62,6 +62,8 @@ def _read_given_pair(element: Element, text: str, orig_is_source: bool) -> tuple
 def choose_reading(element: Element, keeps_abbreviations: bool = False) -> tuple[str, Flow]:
     """The name and the text of the child that is read, or else the element's own."""
     readings = element.readings
+    if not readings:
+        return element.name, element.flow
     preferred = [*tei.EXPANSIONS.values()] if keeps_abbreviations else []
     for name in (*preferred, *tei.READINGS, *readings):
         if name in readings and name not in tei.NORMALIZATIONS:
@@ -69,9 +71,11 @@ def choose_reading(element: Element, keeps_abbreviations: bool = False) -> tuple
     return element.name, element.flow
 
 
-def collect_segments(element: Element, place: Place, keeps_abbreviations: bool) -> list[Segment]:
-    """A choice, or letters whose element may not hold one, as segments that cannot be cut."""
-    name, flow = choose_reading(element, keeps_abbreviations)
+def collect_segments(element: Element, place: Place, name: str, flow: Flow) -> list[Segment]:
+    """A choice, or letters whose element may not hold one, as segments that cannot be cut.
+
+    `name` and `flow` are those of its reading.
+    """
     text = flow.text()
     if not text and name in tei.LETTERS and flow.segments:  # <c> </c>
         text = " "
