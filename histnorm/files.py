@@ -12,7 +12,7 @@ import uuid
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path, PurePath
 from typing import IO, Any, Self
 
@@ -97,6 +97,10 @@ def spool(chunks: Iterable[bytes], target: Path | None = None) -> Iterator[IO[by
         file.writelines(chunks)
         file.seek(0)
         yield file
+
+
+def read_chunks(file: IO[bytes]) -> Iterator[bytes]:
+    return iter(partial(file.read, CHUNK_BYTES), b"")
 
 
 def copy_to(path: Path, content: IO[bytes]) -> None:

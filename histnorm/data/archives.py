@@ -6,10 +6,9 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
 
 from histnorm.errors import HistnormError
-from histnorm.files import CHUNK_BYTES, InputFile
+from histnorm.files import InputFile, read_chunks
 
 MAX_UNPACKED_BYTES = 1 << 30  # a full sheet of a million rows and ten columns has half of this
 MAX_EXPANSION = 100  # real files unpack to 5 to 30 times their size
@@ -67,7 +66,7 @@ def replace_members(
                     else:
                         shutil.copyfileobj(old, member)
         file.seek(0)
-        yield from iter(partial(file.read, CHUNK_BYTES), b"")
+        yield from read_chunks(file)
 
 
 @contextmanager

@@ -7,7 +7,6 @@ import posixpath
 import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 from typing import IO, Any
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
@@ -17,7 +16,7 @@ from histnorm.data.pair_tables import escape_formula
 from histnorm.data.sheets import Sheet
 from histnorm.data.workbooks import Workbook
 from histnorm.errors import HistnormError
-from histnorm.files import CHUNK_BYTES
+from histnorm.files import read_chunks
 
 # Excel's limits
 MAX_CELL_LENGTH = 32_767
@@ -158,7 +157,7 @@ def _insert_cells(
 
 def _read_whole_rows(xml: IO[bytes]) -> Iterator[bytes]:
     held: list[bytes] = []
-    for chunk in iter(partial(xml.read, CHUNK_BYTES), b""):
+    for chunk in read_chunks(xml):
         ends = [found.end() for found in re.finditer(rb"</(?:\w+:)?row>", chunk)]
         if ends:
             yield b"".join([*held, chunk[: ends[-1]]])

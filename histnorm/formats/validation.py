@@ -1,35 +1,31 @@
 """Markup is parsed again before any of it is handed on, so that no broken file is written."""
 
-import tempfile
 import zipfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from typing import IO, Any
 
 from histnorm.errors import HistnormError
-from histnorm.files import CHUNK_BYTES
+from histnorm.files import read_chunks, spool
 
 Check = Callable[[IO[bytes]], str]  # says what is wrong with a file, or ""
 
 
 def validate(chunks: Iterable[bytes], check: Check, name: str) -> Iterator[bytes]:
     """The chunks wait on disk until the whole has passed. `name` is the input's."""
-    with tempfile.TemporaryFile() as file:
-        file.writelines(chunks)
-        file.seek(0)
+    with spool(chunks) as file:
         fault = check(file)
         if fault:
             raise HistnormError(f"{name}: nothing was written, as the result would be {fault}")
         file.seek(0)
-        yield from _read_chunks(file)
+        yield from read_chunks(file)
 
 
 def find_xml_fault(file: IO[bytes]) -> str:
     from lxml import etree
 
     try:
-        parse_xml(_read_chunks(file), within_limits=False)
+        parse_xml(read_chunks(file), within_limits=False)
     except etree.XMLSyntaxError as error:
         return f"ill-formed XML: {error.msg.splitlines()[0]}"
     return ""
@@ -79,7 +75,3 @@ def _drop_closed_elements(element: Any) -> None:
     while element is not None and len(element):
         del element[:-1]
         element = element[0]
-
-
-def _read_chunks(file: IO[bytes]) -> Iterator[bytes]:
-    return iter(partial(file.read, CHUNK_BYTES), b"")

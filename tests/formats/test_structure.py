@@ -189,3 +189,8 @@ def test_a_printed_page_number_is_set_once(german):
     page = html.fromstring(through(german, "a.xml", d.page(regions), to="html"))
     etree.strip_elements(page, "del", with_tail=False)
     assert [p.text_content() for p in page.iter("p")] == ["12unter\ndas"]
+
+
+def test_the_reading_edition_brings_a_font_only_for_rare_letters(german):
+    assert b"@font-face" not in through(german, "a.txt", "ſchön", to="html")
+    assert through(german, "a.txt", "ſchoͤn", to="html").count(b"data:font/woff2;base64,d09GMg") == 1

@@ -1,12 +1,14 @@
 """Any document as a reading edition: one web page, with no script and nothing to fetch."""
 
 import re
+from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from html import escape
 from importlib.resources import files
 from pathlib import PurePath
 from string import Template
 
+from histnorm.files import read_chunks, spool
 from histnorm.formats import structure
 from histnorm.formats.base import Format
 from histnorm.formats.exports.book import Book, Tags
@@ -29,6 +31,8 @@ TAGS = {
 }
 # Not `wbr`, after which browsers drop the line's end that parts two words.
 BROKEN = '<span class="broken"></span>'
+# Common fonts lack small letters above, medieval letters and signs, and private-use characters.
+RARE_LETTER = re.compile("[\\u0363-\\u036f\\u1dc0-\\u1dff\\ua720-\\ua7ff\\ue000-\\uf8ff]")
 UNSHOWN = re.compile(r"<del>.*?</del>|<[^>]*>")
 
 
@@ -37,13 +41,25 @@ def write_html(sentences: Iterable[OutputSentence], document: Format) -> Iterato
     page = files(__package__).joinpath("edition.html").read_text(encoding="utf-8")
     start, end = map(Template, page.split("$text\n"))
     book = HtmlBook(document.options.alternatives)
-    body = book.typeset(sentences)
-    first = next(body)  # by now the document knows its title
-    title = escape(document.title() or PurePath(document.source.name).name)
-    yield encode_xml(start.substitute(title=title, doubtful=DOUBTFUL) + first)
-    yield from map(encode_xml, body)
+    # The text comes first, as the head depends on it.
+    with spool(map(encode_xml, book.typeset(sentences))) as text:
+        title = escape(document.title() or PurePath(document.source.name).name)
+        fonts = _embed_fonts(book.has_italics) if book.has_rare_letters else ""
+        yield encode_xml(start.substitute(title=title, fonts=fonts, doubtful=DOUBTFUL))
+        yield from read_chunks(text)
     counts = {"words": f"{book.words:,}", "changes": f"{book.changes:,}"}
     yield encode_xml(end.substitute(counts, version=__version__))
+
+
+def _embed_fonts(with_italics: bool) -> str:
+    """The review page's, as CSS."""
+    rules = ["/* Junicode, by Peter S. Baker, under the SIL Open Font License 1.1 */"]
+    for name in ("regular", "italic") if with_italics else ("regular",):
+        style = "italic" if name == "italic" else "normal"
+        font = files("histnorm").joinpath(f"review/page/fonts/junicode-{name}.woff2").read_bytes()
+        source = f"url(data:font/woff2;base64,{b64encode(font).decode()})"
+        rules.append(f"@font-face {{ font-family: Junicode; font-style: {style}; src: {source}; }}")
+    return "\n".join(rules)
 
 
 class HtmlBook(Book):
@@ -54,6 +70,8 @@ class HtmlBook(Book):
         self.alternatives = alternatives
         self.words = 0
         self.changes = 0
+        self.has_rare_letters = False
+        self.has_italics = False
         self.notes = 0  # that the source does not label
 
     def mark_up_word(self, token: OutputToken) -> str:
@@ -63,6 +81,8 @@ class HtmlBook(Book):
     def _mark_word(self, token: OutputToken) -> str:
         decision = token.decision
         changed = decision.changed
+        if RARE_LETTER.search(decision.original):
+            self.has_rare_letters = True
         if decision.reason != Reason.PUNCTUATION:
             self.words += 1
         if changed:
@@ -103,6 +123,8 @@ class HtmlBook(Book):
         return f'<span class="line"{number}>', "</span>\n"
 
     def mark_up_emphasis(self, names: frozenset[str]) -> Tags:
+        if structure.ITALIC in names:
+            self.has_italics = True
         tags = [TAGS.get(name, (f'<span class="{name}">', "</span>")) for name in sorted(names)]
         return "".join(start for start, _ in tags), "".join(end for _, end in reversed(tags))
 
