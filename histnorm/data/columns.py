@@ -151,6 +151,18 @@ def names_normalization(cell: str) -> bool:
     return name.role == TARGET and name.exact
 
 
+def find_old_and_new(row: Row) -> list[int]:
+    """The two columns, if the row is a header that names just one of each."""
+    names = list(map(_classify_name, row.cells))
+    columns = []
+    for role in (SOURCE, TARGET):
+        found = [column for column, name in enumerate(names) if name.exact and name.role == role]
+        if len(found) != 1:
+            return []
+        columns += found
+    return columns
+
+
 def _refuse_annotation(sheet: Sheet, header: Row, columns: list[int]) -> None:
     for cell in map(header.cell, columns):
         if _classify_name(cell).role == OTHER and cell.casefold() != "predicted":

@@ -1,7 +1,9 @@
 """Reading a user's own rows of spelling lore."""
 
+import re
 from pathlib import Path
 
+from histnorm.data.columns import find_old_and_new
 from histnorm.data.lore import END, START, Rule, Rules
 from histnorm.data.pairs import MAX_TOKEN_LENGTH
 from histnorm.data.sheets import Row, Sheet
@@ -10,37 +12,57 @@ from histnorm.files import InputFile
 
 MOST_RULES = 10_000
 MOST_LONG_S = 6  # each s may also be ſ, which doubles the rule
-HEADERS = {("old", "new"), ("original", "normalized"), ("from", "to"), ("historical", "modern")}
+NOT_IN_RULE = re.compile(r"[\^$*+?\[\]()|\\<>\x00-\x1f]")
 
 
 def read_rules(path: Path) -> Rules:
     """Rows of old and new, in any table. A header, its title and comments are passed over."""
+    columns = [0, 1]
+    rows: list[Row] = []
     with InputFile(path) as source:
-        rows: list[Row] = []
-        for row in Sheet(source).rows():
-            if (row.cell(0).lower(), row.cell(1).lower()) in HEADERS:
+        sheet = Sheet(source)
+        for row in sheet.rows():
+            named = _read_header(row)
+            if named:
+                columns = named
                 rows.clear()
-            elif row.filled and not row.cell(0).startswith("#"):
+            elif row.filled and not "".join(row.cells).lstrip().startswith("#"):
                 rows.append(row)
             if len(rows) > MOST_RULES:
                 raise HistnormError(f"{path}:{row.line}: more than {MOST_RULES:,} rules")
     if not rows:
         raise HistnormError(f"{path}: no rules; expected rows of old TAB new, such as ^quh TAB wh")
-    return tuple(_parse_row(row, path) for row in rows)
+    # A workbook stores no empty cell at a row's end, so there a short row is no slip.
+    has_empty_cells = bool(sheet.workbook) and any(row.cell(columns[1]) for row in rows)
+    rules = []
+    for row in rows:
+        old, new = map(row.cell, columns)
+        fault = _find_fault(old, new)
+        if len(row.cells) <= max(columns) and not has_empty_cells:
+            fault = "expected old TAB new; to drop letters, leave the second column empty"
+        if fault:
+            raise HistnormError(f"{path}:{row.line}: {fault}")
+        rules.append(Rule.parse(old, new))
+    return tuple(rules)
 
 
-def _parse_row(row: Row, path: Path) -> Rule:
-    rule = Rule.parse(row.cell(0), row.cell(1))
+def _read_header(row: Row) -> list[int]:
+    """The columns of old and new, or none if the row is no header."""
+    names = [cell.strip().lower() for cell in row.cells]
+    if "from" in names and "to" in names:
+        return [names.index("from"), names.index("to")]
+    return find_old_and_new(row)
+
+
+def _find_fault(old: str, new: str) -> str:
+    rule = Rule.parse(old, new)
     letters = rule.old.strip(START + END) + rule.new.strip(START + END)
-    fault = ""
-    if len(row.cells) < 2:
-        fault = "expected old TAB new; to drop letters, leave the second column empty"
-    elif not row.cell(0) or not letters:
-        fault = "the rule has no old spelling"
-    elif len(letters) > MAX_TOKEN_LENGTH or rule.old.count("s") > MOST_LONG_S:
-        fault = "the rule is too long; list whole words as exceptions or pairs"
-    elif any(mark in letters for mark in "^$*+?[]()|\\"):
-        fault = "a rule has only letters, with ^ before them or $ after them"
-    if fault:
-        raise HistnormError(f"{path}:{row.line}: {fault}")
-    return rule
+    if not old or not letters:
+        return "the rule has no old spelling"
+    if len(letters) > MAX_TOKEN_LENGTH or rule.old.count("s") > MOST_LONG_S:
+        return "the rule is too long; list whole words as exceptions or pairs"
+    if NOT_IN_RULE.search(letters):
+        return "a rule has only letters, with ^ before them or $ after them"
+    if " " in old and not new:
+        return "this is no rule; begin a title or a remark with #"
+    return ""

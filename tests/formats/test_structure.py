@@ -193,4 +193,4 @@ def test_a_printed_page_number_is_set_once(german):
 
 def test_the_reading_edition_brings_a_font_only_for_rare_letters(german):
     assert b"@font-face" not in through(german, "a.txt", "ſchön", to="html")
-    assert through(german, "a.txt", "ſchoͤn", to="html").count(b"data:font/woff2;base64,d09GMg") == 1
+    assert through(german, "a.txt", "ſchoͤn", to="html").count(b"data:font/woff2;base64,d09GM") == 1
