@@ -41,6 +41,12 @@ def workspace(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def unrendered(monkeypatch):
+    """Rendering is most of a report's time. The figures are still built, with their numbers."""
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *arguments, **options: None)
+
+
+@pytest.fixture
 def server(tmp_path):
     """A folder, and the loopback URL that serves it."""
     folder = tmp_path / "served"

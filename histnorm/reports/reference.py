@@ -54,10 +54,11 @@ def merge(plan: Plan, target: str, folder: Path) -> dict[str, int]:
     run_ids = {cell.run.id for cell in grid.cells.values()}
     shared = read_measurements(reference_folders(folder.parent), run_ids)
     new = collect(grid, plan.results, shared)
+    wanted = _list_wanted_cells(grid)
     tables = _read(folder)
     removed: dict[str, int] = {}
     if "metrics" in tables:
-        superseded = _find_superseded(tables["metrics"], new["metrics"], grid)
+        superseded = _find_superseded(tables["metrics"], new["metrics"], wanted)
         tables = _remove_runs(tables, superseded)
         removed = superseded.groupby("system").run_id.nunique().to_dict()
     for name, keys in KEPT.items():
@@ -65,7 +66,8 @@ def merge(plan: Plan, target: str, folder: Path) -> dict[str, int]:
         if len(rows):
             old = tables.get(name, rows.iloc[:0])
             tables[name] = pd.concat([old[~is_among(old, rows, keys)], rows], ignore_index=True)
-    _draw(plan, target, tables, folder)
+    tables["metrics"] = _sort_as_planned(tables["metrics"], wanted)
+    _draw(plan, target, tables, wanted, folder)
     _record_machine(folder / "record.json")
     return removed
 
@@ -74,7 +76,7 @@ def redraw(plan: Plan, target: str, folder: Path) -> None:
     tables = _read(folder)
     if "metrics" not in tables:
         raise HistnormError(f"{folder / 'metrics.parquet'}: no such file")
-    _draw(plan, target, tables, folder)
+    _draw(plan, target, tables, _list_wanted_cells(plan.grid(target)), folder)
 
 
 def _read(folder: Path) -> Tables:
@@ -89,14 +91,13 @@ def _list_wanted_cells(grid: Grid) -> pd.DataFrame:
     return cells.drop_duplicates(KEY_COLUMNS)
 
 
-def _find_superseded(stored: pd.DataFrame, new: pd.DataFrame, grid: Grid) -> pd.DataFrame:
+def _find_superseded(stored: pd.DataFrame, new: pd.DataFrame, wanted: pd.DataFrame) -> pd.DataFrame:
     """The stored runs that would make one name stand for two different systems.
 
     Once a system has a new run, all of its older kind go, even where nothing takes their place:
     those of another revision, and those whose cell now wants other settings, weights or data.
     """
     renewed_systems = new.system[~new.run_id.isin(stored.run_id)]
-    wanted = _list_wanted_cells(grid)
     unwanted = stored[stored.system.isin(renewed_systems) & ~stored.run_id.isin(wanted.run_id)]
     same_revision = is_among(unwanted, new, ["system", "revision"])
     return unwanted[~same_revision | is_among(unwanted, wanted, SAME_CELL)]
@@ -120,7 +121,15 @@ def _remove_runs(tables: Tables, runs: pd.DataFrame) -> Tables:
     return kept
 
 
-def _draw(plan: Plan, target: str, tables: Tables, folder: Path) -> None:
+def _sort_as_planned(metrics: pd.DataFrame, wanted: pd.DataFrame) -> pd.DataFrame:
+    """The order of merges must not decide that of a table's rows, or which system is the first."""
+    planned = wanted.assign(position=range(len(wanted)))
+    of_run = metrics.run_id.map(planned.groupby("run_id").position.min())
+    of_system = metrics.system.map(planned.groupby("system").position.min())
+    return metrics.loc[of_run.fillna(of_system).sort_values(kind="stable").index]
+
+
+def _draw(plan: Plan, target: str, tables: Tables, wanted: pd.DataFrame, folder: Path) -> None:
     experiment = plan.experiments[target]
     metrics = tables["metrics"].sort_values(["dataset", "train_size"], kind="stable")
     tables["metrics"] = add_labels(metrics, experiment.report)
@@ -130,7 +139,6 @@ def _draw(plan: Plan, target: str, tables: Tables, folder: Path) -> None:
         tables["significance"] = tests[tests.baseline == baseline]
     if "weight_differences" in tables:
         tables["weight_differences"] = select_text(tables["weight_differences"], FIGURE_4_TEXT)
-    wanted = _list_wanted_cells(plan.grid(target))
     tables["missing"] = wanted[~wanted.run_id.isin(metrics.run_id)]
     write_report(plan, target, tables, folder)
 

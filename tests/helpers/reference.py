@@ -23,15 +23,20 @@ def lstm_step(gates, c):
 
 
 def encode(encoder, x, real, masks):
-    states, final_h, final_c = [], [], []
+    states = []
+    final_h = []
+    final_c = []
     for way in range(len(encoder.bias)):
         h = c = torch.zeros_like(masks.encoder[:, way])
-        inputs, recurrent, bias = encoder.input[way], encoder.recurrent[way], encoder.bias[way]
+        inputs = encoder.input[way]
+        recurrent = encoder.recurrent[way]
+        bias = encoder.bias[way]
         outputs = [None] * x.shape[1]
         for t in reversed(range(x.shape[1])) if way else range(x.shape[1]):
             gates = (x[:, t] * masks.source[:, way]) @ inputs + bias
             new_h, new_c = lstm_step(gates + (h * masks.encoder[:, way]) @ recurrent, c)
-            h, c = torch.where(real[:, t, None], new_h, h), torch.where(real[:, t, None], new_c, c)
+            h = torch.where(real[:, t, None], new_h, h)
+            c = torch.where(real[:, t, None], new_c, c)
             outputs[t] = h
         states.append(torch.stack(outputs, 1))
         final_h.append(h)
@@ -41,7 +46,9 @@ def encode(encoder, x, real, masks):
 
 class Decoder:
     def __init__(self, model, task, words, masks, shift=0):
-        self.model, self.task, self.masks = model, task, masks
+        self.model = model
+        self.task = task
+        self.masks = masks
         alphabet = model.vocabularies[task].source
         ids, self.real = padded([[*alphabet.encode(word), END] for word in words])
         x = model.part("S", task).weight[ids] + shift
@@ -58,7 +65,8 @@ class Decoder:
         return torch.bmm(weights[:, None], self.states)[:, 0]
 
     def step(self, previous):
-        model, decoder = self.model, self.model.part("D", self.task)
+        model = self.model
+        decoder = self.model.part("D", self.task)
         x = model.part("T", self.task).weight[previous] * self.masks.target
         fed = torch.cat((self.h, self.context), 1) if model.attends else self.h
         gates = x @ decoder.input + (fed * self.masks.decoder) @ decoder.recurrent + decoder.bias
@@ -82,7 +90,8 @@ def symbol_losses(model, task, examples, masks, shift=0):
 
 
 def loss(model, tasks, masks):
-    total, start = 0, 0
+    total = 0
+    start = 0
     for task, examples in enumerate(tasks):
         own = Masks(*(mask[start : start + len(examples)] for mask in masks))
         total = total + symbol_losses(model, task, examples, own).sum()
@@ -96,7 +105,8 @@ def greedy(model, words):
     decoder = Decoder(model, 0, words, model.masks(len(words)))
     symbols = vocabulary.output.symbols
     fed_back = torch.tensor(vocabulary.fed_back.encode(symbols))
-    outputs, running = [""] * len(words), set(range(len(words)))
+    outputs = [""] * len(words)
+    running = set(range(len(words)))
     best = torch.full((len(words),), START)
     while running:
         logits = decoder.step(fed_back[best])

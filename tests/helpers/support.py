@@ -6,6 +6,7 @@ import json
 import math
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
@@ -80,15 +81,22 @@ def tsv(pairs):
     return "".join(f"{source}\t{target}\n" for source, target in pairs)
 
 
+@cache
+def read_synthetic(split):
+    return tokens(synthetic_sentences(split))
+
+
 class Workspace:
     """Four datasets in three made-up languages. `one` is made of two texts."""
 
     def __init__(self, folder):
         self.folder = folder
         command("init", folder)
-        train, dev = (tokens(synthetic_sentences(split)) for split in ("train", "dev"))
+        train = read_synthetic("train")
+        dev = read_synthetic("dev")
         modern = sorted({target for _, target in train[2000:]})
         self.write("words.txt", "\n".join(modern))
+        self.write("copies.txt", " ".join(modern[:200]))  # by default 50,000, which takes time
         self.write("g2p.tsv", tsv((word, " ".join(word.upper())) for word in modern[:60]))
         self.write("lemmas.tsv", tsv((word, word + "s") for word in modern[:60]))
         self.write(
@@ -97,7 +105,11 @@ class Workspace:
         )
         resources = {
             "lexicon": "words.txt",
-            "auxiliary": {"g2p": "g2p.tsv", "lemmatization": "lemmas.tsv"},
+            "auxiliary": {
+                "autoencoding": "copies.txt",
+                "g2p": "g2p.tsv",
+                "lemmatization": "lemmas.tsv",
+            },
         }
         self.datasets = {}
         for n, (name, language) in enumerate(
@@ -142,6 +154,12 @@ class Workspace:
         self.write(
             "config/experiments.yaml", f"{old}  {name}: {json.dumps({'title': name} | entry)}\n"
         )
+
+    def merge(self, target, *overrides):
+        """Into the reference results. Returns what the command said."""
+        result = command("reference", target, "--merge", *(f"--config={o}" for o in overrides))
+        assert result.code == 0, result.err
+        return result.err
 
     def configure(self, **options):
         old = yaml.safe_load((self.folder / "config/config.yaml").read_text(encoding="utf-8"))

@@ -10,7 +10,8 @@ from histnorm.registry import SYSTEMS
 from histnorm.systems.base import Task, TrainingData
 from tests.helpers.support import TINY
 
-TRAIN, DEV = synthetic_sentences("train"), synthetic_sentences("dev")
+TRAIN = synthetic_sentences("train")
+DEV = synthetic_sentences("dev")
 COPYING = Task("autoencoding", "en", [Pair(t, t) for _, t in tokens(TRAIN[200:])])
 LEXICON = Lexicon.build(dict(list(word_frequencies("en").items())[:5000]))
 

@@ -133,6 +133,7 @@ def test_a_command_gets_what_it_asks_for_and_its_failure_names_its_log(workspace
     assert (*asked, bundles.gpus(name)) == (210, 9000, 4, 1)
 
 
+@pytest.mark.usefixtures("unrendered")
 def test_transfer_reuses_each_training_and_fills_a_matrix(workspace):
     block = {"system": "lookup", "train_on": ["one", "two", ["two", "one"]]}
     workspace.add_experiment("mine", datasets=["one", "two"], sizes="all", systems=[block])

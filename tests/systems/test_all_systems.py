@@ -20,7 +20,8 @@ from tests.helpers.training import COPYING, DEV, TRAIN, accuracy, fitted
 @pytest.mark.parametrize("name", SYSTEMS)
 def test_every_system_keeps_the_contract(name, tmp_path):
     data = TrainingData([*TRAIN[:20], [Pair("x" * 65, "y")]], "en", [COPYING])
-    system, words = fitted(name, data), [["vnto", "x" * 65, "ſ☃", "a b"], [], ["loue", "e" * 64]]
+    system = fitted(name, data)
+    words = [["vnto", "x" * 65, "ſ☃", "a b"], [], ["loue", "e" * 64]]
     rankings = system.predict(words, 3)
     assert len(rankings) == 6
     assert rankings[1][0].word == "x" * 65

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pandas as pd
+import pytest
 
 from tests.helpers.support import command
 
@@ -22,6 +23,7 @@ def prove(*arguments, change=""):
     return subprocess.run([*started, *arguments], capture_output=True, text=True)
 
 
+@pytest.mark.usefixtures("unrendered")
 def test_the_proof_passes_and_can_fail(workspace):
     workspace.configure(sizes=[30])
     assert command("prepare", "quick").code == 0

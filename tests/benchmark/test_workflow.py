@@ -15,18 +15,17 @@ SMALL = ["quick", "--config", "sizes=30"]
 def test_a_second_call_does_nothing_and_a_change_reruns_only_what_depends_on_it(workspace):
     output = workspace.snakemake(*SMALL)
     assert "Word accuracy" in output and "quick/report.html" in output
-    assert "Nothing to be done" in workspace.snakemake(*SMALL, "device=auto")
+    assert "Nothing to be done" in workspace.snakemake(*SMALL, "device=auto", "job_minutes=0")
     changed = "settings={seq2seq: {dropout: 0.1}}"
     planned = workspace.snakemake("--dry-run", *SMALL, changed)
     assert "wildcards: job=neural" in planned and "wildcards: job=plain" not in planned
     assert left("quick", "sizes=30", changed)["runs"] == 2
-    assert "Nothing to be done" in workspace.snakemake("--dry-run", *SMALL, "job_minutes=0")
     shutil.copytree("results/runs", "copy/runs")
     assert "wildcards:" not in workspace.snakemake("--dry-run", *SMALL, "results=copy")
 
 
 def test_a_killed_workflow_finishes_with_the_same_results(workspace):
-    overrides = ["sizes=60", "systems=seq2seq", "settings={seq2seq: {epochs: 40, patience: 0}}"]
+    overrides = ["sizes=60", "systems=seq2seq", "settings={seq2seq: {epochs: 20, patience: 0}}"]
     arguments = ["quick", "--config", *overrides]
     started = [sys.executable, "-m", "snakemake", "--cores", "2", *arguments]
     process = subprocess.Popen(started, start_new_session=True, stderr=subprocess.DEVNULL)

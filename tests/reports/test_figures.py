@@ -3,6 +3,7 @@ import pytest
 from matplotlib.colors import to_hex
 
 from histnorm.reports.curve_plots import plot_curves
+from histnorm.reports.plots import make_legible, make_panels, name_points
 from histnorm.reports.styles import PUBLISHED, USUAL_LOOKS, choose_styles
 from histnorm.reports.summaries import WHOLE
 
@@ -44,3 +45,19 @@ def test_a_mean_of_whole_splits_has_no_size_and_joins_no_line():
     assert list(figure.axes[0].lines[0].get_xdata()) == [100, 1000]
     assert [tick.get_text() for tick in figure.axes[0].get_xticklabels()] == ["100", "1k", "all"]
     assert [t.get_text() for t in figure.legends[0].texts] == ["lookup", "lookup" + PUBLISHED]
+
+
+def test_a_letter_that_the_font_lacks_is_labelled_by_its_code_point():
+    assert make_legible("vnſ\ua75dā") == "vnſ<U+A75D>ā"
+
+
+def test_names_of_close_points_do_not_cover_each_other():
+    figure, [axes] = make_panels()
+    x = [0, 0.49, 0.5, 0.51, 1]
+    y = [0, 0.5, 0.5, 0.5, 1]
+    axes.scatter(x, y)
+    name_points(axes, ["hu", "de_r", "pt", "sv", "sl_g"], x, y)
+    figure.draw_without_rendering()
+    boxes = [text.get_window_extent() for text in axes.texts]
+    assert [box.count_overlaps(boxes) for box in boxes] == [1] * 5
+    assert boxes[1].x1 < boxes[3].x0  # on their own points' sides

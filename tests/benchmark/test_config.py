@@ -158,7 +158,8 @@ def test_no_pair_of_the_target_language_reaches_a_zero_shot_model(workspace, mon
     for name in ("one", "two"):
         workspace.write(f"{name}.train.tsv", tsv([("ж", "щ")] * 150))
         workspace.write(f"{name}.dev.tsv", tsv([("ж", "ю")] * 80))
-    seen, learn = {}, Seq2Seq.learn
+    seen = {}
+    learn = Seq2Seq.learn
     monkeypatch.setattr(
         Seq2Seq, "learn", lambda self, data: (seen.update({data.language: data}), learn(self, data))
     )

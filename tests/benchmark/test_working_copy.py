@@ -10,14 +10,14 @@ import pytest
 
 from histnorm import HistnormError
 from histnorm.benchmark.config import options_from
-from tests.helpers.support import command
+from tests.helpers.support import ROOT, command
 
 SCORES = ["run_id", "subset", "tokens", "correct", "accuracy", "cer"]
 
 
 @pytest.fixture
 def old_copy(tmp_path, monkeypatch):
-    shutil.copytree(Path(__file__).with_name("stored") / "1.0.0/working-copy", tmp_path / "copy")
+    shutil.copytree(ROOT / "tests/stored/1.0.0/working-copy", tmp_path / "copy")
     monkeypatch.chdir(tmp_path / "copy")
 
 
@@ -51,6 +51,7 @@ def test_once_updated_it_reuses_its_runs_and_makes_new_ones(old_copy):
     assert len(records) == 4 and all(path.read_bytes() == old for path, old in records.items())
 
 
+@pytest.mark.usefixtures("unrendered")
 def test_its_trained_models_serve_new_evaluations(old_copy):
     systems = ["lookup", "rules", "seq2seq"]
     for made in (*Path("results/runs").rglob("*.parquet"), *Path("results/runs").rglob("scored*")):
@@ -68,6 +69,10 @@ def test_its_trained_models_serve_new_evaluations(old_copy):
 def test_its_result_tables_are_redrawn_whole(old_copy):
     shutil.rmtree("results/runs")
     before = pd.read_parquet("results/reference/mine/metrics.parquet")
+    # The stored dataset has no lexicon. With one, 1.0.0 wrote these.
+    listed = {"rules": "lexicon", "channel": "lexicon, word frequencies"}
+    before["resources"] = before.system.map(listed).fillna("")
+    before.to_parquet("results/reference/mine/metrics.parquet")
     assert command("reference", "mine").code == 0
     after = pd.read_parquet("results/reference/mine/metrics.parquet")
     unchanged = before.columns.drop("resources")

@@ -36,8 +36,10 @@ def test_loss_and_gradients_equal_the_reference(sharing, attention, padded):
 def test_bfloat16_gradients_are_close_to_the_exact_ones(attention, monkeypatch):
     monkeypatch.setattr(products, "LARGE_PRODUCT", 0)
     monkeypatch.setattr(products, "ROW_BLOCK", 4)
-    built, found = network(sharing="SEADP", attention=attention, sharpen=2), []
-    weights, masks = list(built.model.float().parameters()), dropped(built.model, 10)
+    built = network(sharing="SEADP", attention=attention, sharpen=2)
+    found = []
+    weights = list(built.model.float().parameters())
+    masks = dropped(built.model, 10)
     for name in ("float32", "bfloat16"):
         with products.precision(name):
             loss = built.model(built.batch(TASKS), masks)
@@ -91,7 +93,8 @@ def test_models_start_alike_wherever_their_shapes_agree():
 
 
 def test_the_optimizer_is_adam_with_clipping():
-    ours, theirs = network(TASKS[:1]), network(TASKS[:1])
+    ours = network(TASKS[:1])
+    theirs = network(TASKS[:1])
     fused = Adam(ours.model.parameters(), 0.01, clip_norm=5)
     plain = torch.optim.Adam(theirs.model.parameters(), 0.01)
     for _ in range(4):
@@ -111,7 +114,8 @@ def test_a_wide_beam_agrees_with_exhaustive_search(attention, keep):
     words = ["a", "cab", "bb"]
     found = search(built.model, words, [4] * 3, SearchOptions(beam=len(outputs), keep=keep))
     for word, results in zip(words, found, strict=True):
-        examples, masks = [(word, o) for o in outputs], built.model.masks(len(outputs))
+        examples = [(word, o) for o in outputs]
+        masks = built.model.masks(len(outputs))
         scores = -reference.symbol_losses(built.model, 0, examples, masks).sum(1).detach()
         best = scores.argsort(descending=True)[:keep]
         assert [text for text, _ in results] == [outputs[index] for index in best]
@@ -151,7 +155,8 @@ def test_a_prediction_does_not_depend_on_its_batch(beam):
 
 
 def test_the_filter_finds_the_best_lexicon_word():
-    built, lexicon = network(sharpen=3), ["und", "uhr", "au", "auf", "ñ"]
+    built = network(sharpen=3)
+    lexicon = ["und", "uhr", "au", "auf", "ñ"]
     found = built.search(WORDS, SearchOptions(lexicon=Prefixes(lexicon)))
     for word, [(text, _)] in zip(WORDS, found, strict=True):
         assert text == lexicon[built.log_probabilities([(word, t) for t in lexicon[:4]]).argmax()]
@@ -160,7 +165,8 @@ def test_the_filter_finds_the_best_lexicon_word():
 @pytest.mark.parametrize("attention", ["previous", "none"])
 def test_saliency_agrees_with_finite_differences(attention):
     built = network(attention=attention, sharpen=2)
-    example, masks = TASKS[0][0], built.model.masks(1)
+    example = TASKS[0][0]
+    masks = built.model.masks(1)
     slopes = np.zeros((4, 4, 5))  # output step, input step, embedding dimension
     for position, dimension in product(range(4), range(5)):
         shift = torch.zeros(1, 4, 5, dtype=torch.float64)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.result_tables import tabulate_leaderboard
 from histnorm.benchmark import tracks
 from histnorm.benchmark.description import describe_cells
 from histnorm.data.lexicon import Lexicon
@@ -131,6 +132,7 @@ def test_a_target_on_dev_never_touches_the_test_split(board):
     assert board.plan("split=dev").folder("leaderboard").name == "leaderboard-dev"
 
 
+@pytest.mark.usefixtures("unrendered")
 def test_a_new_system_stands_beside_the_reference_without_any_baseline_being_trained(board):
     board.configure(systems=["lookup", "rules"])
     assert "have 0 of the 16 runs" in command("cost", "leaderboard").err
@@ -173,6 +175,7 @@ def test_a_new_system_stands_beside_the_reference_without_any_baseline_being_tra
     assert left("leaderboard")["runs"] == 8
 
 
+@pytest.mark.usefixtures("unrendered")
 def test_runs_that_the_reference_has_without_their_tokens_are_made_again(board):
     board.execute("quick", "systems=lookup")
     assert command("reference", "quick", "--merge").code == 0
@@ -190,3 +193,19 @@ def test_outcomes_of_both_layouts_are_read_in_text_order():
     for stored in ({"right_by_word": b"\xd2\x80"}, {"right": b"\xb1\x80", "right_by_word": None}):
         assert list(unpack_outcomes(stored | {"tokens": 9}, words)) == list(right)
     assert unpack_outcomes({"right": b"\xb1", "tokens": 8}, words) is None
+
+
+@pytest.mark.usefixtures("unrendered")
+def test_a_partly_filled_leaderboard_compares_the_same_chunks_and_datasets(board):
+    board.configure(systems=["lookup", "rules"], sizes=[30])
+    board.execute("leaderboard", "systems=lookup")
+    board.execute("leaderboard", "systems=rules", "chunks=0", "datasets=two")
+    board.merge("leaderboard")
+    assert "leave out chunk 1" in Path("results/reference/leaderboard/report.html").read_text()
+    means = board.table("reference/leaderboard/tables/means")
+    runs = board.table("reference/leaderboard/metrics").query("subset == 'all' and chunk == 0")
+    assert list(means.label) == ["lookup (pairs)"]
+    assert means.accuracy[0] == pytest.approx(
+        100 * runs.query("system == 'lookup'").accuracy.mean()
+    )
+    assert "| pairs | lookup |" in tabulate_leaderboard(Path("results/reference"))

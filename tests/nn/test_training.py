@@ -25,7 +25,8 @@ def test_seq2seq_learns_its_training_words():
 
 
 def test_sharing_nothing_is_the_single_task_model_and_the_seed_matters():
-    words, data = sources(DEV[:2]), TrainingData(TRAIN[:30], "en", [COPYING])
+    words = sources(DEV[:2])
+    data = TrainingData(TRAIN[:30], "en", [COPYING])
     single = fitted("seq2seq").predict(words)
     assert fitted("seq2seq", data).predict(words) == single
     assert fitted("seq2seq", data, sharing="E").predict(words) != single
@@ -43,7 +44,8 @@ def test_a_phoneme_is_one_symbol_and_held_out_words_add_none():
 
 
 def test_batches_are_balanced_and_cycle_through_each_task():
-    main, task = list(range(70)), list(range(100, 120))
+    main = list(range(70))
+    task = list(range(100, 120))
     epochs = [list(loop.balanced_batches(main, [task], Schedule(), 0, e)) for e in (0, 1)]
     assert [[len(part) for part in batch] for batch in epochs[0]] == [[30, 10], [30, 10], [10, 10]]
     assert sorted(item for own, _ in epochs[1] for item in own) == main
@@ -53,7 +55,8 @@ def test_batches_are_balanced_and_cycle_through_each_task():
 
 
 def test_early_stopping_waits_breaks_ties_by_loss_and_restores_the_best():
-    model, seen = torch.nn.Linear(1, 1, bias=False), []
+    model = torch.nn.Linear(1, 1, bias=False)
+    seen = []
     scores = iter([(0.5, 3.0), (0.5, 2.0), (0.4, 1.0), (0.5, 2.5), (0.9, 0.0)])
 
     def validate():
@@ -70,7 +73,8 @@ def test_early_stopping_waits_breaks_ties_by_loss_and_restores_the_best():
 def test_patience_lasts_for_its_epochs_and_for_its_updates(updates_per_epoch, epochs):
     falling = ((1 / n, 0.0) for n in range(1, 100))
     schedule = Schedule(patience=2, patience_updates=10, min_updates=0)
-    model, batches = torch.nn.Linear(1, 1), [torch.ones(1)] * updates_per_epoch
+    model = torch.nn.Linear(1, 1)
+    batches = [torch.ones(1)] * updates_per_epoch
     history = loop.train(model, lambda _: batches, lambda: next(falling), schedule, Runtime())
     assert len(history) == epochs
 
@@ -88,7 +92,9 @@ def test_training_takes_one_thread_and_gives_the_others_back(monkeypatch):
 
 def test_the_processor_chooses_the_precision_of_training_but_not_of_predictions(monkeypatch):
     monkeypatch.setattr(products, "LARGE_PRODUCT", 0)
-    data, words, trained = TrainingData(TRAIN[:5]), sources(DEV[:1]), {}
+    data = TrainingData(TRAIN[:5])
+    words = sources(DEV[:1])
+    trained = {}
     monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: True)
     for native in (False, True):
         monkeypatch.setattr(torch.cpu, "get_capabilities", lambda n=native: {"avx512_bf16": n})
@@ -132,7 +138,8 @@ def test_a_gpu_that_cannot_be_used_is_passed_over_with_the_reason(
 @pytest.mark.parametrize("name", ["seq2seq", "tagger"])
 def test_an_interrupted_training_resumes_to_the_same_weights(name, tmp_path, monkeypatch):
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
-    data, reports = TrainingData(TRAIN[:20], "en", [COPYING]), []
+    data = TrainingData(TRAIN[:20], "en", [COPYING])
+    reports = []
     settings = {"epochs": 4} | ({"sharing": "SEADP"} if name == "seq2seq" else {})
 
     def interrupt(message):
@@ -159,12 +166,14 @@ def test_padding_changes_neither_the_taggers_loss_nor_its_gradients():
 
 
 def test_a_filtered_output_is_a_lexicon_word_or_else_the_unfiltered_one():
-    system, words = fitted("seq2seq"), sources(DEV[:10])
+    system = fitted("seq2seq")
+    words = sources(DEV[:10])
     unfiltered = best(system, words)
     system.decoding = "filtered"
     assert set(best(system, words)) <= set(system.filter_words())
     assert not set(unfiltered) <= set(system.filter_words())
-    system.lexicon, system.targets = Lexicon.build({"ζζ": 1}), []
+    system.lexicon = Lexicon.build({"ζζ": 1})
+    system.targets = []
     assert best(system, words) == unfiltered
 
 

@@ -1,0 +1,54 @@
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from histnorm.reports import latex
+from histnorm.reports.page import ReportPage
+from histnorm.reports.summaries import WHOLE, summarize
+from tests.helpers.reports import make_metrics
+from tests.helpers.support import compile_tables
+
+
+def test_a_cell_that_was_not_tested_does_not_look_insignificant(tmp_path):
+    rows = [("a", label, 9, 0, 0.5) for label in ("base", "differs", "same", "untested")]
+    page = ReportPage(tmp_path, "", [], {}, baseline="base")
+    page.tested = {("a", "", "differs", 9): True, ("a", "", "same", 9): False}
+    page.add_accuracies("t", "", summarize(make_metrics(rows)), ["dataset"])
+    assert page.items[0]["rows"] == [["a", "50.00†", "50.00*†", "50.00†", "50.00°†"]]
+    assert "° was not tested" in page.items[0]["caption"]
+
+
+def test_csv_and_markdown_have_each_number_in_one_cell_and_keep_text_as_text(tmp_path):
+    numbers = pd.DataFrame({"word": ["=1+A1", "a|*b*"], "train_size": [1000, WHOLE], "x": -1.5})
+    ReportPage(tmp_path, "", [], {}).add_table("t", "Caption.", numbers, best=[(0, 2)])
+    assert Path(tmp_path, "tables/t.csv").read_text() == (
+        "word,train_size,x\n'=1+A1,1000,-1.5\na|*b*,all,-1.5\n"
+    )
+    assert Path(tmp_path, "tables/t.md").read_text().splitlines()[-2:] == [
+        "| =1+A1 | 1,000 | **-1.50** |",
+        r"| a\|\*b\* | all | -1.50 |",
+    ]
+
+
+HOSTILE = latex.PrintedTable(
+    "t",
+    "50% of #1 & more",
+    ["word_form", "score"],
+    [["\\input{x}ſü", "9.50*† [10.00]"], ["[b]", "-100.25 ±0.1"], ["$", "–"]] * 20,
+    best=frozenset({(0, 1)}),
+)
+
+
+def test_latex_aligns_decimals_escapes_text_and_splits_long_tables():
+    text = latex.format_floats(HOSTILE, "x")
+    assert r"\textbf{9.50}\makebox[40pt][l]{$^*$" in text and r"$-$100.25\makebox[40pt]" in text
+    assert r"\input" not in text and text.isascii()
+    assert text.count(r"\toprule") == 2 and r"\label{tab:x-t-2}" in text
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_latex_compiles(tmp_path):
+    Path(tmp_path, "a.tex").write_text(latex.format_floats(HOSTILE, "x"))
+    compile_tables(tmp_path)
