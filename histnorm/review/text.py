@@ -226,17 +226,21 @@ class ReviewText:
         return not self.locked[span.first] and all(map(self._joins_previous, span.words[1:]))
 
     def find_phrases(self, form: str) -> list[Span]:
-        """Where several unprotected words spell `form`."""
-        keys = [(word.text, "") for word in PLAIN.words(form)]
-        if len(keys) < 2 or not all(key in self._key_numbers for key in keys):
+        """Where several words spell `form`, unless they are marked as another language.
+
+        Other protections do not count: beside "le", an "I" is no numeral.
+        """
+        parts = [word.text for word in PLAIN.words(form)]
+        if len(parts) < 2 or not all(part in self._native_keys for part in parts):
             return []
-        firsts = self.find_words(keys[0])
-        firsts = firsts[firsts + len(keys) <= len(self)]
-        for step, key in enumerate(keys):
-            firsts = firsts[self.keys[firsts + step] == self._key_numbers[key]]
+        first_keys = (self.key_list[number] for number in self._native_keys[parts[0]])
+        firsts = np.sort(np.concatenate([self.find_words(key) for key in first_keys]))
+        firsts = firsts[firsts + len(parts) <= len(self)]
+        for step, part in enumerate(parts):
+            firsts = firsts[np.isin(self.keys[firsts + step], self._native_keys[part])]
         spans: list[Span] = []
         for first in firsts.tolist():
-            span = Span.of(first, len(keys))
+            span = Span.of(first, len(parts))
             if spans and span.overlaps(spans[-1]):  # as the second "so so" in "so so so"
                 continue
             if fold_for_system(self.original(*span)) == form and self.can_decide(span):
@@ -244,7 +248,7 @@ class ReviewText:
         return spans
 
     def find_phrases_like(self, span: Span) -> list[Span]:
-        """Its own place and all others. There are none if one of its words is protected."""
+        """Its own place and all others. There are none if it is in another language."""
         spans = self.find_phrases(fold_for_system(self.original(*span)))
         return spans if span in spans else []
 
@@ -253,6 +257,10 @@ class ReviewText:
         self.key_list = list(self._key_numbers)
         self._in_key_order = np.argsort(self.keys, kind="stable")
         self._key_starts = np.append(0, np.bincount(self.keys).cumsum())
+        self._native_keys: dict[str, list[int]] = {}  # by form; those of the text's own language
+        for number, (form, protection) in enumerate(self.key_list):
+            if protection != Reason.OTHER_LANGUAGE:
+                self._native_keys.setdefault(form, []).append(number)
         is_locked_key = [protection in READ_ONLY for _, protection in self.key_list]
         self.locked = np.array(is_locked_key, bool)[self.keys]
 

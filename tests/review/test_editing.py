@@ -61,6 +61,13 @@ def test_splits_merges_and_their_undoing(editor):
     assert anna.export() == before
 
 
+def test_a_merge_for_all_places_passes_over_another_language_only(editor):
+    anna = editor(tei("I le vnd I le <foreign>vnd I le</foreign>"), "a.xml")
+    assert anna.card("I", nth=1)["reason"] == "left alone: numeral"
+    anna.decide("I", "I'll", nth=1, length=2, for_all=True)
+    assert anna.export(to="text").split() == ["I'll", "und", "I'll", "vnd", "I", "le"]
+
+
 def test_undoing_a_change_brings_back_the_earlier_answer_also_after_a_restart(editor):
     anna = editor()
     anna.decide("qwark", "quark", for_all=True)

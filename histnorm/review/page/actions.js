@@ -3,7 +3,7 @@
 import * as card from "./card.js";
 import { $, say } from "./dom.js";
 import * as editing from "./editing.js";
-import { findNeighbourRow, setCurrent, showPane } from "./lists.js";
+import { findFirstRow, findNeighbourRow, setCurrent, showPane } from "./lists.js";
 import { state } from "./state.js";
 import * as text from "./text.js";
 import { currentPlace, go } from "./view.js";
@@ -130,8 +130,11 @@ export function goToElement(element) {
 
 export async function followList(direction) {
   const row = await findNeighbourRow(direction);
-  if (row) await goToElement(row);
-  else say("There is no further row in the list.");
+  if (row) return goToElement(row);
+  const first = findFirstRow();
+  if (!first) return say("The list has no word to go to.");
+  await goToElement(first);
+  say(direction > 0 ? "That was the last row, so this is the first." : "This is the first row.");
 }
 
 function keep() {

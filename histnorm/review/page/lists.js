@@ -82,6 +82,10 @@ export async function findNeighbourRow(direction) {
   return listRowButtons()[index] ?? null;
 }
 
+export function findFirstRow() {
+  return LISTS[state.pane] ? listRowButtons()[0] : null;
+}
+
 export function drawQueue() {
   const { queue } = state.view;
   const rows = queue.filter((item) => item.first !== state.card.first).map(drawQueueItem);
