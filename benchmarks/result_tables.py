@@ -25,7 +25,11 @@ NINE = ["de_a", "de_r", "es", "hu", "is", "pt", "sl_b", "sl_g", "sv"]
 SUPPLEMENTARY = ["fr", "en_plays", "de_dta"]
 SELF_TRAINED = "channel (self-training)"
 NO_RUNS = "The reference has no runs for this table."
-NO_LEADERBOARD = "The test splits have not been scored yet, so the reference has no leaderboard."
+NO_LEADERBOARD = (
+    "The test splits have not been scored yet, so the reference has no leaderboard. "
+    "`snakemake leaderboard` therefore trains all of its systems, which takes several hours of one "
+    "core."
+)
 
 
 @cache

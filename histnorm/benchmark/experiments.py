@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, fields
+from functools import cache
 from itertools import combinations, product
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -41,12 +42,17 @@ def resolve_settings(system: str, values: Mapping[str, Any], command: str = "") 
     settings_class = load_system_class(system).Settings
     refuse_unknown(values, [field.name for field in fields(settings_class)], f"{system} setting")
     try:
-        return asdict(TypeAdapter(settings_class).validate_python(values))
+        return asdict(_make_validator(settings_class).validate_python(values))
     except ValidationError as error:
         first = error.errors()[0]
         raise ValueError(
             " ".join([system, *map(str, first["loc"])]) + f": {first['msg']}"
         ) from error
+
+
+@cache  # making one takes longer than planning a block
+def _make_validator(settings_class: type) -> TypeAdapter[Any]:
+    return TypeAdapter(settings_class)
 
 
 def _parse_number(value: Any) -> Any:

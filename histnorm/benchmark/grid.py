@@ -46,6 +46,7 @@ class Grid:
         self.needs: dict[str, JobResources] = {}  # by run, where its block says
         self.notes: dict[str, None] = {}  # an ordered set
         self.error = ""  # why there is no grid; it stops this target alone
+        self._fingerprints: dict[tuple[type, str], str] = {}
         self._splits = TrainingSplits(catalog, self._note)
         try:
             self._fill()
@@ -195,6 +196,9 @@ class Grid:
     def _make_base_run(self, dataset: str, configuration: Configuration) -> Run:
         block = configuration.block
         language = self.catalog.datasets[dataset].language
+        key = configuration.system_class, language
+        if key not in self._fingerprints:  # it may read files, and many blocks have one system
+            self._fingerprints[key] = configuration.system_class.fingerprint(language)
         files = dict.fromkeys([*find_code_files(block.system, block.command), *block.sources])
         code = short_hash(list(map(checksum, files))) if files else ""
         return Run(
@@ -205,7 +209,7 @@ class Grid:
             configuration.settings,
             block.variant,
             command=block.command,
-            fingerprint=configuration.system_class.fingerprint(language) + code,
+            fingerprint=self._fingerprints[key] + code,
         )
 
     def _add_resources(
