@@ -20,7 +20,7 @@ from benchmarks.held_out import real_datasets
 from histnorm.benchmark.catalog import Catalog
 from histnorm.benchmark.slices import read_slice
 from histnorm.benchmark.spec import DataSlice
-from histnorm.data.pairs import Pair, Sentence, tokens, window
+from histnorm.data.pairs import Pair, Sentence, sources, tokens, window
 from histnorm.data.string_folding import fold_for_system
 from histnorm.formats.rewriting import divide
 from histnorm.normalizer.model import decide
@@ -38,6 +38,7 @@ from histnorm.review.text import Span
 
 DECISIONS = 300
 REFIT_EVERY = 25
+IN_ORDER_EVERY = 100
 
 
 class Replay:
@@ -46,14 +47,14 @@ class Replay:
     def __init__(self, sentences: list[Sentence], language: str, project: Project) -> None:
         self.language = language
         self.source = Input(project.folder / "text.txt", "words")
-        lines = (word for sentence in sentences for word in [*(p.source for p in sentence), ""])
-        self.source.path.write_text("\n".join(lines), encoding="utf-8")
-        self.running = "\n\n".join(" ".join(pair.source for pair in s) for s in sentences)
+        originals = sources(sentences)
+        self.source.path.write_text("\n\n".join(map("\n".join, originals)), encoding="utf-8")
+        self.running = "\n\n".join(map(" ".join, originals))
         base = histnorm.train(language=language, unlabelled=self.running, estimate=False)
         self.learner = Learner(base)
         text, suggestions, _ = self.learner.read({"text.txt": self.source})
         self.session = Session(project, text, suggestions, "gold")
-        self.gold = list(self._gold(tokens(sentences)))
+        self.gold = list(self._share_out_labels(tokens(sentences)))
 
     def follow_queue(self) -> Iterator[int]:
         """Yields the number of decisions after each refit."""
@@ -63,9 +64,8 @@ class Replay:
             ((word, why),) = fill_queue(session, 1)
             self._answer(editing.Prompt(Span.of(word), why))
             if done % REFIT_EVERY == 0:
-                session.take_suggestions(
-                    self.learner.relearn(list(session.index.annotations.values()))
-                )
+                annotations = list(session.index.annotations.values())
+                session.take_suggestions(self.learner.relearn(annotations))
                 yield done
 
     def _answer(self, prompt: editing.Prompt) -> None:
@@ -84,78 +84,86 @@ class Replay:
         else:
             editing.decide(session, prompt, label, for_all=True)
 
-    def right(self) -> np.ndarray:
-        return np.array(
-            [fold_for_system(self.session.shown(n)) == g for n, g in enumerate(self.gold)]
-        )
+    def measure(self) -> dict[str, float]:
+        """Percentages of words, as the page stands now."""
+        session = self.session
+        shown = [fold_for_system(session.shown(word)) for word in range(len(session.text))]
+        is_right = np.array(shown) == np.array(self.gold)
+        checked = session.index.checked
+        estimate = session.estimate_rest()
+        assert estimate
+        shares = {
+            "queue": is_right.mean(),
+            "checked": checked.mean(),
+            "of_checked": is_right[checked].mean() if checked.any() else np.nan,
+            "rest": is_right[session.index.open].mean(),
+            "estimate": estimate.accuracy,
+            "low": estimate.low,
+            "high": estimate.high,
+            "confidence": session.suggestions.confidence[session.index.open].mean(),
+        }
+        return {name: 100 * share for name, share in shares.items()}
 
     def correct_in_order(self, count: int, from_scratch: bool = False) -> float:
-        """The text's accuracy once its first words are corrected, and the model has learned."""
+        """The percentage right once the first words are corrected, and the model has learned."""
         text = self.session.text
         sentences: list[Sentence] = []
         for word in range(count):
-            sentences += [[]] if not word or text.starts_sentence(word) else []
+            if not sentences or text.starts_sentence(word):
+                sentences.append([])
             sentences[-1].append(Pair(text.original(word), self.gold[word]))
         if from_scratch:
             model = histnorm.train(
                 sentences, language=self.language, unlabelled=self.running, estimate=False
             )
             with self.source.open() as document:
-                suggestions = Suggestions(
-                    text, decide(model, document.passages(), self.learner.policy)
-                )
+                decided = decide(model, document.passages(), self.learner.policy)
+                suggestions = Suggestions(text, decided)
         else:
             suggestions = self.learner.learn(sentences)
         rest = range(count, len(text))
         right = sum(fold_for_system(suggestions.best(word)) == self.gold[word] for word in rest)
-        return (count + right) / len(text)
+        return 100 * (count + right) / len(text)
 
-    def _gold(self, pairs: list[Pair]) -> Iterator[str]:
+    def _share_out_labels(self, pairs: list[Pair]) -> Iterator[str]:
         """For each word. A token of several words shares out its label; punctuation has none."""
         text = self.session.text
-        starts = [0]
-        for before, pair in zip([Pair("", ""), *pairs], pairs, strict=False):
-            starts.append(text.content.index(pair.source, starts[-1] + len(before.source)))
-        owners = np.searchsorted(starts[1:], text.starts, "right") - 1
-        for owner, group in groupby(range(len(text)), owners.__getitem__):
-            words = list(group)
-            source, target = pairs[owner]
-            start = starts[owner + 1]
-            edges = [int(edge[word]) - start for word in words for edge in (text.starts, text.ends)]
-            pieces = [source[a:b] for a, b in pairwise([0, *edges, len(source)])]
-            shares = [target] if pieces[1] == source else divide(target, pieces)[1::2]
-            yield from (
-                fold_for_system(new or old) for new, old in zip(shares, pieces[1::2], strict=True)
-            )
+        starts = []
+        end = 0
+        for pair in pairs:
+            starts.append(text.content.index(pair.source, end))
+            end = starts[-1] + len(pair.source)
+        token_of_word = np.searchsorted(starts, text.starts, "right") - 1
+        for token, words in groupby(range(len(text)), token_of_word.__getitem__):
+            source, target = pairs[token]
+            edges = [0]
+            for word in words:
+                edges += [text.starts[word] - starts[token], text.ends[word] - starts[token]]
+            # Every second piece is a word, and the others stand around them.
+            pieces = [source[start:end] for start, end in pairwise([*edges, len(source)])]
+            originals = pieces[1::2]
+            labels = [target] if originals[0] == source else divide(target, pieces)[1::2]
+            for label, original in zip(labels, originals, strict=True):
+                yield fold_for_system(label or original)
 
 
-def replayed(catalog: Catalog, dataset: str, split: str, size: int) -> pd.DataFrame:
+def replay_dataset(catalog: Catalog, dataset: str, split: str, size: int) -> pd.DataFrame:
+    """One row for each refit."""
     name = catalog.splits[dataset, split]
     catalog.ready(name)
     sentences = window(read_slice(catalog.results, DataSlice(name)), 0, size)
-    rows = []
     with tempfile.TemporaryDirectory() as folder, Project(Path(folder)) as project:
         replay = Replay(sentences, catalog.datasets[dataset].language, project)
-        for done in replay.follow_queue():
-            right = replay.right()
-            index = replay.session.index
-            estimate = replay.session.estimate_rest()
-            assert estimate
-            shares = {"queue": right.mean(), "checked": index.checked.mean()}
-            shares |= {"of_checked": right[index.checked].mean()} if done else {}
-            shares |= {"rest": right[index.open].mean(), "estimate": estimate.accuracy}
-            shares |= {"low": estimate.low, "high": estimate.high}
-            shares |= {"confidence": replay.session.suggestions.confidence[index.open].mean()}
-            rows.append({name: 100 * share for name, share in shares.items()} | {"decisions": done})
-        for row in rows[:: 100 // REFIT_EVERY]:
-            row["in_order"] = 100 * replay.correct_in_order(row["decisions"])
-        rows[-1]["from_scratch"] = 100 * replay.correct_in_order(DECISIONS, from_scratch=True)
-    return pd.DataFrame(rows).assign(dataset=dataset)
+        rows = {done: replay.measure() for done in replay.follow_queue()}
+        for done in range(0, DECISIONS + 1, IN_ORDER_EVERY):
+            rows[done]["in_order"] = replay.correct_in_order(done)
+        rows[DECISIONS]["from_scratch"] = replay.correct_in_order(DECISIONS, from_scratch=True)
+    return pd.DataFrame(rows.values()).assign(decisions=list(rows), dataset=dataset)
 
 
 def summarize(table: pd.DataFrame) -> None:
-    first, last = (table[table.decisions == n].set_index("dataset") for n in (0, DECISIONS))
-    last = last.drop(columns="decisions")
+    first = table[table.decisions == 0].set_index("dataset")
+    last = table[table.decisions == DECISIONS].set_index("dataset").drop(columns="decisions")
     last.insert(0, "start", first.queue)
     print(pd.concat([last, last.mean().to_frame("mean").T]).round(1).to_string())
     gains = last.sub(last.start, axis=0).mean()
@@ -165,6 +173,8 @@ def summarize(table: pd.DataFrame) -> None:
     tried = table[table.decisions > 0]
     covered = tried.rest.between(tried.low, tried.high).mean()
     print(f"Its interval holds the true accuracy at {covered:.0%} of all refits.")
+    excess = (tried.confidence - tried.rest).mean()
+    print(f"After a refit, the model's mean confidence is {excess:+.1f} points from the truth.")
 
 
 def draw(table: pd.DataFrame, path: Path) -> None:
@@ -194,7 +204,9 @@ def main() -> None:
     logging.getLogger("histnorm").setLevel(logging.ERROR)
     catalog = Catalog(options.results)
     datasets = options.datasets or real_datasets(catalog, supplementary=False)
-    table = pd.concat(replayed(catalog, name, options.split, options.tokens) for name in datasets)
+    table = pd.concat(
+        replay_dataset(catalog, name, options.split, options.tokens) for name in datasets
+    )
     summarize(table)
     if options.figure:
         draw(table, options.figure)
