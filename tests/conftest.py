@@ -12,7 +12,6 @@ from hypothesis import settings
 
 import histnorm
 from tests.helpers.documents import GERMAN, taught
-from tests.helpers.reviewing import TEXT, Editor
 from tests.helpers.support import LEXICON, PAIRS, Workspace
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
@@ -76,19 +75,3 @@ def model_file(model, tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "model.histnorm"
     model.save(path)
     return path
-
-
-@pytest.fixture
-def editor(model, tmp_path, monkeypatch):
-    """Opens a review project in a scratch folder, by default on one file."""
-    monkeypatch.chdir(tmp_path)
-    opened = []
-
-    def open_project(text=TEXT, file="a.txt", project="anna", name=None, model=model, **options):
-        files = text if isinstance(text, dict) else {file: text}
-        opened.append(Editor(model, project, name or project, files, **options))
-        return opened[-1]
-
-    yield open_project
-    for each in opened:
-        each.close()

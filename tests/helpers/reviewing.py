@@ -1,5 +1,7 @@
 """An editor at work without a browser, with the learner in this process."""
 
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 from threading import Lock
 from types import SimpleNamespace
@@ -13,10 +15,19 @@ from histnorm.review.options import ModelOptions
 from histnorm.review.project import Project
 from histnorm.review.session import Session
 from histnorm.review.text import Span
+from tests.helpers.support import ROOT
 
 TEXT = (
     "Vnd der qwark iſt frey, vnd der Qwark iſt ſchoͤn.\nZwey QWARK zu ſamen thun bey vns zu ſamen.\n"
 )
+
+
+def unpack_stored_project(folder, project_format):
+    """Anna's work on TEXT, as a.txt. Release 1.1.0 wrote format 1."""
+    Path(folder).mkdir()
+    script = (ROOT / f"tests/stored/project-{project_format}.sql").read_text(encoding="utf-8")
+    with closing(sqlite3.connect(f"{folder}/decisions.sqlite")) as database:
+        database.executescript(script)
 
 
 class Editor:

@@ -16,8 +16,9 @@ import histnorm
 from histnorm.benchmark.catalog import Catalog
 from histnorm.benchmark.corpus import read_corpus
 from histnorm.data.pairs import sources, tokens, window
+from tests.helpers import reviewing
 from tests.helpers.documents import tei
-from tests.helpers.support import ROOT, command
+from tests.helpers.support import PAIRS, ROOT, command
 
 MARKUP = "<img src=x onerror=alert(1)>"
 TEXT = (
@@ -38,12 +39,12 @@ PLAY = tei("").replace(
 class Review:
     """`histnorm review` as a process of its own."""
 
-    def __init__(self, model, folder, name, text):
+    def __init__(self, model, folder, name, text, options):
         self.source = folder / "texts" / name
         self.project = folder / "my project"
         self.source.parent.mkdir()
         self.source.write_text(text, encoding="utf-8")
-        self.start(model, self.source.parent)
+        self.start(model, self.source.parent, *options)
 
     def start(self, *arguments):
         arguments = ["review", *arguments, "--project", self.project, "--no-browser"]
@@ -67,12 +68,20 @@ class Review:
         return connection.getresponse().status
 
 
+@pytest.fixture(scope="module")
+def quick_model(tmp_path_factory):
+    """It only looks words up, so a review with it starts at once and never refits."""
+    path = tmp_path_factory.mktemp("quick") / "model"
+    histnorm.train(PAIRS, system="lookup", estimate=False).save(path)
+    return path
+
+
 @pytest.fixture
-def start(model_file, tmp_path):
+def start(quick_model, tmp_path):
     with ExitStack() as stack:
 
-        def start_review(text=TEXT, name="a.txt", model=model_file):
-            review = Review(model, tmp_path, name, text)
+        def start_review(text=TEXT, name="a.txt", model=quick_model, options=()):
+            review = Review(model, tmp_path, name, text, options)
             stack.callback(review.stop)
             return review
 
@@ -91,7 +100,12 @@ def browser():
 @pytest.fixture
 def open_tab(browser):
     tabs = []
-    yield lambda review: tabs.append(Tab(browser, review.url)) or tabs[-1]
+
+    def open_new_tab(review):
+        tabs.append(Tab(browser, review.url))
+        return tabs[-1]
+
+    yield open_new_tab
     for tab in tabs:
         tab.page.close()
         assert not tab.faults
@@ -103,9 +117,14 @@ class Tab:
         self.page = browser.new_page(viewport={"width": 1280, "height": 600})
         self.page.set_default_timeout(60_000)
         self.page.on("pageerror", lambda error: self.faults.append(error))
-        self.page.on("request", lambda r: r.url.startswith(url) or self.faults.append(r.url))
+        self.url = url
+        self.page.on("request", self.note_foreign_request)
         self.page.goto(url)
         self.press()
+
+    def note_foreign_request(self, request):
+        if not request.url.startswith(self.url):
+            self.faults.append(request.url)
 
     def press(self, *keys):
         for key in keys:
@@ -145,38 +164,49 @@ class Tab:
         self.page.wait_for_timeout(600)  # an offer that has just changed is not taken
 
 
-def test_an_editor_s_work_from_opening_to_export(start, open_tab):
-    review = start()
+def test_an_editor_s_work_from_opening_to_export(start, open_tab, model_file):
+    review = start(model=model_file)
     tab = open_tab(review)
-    assert tab.read("#text").startswith("Und der qwark ist frei") and MARKUP in tab.read("#text")
-    assert "Anfang" not in tab.read("#text") and tab.read("#checked").startswith("0% of")
+    assert tab.read("#text").startswith("Und der qwark ist frei")
+    assert MARKUP in tab.read("#text")
+    assert "Anfang" not in tab.read("#text")
+    assert tab.read("#checked").startswith("0% of")
     assert (tab.read("#word"), tab.read("#places")) == ("qwark", "All 4 places")
-    assert tab.in_view("#queue li") > 3 and tab.count("#lines li") == 4
+    assert tab.in_view("#queue li") > 3
+    assert tab.count("#lines li") == 4
 
     tab.page.keyboard.type("c k u x 1 / ?")
-    assert tab.read("#checked").startswith("0% of") and not tab.read("#said")
+    assert tab.read("#checked").startswith("0% of")
+    assert not tab.read("#said")
     tab.press("Escape", "Escape")
     tab.type("Apostasy")
-    assert tab.read("#said") == "Saved: qwark → Apostasy, 4 places." and tab.in_view("#said")
-    assert tab.read("#word") != "qwark" and "qwark" not in tab.read("#queue")
+    assert tab.read("#said") == "Saved: qwark → Apostasy, 4 places."
+    assert tab.in_view("#said")
+    assert tab.read("#word") != "qwark"
+    assert "qwark" not in tab.read("#queue")
     tab.press("Control+z")
     assert tab.read("#said") == "Undone: qwark → Apostasy, all places."
-    assert tab.read("#word") == "qwark" and not tab.count("#text .checked")
+    assert tab.read("#word") == "qwark"
+    assert not tab.count("#text .checked")
     tab.press("Control+y")
-    assert tab.read("#said").startswith("Redone") and tab.count("#text .checked") == 4
+    assert tab.read("#said").startswith("Redone")
+    assert tab.count("#text .checked") == 4
     tab.type("käse")
 
     tab.click("Und")
-    assert tab.read("#reason") == "suggested by the model" and "%" in tab.read("#candidates")
+    assert tab.read("#reason") == "suggested by the model"
+    assert "%" in tab.read("#candidates")
     tab.press("Control+k")
     tab.page.keyboard.press("ArrowRight")  # and on without waiting
     tab.type("<b>der</b> eine")
     tab.click("zu")
     tab.press("Control+p", "Control+m", "Escape")
-    assert tab.read("#word") == "zu" and tab.page.is_checked("#all")
+    assert tab.read("#word") == "zu"
+    assert tab.page.is_checked("#all")
     tab.press("Control+p", "Control+m")
     tab.type("zusammen")
-    assert tab.read("#text").startswith("Vnd <b>der</b> eine käse ist frei, und der Käse")
+    assert tab.read("#text").startswith("Vnd <b>der</b> eine käse ist frei")
+    assert "Käse ist schön" in tab.read("#text")
     assert not tab.count("#text b, #text img")
 
     tab.press("Control+d")
@@ -185,48 +215,63 @@ def test_an_editor_s_work_from_opening_to_export(start, open_tab):
     tab.press("Escape")
     tab.type("beisammen")
     tab.press("Control+b")
-    assert "zu ſamen" in tab.read("#text") and "beisammen" in tab.read("#text")
+    assert "zu ſamen" in tab.read("#text")
+    assert "beisammen" in tab.read("#text")
 
     tab.press("Control+s", "Tab", "Tab", "Tab", "Space", "Tab", "Tab", "Enter")
     assert tab.read("#said") == "Wrote 3 files."
     export = review.project / "export"
     written = (export / "documents/a.txt").read_text(encoding="utf-8")
-    assert written.startswith("Vnd <b>der</b> eine käse") and "käse beisammen tun" in written
+    assert written.startswith("Vnd <b>der</b> eine käse")
+    assert "käse beisammen tun" in written
     assert ("Qwark", "Käse") in tokens(histnorm.read_pairs(export / "pairs.tsv"))
     assert histnorm.load(export / "model.histnorm").normalize("qwark") == "käse"
-    assert review.source.read_text(encoding="utf-8") == TEXT and review.stop() == 0
+    assert review.source.read_text(encoding="utf-8") == TEXT
+    assert review.stop() == 0
 
 
 def test_a_play_is_read_searched_and_confirmed_as_a_book(start, open_tab):
     tab = open_tab(start(PLAY, "play.xml"))
     tab.page.fill("#page", "a2r")
     tab.press("Enter", "Escape")
-    assert tab.read("#heading") == "Der anfang" and tab.read("[data-kind=speaker]") == "Mut"
-    assert tab.count("[data-kind=verse] p") == 41 and tab.read("[data-emphasis=italic]") == "frei"
+    assert tab.read("#heading") == "Der anfang"
+    assert tab.read("[data-kind=speaker]") == "Mut"
+    assert tab.count("[data-kind=verse] p") == 41
+    assert tab.read("[data-emphasis=italic]") == "frei"
     assert tab.read("[data-kind=verse] p .aside").strip() == "abei uns"
     assert tab.page.evaluate("document.fonts.load('1em Book', 'uͤ').then((faces) => faces.length)")
 
     shown = tab.in_view("#text [data-first]")
     tab.press("Control+Enter")
-    assert tab.count("#text .checked") == shown < 120 and "more to read" in tab.read("#said")
-    assert tab.in_view("#text [aria-current]") and tab.read("#reason").startswith("suggested")
+    assert tab.count("#text .checked") == shown < 120
+    assert "more to read" in tab.read("#said")
+    assert tab.in_view("#text [aria-current]")
+    assert tab.read("#reason").startswith("suggested")
 
     tab.press("Control+f")
     tab.type("der haus")
-    assert tab.read("#search .total") == "40 places" and "p. A2r" in tab.read("#search li")
+    assert tab.read("#search .total") == "40 places"
+    assert "p. A2r" in tab.read("#search li")
     tab.press(*["F3"] * 20)
     scrolled = tab.page.evaluate("document.querySelector('#search').scrollTop")
     tab.type("dem")
     assert tab.page.evaluate("document.querySelector('#search').scrollTop") == scrolled > 0
     assert tab.count("#search li:nth-child(21) [aria-current]")
 
+    tab.press("Control+f")
+    tab.type("bei uns")
+    tab.press("Escape", "ArrowLeft", "Control+f", "Enter")  # its only hit again
+    assert tab.read("#word") == "bey"
+    tab.type("der haus")
     tab.click("haus", 39)
     tab.press("PageDown", "ArrowRight", "Control+b", "Control+p")
     tab.page.reload()
     tab.press()
     assert (tab.page.input_value("#page"), tab.read("#word")) == ("A2v", "theil")
-    assert tab.read("#mode") == "Side by side" and tab.page.is_checked("#all")
-    assert tab.read("#search .total") == "40 places" and tab.read("#heading") == "Der anfang"
+    assert tab.read("#mode") == "Side by side"
+    assert tab.page.is_checked("#all")
+    assert tab.read("#search .total") == "40 places"
+    assert tab.read("#heading") == "Der anfang"
     tab.press("Control+d")
     assert "p. A2r" in tab.read("#history li")
 
@@ -259,14 +304,47 @@ def test_no_decision_is_lost_to_two_tabs_an_edit_or_kill_9(start, open_tab):
     second.type("Zwo")
     assert review.stop(signal.SIGKILL) == -signal.SIGKILL
     second.type("Zween")
-    assert second.read("#said").startswith("Not saved") and "stopped" in second.read("#problems")
+    assert second.read("#said").startswith("Not saved")
+    assert "stopped" in second.read("#problems")
     assert second.page.input_value("#answer") == "Zween"
 
     review.start()
     tab = open_tab(review)
     tab.page.fill("#page", "1")
     tab.press("Enter")
-    assert "frei, oder der Käse" in tab.read("#text") and "Zwo käse" in tab.read("#text")
+    assert "frei, oder der Käse" in tab.read("#text")
+    assert "Zwo käse" in tab.read("#text")
+
+
+def test_a_project_of_1_1_0_takes_in_a_colleague_s_work(start, open_tab, editor):
+    reviewing.unpack_stored_project("my project", 1)
+    ben = editor(reviewing.TEXT + "Ein newer anfang.", project="ben")
+    ben.decide("Qwark", "Topfen")  # Anna has quark for all places
+    ben.decide("zu", "zu")  # and has merged this with the next word
+    ben.decide("newer", "neuer")  # which her text lacks
+    tab = open_tab(start(reviewing.TEXT, options=["--merge", "ben", "--editor", "anna"]))
+    assert tab.read("#disputes") == "2 conflicts, 1 decision without a place"
+    assert "frei, oder der Quark" in tab.read("#text")
+    offers = tab.page.locator("#candidates li").all_inner_texts()
+    assert [offer.split() for offer in offers[:2]] == [
+        ["Quark", "anna,", "for", "all", "places"],
+        ["Topfen", "ben"],
+    ]
+
+    tab.press("ArrowDown", "Enter")
+    assert tab.read("#word") == "zu ſamen"
+    tab.press("Enter")
+    assert "der quark ist frei, oder der Topfen" in tab.read("#text")
+    assert "QUARK zusammen tun" in tab.read("#text")
+    checked = tab.count("#text .checked")
+
+    tab.press("Control+d")
+    assert "replaced by anna" in tab.read("#history")
+    tab.page.locator("#history .lost").get_by_text("Undo").click()
+    tab.press()
+    assert tab.read("#said") == "Undone: newer → neuer, its place in a.txt is not found."
+    assert tab.count("#text .checked") == checked
+    assert not tab.read("#disputes")
 
 
 def test_a_real_model_keeps_its_readings_and_shows_what_it_learns(
@@ -285,7 +363,8 @@ def test_a_real_model_keeps_its_readings_and_shows_what_it_learns(
     readings = tab.page.locator("#lines button > :last-child").all_inner_texts()
     tab.press("Enter", "Control+z", "Control+y")
     assert tab.page.locator("#lines button > :last-child").first.inner_text() == readings[0]
-    assert len(set(readings)) > 1 and "more, all places" in tab.read("#said")
+    assert len(set(readings)) > 1
+    assert "more, all places" in tab.read("#said")
 
     tab.page.fill("#page", "1")
     tab.press("Enter", "ArrowRight", "Escape")
@@ -303,8 +382,8 @@ def test_a_real_model_keeps_its_readings_and_shows_what_it_learns(
     assert "was qwark" in tab.read("#changes")
 
 
-def test_the_server_answers_only_its_own_page_and_the_command_exports_without_one(start):
-    review = start()
+def test_the_server_answers_only_its_own_page_and_the_command_exports(start, model_file):
+    review = start(model=model_file)
     port = urlsplit(review.url).port
     stale = json.dumps({"version": "old", "first": 0, "stop": 1, "normalized": "x"})
     assert review.url.startswith("http://127.0.0.1:")
@@ -327,4 +406,5 @@ def test_the_server_answers_only_its_own_page_and_the_command_exports_without_on
     table, *others = map(Path, result.out.splitlines())
     assert [path.name for path in others] == ["pairs.tsv", "sheet.xlsx", "model.histnorm"]
     rows = [line.split("\t") for line in table.read_text(encoding="utf-8").splitlines()]
-    assert sum("yes" in row for row in rows) == 4 and "4 of" in result.err
+    assert sum("yes" in row for row in rows) == 4
+    assert "4 of" in result.err

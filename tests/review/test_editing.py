@@ -161,7 +161,8 @@ def test_accepting_a_word_leaves_each_place_its_own_reading(editor, other):
     with pytest.raises(HistnormError, match="just changed"):
         editing.accept(anna.session, prompt, [("then", 12)])
     transaction = editing.accept(anna.session, prompt, card["readings"])
-    assert anna.export() == before and anna.session.index.checked.sum() == 12
+    assert anna.export() == before
+    assert anna.session.index.checked.sum() == 12
     anna.undo(transaction)
     assert not anna.session.index.checked.any()
 
@@ -188,7 +189,8 @@ def test_an_answer_that_was_replaced_is_not_undone(editor):
         anna.undo(second)
     # A colleague may have undone it before they heard of the third.
     anna.session.record(toggles={second: 1})
-    assert not anna.conflicts() and "der käse" in anna.export()
+    assert not anna.conflicts()
+    assert "der käse" in anna.export()
 
 
 def test_a_lost_word_is_undone_apart_from_its_page(editor):
@@ -197,7 +199,8 @@ def test_a_lost_word_is_undone_apart_from_its_page(editor):
     anna.open({"a.txt": TEXT.replace("ſchoͤn", "gut")})
     checked = anna.session.index.checked.sum()
     lost, *_, page = anna.history()
-    assert (lost["state"], lost["others"]) == ("lost", 0) and page["others"] + 1 == checked > 10
+    assert (lost["state"], lost["others"]) == ("lost", 0)
+    assert page["others"] + 1 == checked > 10
     anna.undo(lost["transaction"], lost["only"])
     assert anna.session.index.checked.sum() == checked
     anna.undo(page["transaction"])

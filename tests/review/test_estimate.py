@@ -38,4 +38,5 @@ def test_the_queues_words_count_less_than_random_ones():
 def test_certainty_that_is_always_wrong_still_gives_a_share(confidence):
     observations = [Observation(confidence, 1 - confidence, 1, True)] * 3000
     found = estimate_rest(np.full(5, confidence), observations)
-    assert 0 < found.low < found.high < 1 and abs(found.accuracy - (1 - confidence)) < 0.3
+    assert 0 < found.low < found.high < 1
+    assert abs(found.accuracy - (1 - confidence)) < 0.3

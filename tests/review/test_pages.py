@@ -59,7 +59,8 @@ def test_each_word_is_on_one_page_and_a_note_is_on_that_of_its_anchor(editor):
     for page, following in pairwise(found):
         assert following["last_before"] == words(page)[-1]
     assert [(page["label"], page["part"]) for page in found[:3]] == [("1", 1), ("1", 2), ("1", 3)]
-    assert "vnd{bey vns}, der" in shown(found[0]) and shown(found[2]).strip().endswith("anfang")
+    assert "vnd{bey vns}, der" in shown(found[0])
+    assert shown(found[2]).strip().endswith("anfang")
 
     last = len(session.text) - 1
     assert pages.name_place(session.text, last) == "b.xml, p. 2"
@@ -73,4 +74,5 @@ def test_a_format_s_own_tokens_are_set_as_running_text(editor):
     body = "<head>§. <w>Vnd</w></head><p><w>der</w>\n<pc>,</pc>\n<w>weg</w>\n<pc>.</pc></p>"
     (page,) = all_pages(editor(tei("").replace("<p></p>", body), "a.xml").session)
     assert page["headings"] == [{"original": "§. Vnd", "normalized": "§. Und"}]
-    assert shown(page).strip().endswith("der, weg.") and len(page["blocks"][1]["lines"]) == 1
+    assert shown(page).strip().endswith("der, weg.")
+    assert len(page["blocks"][1]["lines"]) == 1

@@ -15,17 +15,10 @@ from histnorm.review.options import ModelOptions, ReviewOptions
 from histnorm.review.project import PROJECT_FORMAT, Project
 from histnorm.review.relocation import relocate
 from tests.helpers.documents import tei
-from tests.helpers.reviewing import TEXT
-from tests.helpers.support import ROOT, command
+from tests.helpers.reviewing import TEXT, unpack_stored_project
+from tests.helpers.support import command
 
 OTHER = "Der anfang iſt in der weg, vnd jener theil iſt vnter vns in der haus.\n"
-
-
-def stored_project(folder, version):
-    Path(folder).mkdir()
-    script = (ROOT / f"tests/stored/project-{version}.sql").read_text(encoding="utf-8")
-    with closing(sqlite3.connect(f"{folder}/decisions.sqlite")) as database:
-        database.executescript(script)
 
 
 def test_an_answer_follows_its_word_through_an_edit_and_is_kept_when_the_word_goes(editor):
@@ -33,7 +26,8 @@ def test_an_answer_follows_its_word_through_an_edit_and_is_kept_when_the_word_go
     anna.decide("vnd", "UND!")
     anna.close()
     edited = editor("Der vnd der newe anfang.\r\n" + TEXT.replace(" der Q", "\nder  Q"))
-    assert edited.export().count("UND!") == 1 and "frei, UND!\nder" in edited.export()
+    assert edited.export().count("UND!") == 1
+    assert "frei, UND!\nder" in edited.export()
     edited.close()
     without = editor(TEXT.replace(", vnd der Qwark iſt", ""))
     assert "UND!" not in without.export()
@@ -84,7 +78,9 @@ def test_what_is_no_project_or_is_in_use_gets_one_line(editor, model_file):
         "a.txt --project new --to pdf": "unknown output",
     }.items():
         result = command("review", model_file, "--export", *arguments.split())
-        assert result.code and cause in result.err and result.err.count("\n") == 1
+        assert result.code
+        assert cause in result.err
+        assert result.err.count("\n") == 1
 
 
 @pytest.mark.parametrize("edit", ["", "Ein newer titel.\n"])
@@ -93,7 +89,8 @@ def test_renumbered_files_keep_their_answers(editor, edit):
     anna.decide("vnd", "eins")
     anna.decide("vnd", "zwei", nth=1)
     anna.open({"1.txt": "vnd so", "2.txt": edit + TEXT, "3.txt": edit + OTHER})
-    assert "frei, eins der" in anna.export() and "weg, zwei jener" in anna.export()
+    assert "frei, eins der" in anna.export()
+    assert "weg, zwei jener" in anna.export()
     assert not anna.session.index.unplaced
 
 
@@ -108,7 +105,8 @@ def test_a_file_that_is_not_open_has_not_lost_its_answers(editor):
     anna = editor()
     anna.decide("vnd", "oder")
     anna.open({"b.txt": OTHER})
-    assert not anna.session.list_lost() and "oder" not in anna.export()
+    assert not anna.session.list_lost()
+    assert "oder" not in anna.export()
     assert anna.history()[0]["where"] == "in a.txt, which is not open"
     anna.open({"a.txt": TEXT})
     assert "frei, oder der" in anna.export()
@@ -151,34 +149,40 @@ def test_the_command_goes_on_past_what_is_no_source(editor, german, monkeypatch)
     Path("texts/broken.xml").write_text("<TEI><text>")
     options = "--project texts/mine --export --merge texts/from-ben".split()
     first = command("review", "model", "texts", *options)
-    assert "broken.xml:1: " in first.err and "left out" in first.err and not first.code
+    assert "broken.xml:1: " in first.err
+    assert "left out" in first.err
+    assert not first.code
     assert "1 of 19 words are checked." in first.err
 
     Path("texts/b.txt").write_text("vnd")
     Path("texts/mine/export/documents/a.txt").write_text("by hand")
     monkeypatch.chdir("texts")
     second = command("review", "--project", "mine", "--export")
-    assert "1 of 20 words are checked; new files: 1." in second.err and "a.txt: kept" in second.err
+    assert "1 of 20 words are checked; new files: 1." in second.err
+    assert "a.txt: kept" in second.err
     exported = {path.name: path.read_text() for path in Path("mine/export/documents").iterdir()}
     assert exported == {"a.txt": "by hand", "b.txt": "und"}
 
 
 @pytest.mark.parametrize("version", range(1, PROJECT_FORMAT + 1))
 def test_a_stored_project_opens_and_merges_with_every_answer(editor, version):
-    stored_project("old", version)
+    unpack_stored_project("old", version)
     shutil.copytree("old", "sent")
     sent = Path("sent/decisions.sqlite").read_bytes()
     ben = editor(project="ben")
     ben.merge("sent")
     anna = editor(project="old", name="anna")
     for each in (anna, ben):
-        assert "frei, oder der Quark" in each.export() and " zusammen tun " in each.export()
+        assert "frei, oder der Quark" in each.export()
+        assert " zusammen tun " in each.export()
         assert [row["state"] for row in each.history()[-5:]] == ["undone", "", "", "", "replaced"]
-        assert each.session.estimate_rest().observations == 1 and not each.conflicts()
+        assert each.session.estimate_rest().observations == 1
+        assert not each.conflicts()
     assert Path("sent/decisions.sqlite").read_bytes() == sent
     anna.decide("vnd", "und", for_all=True, nth=0)
     anna.redo(anna.history()[-5]["transaction"])
-    assert not anna.conflicts() and " zusammen machen " in anna.export()
+    assert not anna.conflicts()
+    assert " zusammen machen " in anna.export()
 
 
 def test_answers_outlast_new_punctuation_on_both_sides(editor):
@@ -193,5 +197,6 @@ def test_an_answer_in_text_that_is_now_left_alone_is_not_lost(editor):
     anna.confirm()
     text, suggestions, _ = anna.learner.read({"a.xml": Input(Path("a.xml"), skip="speaker")})
     anna.session.open(text, suggestions)
-    assert text.locked.tolist() == [True, False] and not anna.session.list_lost()
+    assert text.locked.tolist() == [True, False]
+    assert not anna.session.list_lost()
     assert "left alone" in anna.history()[0]["where"]

@@ -69,8 +69,10 @@ def test_a_sheet_written_again_keeps_and_applies_what_was_checked(model_file, na
     fill(name, qwark={"normalized": "quarck"}, haus={"checked": "x"})
     for _ in range(2):
         result = command("normalize", model_file, "a.txt", "--review", name)
-        assert result.out.startswith("Quarck und quarck") and not result.err
-        assert pairs(name) == {("qwark", "quarck"), ("haus", "haus")} and len(rows(name)) == 4
+        assert result.out.startswith("Quarck und quarck")
+        assert not result.err
+        assert pairs(name) == {("qwark", "quarck"), ("haus", "haus")}
+        assert len(rows(name)) == 4
 
 
 @pytest.mark.parametrize("name", ["sheet.csv", "sheet.xlsx"])
@@ -82,7 +84,8 @@ def test_a_sheet_with_the_editor_s_own_columns_only_gains_rows(model_file, name)
     Path(name).write_bytes(b"".join(write_rows(table, Path(name).suffix)))
     assert "3 more words" in command("normalize", model_file, "a.txt", "--review", name).err
     assert pairs(name) == {("qwark", "quarck")}
-    assert rows(name)["qwark"]["note"] == "ask Ben" and rows(name)["vnd"]["normalized"] == "und"
+    assert rows(name)["qwark"]["note"] == "ask Ben"
+    assert rows(name)["vnd"]["normalized"] == "und"
 
 
 def test_a_workbook_saved_while_its_notes_were_shown_loses_nothing(model_file):
@@ -95,14 +98,18 @@ def test_a_workbook_saved_while_its_notes_were_shown_loses_nothing(model_file):
     Path("a.txt").write_text("qwark bey")
     assert command("normalize", model_file, "a.txt", "--review", "sheet.xlsx").out == "quarck bei"
     words, notes = (list(sheet.values) for sheet in openpyxl.load_workbook("sheet.xlsx"))
-    assert len(words) == 6 and words[-1][:2] == ("bey", "bei") and notes == [("ask Ben",)]
+    assert len(words) == 6
+    assert words[-1][:2] == ("bey", "bei")
+    assert notes == [("ask Ben",)]
 
 
 @pytest.mark.parametrize("content", [tsv(PAIRS), f"{HEADER}\nvnd\toder\t3\t0.9\tvnd\tder vnd\n"])
 def test_a_table_that_cannot_tell_guesses_from_answers_is_not_written_over(model_file, content):
     Path("own.tsv").write_text(content, encoding="utf-8")
     result = command("normalize", model_file, "a.txt", "--review", "own.tsv")
-    assert result.code and "own.tsv: not written over" in result.err and not result.out
+    assert result.code
+    assert "own.tsv: not written over" in result.err
+    assert not result.out
     assert Path("own.tsv").read_text(encoding="utf-8") == content
 
 

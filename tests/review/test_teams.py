@@ -44,7 +44,9 @@ def test_different_readings_are_a_conflict_whatever_the_scope(editor, how, name)
 
     anna.decide("qwark", "käse", for_all=True)
     assert ben.merge("anna").superseded
-    assert not ben.conflicts() and "Käse ist" in ben.export() and "KÄSE" in ben.export()
+    assert not ben.conflicts()
+    assert "Käse ist" in ben.export()
+    assert "KÄSE" in ben.export()
     assert ben.history()[-1]["state"] == ("" if how == "confirm" else "replaced")
 
 
@@ -57,7 +59,8 @@ def test_a_colleague_s_answer_is_set_aside_only_to_settle_a_conflict(editor):
     assert ben.conflicts() == ["Qwark"]
     for answer in ("Topfen", "Schotten"):
         ben.decide("Qwark", answer)
-        assert not ben.conflicts() and f"käse ist frei, und der {answer}" in ben.export()
+        assert not ben.conflicts()
+        assert f"käse ist frei, und der {answer}" in ben.export()
 
 
 @pytest.mark.parametrize("for_all", [False, True])
@@ -69,19 +72,23 @@ def test_a_conflict_over_a_merge_offers_each_reading_of_all_its_words(editor, fo
     anna.decide("ſamen", "Samen", for_all=for_all)
     ben.decide("zu", "zusammen", length=2)
     anna.merge("ben")
-    assert anna.conflicts() == ["zu"] and anna.card("ſamen") == anna.card("zu")
+    assert anna.conflicts() == ["zu"]
+    assert anna.card("ſamen") == anna.card("zu")
     assert {word for word, _ in offered(anna.card("ſamen"))} == {"zusammen", "zu Samen"}
     anna.decide("zu", chosen, length=2)
-    assert not anna.conflicts() and f"QWARK {chosen} tun" in anna.export()
+    assert not anna.conflicts()
+    assert f"QWARK {chosen} tun" in anna.export()
 
 
 def test_a_tab_that_has_not_seen_an_answer_makes_a_conflict_of_it(editor):
     anna = editor()
     anna.decide("qwark", "quark", seen=0)
     anna.decide("qwark", "käse", seen=0)
-    assert anna.conflicts() == ["qwark"] and not anna.session.index.checked.any()
+    assert anna.conflicts() == ["qwark"]
+    assert not anna.session.index.checked.any()
     anna.decide("qwark", "käse", seen=2)
-    assert not anna.conflicts() and "käse" in anna.export()
+    assert not anna.conflicts()
+    assert "käse" in anna.export()
 
 
 def test_projects_on_different_versions_merge_and_a_settlement_travels_back(editor):
@@ -92,22 +99,27 @@ def test_projects_on_different_versions_merge_and_a_settlement_travels_back(edit
         each.decide("frey", "frey")
     ben.decide("bey", "beim")
     anna.open({"a.txt": TEXT})
-    assert [anna.merge("ben").new for _ in range(2)] == [3, 0] and anna.conflicts() == ["thun"]
+    assert [anna.merge("ben").new for _ in range(2)] == [3, 0]
+    assert anna.conflicts() == ["thun"]
     anna.decide("thun", "tun")
     ben.open({"a.txt": TEXT})
     ben.merge("anna")
-    assert not ben.conflicts() and ben.export() == anna.export() and " tun beim " in ben.export()
+    assert not ben.conflicts()
+    assert ben.export() == anna.export()
+    assert " tun beim " in ben.export()
 
 
 def test_a_corrected_sheet_replaces_its_own_answer_and_no_other_sheet_s(editor):
     anna = editor()
     anna.decide("qwark", "quark", for_all=True)
     listed = {row[0] for row in openpyxl.load_workbook(anna.export("sheet")).active.values}
-    assert "thun" in listed and "qwark" not in listed
+    assert "thun" in listed
+    assert "qwark" not in listed
     for answer in ("machen", "wirken", "machen"):
         Path("s.csv").write_text(f"original;normalized;checked\nthun;{answer};x\nbey;falsch;\n")
         assert [anna.merge("s.csv").new for _ in range(2)] == [1, 0]
-        assert not anna.conflicts() and f" {answer} bei " in anna.export()
+        assert not anna.conflicts()
+        assert f" {answer} bei " in anna.export()
     Path("carl").mkdir()
     Path("carl/s.csv").write_text("original;normalized;checked\nthun;tuen;x\n")
     anna.merge("carl/s.csv")
@@ -191,7 +203,8 @@ def assert_index_follows_the_rule(index, chance):
         disputed += resolution.span.words if resolution.is_conflict else []
         for claim in resolution.shown:
             readings[slice(*claim.span)] = [claim.reading] * claim.span.length
-    assert readings == outcome(index)[0] and disputed == index.disputed.nonzero()[0].tolist()
+    assert readings == outcome(index)[0]
+    assert disputed == index.disputed.nonzero()[0].tolist()
 
 
 def assert_every_conflict_can_be_settled(session, chance):
@@ -199,5 +212,6 @@ def assert_every_conflict_can_be_settled(session, chance):
         for word in session.index.find_conflicts()[:1]:
             span = find_span(session, word)
             editing.decide(session, editing.Prompt(span), "z", chance.random() < 0.3)
-            assert session.index.checked[slice(*span)].all() and session.shown(word) == "z"
+            assert session.index.checked[slice(*span)].all()
+            assert session.shown(word) == "z"
     assert not session.index.find_conflicts()
