@@ -44,7 +44,9 @@ WORDS_IN_LINE = 30  # more than in a print, since each line's end costs a search
 BROKEN_SHARE = 0.05  # of the lines end inside a word, without a hyphen
 # What the odds would be if the noisy channel's probabilities were true.
 START = {
-    **dict.fromkeys(("cut_short", "all_capitals"), 5.0),
+    "cut_short": 5.0,
+    "all_capitals": 0.0,
+    "capital": 0.5,
     **dict.fromkeys(("cut_short_cost", "all_capitals_cost"), 1.0),
     **{
         f"{name}{feature}": weight
@@ -54,7 +56,6 @@ START = {
             "_cost": 0.5,
             "_verbatim_cost": -0.5,
             "_capitals": 1.0,
-            "_rival_capitals": -1.0,
         }.items()
     },
     **{

@@ -23,7 +23,7 @@ ANY_EDIT = 0.0004  # as any other letter [held out]
 
 # The edit model
 SEGMENT_EDITS = 4  # in a learned segment, and the order of the n-gram model of edits [held out]
-EDIT_PSEUDO_COUNT = 2.0  # how many observations the prior is worth [held out]
+EDIT_PSEUDO_COUNT = 2.0  # how many observations a prior is worth [held out]
 PRIOR_FLOOR = 0.5  # the part of the prior that no data removes: another hand may differ [held out]
 OPTIONS_PER_SEGMENT = 80  # [time]
 DIRECT_SHARE = 0.2  # of P(modern | old) beside P(old | modern), in ordering a search [held out]
@@ -31,7 +31,7 @@ DIRECT_SHARE = 0.2  # of P(modern | old) beside P(old | modern), in ordering a s
 # The modern language
 RAREST_SHARE = 0.02  # of text is words too rare to be counted; as much is in no lexicon [held out]
 LIST_TOKENS = 2_000_000  # how much running text the word lists' frequencies are worth [held out]
-UNSEEN_TOKENS = 2000  # a pseudo-count of tokens, for the words that the pairs lack [held out]
+UNSEEN_TOKENS = 2000  # a pseudo-count of tokens, for the words that a text lacks [held out]
 FORM_SHARE = 0.001  # of its lemma's frequency, added to a form's [held out]
 COMMON_COST = 15.0  # a word is common if it costs less: once in three million words [held out]
 SAMPLED_WORDS = 80_000  # the commonest, from which letters and their n-grams are learned [time]
@@ -54,6 +54,7 @@ BEAM_MARGIN = 15.0  # how far a hypothesis may fall behind, before its model's w
 # The sentence
 LEAST_SHARE = 0.001  # of its token's best reading, for a reading to stay in the lattice [time]
 WINDOW = 25  # tokens on each side that tell what kind of text this is [held out]
+MOST_HANDS = 64  # passages of the training text that a token's neighbours are compared with [time]
 RUNNING_LOG_ODDS = 2.0  # that tokens are running text and no list, before evidence [held out]
 LATIN_LETTER_COST = 1.8  # a Latin word's cost grows by this with each letter [held out]
 LATIN_EVIDENCE = 3.0  # the most that one word says for or against a Latin quotation [held out]
@@ -64,9 +65,8 @@ LONGEST_ABBREVIATION = 6  # letters before a full stop [usual]
 
 # Fitting
 FOLDS = 5  # [usual]
-STRETCH_TOKENS = 500  # in one piece of a fold [held out]
+STRETCH_TOKENS = 500  # in one piece of a fold, and at least in one hand [held out]
 HELD_OUT_TOKENS = 10_000  # enough for fitting the weights, over all folds [time]
-MODERN_SHARE = 0.4  # tokens of modern and respelled text for each that is held out [held out]
 WEIGHTS_PSEUDO_COUNT = 1000.0  # how many held-out words the initial weights are worth [held out]
 RIDGE = 0.05  # holds those weights whose features the held-out words hardly vary [held out]
 

@@ -13,8 +13,8 @@ from histnorm.data.lore import END, START, Lore
 TILDE = "\u0303"
 BARS = str.maketrans(dict.fromkeys("\u0304\u0305\u0360\u035e", TILDE))
 RAISED = regex.compile(r"[[\p{dt=Super}&&\p{L}]--ꝰ]+", regex.V1)
-# Over a vowel, a small letter is an umlaut or a diphthong.
-WRITTEN_ABOVE = re.compile("(?<![aeiouvw])[\u0363-\u036f]+|(?<=w)[\u036a\u036d]+")
+# A small vowel over a vowel is an umlaut or a diphthong, and so is a small v.
+WRITTEN_ABOVE = re.compile("(?<![aeiouvw])[\u0363-\u036f]+|[\u0368-\u036d][\u0363-\u036f]*")
 LETTERS_ABOVE = str.maketrans("".join(map(chr, range(0x363, 0x370))), "aeioucdhmrtvx")
 BEFORE_RAISED = re.compile(r"[.:]?\^")
 CONTRACTION = re.compile(rf"\^|.{TILDE}")

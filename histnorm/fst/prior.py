@@ -79,7 +79,7 @@ def _letter_options(letter: str, modern_letters: str, related: Container[Edit]) 
                 LIKELY_EDIT if is_shape else _substitution(base, strip_accents(modern), related)
             )
             # A bar is a letter, and is not simply dropped.
-            yield ((letter, modern),), min(probability, RARE_EDIT) if has_bar else probability
+            yield ((letter, modern),), ANY_EDIT if has_bar else probability
         if strip_accents(modern) == base:
             yield ((letter, modern), ("", modern)), COMMON_EDIT
 

@@ -17,6 +17,7 @@ from histnorm.systems.base import Runtime, TrainingData, distinct, without_long_
 from histnorm.systems.channel.corrections import Corrections
 from histnorm.systems.channel.counts import Counts
 from histnorm.systems.channel.self_training import guess_labels, sample_text
+from histnorm.systems.channel.unfamiliar import measure_unseen_share
 
 if TYPE_CHECKING:
     from histnorm.systems.channel.model import Channel
@@ -66,7 +67,7 @@ def _add_pairs(channel: Channel, pairs: Counter[Pair]) -> Counts:
 def _add_pseudo_labels(base: Channel, counts: Counts, labels: dict[Pair, float]) -> Counts:
     """They count for more, the less familiar the new text is to the base."""
     words = Counter(source for source, _ in labels)
-    unfamiliar = max(0.0, base.unfamiliar_share(words | Counter(counts.unlabelled)))
+    unfamiliar = measure_unseen_share(words | Counter(counts.unlabelled), base.proposer)
     weight = unfamiliar * PSEUDO_LABEL_WEIGHT * _weight_of_new(base.proposer.counts, len(labels))
     emphasis = {pair: round(weight * posterior, 3) for pair, posterior in labels.items()}
     return replace(

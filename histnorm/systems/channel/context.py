@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from histnorm.constants import LEAST_SHARE, RUNNING_LOG_ODDS, WINDOW
+from histnorm.constants import LEAST_SHARE, LIKELY_EDIT, RUNNING_LOG_ODDS, WINDOW
 from histnorm.data.bigrams import Bigrams
 from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import Sentence, tokens
@@ -25,6 +25,7 @@ from histnorm.systems.loglinear import Features, Weights, sigmoid
 from histnorm.systems.text import Cue, Text
 
 NO_CONTEXT = {"score": 1.0}  # the weights that leave each word's own ranking
+AVOIDED = ("modern_words", "modern_classes")
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class TextLattice:
     def __init__(
         self, text: Text, analyses: Mapping[str, Analysis], context: Context, weights: Weights
     ) -> None:
-        self.tokens = Tokens(text, analyses)
+        self.tokens = Tokens(text, analyses, context.lexicon)
         candidates = candidate_nodes(
             self.tokens, context.lexicon, context.hands, context.change_rate
         )
@@ -90,16 +91,19 @@ class TextLattice:
         right = self.nodes.reading[self.lattice.right]
         pmi = context.targets.pmi(readings, left, right)
         pmi |= {f"modern_{v}": x for v, x in context.modern.pmi(readings, left, right).items()}
+        # That two common words never meet says more than that they often do.
+        pmi |= {f"{name}_avoided": pmi[name].clip(max=0) for name in AVOIDED}
         running = self._running(context.modern if len(context.modern.keys) else context.targets)
         at_edges = running[self.nodes.start[self.lattice.right]]
         return {name: at_edges * values for name, values in pmi.items()}
 
     def _running(self, bigrams: Bigrams) -> np.ndarray:
         """For the gap before each token. The PMI of two words is the log-likelihood ratio of
-        running text to a list."""
+        running text to a list. But now and then a best reading is wrong, and then says nothing."""
         best = self.tokens.best[self.tokens.type]
         pmi = bigrams.pmi(self.tokens.readings, np.roll(best, 1), best, ["words"])["words"]
-        evidence = pmi * ~self.tokens.have(Cue.STARTS_SENTENCE)
+        evidence = np.log(LIKELY_EDIT + (1 - LIKELY_EDIT) * np.exp(pmi))
+        evidence *= ~self.tokens.have(Cue.STARTS_SENTENCE)
         around = self.tokens.sum_around(evidence, WINDOW // 2, Cue.STARTS_PASSAGE) - evidence
         return sigmoid(RUNNING_LOG_ODDS + around)
 

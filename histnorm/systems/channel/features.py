@@ -49,6 +49,8 @@ JOINT_COSTS = ("cost_in_corpus", "cost_elsewhere", "cost_remembered", "cost_as_m
 def describe(proposer: Proposer, words: list[str], extra: Mapping[str, list[str]]) -> Proposals:
     """The words' plausible candidates, with all their features."""
     proposals = proposer.propose(words, extra)
+    if proposer.language.text_tokens:
+        proposals = proposals.select(~_have_stray_apostrophes(proposals, proposer))
     proposals.features.update(_noisy_channels(proposals, proposer))
     proposals = proposals.select(_are_plausible(proposals, extra))
     features = proposals.features
@@ -62,6 +64,19 @@ def describe(proposer: Proposer, words: list[str], extra: Mapping[str, list[str]
     return proposals
 
 
+def _have_stray_apostrophes(proposals: Proposals, proposer: Proposer) -> np.ndarray:
+    """An apostrophe is added only to make a known word, or beside a clitic."""
+    language = proposer.language
+    stray = np.zeros(len(proposals.candidates), bool)
+    for index, candidate in enumerate(proposals.candidates):
+        if "'" in candidate and "'" not in proposals.sources[index]:
+            is_known = candidate in proposer.counts.targets
+            stray[index] = not (is_known or language.elisions.strip(candidate) != candidate)
+    doubtful = np.flatnonzero(stray)
+    stray[doubtful] = language.lexicon.find(proposals.candidates[n] for n in doubtful) < 0
+    return stray
+
+
 def _noisy_channels(proposals: Proposals, proposer: Proposer) -> Features:
     """P(candidate) · P(word | candidate), for a text like the corpus and for one from elsewhere.
 
@@ -71,7 +86,7 @@ def _noisy_channels(proposals: Proposals, proposer: Proposer) -> Features:
     counts = proposer.counts
     language = proposer.language
     symbols = encode(proposals.candidates)
-    lexicon_cost = total_costs(language.words, symbols)
+    lexicon_cost = language.word_costs(proposals.candidates)
     by_targets = total_costs(proposer.target_characters, symbols)
     characters = total_costs(language.characters, symbols) if language.characters else by_targets
     as_pair = _look_up(counts.pairs, zip(proposals.sources, proposals.candidates, strict=True))
@@ -167,6 +182,9 @@ def _entries(candidates: list[str], language: ModernLanguage) -> Features:
     lexicon = language.lexicon
     usage = lexicon.usage
     index = lexicon.find(candidates)
+    elided = [n for n in np.flatnonzero(index < 0).tolist() if "'" in candidates[n]]
+    if elided and language.text_tokens:
+        index[elided] = lexicon.find(language.elisions.strip(candidates[n]) for n in elided)
 
     def look_up(values: np.ndarray) -> np.ndarray:
         if not len(values):

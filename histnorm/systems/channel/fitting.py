@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from histnorm.constants import HELD_OUT_TOKENS, MODERN_SHARE, STRETCH_TOKENS
+from histnorm.constants import HELD_OUT_TOKENS, STRETCH_TOKENS
 from histnorm.data.folds import cut_folds, split_at_fold
 from histnorm.data.pairs import Pair, Sentence, sources, tokens, window
 from histnorm.fst.prior import Alignment
@@ -62,13 +62,14 @@ def make_folds(
 
 
 def modernize(sentences: list[Sentence]) -> list[Sentence]:
-    part = window(sentences, 0, math.ceil(MODERN_SHARE * len(tokens(sentences))))
+    """The first half of them, with the targets for their words."""
+    part = window(sentences, 0, math.ceil(len(tokens(sentences)) / 2))
     return [[Pair(word, word) for _, target in s for word in target.split()] for s in part]
 
 
 def invent_words(proposer: Proposer, held_out_tokens: int) -> list[LabelledWords]:
-    """Words as a text from elsewhere might have them; none without a lexicon."""
-    pairs = invent_pairs(proposer.language, proposer.lore, int(MODERN_SHARE * held_out_tokens))
+    """As many words from elsewhere as there are of the corpus; none without a lexicon."""
+    pairs = invent_pairs(proposer.language, proposer.lore, held_out_tokens)
     return [describe_pairs(proposer, pairs)] if pairs else []
 
 

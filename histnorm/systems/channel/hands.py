@@ -1,7 +1,8 @@
 """Which passages of the training text the text at hand resembles.
 
-Scribes and editors differ, and a word's target may depend on whose text it stands in. The common
-words around a token give a posterior over the training passages, here called hands.
+Scribes and editors differ, so a word's target may depend on whose text it stands in. The training
+text is cut into passages, here called *hands*. The common words around a token give a posterior
+over the hands, by naive Bayes, and the hands' targets count in proportion to it.
 """
 
 from collections import Counter
@@ -10,19 +11,22 @@ from functools import cached_property
 
 import numpy as np
 
+from histnorm.constants import (
+    EDIT_PSEUDO_COUNT,
+    MOST_HANDS,
+    STRETCH_TOKENS,
+    UNSEEN_TOKENS,
+    WINDOW,
+    WORD_PSEUDO_COUNT,
+)
 from histnorm.data.pairs import Pair
 from histnorm.systems.base import State
 from histnorm.systems.channel.tokens import Tokens
 from histnorm.systems.loglinear import Features
 from histnorm.systems.text import Cue
 
-PASSAGE_TOKENS, MAX_HANDS, MIN_HANDS = 600, 64, 3
-LEAST_COUNT = 4  # of a word that is looked at
-WINDOW = 100  # tokens on each side
-WORD_PSEUDO_COUNT = 1000  # tokens of the whole text, added to each hand's
-TEMPERATURE = 3.0  # since the words of a passage are not independent
-TARGET_PSEUDO_COUNT = 2.0  # how many tokens the whole text's targets for a word are worth
-FIXED_POINT = 1024  # sums of integers do not depend on where in a batch they start
+HAND_WINDOW = 4 * WINDOW  # a hand shows in fewer words than a text's age does
+UNKNOWN = -1  # the row of any word or pair that was not counted
 
 
 @dataclass(frozen=True)
@@ -35,16 +39,18 @@ class Hands:
 
     @classmethod
     def count(cls, text: list[Pair]) -> "Hands":
-        if (hands := min(len(text) // PASSAGE_TOKENS, MAX_HANDS)) < MIN_HANDS:
+        hands = min(len(text) // STRETCH_TOKENS, MOST_HANDS)
+        if hands < 2:
             return cls([], np.zeros((0, 1), np.int32), np.full(1, 0.5))
         sources = Counter(source for source, _ in text)
-        pairs = sorted(pair for pair in set(text) if sources[pair.source] >= LEAST_COUNT)
+        pairs = sorted(pair for pair in set(text) if sources[pair.source] >= WORD_PSEUDO_COUNT)
         rows = {pair: row for row, pair in enumerate(pairs)}
-        hand = np.arange(len(text)) * hands // len(text)
+        row_of_token = np.array([rows.get(pair, UNKNOWN) for pair in text])
+        hand_of_token = np.arange(len(text)) * hands // len(text)
         counts = np.zeros((len(pairs) + 1, hands), np.int32)
-        np.add.at(counts, (np.array([rows.get(pair, -1) for pair in text]), hand), 1)
-        kept = np.bincount(hand, [source == target for source, target in text])
-        return cls(pairs, counts[:-1], (kept + 1) / (np.bincount(hand) + 2))
+        np.add.at(counts, (row_of_token, hand_of_token), 1)
+        kept = np.bincount(hand_of_token, [source == target for source, target in text])
+        return cls(pairs, counts[:UNKNOWN], (kept + 1) / (np.bincount(hand_of_token) + 2))
 
     def state(self) -> State:
         return {"pairs": self.pairs, "counts": self.counts, "unchanged": self.unchanged}
@@ -54,59 +60,74 @@ class Hands:
         return cls([Pair(*pair) for pair in state["pairs"]], state["counts"], state["unchanged"])
 
     def features(
-        self, tokens: Tokens, token: np.ndarray, reading: np.ndarray, unchanged: np.ndarray
+        self, tokens: Tokens, places: np.ndarray, readings: np.ndarray, is_unchanged: np.ndarray
     ) -> Features:
-        """For nodes that stand for a `reading` at a `token`: how much likelier than in the whole
-        text each is here, and how much likelier it is here that a word stays."""
+        """For nodes that read the tokens at `places`. `hand` says how much likelier the reading is
+        here than in the whole training text, and `hand_unchanged` the same of leaving any word."""
         if not self.pairs:
             return {}
-        pair_rows, word_rows, by_pair, by_word = self._tables
-        of_type = np.array([word_rows.get(source, -1) for source in tokens.types])
+        word_of_type = np.array([self._word_rows.get(word, UNKNOWN) for word in tokens.types])
+        words = word_of_type[tokens.type]  # [tokens]
         sources = np.repeat(np.array(tokens.types, object), tokens.sizes)
-        pair = np.array([pair_rows.get(p, -1) for p in zip(sources, tokens.readings, strict=True)])[
-            reading
-        ]
-        word = of_type[tokens.type][token]
-        posterior = self._posterior(of_type[tokens.type], tokens)
-        shifts, nodes = (
-            np.zeros(len(token)),
-            np.flatnonzero((pair >= 0) & (np.bincount(token) > 1)[token]),
-        )
-        here, as_pair, as_word = posterior[token[nodes]], by_pair[pair[nodes]], by_word[word[nodes]]
+        read_pairs = zip(sources, tokens.readings, strict=True)
+        pairs = np.array([self._pair_rows.get(pair, UNKNOWN) for pair in read_pairs])[readings]
+        has_choice = np.bincount(places) > 1
+        likeness = self._measure_likeness(tokens, words, np.flatnonzero(has_choice))
+        row_of_token = np.cumsum(has_choice) - 1  # in `likeness`
+
+        shifts = np.zeros(len(places))
+        nodes = np.flatnonzero(has_choice[places] & (pairs != UNKNOWN))
+        at = places[nodes]
+        shifts[nodes] = self._compare_shares(likeness[row_of_token[at]], pairs[nodes], words[at])
+
+        log_odds = np.log(self.unchanged / (1 - self.unchanged))
+        staying = np.zeros(len(tokens))
+        staying[has_choice] = (likeness * (log_odds - log_odds.mean())).sum(1) / likeness.sum(1)
+        return {"hand": shifts, "hand_unchanged": is_unchanged * staying[places]}
+
+    def _measure_likeness(
+        self, tokens: Tokens, words: np.ndarray, places: np.ndarray
+    ) -> np.ndarray:
+        """[places, hands], where the most similar hand has 1.
+
+        The text is as likely to be by none of the hands as by one. Then all are equally similar.
+        """
+        evidence = self._log_ratios[words]
+        log_ratios = tokens.sum_around(evidence, HAND_WINDOW, Cue.STARTS_PASSAGE, places)
+        log_likeness = np.logaddexp(log_ratios, np.log(len(self.unchanged)))
+        return np.exp(log_likeness - log_likeness.max(1, keepdims=True))
+
+    def _compare_shares(
+        self, likeness: np.ndarray, pairs: np.ndarray, words: np.ndarray
+    ) -> np.ndarray:
+        """log (the pair's share of its word in similar hands / that share in all hands)"""
+        as_pair = self.counts[pairs]
+        as_word = self._word_counts[words]
         overall = as_pair.sum(1) / as_word.sum(1)
-        # A hand of its own would lend all its tokens, and similar ones lend theirs too.
-        here = here / here.max(1, keepdims=True)
-        local = ((here * as_pair).sum(1) + TARGET_PSEUDO_COUNT * overall) / (
-            (here * as_word).sum(1) + TARGET_PSEUDO_COUNT
-        )
-        shifts[nodes] = np.log(local / overall)
-        odds = np.log(self.unchanged / (1 - self.unchanged))
-        return {
-            "hand": shifts,
-            "hand_unchanged": unchanged * (posterior * (odds - odds.mean())).sum(1)[token],
-        }
+        similar_pairs = (likeness * as_pair).sum(1) + EDIT_PSEUDO_COUNT * overall
+        similar_words = (likeness * as_word).sum(1) + EDIT_PSEUDO_COUNT
+        return np.log(similar_pairs / similar_words / overall)
 
     @cached_property
-    def _tables(self) -> tuple[dict[Pair, int], dict[str, int], np.ndarray, np.ndarray]:
-        """The row of each pair and of each word, and their counts. The last row is for others."""
-        words = {word: row for row, word in enumerate(dict.fromkeys(s for s, _ in self.pairs))}
-        by_word = np.zeros((len(words) + 1, len(self.unchanged)))
-        np.add.at(by_word, [words[source] for source, _ in self.pairs], self.counts)
-        return {pair: row for row, pair in enumerate(self.pairs)}, words, self.counts, by_word
+    def _pair_rows(self) -> dict[Pair, int]:
+        return {pair: row for row, pair in enumerate(self.pairs)}
 
     @cached_property
-    def _log_likelihoods(self) -> np.ndarray:
-        """[word, hand], in fixed point."""
-        counts = self._tables[3][:-1]
-        smoothed = counts + WORD_PSEUDO_COUNT * counts.sum(1, keepdims=True) / counts.sum()
-        scaled = FIXED_POINT * np.log(smoothed / smoothed.sum(0)) / TEMPERATURE
-        return np.vstack((scaled, np.zeros(counts.shape[1]))).astype(np.int64)
+    def _word_rows(self) -> dict[str, int]:
+        words = dict.fromkeys(source for source, _ in self.pairs)
+        return {word: row for row, word in enumerate(words)}
 
-    def _posterior(self, words: np.ndarray, tokens: Tokens) -> np.ndarray:
-        """[token, hand], by naive Bayes over the window."""
-        sums = np.zeros((len(words) + 1, len(self.unchanged)), np.int64)
-        np.cumsum(self._log_likelihoods[words], 0, out=sums[1:])
-        start, stop = tokens.window(WINDOW, Cue.STARTS_PASSAGE)
-        scores = sums[stop] - sums[start]
-        likelihoods = np.exp((scores - scores.max(1, keepdims=True)) / FIXED_POINT)
-        return likelihoods / likelihoods.sum(1, keepdims=True)
+    @cached_property
+    def _word_counts(self) -> np.ndarray:
+        """[words, hands]"""
+        counts = np.zeros((len(self._word_rows), len(self.unchanged)))
+        np.add.at(counts, [self._word_rows[source] for source, _ in self.pairs], self.counts)
+        return counts
+
+    @cached_property
+    def _log_ratios(self) -> np.ndarray:
+        """[words + 1, hands]: log (P(word | hand) / P(word)). An unknown word says nothing."""
+        counts = self._word_counts
+        overall = counts.sum(1, keepdims=True) / counts.sum()
+        by_hand = (counts + UNSEEN_TOKENS * overall) / (counts.sum(0) + UNSEEN_TOKENS)
+        return np.vstack((np.log(by_hand / overall), np.zeros(counts.shape[1])))

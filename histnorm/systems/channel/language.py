@@ -17,6 +17,7 @@ from histnorm.constants import (
 from histnorm.data.lexicon import Lexicon
 from histnorm.fst.automata import Automaton, encode, ngram_model, total_costs, trie
 from histnorm.systems.base import State
+from histnorm.systems.channel.elisions import Elisions
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,20 @@ class ModernLanguage:
         return self.use_frequencies and bool(self.text_tokens or self.lexicon.frequencies.any())
 
     def word_costs(self, words: list[str]) -> np.ndarray:
-        """Infinite where the lexicon lacks a word."""
+        """Infinite where the lexicon lacks a word, and it is no listed word with a clitic."""
+        costs = self._trie_costs(words)
+        elided = [n for n, word in enumerate(words) if "'" in word] if self.text_tokens else []
+        if elided:
+            joined = self.elisions.costs([words[n] for n in elided], self._trie_costs)
+            costs[elided] = np.minimum(costs[elided], joined)
+        return costs
+
+    def _trie_costs(self, words: list[str]) -> np.ndarray:
         return total_costs(self.words, encode(words))
+
+    @cached_property
+    def elisions(self) -> Elisions:
+        return Elisions.learn(self.lexicon.words, _probabilities(self.lexicon, self.use_frequencies))
 
     def are_common(self, words: list[str]) -> np.ndarray:
         return self.word_costs(words) < (COMMON_COST if self.has_frequencies else np.inf)

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
-from histnorm.constants import COST_RATIO, HARDLY_ANY, RIDGE, WEIGHTS_PSEUDO_COUNT, WINDOW
+from histnorm.constants import COST_RATIO, HARDLY_ANY, RIDGE, WEIGHTS_PSEUDO_COUNT
 from histnorm.data.abbreviations import Abbreviations
 from histnorm.data.alignment import align
 from histnorm.data.lore import Lore
@@ -23,6 +23,7 @@ from histnorm.systems.channel.corrections import Corrections
 from histnorm.systems.channel.counts import Counts, is_dictionary
 from histnorm.systems.channel.decoding import decide_text, decide_word
 from histnorm.systems.channel.features import describe
+from histnorm.systems.channel.hands import HAND_WINDOW
 from histnorm.systems.channel.language import ModernLanguage, learn_language
 from histnorm.systems.channel.migration import refit
 from histnorm.systems.channel.ranker import NOISY_CHANNEL, Analysis, Ranker
@@ -62,7 +63,7 @@ class Channel(System):
     uses_modern_text = True
     uses_unlabelled = True
     seconds_per_1000_tokens = 4
-    context_width = 4 * WINDOW
+    context_width = HAND_WINDOW
     corrections = Corrections()
     alignments: Mapping[Pair, Alignment] = {}  # kept to spare the time, but never stored
     _remembered: dict[str, Analysis]

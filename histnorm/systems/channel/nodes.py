@@ -5,6 +5,7 @@ verbatim. Or it may be part of a longer word.
 """
 
 from collections.abc import Iterator
+from string import ascii_uppercase
 from typing import NamedTuple
 
 import numpy as np
@@ -69,14 +70,13 @@ def candidate_nodes(tokens: Tokens, lexicon: Lexicon, hands: Hands, change_rate:
     changed = (tokens.sum_around(1 - stays, WINDOW, Cue.STARTS_PASSAGE) - (1 - stays)).clip(0)
     start, stop = tokens.window(WINDOW, Cue.STARTS_PASSAGE)
     expected = change_rate * (stop - start - 1)
-    shortfall = unchanged * (np.log1p(expected) - np.log1p(changed))[places]
-    among_modern = shortfall.clip(0) * np.exp(-changed)[places]
-    index = lexicon.find(tokens.readings)[reading]
+    shortfall = unchanged * (np.log1p(expected) - np.log1p(changed)).clip(0)[places]
+    among_modern = shortfall * np.exp(-changed)[places]
+    index = tokens.entries[reading]
     features = {
         "score": np.log(tokens.share)[reading],
         "unchanged": unchanged,
-        "fewer_changes": shortfall.clip(0),
-        "more_changes": shortfall.clip(max=0),
+        "fewer_changes": shortfall,
         "among_modern": among_modern,
         "word_among_modern": among_modern * (index >= 0),
     }
@@ -85,6 +85,8 @@ def candidate_nodes(tokens: Tokens, lexicon: Lexicon, hands: Hands, change_rate:
         ends_clauses = np.where(index >= 0, lexicon.usage.neighbours[index, MARK_AFTER], 0)
         before_mark = tokens.have(Cue.BEFORE_MARK)[places]
         before_word = tokens.have(Cue.BEFORE_WORD)[places]
+        capital_share = _log_capital_share(lexicon, index)
+        features["capital"] = tokens.have(Cue.CAPITAL)[places] * capital_share
         features["seldom_before_mark"] = before_mark * ends_clauses.clip(max=0)
         features["often_before_mark"] = before_mark * ends_clauses.clip(0)
         features["often_before_mark_but_not_here"] = before_word * ends_clauses.clip(0)
@@ -95,11 +97,13 @@ def verbatim_nodes(tokens: Tokens, lexicon: Lexicon) -> Iterator[Nodes]:
     """The less likely a word is as an old spelling, the likelier it is something else."""
     may_change = (tokens.sizes > 1)[tokens.type]
     cost = np.minimum(tokens.cost, UNLISTED_COST) - COMMON_COST
-    for cue in (Cue.CUT_SHORT, Cue.ALL_CAPITALS):
+    # An acronym is any letters at all.
+    as_letters = np.fromiter(map(len, tokens.types), int) * np.log(len(ascii_uppercase))
+    for cue, costs in {Cue.CUT_SHORT: cost, Cue.ALL_CAPITALS: tokens.cost - as_letters}.items():
         places = np.flatnonzero(tokens.have(cue))
         types = tokens.type[places]
         name = cue.name.lower()
-        features = {name: np.ones(len(places)), f"{name}_cost": cost[types]}
+        features = {name: np.ones(len(places)), f"{name}_cost": costs[types]}
         yield Nodes.at(places, tokens.first[types], cue, **features)
     usage = lexicon.usage
     if not usage:
@@ -112,8 +116,7 @@ def verbatim_nodes(tokens: Tokens, lexicon: Lexicon) -> Iterator[Nodes]:
         f"{name}_cost": cost[types],
         f"{name}_verbatim_cost": np.minimum(tokens.verbatim_cost, UNLISTED_COST)[types]
         - COMMON_COST,
-        f"{name}_capitals": _log_capital_share(lexicon, tokens, tokens.first[types]),
-        f"{name}_rival_capitals": _log_capital_share(lexicon, tokens, tokens.best[types]),
+        f"{name}_capitals": _log_capital_share(lexicon, tokens.entries[tokens.first[types]]),
     }
     yield Nodes.at(places, tokens.first[types], Cue.CAPITAL, **features)
     if len(usage.latin):
@@ -186,10 +189,9 @@ def _idiom_evidence(
     return (ratios * has_neighbour).max(0).clip(0)
 
 
-def _log_capital_share(lexicon: Lexicon, tokens: Tokens, readings: np.ndarray) -> np.ndarray:
+def _log_capital_share(lexicon: Lexicon, index: np.ndarray) -> np.ndarray:
     """Of the word's uses in modern text. A word that it lacks has a capital half of the time."""
     assert lexicon.usage
-    index = lexicon.find(tokens.readings[reading] for reading in readings.tolist())
     share = np.where(index >= 0, lexicon.usage.capitals[index], np.nan).astype(float)
     uses = np.where(np.isnan(share), 0, lexicon.usage.counts[index] + 1.0)
     return np.log((np.nan_to_num(share) * uses + 0.5) / (uses + 1))

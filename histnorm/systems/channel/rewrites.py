@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from histnorm.constants import COMMON_COST, COMMON_EDIT, LIKELY_EDIT
-from histnorm.data.abbreviations import Abbreviations, unify_signs
+from histnorm.data.abbreviations import RAISED, Abbreviations, unify_signs
 from histnorm.data.lore import END, START
 from histnorm.data.string_folding import strip_accents
 from histnorm.systems.base import Candidate
@@ -39,7 +39,7 @@ class Rewrites:
             expansions = self.abbreviations.expand(word)
             if not (expansions and self._language.are_common(expansions).any()):
                 spellings |= self._find_contracted(word)
-            spellings |= dict.fromkeys(expansions, COMMON_EDIT)
+            spellings |= dict.fromkeys(expansions, LIKELY_EDIT)
         return spellings
 
     def has_others(self, word: str) -> bool:
@@ -53,7 +53,7 @@ class Rewrites:
         if not (is_seen or self._explained.issuperset(word.replace("ſ", "s"))):
             # The edit model could only guess at the sign, or drop it. Raised letters may also
             # be an abbreviation that no table has, which then must stay.
-            cost = COMMON_COST if "^" in unify_signs(word) else own.verbatim_cost
+            cost = COMMON_COST if "^" in word or RAISED.search(word) else own.verbatim_cost
             own = own._replace(ranking=[Candidate(word, 0.5)], cost=cost)
         seen = self._counts.sources.get(word, 0) / max(self._counts.tokens, 1)
         parts = [(max(math.exp(-own.cost), seen), own.ranking)]

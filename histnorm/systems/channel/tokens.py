@@ -5,12 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 
 from histnorm.constants import LEAST_SHARE
+from histnorm.data.lexicon import Lexicon
 from histnorm.systems.base import distinct
 from histnorm.systems.channel.candidates import plain
 from histnorm.systems.channel.ranker import Analysis
 from histnorm.systems.text import Cue, Text
 
 FIXED_POINT = 2**20  # sums of integers do not depend on where in a batch they start
+ALL = slice(None)
 
 
 class Tokens:
@@ -19,7 +21,7 @@ class Tokens:
     Each type's first reading is the word itself, in plain letters, however unlikely that is.
     """
 
-    def __init__(self, text: Text, analyses: Mapping[str, Analysis]) -> None:
+    def __init__(self, text: Text, analyses: Mapping[str, Analysis], lexicon: Lexicon) -> None:
         self.text = text
         self.types = distinct([*text.words, *(join.word for join in text.joins)])
         self.type_numbers = {word: number for number, word in enumerate(self.types)}
@@ -29,6 +31,7 @@ class Tokens:
         self.cost, self.modern_cost, self.verbatim_cost = costs.T  # [types]
         self._cues = np.array(text.cues)
         self._lay_out_readings()
+        self.entries = lexicon.find(self.readings)  # [readings], into the lexicon, or -1
 
     def __len__(self) -> int:
         return len(self.type)
@@ -36,11 +39,14 @@ class Tokens:
     def have(self, cue: Cue) -> np.ndarray:
         return (self._cues & cue) > 0
 
-    def sum_around(self, values: np.ndarray, width: int, boundary: Cue) -> np.ndarray:
+    def sum_around(
+        self, values: np.ndarray, width: int, boundary: Cue, places: np.ndarray | slice = ALL
+    ) -> np.ndarray:
         """For each token, the sum over those within `width` of it, and not beyond a boundary."""
-        sums = np.concatenate(([0], np.cumsum(np.rint(values * FIXED_POINT).astype(np.int64))))
+        sums = np.zeros((len(values) + 1, *values.shape[1:]), np.int64)
+        np.cumsum((values * FIXED_POINT).astype(np.int64), 0, out=sums[1:])
         start, stop = self.window(width, boundary)
-        return (sums[stop] - sums[start]) / FIXED_POINT
+        return (sums[stop[places]] - sums[start[places]]) / FIXED_POINT
 
     def window(self, width: int, boundary: Cue) -> tuple[np.ndarray, np.ndarray]:
         is_first = self.have(boundary)
