@@ -52,7 +52,9 @@ class ModernLanguage:
 
     @cached_property
     def elisions(self) -> Elisions:
-        return Elisions.learn(self.lexicon.words, _probabilities(self.lexicon, self.use_frequencies))
+        return Elisions.learn(
+            self.lexicon.words, _probabilities(self.lexicon, self.use_frequencies)
+        )
 
     def are_common(self, words: list[str]) -> np.ndarray:
         return self.word_costs(words) < (COMMON_COST if self.has_frequencies else np.inf)

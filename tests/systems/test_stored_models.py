@@ -4,14 +4,14 @@ Each folder has words.tsv, a text in a made-up language with its right answers. 
 were not trained on. SYSTEM.tsv has what that release made of them, with confidences.
 """
 
-from pathlib import Path
-
 import pytest
 
 import histnorm
 from histnorm.data.pairs import tokens
+from tests.helpers.pin_models import list_answers
+from tests.helpers.support import ROOT
 
-MODELS = sorted(Path(__file__).with_name("stored").glob("*/models/*.histnorm"))
+MODELS = sorted((ROOT / "tests/stored").glob("*/models/*.histnorm"))
 # Their weights are fitted anew from their counts, so an answer may become a better one.
 REFITTED = {("1.0.0", "channel"), ("1.0.0", "hybrid")}
 REFITTED |= {("format-2", name) for name in ("channel", "hybrid", "based")}
@@ -26,7 +26,7 @@ def test_each_system_is_pinned_in_each_format():
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parts[-3]}-{path.stem}")
 def test_a_stored_model_gives_its_pinned_answers(path, tmp_path):
     text = histnorm.read_pairs(path.with_name("words.tsv"))
-    found = answers(histnorm.load(path), text)
+    found = list_answers(histnorm.load(path), text)
     pinned = [line.split("\t") for line in path.with_suffix(".tsv").read_text("utf-8").splitlines()]
     if (path.parts[-3], path.stem) in REFITTED:
         rows = list(zip(found, pinned, tokens(text), strict=True))
@@ -36,9 +36,4 @@ def test_a_stored_model_gives_its_pinned_answers(path, tmp_path):
     else:
         assert found == [(word, pytest.approx(float(p), abs=1e-4)) for _, word, p in pinned]
     histnorm.load(path).save(tmp_path / "again")
-    assert answers(histnorm.load(tmp_path / "again"), text) == found
-
-
-def answers(model, text):
-    sentences = (" ".join(word for word, _ in sentence) for sentence in text)
-    return [(token.normalized, token.confidence) for s in sentences for token in model.tokens(s)]
+    assert list_answers(histnorm.load(tmp_path / "again"), text) == found

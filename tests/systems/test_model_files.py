@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,9 +14,10 @@ from histnorm.data.pairs import sources
 from histnorm.fst.automata import Automaton, encode, ngram_model
 from histnorm.systems.baselines import Lookup
 from histnorm.systems.storage import load_system, save_system, stored_pairs
+from tests.helpers.support import ROOT
 from tests.helpers.training import DEV, TRAIN, fitted
 
-FIRST_RELEASE = Path(__file__).with_name("stored") / "1.0.0/models"
+FIRST_RELEASE = ROOT / "tests/stored/1.0.0/models"
 
 
 def saved(path, name, **options):

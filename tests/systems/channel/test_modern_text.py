@@ -112,7 +112,8 @@ def test_a_run_of_latin_stays_and_the_words_around_it_do_not(counted):
     system = fitted("channel", TrainingData(TRAIN[:30]), counted(LEXICON))
     sentence = "vnder the herba haec calida eſt et ſicca vnde dolorem tollit vpon a".split()
     expected = "under the herba haec calida est et sicca vnde dolorem tollit upon a".split()
-    in_a_run, alone = system.predict([sentence]), system.predict([[word] for word in sentence])
+    in_a_run = system.predict([sentence])
+    alone = system.predict([[word] for word in sentence])
     assert [ranking[0].word for ranking in in_a_run] == expected
     assert min(r[0].confidence for r in in_a_run[3:10]) > 0.9 > 0.7 > min(r[0][1] for r in alone)
 
@@ -157,7 +158,8 @@ def test_the_workflow_prepares_modern_text_and_names_runs_by_it(workspace, monke
 
 def test_only_the_comparison_has_the_supplementary_datasets(monkeypatch):
     monkeypatch.chdir(ROOT)
-    plan, further = Plan(load_options(["sizes=1000", "chunks=0"])), {"fr", "en_plays", "de_dta"}
+    plan = Plan(load_options(["sizes=1000", "chunks=0"]))
+    further = {"fr", "en_plays", "de_dta"}
     for target in ("auxiliary", "curves", "zero_shot", "comparison"):
         files = {name.split("/")[1] for job in plan.jobs_of(target) for name in job.inputs()}
         assert files & further == (further if target == "comparison" else set())
@@ -174,7 +176,8 @@ def test_earlyprint_pairs(tmp_path):
 
 
 def test_orthcorr_pairs(tmp_path):
-    path, head = tmp_path / "text", "# global.columns = ID FORM X OrthCorr\n"
+    path = tmp_path / "text"
+    head = "# global.columns = ID FORM X OrthCorr\n"
     path.write_text(f"{head}1\tiſts\t_\tist_es\n2\tda\t_\t_\n\n# id\n1\t#\t_\t_\n", "utf-8")
     assert read_orthcorr(path) == [[Pair("iſts", "ist es"), Pair("da", "da")], [Pair("#", "#")]]
     path.write_text(f"{head}1\tda\n")

@@ -22,7 +22,7 @@ from histnorm.systems.channel import Channel
 from tests.helpers.support import ROOT
 
 # For each version of a recipe, what it is made from. If this changes, the version must.
-PINNED = json.loads((Path(__file__).with_name("stored") / "recipes.json").read_text())
+PINNED = json.loads((ROOT / "tests/stored/recipes.json").read_text())
 
 
 @pytest.fixture(autouse=True)
@@ -34,7 +34,8 @@ def empty_cache(tmp_path, monkeypatch):
 @pytest.fixture
 def builds(tmp_path, monkeypatch):
     """Adds xx-1600, with a corpus of one sentence. The list tells each time that it is read."""
-    asked, corpus = [], tmp_path / "corpus.tsv"
+    asked = []
+    corpus = tmp_path / "corpus.tsv"
     corpus.write_text("Haue\tHave\nvs\tus\n,\t,\nspake\tspoke\n\n" * 5)
     recipe = replace(recipes.recipes()["sv-1650"], name="xx-1600", version=2, kept=["spake"])
     monkeypatch.setitem(recipes.recipes(), recipe.name, recipe)
@@ -82,10 +83,8 @@ def test_a_model_that_cannot_be_had_says_why(name, message, tmp_path, monkeypatc
 def test_the_list_and_the_manual_agree():
     listed = json.loads(CliRunner().invoke(app, ["models", "--json"]).stdout)
     assert len(listed) >= 12 and {"en-1600", "fr-1650", "de-1750"} < {m["name"] for m in listed}
-    manual, shown = (
-        (ROOT / "docs/models.md").read_text(),
-        CliRunner().invoke(app, ["models"]).stdout,
-    )
+    manual = (ROOT / "docs/models.md").read_text()
+    shown = CliRunner().invoke(app, ["models"]).stdout
     for model in listed:
         (row,) = (line for line in manual.splitlines() if line.startswith(f"| `{model['name']}` |"))
         assert f"| {model['unchanged']:.1f} | {model['accuracy']:.1f} |" in row

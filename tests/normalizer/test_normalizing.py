@@ -47,7 +47,9 @@ def test_tokens_have_offsets_and_alternatives(model):
     st.text(st.sampled_from("vndöÖſ ́ͤ-\n.1λ\0\x02'’ßİ") | st.characters(codec="utf-8"), max_size=30)
 )
 def test_any_text_keeps_what_is_between_its_words(model, text):
-    found, output, end = model.tokens(text), model.normalize(text), 0
+    found = model.tokens(text)
+    output = model.normalize(text)
+    end = 0
     for token in found:
         assert token.original == text[token.start : token.end] and token.normalized
         assert text[end : token.start] in output
@@ -114,7 +116,8 @@ def test_bad_training_arguments(arguments, message):
 
 
 def test_damaged_and_newer_models(model_file, tmp_path):
-    content, path = model_file.read_bytes(), tmp_path / "model"
+    content = model_file.read_bytes()
+    path = tmp_path / "model"
     for damaged in (b"", content[:-50], content[:200] + b"xxxx" + content[204:]):
         path.write_bytes(damaged)
         with pytest.raises(HistnormError, match="damaged, or not a histnorm model"):

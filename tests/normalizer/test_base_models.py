@@ -1,4 +1,4 @@
-"""Starting from a model, modern text of one's own, and capitals."""
+"""Learning further, from a base."""
 
 import io
 import pickle
@@ -12,11 +12,8 @@ from typer.testing import CliRunner
 import histnorm
 from histnorm import HistnormError
 from histnorm.cli import app
-from histnorm.data import modern
-from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import Pair, sources, tokens
 from histnorm.normalizer.model import parts_of
-from histnorm.normalizer.truecasing import Truecaser
 from histnorm.systems.base import Runtime, TrainingData
 from histnorm.systems.channel.adaptation import learn_further
 from tests.helpers.training import DEV, LEXICON, TRAIN
@@ -46,7 +43,8 @@ def in_other_hand(text):
 
 
 def test_the_users_pairs_and_conventions_win(base, tmp_path):
-    text, before = "culler colour haue the", "color color have the"
+    text = "culler colour haue the"
+    before = "color color have the"
     assert base.normalize(text) == before
     model = histnorm.train([("colour", "colour"), ("haue", "hath")], base=base)
     assert model.normalize(text) == "colour colour hath the" and base.normalize(text) == before
@@ -100,7 +98,8 @@ def test_one_taught_word_leaves_the_others_as_the_base_has_them(base):
 
 def test_pairs_and_text_in_other_shapes_teach_a_base_the_same(base):
     shaped = partial(re.sub, r"(?<=o)r|s(?=\w)", lambda found: {"r": "ꝛ", "s": "ſ"}[found[0]])
-    pairs, text = in_other_hand(DEV[:5]), RUNNING[:2000]
+    pairs = in_other_hand(DEV[:5])
+    text = RUNNING[:2000]
     plain = histnorm.train(pairs, base=base, unlabelled=text, estimate=False)
     pairs = [[Pair(shaped(source), target) for source, target in s] for s in pairs]
     model = histnorm.train(pairs, base=base, unlabelled=shaped(text), estimate=False)
@@ -108,7 +107,8 @@ def test_pairs_and_text_in_other_shapes_teach_a_base_the_same(base):
 
 
 def test_a_few_pairs_and_a_base_beat_either_alone(base):
-    pairs, text = in_other_hand(TRAIN[200:210]), in_other_hand(DEV[:40])
+    pairs = in_other_hand(TRAIN[200:210])
+    text = in_other_hand(DEV[:40])
     alone, both = (histnorm.train(pairs, estimate=False, base=b) for b in (None, base))
     assert accuracy(both, text) > max(accuracy(base, text), accuracy(alone, text)) + 0.05
 
@@ -148,64 +148,3 @@ def test_one_line_says_that_the_input_is_strange(base, caplog):
     assert "another language" not in caplog.text
     base.normalize("Nel mezzo del cammin di nostra vita mi ritrovai per una selva oscura. " * 4)
     assert caplog.text.count("another language") == 1
-
-
-MODERN = "Da wie ist das Kraut und die Wurzel gut, und der Saft ist in Wien bei Maria.\n" * 12
-OLD, NEW = "da ist Das kraut Und die wurzel Gut", "da ist das Kraut und die Wurzel gut"
-
-
-@pytest.fixture
-def trained(tmp_path, monkeypatch):
-    def train(old, new, **options):
-        pairs = [list(zip(old.split(), new.split(), strict=True))] * 6
-        return histnorm.train(pairs, modern=tmp_path / "modern.txt", estimate=False, **options)
-
-    (tmp_path / "modern.txt").write_text(MODERN)
-    monkeypatch.setenv("HISTNORM_CACHE", str(tmp_path / "cache"))
-    return train
-
-
-def test_modern_text_is_counted_once_and_again_if_that_was_damaged(trained, tmp_path, monkeypatch):
-    counted, count = [], modern.with_usage
-    monkeypatch.setattr(modern, "with_usage", lambda *given: counted.append(1) or count(*given))
-    assert [trained("vnd", "und").normalize("vvurzel") for _ in range(2)] == ["wurzel"] * 2
-    assert len(counted) == 1
-    next(tmp_path.glob("cache/lexicons/*")).write_text("damaged")
-    assert trained("vnd", "und").normalize("vvurzel") == "wurzel" and len(counted) == 2
-
-
-def test_pairs_that_modernize_capitals_turn_that_on(trained, tmp_path):
-    text = "Und der saft ist Bei maria, Der wurzelsaft ist GUT. Die Maria Gut ist\nIn wien"
-    modern = "Und der Saft ist bei Maria, der Wurzelsaft ist GUT. Die Maria Gut ist\nIn Wien"
-    trained(OLD, NEW).save(tmp_path / "model")
-    assert histnorm.load(tmp_path / "model").normalize(text) == modern
-    assert trained(OLD, OLD, capitals=True).normalize(text) == modern
-    for model in (trained(OLD, NEW, capitals=False), trained(OLD, OLD), trained(OLD, OLD.lower())):
-        assert model.normalize(text) == text
-
-
-def test_a_rare_adjective_gains_no_capital_from_the_noun_made_of_it(monkeypatch):
-    forms = {word: word for word in ("betagt", "Betagte", "Sedisvakanz")}
-    monkeypatch.setattr(
-        modern, "read_full_forms", lambda language: forms if language == "de" else {}
-    )
-    capitals = Truecaser(modern.with_usage(Lexicon(), "de", [MODERN]))
-    assert capitals.log_odds("betagte") == 0 and capitals.log_odds("sedisvakanz") > 5
-
-
-def test_a_capital_is_chosen_in_context(trained, tmp_path):
-    nouns = "Da ist die Pflege gut, und die Wurzel ist da, sagte ich.\n" * 150
-    (tmp_path / "modern.txt").write_text(nouns + "Das ist gut, pflege ich zu sagen.\n" * 5)
-    model = trained("da ist die pflege gut", "da ist die Pflege gut", capitals=True)
-    assert model.normalize("ist die pflege gut, pflege ich") == "ist die Pflege gut, pflege ich"
-
-
-def test_a_name_is_told_from_its_namesake_by_its_capital(trained):
-    model = trained("ja wien ist gut", "ja wie ist gut")
-    assert model.normalize("ja wien ist in Wien") == "ja wie ist in Wien"
-
-
-def test_apostrophes_get_one_shape_only_if_the_pairs_give_them_one():
-    for target, expected in (("l’une", "l’une d’un"), ("l'une", "l'une d’un")):
-        model = histnorm.train([("l'vne", target), ("d’vn", "d’un")] * 10, system="lookup")
-        assert model.normalize("l'vne d’vn") == expected

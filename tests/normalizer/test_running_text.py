@@ -1,19 +1,10 @@
-"""What counts as a word, and what is protected."""
+"""What counts as a word."""
 
 import pytest
 
 import histnorm
-from histnorm import Candidate
 from histnorm.normalizer.training.pairs import TrainingPairs
 from tests.helpers.documents import GERMAN, taught
-
-
-@pytest.fixture(scope="module")
-def eager():
-    """Like a poor model, it respells every word that reaches it."""
-    model = taught(f"{GERMAN}|vil>viel|di>die")
-    model._system.rank_words = lambda words, _: [[Candidate(f"z{w}z", 0.9)] for w in words]
-    return model
 
 
 @pytest.mark.parametrize(
@@ -52,9 +43,20 @@ def test_words_are_found_among_marks(text, expected):
 )
 def test_what_was_taught_holds_in_running_text(pairs, text, expected):
     assert taught(pairs).normalize(text) == expected
-    exceptions = dict(pair.split(">") for pair in pairs.split("|"))
-    if text.isascii() and "XV" not in text:
-        assert taught("a>b").normalize(text, exceptions=exceptions) == expected
+
+
+@pytest.mark.parametrize(
+    ("exceptions", "text", "expected"),
+    [
+        ({"lou'd": "loved"}, "lou'd lou’d Louʼd", "loved loved Loved"),
+        ({"vne": "une"}, "l'vne", "l'une"),
+        ({"'tis": "it is", "y^e": "the", "yͭ": "that"}, "'Tis yͭ y^e", "It is that the"),
+        ({"th'": "the", "to-day": "today"}, "th'end to-day", "the end today"),
+        ({"ꝛc.": "usw.", "&": "und"}, "& ꝛc.", "und usw."),
+    ],
+)
+def test_an_exception_is_found_in_running_text(exceptions, text, expected):
+    assert taught("a>b").normalize(text, exceptions=exceptions) == expected
 
 
 @pytest.mark.parametrize(
@@ -79,39 +81,10 @@ def test_a_shape_that_was_never_taught_is_read_as_its_letter(pairs, text, expect
     ],
 )
 def test_a_recipe_or_base_learns_a_new_shape_only_if_the_pairs_set_it_apart(pairs, learned):
-    lessons = TrainingPairs([pair.split(">") for pair in pairs.split("|")], "", known_shapes="")
-    assert [source for source, _ in lessons.sentences[0]] == learned.split()
+    training = TrainingPairs([pair.split(">") for pair in pairs.split("|")], "", known_shapes="")
+    assert [source for source, _ in training.sentences[0]] == learned.split()
 
 
 def test_an_exception_holds_for_each_shape_of_its_letters():
     exceptions = {"sonne": "son", "it selfe": "itself"}
     assert taught("a>b").normalize("ſonne it ſelfe", exceptions=exceptions) == "son itself"
-
-
-@pytest.mark.parametrize(
-    ("text", "reason"),
-    [
-        ("XV. M.D.LXX. iiij XIVe", "numeral"),
-        ("Dr. Hr. St. Bd. fol. z. B. J. H. w^t", "abbreviation"),
-        (
-            "https://example.org/vnd/theil.html www.example.org/thun jar@example.org C:\\vnd\\das",
-            "address",
-        ),
-        ("[sic] (sic!)", "editor's remark"),
-        ("1648 4to 12mo", "number"),
-        ("Kr●uter Wur…el Bl•tter vn[...]", "damaged"),
-        ("λόγος Москва", "other script"),
-    ],
-)
-def test_what_is_no_spelling_stays(eager, text, reason):
-    assert eager.normalize(f"das\n\n{text}") == f"zdasz\n\n{text}"
-    assert reason in {token.reason for token in eager.tokens(text)}
-
-
-def test_old_words_made_of_numeral_letters_are_words():
-    assert taught("di>die|vil>viel").normalize("di vil DI") == "die viel DI"
-
-
-def test_half_a_word_is_not_made_a_whole_one(eager):
-    assert eager.normalize("Kraut- das -kraut") == "Kraut- zdasz -kraut"
-    assert eager.normalize("D Er das\nO Kraut") == "D Er zdasz\nO Zkrautz"

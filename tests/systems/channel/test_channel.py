@@ -50,15 +50,18 @@ def test_context_chooses_whatever_else_is_in_the_batch(ambiguous):
 
 def test_the_order_of_an_unrelated_list_is_no_evidence(ambiguous):
     index = random.Random(0).choices(["ſah", "jn", "an", "ging", "das"], k=500)
-    listed, alone = ambiguous.predict([index]), ambiguous.predict([[word] for word in index])
+    listed = ambiguous.predict([index])
+    alone = ambiguous.predict([[word] for word in index])
     shifts = np.array([a[0][1] - b[0][1] for a, b in zip(listed, alone, strict=True)])
     assert np.mean(abs(shifts[np.array(index) == "jn"]) < 0.05) > 0.85
     assert ambiguous.predict([["ſah", "jn", "an"]])[1][0][1] > alone[index.index("jn")][0][1] + 0.3
 
 
 def test_a_token_depends_only_on_the_stated_window():
-    system, text = fitted("channel", TrainingData(TRAIN)), [s for s, _ in tokens(DEV)]
-    whole, width = system.predict([text], 3), system.context_width
+    system = fitted("channel", TrainingData(TRAIN))
+    text = [s for s, _ in tokens(DEV)]
+    whole = system.predict([text], 3)
+    width = system.context_width
     for start in range(width, 800, 100):
         part = system.predict([text[start - width : start + 20 + width]], 3)
         for ours, theirs in zip(part[width:-width], whole[start : start + 20], strict=True):

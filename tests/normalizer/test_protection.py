@@ -1,0 +1,44 @@
+"""What is no spelling, or no whole word, stays."""
+
+import pytest
+
+from histnorm import Candidate
+from tests.helpers.documents import GERMAN, taught
+
+
+@pytest.fixture(scope="module")
+def eager():
+    """Like a poor model, it respells every word that reaches it."""
+    model = taught(f"{GERMAN}|vil>viel|di>die")
+    model._system.rank_words = lambda words, _: [[Candidate(f"z{w}z", 0.9)] for w in words]
+    return model
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("XV. M.D.LXX. iiij XIVe", "numeral"),
+        ("Dr. Hr. St. Bd. fol. z. B. J. H. w^t", "abbreviation"),
+        (
+            "https://example.org/vnd/theil.html www.example.org/thun jar@example.org C:\\vnd\\das",
+            "address",
+        ),
+        ("[sic] (sic!)", "editor's remark"),
+        ("1648 4to 12mo", "number"),
+        ("Kr●uter Wur…el Bl•tter vn[...]", "damaged"),
+        ("λόγος Москва", "other script"),
+    ],
+)
+def test_what_is_no_spelling_stays(eager, text, reason):
+    assert eager.normalize(f"das\n\n{text}") == f"zdasz\n\n{text}"
+    tokens = eager.tokens(text)
+    assert tokens and {token.reason for token in tokens} == {reason}
+
+
+def test_old_words_made_of_numeral_letters_are_words():
+    assert taught("di>die|vil>viel").normalize("di vil DI") == "die viel DI"
+
+
+def test_half_a_word_is_not_made_a_whole_one(eager):
+    assert eager.normalize("Kraut- das -kraut") == "Kraut- zdasz -kraut"
+    assert eager.normalize("D Er das\nO Kraut") == "D Er zdasz\nO Zkrautz"
