@@ -33,7 +33,6 @@ from histnorm.runtime import silent
 from histnorm.systems.base import TrainingData
 from histnorm.systems.channel import Channel, ChannelSettings, fitting
 from histnorm.systems.channel.candidates import plain
-from histnorm.systems.channel.context import AVOIDED
 from histnorm.systems.channel.features import JOINT_COSTS
 from histnorm.systems.channel.fitting import HeldOut
 from histnorm.systems.channel.model import INITIAL_WEIGHTS
@@ -83,7 +82,6 @@ CONTEXT_START = {
     **dict.fromkeys(("score", "latin_run", "latin_short_run"), 1.0),
     **dict.fromkeys(("latin", "unchanged", "fewer_changes"), 0.0),
     **dict.fromkeys(("among_modern", "word_among_modern", "hand", "hand_unchanged"), 0.0),
-    **{f"{name}_avoided": 0.0 for name in AVOIDED},
     **{prefix + view: 0.0 for prefix in ("", "modern_") for view in VIEWS},
 }
 MODERNIZED_SHARE = 0.85  # of the distinct words, in a text that is nearly modern

@@ -25,7 +25,6 @@ from histnorm.systems.loglinear import Features, Weights, sigmoid
 from histnorm.systems.text import Cue, Text
 
 NO_CONTEXT = {"score": 1.0}  # the weights that leave each word's own ranking
-AVOIDED = ("modern_words", "modern_classes")
 
 
 @dataclass(frozen=True)
@@ -91,8 +90,6 @@ class TextLattice:
         right = self.nodes.reading[self.lattice.right]
         pmi = context.targets.pmi(readings, left, right)
         pmi |= {f"modern_{v}": x for v, x in context.modern.pmi(readings, left, right).items()}
-        # That two common words never meet says more than that they often do.
-        pmi |= {f"{name}_avoided": pmi[name].clip(max=0) for name in AVOIDED}
         running = self._running(context.modern if len(context.modern.keys) else context.targets)
         at_edges = running[self.nodes.start[self.lattice.right]]
         return {name: at_edges * values for name, values in pmi.items()}
