@@ -43,7 +43,7 @@ def score_words(model: histnorm.Normalizer, text: list[Paragraph]) -> Iterator[O
     offset = 0
     for line in (line for paragraph in text for line in paragraph):
         offset = whole.index(line.original, offset)
-        for start, end, modern in _gold_words(line):
+        for start, end, modern in find_gold_words(line):
             start += offset
             end += offset
             inside = tokens[bisect_right(ends, start) : bisect_left(starts, end)]
@@ -54,7 +54,7 @@ def score_words(model: histnorm.Normalizer, text: list[Paragraph]) -> Iterator[O
         offset += len(line.original)
 
 
-def _gold_words(line: Line) -> Iterator[tuple[int, int, str]]:
+def find_gold_words(line: Line) -> Iterator[tuple[int, int, str]]:
     """Where each word stands in the original, and its modern form. Added words are left out."""
     old = split_words_and_marks(line.original)
     new = split_words_and_marks(line.modern)

@@ -4,6 +4,7 @@ python -m benchmarks.fit_cues
 
 For each recipe, a model learns from a part of the training split. Another part goes through the
 pipeline as running text, with its case and punctuation, and so does that part's modern side.
+The editions' first halves show the same in texts from elsewhere.
 """
 
 import argparse
@@ -11,11 +12,16 @@ import json
 import pickle
 import random
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from pathlib import Path
 
+from benchmarks.edition_readers import Line, Paragraph, read_half
+from benchmarks.editions import MODELS as EDITIONS
+from benchmarks.editions import find_gold_words, load_model
 from histnorm.data.pairs import Pair, Sentence, tokens, window
 from histnorm.data.string_folding import fold_for_system
 from histnorm.files import write_bytes
+from histnorm.formats.passages import Passage, Segment
 from histnorm.normalizer.deciding import Policy, Question
 from histnorm.normalizer.model import Normalizer, parts_of
 from histnorm.normalizer.pipeline import Pipeline
@@ -30,24 +36,25 @@ from histnorm.systems.channel.model import CUE_WEIGHTS
 from histnorm.systems.text import Cue, Join, Text
 
 # The corpora that have capitals and punctuation, and so many tokens to learn from.
-MODELS = [
-    ("de-1550", 2000),
-    ("de-1750", 60_000),
-    ("en-1600", 120_000),
-    ("es-1700", 30_000),
-    ("fr-1650", 2000),
-    ("pt-1700", 30_000),
-    ("sv-1650", 2000),
-]
-HELD_OUT_TOKENS = 20_000
+MODELS = {
+    "de-1550": 2000,
+    "de-1750": 60_000,
+    "en-1600": 120_000,
+    "es-1700": 30_000,
+    "fr-1650": 2000,
+    "pt-1700": 30_000,
+    "sv-1650": 2000,
+}
+HELD_OUT_TOKENS = 5000  # so that the editions weigh about as much
 WORDS_IN_LINE = 30  # more than in a print, since each line's end costs a search
 BROKEN_SHARE = 0.05  # of the lines end inside a word, without a hyphen
 # What the odds would be if the noisy channel's probabilities were true.
 START = {
+    "as_modern": 1.0,
     "cut_short": 5.0,
+    "cut_short_cost": 1.0,
     "all_capitals": 0.0,
-    "capital": 0.5,
-    **dict.fromkeys(("cut_short_cost", "all_capitals_cost"), 1.0),
+    "all_capitals_cost": 1.0,
     **{
         f"{name}{feature}": weight
         for name in ("name", "name_or_noun")
@@ -56,6 +63,8 @@ START = {
             "_cost": 0.5,
             "_verbatim_cost": -0.5,
             "_capitals": 1.0,
+            "_in_use": 2.0,
+            "_in_use_ratio": 0.5,
         }.items()
     },
     **{
@@ -68,23 +77,41 @@ START = {
             "_idiom": -2.0,
         }.items()
     },
-    "seldom_before_mark": 0.5,
-    "often_before_mark": 0.5,
-    "often_before_mark_but_not_here": 0.0,
+    "before_mark": 0.5,
 }
 PRECISION = 10.0
+# The texts have too few cases of these: acronyms, and words or phrases that stay although the
+# corpus always changes them.
+NOT_FITTED = ("as_modern", "all_capitals", "merge_")
 Targets = dict[tuple[int, int], str]
 
 
 def prepare_text(model: Normalizer, sentences: list[Sentence]) -> tuple[Text, Targets]:
-    """As the system gets it, with the target of each run of its words that is an original."""
     passage, spans = as_running_text(sentences)
+    modern = [target for _, target in tokens(sentences)]
+    return prepare_passage(model, passage, zip(spans, modern, strict=True))
+
+
+def prepare_edition(model: Normalizer, text: list[Paragraph]) -> tuple[Text, Targets]:
+    whole = ""
+    labels = []
+    for line in (line for paragraph in text for line in [*paragraph, Line("", "")]):
+        for start, end, modern in find_gold_words(line):
+            labels.append((slice(len(whole) + start, len(whole) + end), modern))
+        whole += line.original + "\n"
+    return prepare_passage(model, Passage([Segment(whole)]), labels)
+
+
+def prepare_passage(
+    model: Normalizer, passage: Passage, labels: Iterable[tuple[slice, str]]
+) -> tuple[Text, Targets]:
+    """As the system gets it, with the target of each run of its words that has a label."""
     batch = Pipeline(model._word_forms, Policy()).prepare([passage])
     words = [item.word for item in batch.passages[0][1] if isinstance(item, Question)]
     starts = [word.start for word in words]
     ends = [word.end for word in words]
     targets = {}
-    for span, (_, target) in zip(spans, tokens(sentences), strict=True):
+    for span, target in labels:
         first = bisect_right(ends, span.start)
         stop = bisect_left(starts, span.stop)
         if first < stop and (starts[first], ends[stop - 1]) == (span.start, span.stop):
@@ -115,25 +142,33 @@ def break_lines(text: Text, targets: Targets) -> tuple[Text, Targets]:
     return broken, new_targets
 
 
-def label_texts(name: str, size: int) -> list[LabelledLattice]:
+def label_edition(language: str) -> list[LabelledLattice]:
+    text = read_half(language, 1)
+    model = load_model(language, text, labels=True)
+    return [label_text(model, *prepare_edition(model, text))]
+
+
+def label_corpus(name: str) -> list[LabelledLattice]:
+    size = MODELS[name]
     text = corpus(recipes()[name], "train", silent)
     total = len(tokens(text))
     held_out = window(text, total - HELD_OUT_TOKENS, total)
     model = fit_recipe(recipes()[name], window(text, 0, min(size, total - HELD_OUT_TOKENS)), silent)
-    channel = parts_of(model).system
-    assert isinstance(channel, Channel)
     modern = [[Pair(word, word) for _, target in s for word in target.split()] for s in held_out]
     texts = [
         prepare_text(model, held_out),
         prepare_text(model, window(modern, 0, HELD_OUT_TOKENS // 2)),
         break_lines(*prepare_text(model, window(held_out, 0, HELD_OUT_TOKENS // 2))),
     ]
-    examples = []
-    for words, targets in texts:
-        analyses = channel.analyse([*words.words, *(join.word for join in words.joins)])
-        lattice = TextLattice(words, analyses, channel.context, channel.context_weights | START)
-        examples.append(label_lattice(lattice, targets))
-    return examples
+    return [label_text(model, *text) for text in texts]
+
+
+def label_text(model: Normalizer, text: Text, targets: Targets) -> LabelledLattice:
+    channel = parts_of(model).system
+    assert isinstance(channel, Channel)
+    analyses = channel.analyse([*text.words, *(join.word for join in text.joins)])
+    lattice = TextLattice(text, analyses, channel.context, channel.context_weights | START)
+    return label_lattice(lattice, targets)
 
 
 def main() -> None:
@@ -141,13 +176,15 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, required=True, help="keeps the lattices")
     folder = parser.parse_args().cache
     examples = []
-    for name, size in MODELS:
+    for name in [*MODELS, *EDITIONS]:
         path = folder / f"cues-{name}.pickle"
         if not path.exists():
-            write_bytes(path, pickle.dumps(label_texts(name, size)))
+            label = label_corpus if name in MODELS else label_edition
+            write_bytes(path, pickle.dumps(label(name)))
         examples += pickle.loads(path.read_bytes())
     others = json.loads(CUE_WEIGHTS.with_name("all.json").read_bytes())["context"]
-    weights = fit_context(examples, others | START, PRECISION, list(START))
+    fitted = [name for name in START if not name.startswith(NOT_FITTED)]
+    weights = fit_context(examples, others | START, PRECISION, fitted)
     rounded = {name: round(weights[name], 3) for name in START}
     write_bytes(CUE_WEIGHTS, json.dumps(rounded, indent=0).encode())
 

@@ -9,21 +9,19 @@ from histnorm.systems.text import Cue
 # Plain integers, since an enum's members are slow to combine.
 STARTS_SENTENCE = Cue.STARTS_SENTENCE.value
 BEFORE_MARK = Cue.BEFORE_MARK.value
-BEFORE_WORD = Cue.BEFORE_WORD.value
 CAPITAL = Cue.CAPITAL.value
 ALL_CAPITALS = Cue.ALL_CAPITALS.value
+IN_DOCUMENT = Cue.IN_DOCUMENT.value
 MARK_AHEAD = regex.compile(r"\s?[.,;:!?/]")
 ACRONYM = regex.compile(r"(?<=\p{Ll}[ ,(]+)\p{Lu}{2,4}(?!\w|\W+\p{Lu}{2})")
 
 
 def find_cues(text: str, word: Word, previous_end: int) -> int:
     start, end, letters = word
-    cues = 0
+    cues = IN_DOCUMENT
     if text[previous_end:start] != " " and SENTENCE_END.search(text, previous_end, start):
         cues |= STARTS_SENTENCE
-    if text[end : end + 1] == " " and text[end + 1 : end + 2].isalpha():
-        cues |= BEFORE_WORD
-    elif MARK_AHEAD.match(text, end):
+    if MARK_AHEAD.match(text, end):
         cues |= BEFORE_MARK
     if letters[0].isupper():
         if ACRONYM.match(text, start):

@@ -16,7 +16,7 @@ class Cue(IntEnum):
     STARTS_PASSAGE = 1
     STARTS_SENTENCE = 2
     BEFORE_MARK = 4  # a comma, a full stop or their like follows
-    BEFORE_WORD = 8  # another word follows directly
+    IN_DOCUMENT = 8  # so it may be by anyone, unlike a benchmark's word
     CAPITAL = 16  # inside a sentence, so it may be a name
     ALL_CAPITALS = 32  # a short word among others in lower case, as in "the SE corner"
     CUT_SHORT = 64  # its shape and the full stop after it suggest an abbreviation or numeral

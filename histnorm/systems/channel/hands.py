@@ -12,7 +12,6 @@ from functools import cached_property
 import numpy as np
 
 from histnorm.constants import (
-    EDIT_PSEUDO_COUNT,
     MOST_HANDS,
     STRETCH_TOKENS,
     UNSEEN_TOKENS,
@@ -100,12 +99,17 @@ class Hands:
     def _compare_shares(
         self, likeness: np.ndarray, pairs: np.ndarray, words: np.ndarray
     ) -> np.ndarray:
-        """log (the pair's share of its word in similar hands / that share in all hands)"""
+        """log (the pair's share of its word in similar hands / that share in the whole text)
+
+        A hand has one vote at most. So one writer's habit does not outvote all the others.
+        """
         as_pair = self.counts[pairs]
         as_word = self._word_counts[words]
         overall = as_pair.sum(1) / as_word.sum(1)
-        similar_pairs = (likeness * as_pair).sum(1) + EDIT_PSEUDO_COUNT * overall
-        similar_words = (likeness * as_word).sum(1) + EDIT_PSEUDO_COUNT
+        votes_per_token = likeness / (as_word + 1)
+        # The whole text has as much of a vote as a hand that has the word once.
+        similar_pairs = (votes_per_token * as_pair).sum(1) + overall / 2
+        similar_words = (votes_per_token * as_word).sum(1) + 1 / 2
         return np.log(similar_pairs / similar_words / overall)
 
     @cached_property

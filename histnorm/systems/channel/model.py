@@ -28,7 +28,7 @@ from histnorm.systems.channel.language import ModernLanguage, learn_language
 from histnorm.systems.channel.migration import refit
 from histnorm.systems.channel.ranker import NOISY_CHANNEL, Analysis, Ranker
 from histnorm.systems.channel.rewrites import Rewrites
-from histnorm.systems.channel.self_training import guess_labels, sample_text
+from histnorm.systems.channel.self_training import guess_labels, keep_vouched_word, sample_text
 from histnorm.systems.channel.unfamiliar import measure_unfamiliar_share
 from histnorm.systems.text import Scores, Text
 
@@ -202,7 +202,9 @@ class Channel(System):
             batch = wanted[start : start + WORDS_PER_BATCH]
             analyses |= self.ranker.analyse(describe(self.proposer, batch, extra))
         mixed = {w: self._rewrites.mix(w, others, analyses) for w, others in spellings.items()}
-        return {word: mixed.get(word) or analyses[word] for word in words}
+        analyses |= mixed
+        counts = self.proposer.counts
+        return {w: keep_vouched_word(w, analyses[w], counts, self.language) for w in words}
 
     def unfamiliar_share(self, words: Mapping[str, int]) -> float:
         return measure_unfamiliar_share(words, self.proposer) if self.lexicon.words else 0.0

@@ -10,9 +10,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from histnorm.constants import BIGRAM_PSEUDO_COUNT, COMMON_COST, LEAST_SHARE, WINDOW
+from histnorm.constants import (
+    BIGRAM_PSEUDO_COUNT,
+    COMMON_COST,
+    LEAST_SHARE,
+    RAREST_SHARE,
+    WINDOW,
+    WORD_PSEUDO_COUNT,
+)
 from histnorm.data.bigrams import Bigrams
-from histnorm.data.lexicon import MARK_AFTER, Lexicon
+from histnorm.data.lexicon import MARK_AFTER, Lexicon, Usage
 from histnorm.systems.channel.features import UNLISTED_COST
 from histnorm.systems.channel.hands import Hands
 from histnorm.systems.channel.latin import SWITCHING_COST, latin_log_odds
@@ -73,9 +80,11 @@ def candidate_nodes(tokens: Tokens, lexicon: Lexicon, hands: Hands, change_rate:
     shortfall = unchanged * (np.log1p(expected) - np.log1p(changed)).clip(0)[places]
     among_modern = shortfall * np.exp(-changed)[places]
     index = tokens.entries[reading]
+    in_document = tokens.have(Cue.IN_DOCUMENT)[places]
     features = {
         "score": np.log(tokens.share)[reading],
         "unchanged": unchanged,
+        "as_modern": unchanged * in_document * _gain_as_modern(tokens)[types],
         "fewer_changes": shortfall,
         "among_modern": among_modern,
         "word_among_modern": among_modern * (index >= 0),
@@ -83,51 +92,78 @@ def candidate_nodes(tokens: Tokens, lexicon: Lexicon, hands: Hands, change_rate:
     features |= hands.features(tokens, places, reading, unchanged)
     if lexicon.usage:
         ends_clauses = np.where(index >= 0, lexicon.usage.neighbours[index, MARK_AFTER], 0)
-        before_mark = tokens.have(Cue.BEFORE_MARK)[places]
-        before_word = tokens.have(Cue.BEFORE_WORD)[places]
-        capital_share = _log_capital_share(lexicon, index)
-        features["capital"] = tokens.have(Cue.CAPITAL)[places] * capital_share
-        features["seldom_before_mark"] = before_mark * ends_clauses.clip(max=0)
-        features["often_before_mark"] = before_mark * ends_clauses.clip(0)
-        features["often_before_mark_but_not_here"] = before_word * ends_clauses.clip(0)
+        features["before_mark"] = tokens.have(Cue.BEFORE_MARK)[places] * ends_clauses
     return Nodes.at(places, reading, CANDIDATE, **features)
+
+
+def _gain_as_modern(tokens: Tokens) -> np.ndarray:
+    """For each type, the logarithm of a factor on its chance to stay.
+
+    However often a corpus changes a modern word, another text may mean it. That chance is the word's
+    frequency today against its frequency in old text, up to a small share.
+    """
+    chance = 1 / (np.exp(tokens.verbatim_cost - tokens.cost) + 1 / RAREST_SHARE)
+    is_word = tokens.entries[tokens.first] >= 0
+    return is_word * np.log1p(chance / tokens.share[tokens.first])
 
 
 def verbatim_nodes(tokens: Tokens, lexicon: Lexicon) -> Iterator[Nodes]:
     """The less likely a word is as an old spelling, the likelier it is something else."""
-    may_change = (tokens.sizes > 1)[tokens.type]
-    cost = np.minimum(tokens.cost, UNLISTED_COST) - COMMON_COST
     # An acronym is any letters at all.
     as_letters = np.fromiter(map(len, tokens.types), int) * np.log(len(ascii_uppercase))
-    for cue, costs in {Cue.CUT_SHORT: cost, Cue.ALL_CAPITALS: tokens.cost - as_letters}.items():
-        places = np.flatnonzero(tokens.have(cue))
-        types = tokens.type[places]
-        name = cue.name.lower()
-        features = {name: np.ones(len(places)), f"{name}_cost": costs[types]}
-        yield Nodes.at(places, tokens.first[types], cue, **features)
-    usage = lexicon.usage
-    if not usage:
-        return
-    places = np.flatnonzero(tokens.have(Cue.CAPITAL) & may_change)
+    yield _nodes_at_cue(tokens, Cue.ALL_CAPITALS, tokens.cost - as_letters)
+    yield _nodes_at_cue(tokens, Cue.CUT_SHORT, _centre(tokens.cost))
+    if lexicon.usage:
+        yield _name_nodes(tokens, lexicon.usage)
+    if lexicon.usage and len(lexicon.usage.latin):
+        yield _latin_nodes(tokens, lexicon.usage)
+
+
+def _nodes_at_cue(tokens: Tokens, cue: Cue, costs: np.ndarray) -> Nodes:
+    places = np.flatnonzero(tokens.have(cue))
     types = tokens.type[places]
+    name = cue.name.lower()
+    features = {name: np.ones(len(places)), f"{name}_cost": costs[types]}
+    return Nodes.at(places, tokens.first[types], cue, **features)
+
+
+def _name_nodes(tokens: Tokens, usage: Usage) -> Nodes:
+    places = np.flatnonzero(tokens.have(Cue.CAPITAL) & (tokens.sizes > 1)[tokens.type])
+    types = tokens.type[places]
+    entries = tokens.entries[tokens.first[types]]
+    share = np.where(entries >= 0, usage.capitals[entries], np.nan).astype(float)
+    uses = np.where(np.isnan(share), 0, usage.counts[entries] + 1.0)
+    # A word that modern text lacks has a capital half of the time.
+    log_share = np.log((np.nan_to_num(share) * uses + 0.5) / (uses + 1))
+    in_use = uses > WORD_PSEUDO_COUNT
+    # log (P(this word, with a capital, today) / P(this spelling in old text))
+    log_ratio = log_share + (tokens.cost - tokens.verbatim_cost)[types]
     name = "name" if usage.capitals_mark_names else "name_or_noun"
     features = {
         name: np.ones(len(places)),
-        f"{name}_cost": cost[types],
-        f"{name}_verbatim_cost": np.minimum(tokens.verbatim_cost, UNLISTED_COST)[types]
-        - COMMON_COST,
-        f"{name}_capitals": _log_capital_share(lexicon, tokens.entries[tokens.first[types]]),
+        f"{name}_cost": _centre(tokens.cost)[types],
+        f"{name}_verbatim_cost": _centre(tokens.verbatim_cost)[types],
+        f"{name}_capitals": log_share,
+        f"{name}_in_use": in_use,
+        f"{name}_in_use_ratio": in_use * log_ratio,
     }
-    yield Nodes.at(places, tokens.first[types], Cue.CAPITAL, **features)
-    if len(usage.latin):
-        log_odds = latin_log_odds(tokens, usage.latin)
-        places = np.flatnonzero(may_change & (log_odds > -SWITCHING_COST / 2))
-        features = {
-            "latin": np.ones(len(places)),
-            "latin_short_run": log_odds[places].clip(max=0),
-            "latin_run": log_odds[places].clip(0),
-        }
-        yield Nodes.at(places, tokens.first[tokens.type[places]], LATIN, **features)
+    return Nodes.at(places, tokens.first[types], Cue.CAPITAL, **features)
+
+
+def _latin_nodes(tokens: Tokens, usage: Usage) -> Nodes:
+    log_odds = latin_log_odds(tokens, usage.latin)
+    places = np.flatnonzero((tokens.sizes > 1)[tokens.type] & (log_odds > -SWITCHING_COST / 2))
+    features = {
+        "latin": np.ones(len(places)),
+        "latin_short_run": log_odds[places].clip(max=0),
+        "latin_run": log_odds[places].clip(0),
+    }
+    return Nodes.at(places, tokens.first[tokens.type[places]], LATIN, **features)
+
+
+def _centre(costs: np.ndarray) -> np.ndarray:
+    """So that a word on the border between common and rare has 0."""
+    return np.minimum(costs, UNLISTED_COST) - COMMON_COST
 
 
 def merge_nodes(tokens: Tokens, modern: Bigrams) -> Iterator[Nodes]:
@@ -187,11 +223,3 @@ def _idiom_evidence(
     has_neighbour = ~starts_sentence[np.array([start, stop])]
     ratios = np.log((apart + BIGRAM_PSEUDO_COUNT) / (merged + BIGRAM_PSEUDO_COUNT))
     return (ratios * has_neighbour).max(0).clip(0)
-
-
-def _log_capital_share(lexicon: Lexicon, index: np.ndarray) -> np.ndarray:
-    """Of the word's uses in modern text. A word that it lacks has a capital half of the time."""
-    assert lexicon.usage
-    share = np.where(index >= 0, lexicon.usage.capitals[index], np.nan).astype(float)
-    uses = np.where(np.isnan(share), 0, lexicon.usage.counts[index] + 1.0)
-    return np.log((np.nan_to_num(share) * uses + 0.5) / (uses + 1))

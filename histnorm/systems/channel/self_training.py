@@ -3,11 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable
 
-from histnorm.constants import SELF_TRAINING_TOKENS, STRETCH_TOKENS
+from histnorm.constants import EDIT_PSEUDO_COUNT, SELF_TRAINING_TOKENS, STRETCH_TOKENS
 from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import Pair
-from histnorm.systems.base import Ranking, Sentences
+from histnorm.systems.base import Candidate, Ranking, Sentences
 from histnorm.systems.channel.counts import Counts
+from histnorm.systems.channel.language import ModernLanguage
+from histnorm.systems.channel.ranker import Analysis
 
 
 def sample_text(text: Sentences) -> Sentences:
@@ -39,3 +41,23 @@ def guess_labels(
         for pair, is_word in zip(best, in_lexicon, strict=True)
         if pair.source in counts.unlabelled or (is_word and pair.source != pair.target)
     }
+
+
+def keep_vouched_word(
+    word: str, analysis: Analysis, counts: Counts, language: ModernLanguage
+) -> Analysis:
+    """A modern word that most of its places in the text vouch for is likelier at all of them.
+
+    This is a step of EM for the word's own chance to stay, with the ranker's answer as the prior.
+    """
+    at_its_places = counts.pseudo_labels.get(Pair(word, word), 0) if counts.unlabelled else 0
+    alone = dict(analysis.ranking).get(word, 0) if at_its_places else 0
+    if at_its_places <= alone or not language.is_proper_word(word):
+        return analysis
+    times = counts.unlabelled.get(word, 0)
+    stays = (times * at_its_places + EDIT_PSEUDO_COUNT * alone) / (times + EDIT_PSEUDO_COUNT)
+    ranking = [
+        Candidate(candidate, stays if candidate == word else share * (1 - stays) / (1 - alone))
+        for candidate, share in analysis.ranking
+    ]
+    return analysis._replace(ranking=sorted(ranking, key=lambda c: -c.confidence))
