@@ -73,7 +73,10 @@ class Counts:
     @cached_property
     def change_rate(self) -> float:
         """The share of tokens that change, by the labels and the pseudo-labels of running text."""
-        guessed = {p: self.unlabelled.get(p.source, 1) for p in self.pseudo_labels}
+        guessed = {
+            pair: posterior * self.unlabelled.get(pair.source, 1)
+            for pair, posterior in self.pseudo_labels.items()
+        }
         pairs = [] if self.is_dictionary else [*self.pairs.items(), *guessed.items()]
         changed = sum(count for (source, target), count in pairs if source != target)
         return (changed + 1) / (sum(count for _, count in pairs) + WORD_PSEUDO_COUNT)

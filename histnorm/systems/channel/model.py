@@ -26,6 +26,7 @@ from histnorm.systems.channel.features import describe
 from histnorm.systems.channel.hands import HAND_WINDOW
 from histnorm.systems.channel.language import ModernLanguage, learn_language
 from histnorm.systems.channel.migration import refit
+from histnorm.systems.channel.nodes import FOR_STAYING
 from histnorm.systems.channel.ranker import NOISY_CHANNEL, Analysis, Ranker
 from histnorm.systems.channel.rewrites import Rewrites
 from histnorm.systems.channel.self_training import guess_labels, keep_vouched_word, sample_text
@@ -161,8 +162,11 @@ class Channel(System):
         return [decide_word(word, analyses[word].ranking, self.cost_ratio) for word in words]
 
     def rank_without_caution(self, sentences: Sentences) -> list[Ranking]:
+        """For a text that is known to be old: no word is favoured for staying as it is."""
         text = Text.of(sentences)
-        return list(self.score_analysed(text, self.analyse(text.words), 1.0).rankings)
+        weights = self.context_weights | dict.fromkeys(FOR_STAYING, 0.0)
+        lattice = TextLattice(text, self.analyse(text.words), self.context, weights)
+        return list(decide_text(lattice, lattice.posteriors(weights).nodes, 1.0).rankings)
 
     @property
     def cost_ratio(self) -> float:
@@ -204,7 +208,7 @@ class Channel(System):
         mixed = {w: self._rewrites.mix(w, others, analyses) for w, others in spellings.items()}
         analyses |= mixed
         counts = self.proposer.counts
-        return {w: keep_vouched_word(w, analyses[w], counts, self.language) for w in words}
+        return {w: keep_vouched_word(w, analyses[w], counts, self.lexicon) for w in words}
 
     def unfamiliar_share(self, words: Mapping[str, int]) -> float:
         return measure_unfamiliar_share(words, self.proposer) if self.lexicon.words else 0.0

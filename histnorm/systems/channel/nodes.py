@@ -31,6 +31,8 @@ from histnorm.systems.text import Cue
 CANDIDATE = 0
 MERGE = -1
 LATIN = -2
+# The features by which a text that needs few changes keeps a word as it is.
+FOR_STAYING = ("unchanged", "fewer_changes", "among_modern", "word_among_modern")
 
 
 class Nodes(NamedTuple):
@@ -99,8 +101,8 @@ def candidate_nodes(tokens: Tokens, lexicon: Lexicon, hands: Hands, change_rate:
 def _gain_as_modern(tokens: Tokens) -> np.ndarray:
     """For each type, the logarithm of a factor on its chance to stay.
 
-    However often a corpus changes a modern word, another text may mean it. That chance is the word's
-    frequency today against its frequency in old text, up to a small share.
+    However often a corpus changes a modern word, another text may mean it. That chance is the
+    word's frequency today against its frequency in old text, up to a small share.
     """
     chance = 1 / (np.exp(tokens.verbatim_cost - tokens.cost) + 1 / RAREST_SHARE)
     is_word = tokens.entries[tokens.first] >= 0
