@@ -55,7 +55,7 @@ BEAM_MARGIN = 15.0  # how far a hypothesis may fall behind, before its model's w
 LEAST_SHARE = 0.001  # of its token's best reading, for a reading to stay in the lattice [time]
 WINDOW = 25  # tokens on each side that tell what kind of text this is [held out]
 MOST_HANDS = 64  # passages of the training text that a token's neighbours are compared with [time]
-RUNNING_LOG_ODDS = 6.0  # that tokens are running text and no list, before evidence [held out]
+RUNNING_LOG_ODDS = 4.0  # that tokens are running text and no list, before evidence [held out]
 LATIN_LETTER_COST = 1.8  # a Latin word's cost grows by this with each letter [held out]
 LATIN_EVIDENCE = 3.0  # the most that one word says for or against a Latin quotation [held out]
 

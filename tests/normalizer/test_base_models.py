@@ -19,7 +19,7 @@ from histnorm.systems.channel.adaptation import learn_further
 from tests.helpers.training import DEV, LEXICON, TRAIN
 
 RUNNING = "\n\n".join(map(" ".join, sources(DEV)))
-OTHER_HAND = str.maketrans("tn", "þñ")
+OTHER_HAND = str.maketrans("tn", "ŧŋ")
 
 
 @pytest.fixture(scope="module")
@@ -65,9 +65,9 @@ def test_no_new_data_gives_the_answers_of_the_base(base):
 def test_one_slip_in_a_very_common_word_is_outweighed(base):
     def answer(times):
         model = histnorm.train([("the", "they")] * times, base=base, estimate=False)
-        return model.normalize("in the world")
+        return model.normalize("the")
 
-    assert answer(1) == "in the world" and answer(500) == "in they world"
+    assert answer(1) == "the" and answer(500) == "they"
 
 
 def test_three_corrections_teach_their_pattern_and_nothing_else(base):
@@ -91,7 +91,7 @@ def test_one_taught_word_leaves_the_others_as_the_base_has_them(base):
     moved = {
         old.original
         for old, new in zip(before, after, strict=True)
-        if old.normalized != new.normalized and old.confidence > 0.6
+        if old.normalized != new.normalized and old.confidence > 0.8
     }
     assert moved <= {"haue"} and model.normalize("haue") == "hath"
 

@@ -27,7 +27,7 @@ def merging(tmp_path_factory):
 def test_a_phrase_is_merged_unless_its_neighbours_speak_against_it(merging):
     assert (
         merging.normalize("He is here to day. I goe my\nselfe.")
-        == "He is here today. I go myself\n."
+        == "He is here today. I go myself.\n"
     )
     assert merging.normalize("we goe from day to day") == "we go from day to day"
 

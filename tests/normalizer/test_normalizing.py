@@ -63,8 +63,8 @@ def test_composed_and_decomposed_give_the_same_answer(model):
 
 
 def test_unseen_characters_stay_and_are_reported(model, caplog):
-    assert model.normalize_words(["vnꝯd", "theilþ"]) in (["unꝯd", "teilþ"], ["vnꝯd", "teilþ"])
-    assert "U+A76F" in caplog.text
+    assert model.normalize_words(["vnǯd", "theilŋ"]) in (["unǯd", "teilŋ"], ["vnǯd", "teilŋ"])
+    assert "U+01EF" in caplog.text
 
 
 def test_a_long_token_passes_with_a_warning_and_a_long_line_is_whole(model, caplog):

@@ -18,7 +18,7 @@ def eager():
     ("text", "reason"),
     [
         ("XV. M.D.LXX. iiij XIVe", "numeral"),
-        ("Dr. Hr. St. Bd. fol. z. B. J. H. w^t", "abbreviation"),
+        ("Dr. Hr. St. Bd. fol. z. B. G. H. w^t", "abbreviation"),
         (
             "https://example.org/vnd/theil.html www.example.org/thun jar@example.org C:\\vnd\\das",
             "address",

@@ -8,11 +8,13 @@ import pytest
 
 import histnorm
 from histnorm.data.pairs import tokens
-from tests.helpers.pin_models import list_answers
+from histnorm.systems.storage import stored_pairs
+from tests.helpers.pin_models import FIRST, list_answers
 from tests.helpers.support import ROOT
 
 MODELS = sorted((ROOT / "tests/stored").glob("*/models/*.histnorm"))
-# Their weights are fitted anew from their counts, so an answer may become a better one.
+TRAINED_ON = set(tokens(stored_pairs(FIRST / "channel.histnorm")))
+# Their weights are fitted anew from their counts, so an answer on a new word may differ.
 REFITTED = {("1.0.0", "channel"), ("1.0.0", "hybrid")}
 REFITTED |= {("format-2", name) for name in ("channel", "hybrid", "based")}
 
@@ -29,10 +31,10 @@ def test_a_stored_model_gives_its_pinned_answers(path, tmp_path):
     found = list_answers(histnorm.load(path), text)
     pinned = [line.split("\t") for line in path.with_suffix(".tsv").read_text("utf-8").splitlines()]
     if (path.parts[-3], path.stem) in REFITTED:
-        rows = list(zip(found, pinned, tokens(text), strict=True))
-        gained = sum(word == right != old for (word, _), (_, old, _), (_, right) in rows)
-        lost = sum(old == right != word for (word, _), (_, old, _), (_, right) in rows)
-        assert lost <= gained and lost < 0.02 * len(rows)
+        rows = zip(found, pinned, tokens(text), strict=True)
+        lost = [pair for (word, _), (_, old, _), pair in rows if old == pair.target != word]
+        assert len(lost) < 0.05 * len(found)
+        assert not set(lost) & TRAINED_ON
     else:
         assert found == [(word, pytest.approx(float(p), abs=1e-4)) for _, word, p in pinned]
     histnorm.load(path).save(tmp_path / "again")

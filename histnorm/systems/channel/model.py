@@ -254,7 +254,10 @@ class Channel(System):
 
     def _use(self, proposer: Proposer) -> None:
         self.proposer = proposer
-        self.context = replace(self.context, change_rate=proposer.counts.change_rate)
+        # Corrections are no sample of running text, and so say nothing of how often words change.
+        sample = Counter(proposer.counts.pairs) - Counter(self.corrections.pairs)
+        change_rate = replace(proposer.counts, pairs=sample).change_rate
+        self.context = replace(self.context, change_rate=change_rate)
         self._rewrites = Rewrites(proposer)
         self._remembered = {}
 

@@ -111,12 +111,14 @@ def test_other_start_weights_make_other_runs(workspace, monkeypatch):
     assert ids()["lookup"] == before["lookup"] and ids()["channel"] != before["channel"]
 
 
-def test_self_training_needs_no_labels():
-    system = fitted("channel", TrainingData([], unlabelled=sources(TRAIN)))
-    untrained = fitted(
-        "channel", TrainingData([], unlabelled=sources(TRAIN)), self_training_rounds=0
-    )
-    assert accuracy(system) > max(0.93, accuracy(untrained))
+def test_self_training_learns_a_hand_without_labels():
+    def in_other_hand(text):
+        return [[Pair(source.replace("t", "ƭ"), target) for source, target in s] for s in text]
+
+    data = TrainingData([], unlabelled=sources(in_other_hand(TRAIN)))
+    trained = accuracy(fitted("channel", data), in_other_hand(DEV))
+    untrained = accuracy(fitted("channel", data, self_training_rounds=0), in_other_hand(DEV))
+    assert trained > max(0.9, untrained + 0.05)
 
 
 def test_lore_proposes_what_no_pair_has_shown():

@@ -138,7 +138,7 @@ def test_the_workflow_prepares_modern_text_and_names_runs_by_it(workspace, monke
     def runs():
         plan = workspace.plan("datasets=one", "sizes=30", "systems=[rules,channel]")
         return plan, {
-            (job.run.system, job.run.variant): job.run for job in plan.jobs_of("comparison")
+            (job.run.system, job.run.variant): job.run for job in plan.specs_of("comparison")
         }
 
     monkeypatch.setattr(modern, "read_full_forms", lambda language: {})
@@ -161,7 +161,7 @@ def test_only_the_comparison_has_the_supplementary_datasets(monkeypatch):
     plan = Plan(load_options(["sizes=1000", "chunks=0"]))
     further = {"fr", "en_plays", "de_dta"}
     for target in ("auxiliary", "curves", "zero_shot", "comparison"):
-        files = {name.split("/")[1] for job in plan.jobs_of(target) for name in job.inputs()}
+        files = {name.split("/")[1] for job in plan.specs_of(target) for name in job.inputs()}
         assert files & further == (further if target == "comparison" else set())
 
 
