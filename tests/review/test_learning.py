@@ -17,10 +17,11 @@ FIRST_LINE = "Now giue I the my blessing, and so farewell.\n"
 def english(tmp_path_factory):
     old = "i pray thee so i gaue the book and the king gaue the queene my blessing to the king"
     new = "i pray thee so i gave the book and the king gave the queen my blessing to the king"
-    lexicon = tmp_path_factory.mktemp("english") / "words.txt"
-    lexicon.write_text("\n".join([*new.split(), "now", "give", "farewell"]), encoding="utf-8")
+    modern = tmp_path_factory.mktemp("english") / "modern.txt"
+    # One word in forty is "the", which makes it a very common word.
+    modern.write_text(f"{new}\n" * 20 + "and so now give i my blessing\n" * 400, encoding="utf-8")
     pairs = list(zip(old.split(), new.split(), strict=True))
-    return histnorm.train(pairs * 3, lexicon=lexicon, estimate=False)
+    return histnorm.train(pairs * 3, modern=modern, estimate=False)
 
 
 @pytest.fixture
@@ -58,7 +59,7 @@ def test_an_answer_for_all_places_counts_for_each_of_them(anna, english):
     assert tokens(pairs) == [("the", "thee")] * (PLACES + 1)
     anna.relearn()
     for model in (anna.learner.model, histnorm.train(pairs, base=english, estimate=False)):
-        assert model.normalize("to the king") == "to thee king"
+        assert model.normalize("the") == "thee"
 
 
 def test_an_answer_that_keeps_recurring_spreads_in_the_end(anna):
