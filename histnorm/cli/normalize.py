@@ -81,7 +81,7 @@ def normalize(
     from histnorm.normalizer.parallel import Tally, write_all
     from histnorm.normalizer.ready_made.loading import names_language
     from histnorm.normalizer.training.adapting import adapt_to
-    from histnorm.review.sheet import ReviewSheet, earlier_answers
+    from histnorm.review.sheet import ReviewSheet, read_earlier_answers
 
     named = None if output in STDOUT_NAMES else Path(output)
     with progress() as report:
@@ -89,7 +89,7 @@ def normalize(
         sources = [source for source, _ in files]
         refuse_overwriting([model, exceptions, rules, *sources], [review, *(t for _, t in files)])
         listed = read_exceptions(exceptions, key) if exceptions else {}
-        answers = earlier_answers(review) if review else {}
+        answers = read_earlier_answers(review) if review else {}
         loaded = histnorm.load(model, progress=report)
         if rules:
             loaded = histnorm.train(base=loaded, rules=rules, progress=report)

@@ -123,7 +123,7 @@ def _start_entry(decisions: list[Decision], at: int) -> Entry:
     )
 
 
-def earlier_answers(path: Path) -> dict[str, str]:
+def read_earlier_answers(path: Path) -> dict[str, str]:
     """Those on the sheet that is to be written. Whatever else stands there is refused."""
     if path.suffix.lower() not in (".xlsx", ".csv", ".tsv"):
         raise HistnormError(f"{path}: a review sheet is .xlsx, .csv or .tsv")
