@@ -241,12 +241,12 @@ def cache_folder() -> Path:
 def checksum(path: Path) -> str:
     try:
         with path.open("rb") as file:
-            return checksum_of(file)
+            return checksum_stream(file)
     except OSError as error:
         raise HistnormError(f"{path}: {error.strerror}") from error
 
 
-def checksum_of(file: Any) -> str:
+def checksum_stream(file: Any) -> str:
     """Of an open file, from where it stands."""
     return hashlib.file_digest(file, "sha256").hexdigest()
 

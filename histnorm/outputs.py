@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from histnorm.errors import HistnormError
-from histnorm.files import cache_folder, checksum, checksum_of, copy_to, spool
+from histnorm.files import cache_folder, checksum, checksum_stream, copy_to, spool
 
 STDIN = Path("-")
 MOST_NAMED = 10  # files in one message
@@ -47,7 +47,7 @@ class Outputs:
             # Asked last, as a person may save the file while its successor is being made.
             if self.save(path, lambda target: copy_to(target, content), origin):
                 return True
-            if checksum_of(content) != checksum(path):
+            if checksum_stream(content) != checksum(path):
                 return False
         # It is what histnorm writes, so a lost record is made again. A correction stays one.
         if not _query("SELECT 1 FROM written WHERE place = ?", [_hash_place(path)]):

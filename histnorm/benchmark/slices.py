@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from histnorm.benchmark.spec import DataSlice, Run
-from histnorm.data.pairs import Sentence, read_table, sentences_of
+from histnorm.data.pairs import Sentence, group_sentences, read_table
 
 
 def read_slice(results: Path, source: DataSlice | None) -> list[Sentence]:
@@ -18,7 +18,7 @@ def read_slice(results: Path, source: DataSlice | None) -> list[Sentence]:
     if source.other_than:
         table = table.filter(pc.field("text") != source.other_than)
         table = table.take(np.random.default_rng(0).permutation(len(table)))
-    return sentences_of(table.slice(source.start, source.size or None))
+    return group_sentences(table.slice(source.start, source.size or None))
 
 
 def read_training(results: Path, run: Run) -> list[Sentence]:

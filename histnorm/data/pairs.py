@@ -87,7 +87,7 @@ def write_sentences(path: Path, sentences: Sequence[Sentence], texts: Sequence[s
     write_table(path, pa.table(columns))
 
 
-def sentences_of(table: pa.Table) -> list[Sentence]:
+def group_sentences(table: pa.Table) -> list[Sentence]:
     columns = (table[name].to_pylist() for name in ("sentence", "source", "target"))
     rows = zip(*columns, strict=True)
     return [[Pair(*row[1:]) for row in group] for _, group in groupby(rows, lambda row: row[0])]

@@ -127,7 +127,7 @@ class Alto(ScannedFormat):
         tags = (tag for node in line.lineage() for tag in node.get("TAGREFS").split())
         labels = [node.name for node in line.lineage()]  # such as TopMargin
         role, style = classify_line(" ".join(labels + [self.labels.get(tag, "") for tag in tags]))
-        line_language = line.inherited("LANG", "language")
+        line_language = line.get_inherited("LANG", "language")
         has_spaces = bool(line.child("SP"))
         segments = []
         for node, following in pairwise([*line.children, line]):
@@ -157,7 +157,7 @@ class Alto(ScannedFormat):
         return [TaggedSpan(0, len(text), {"text": expansion, "abbreviation": text})]
 
     def _read_emphasis(self, string: Node) -> frozenset[str]:
-        names = string.inherited("STYLEREFS").split() if self.font_styles else []
+        names = string.get_inherited("STYLEREFS").split() if self.font_styles else []
         styles = (self.font_styles.get(name, "") for name in names)
         return parse_emphasis(" ".join([string.get("STYLE"), *styles]))
 

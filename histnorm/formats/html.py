@@ -108,7 +108,7 @@ def _move_to_source(segment: Segment, edit: TextEdit) -> TextEdit:
     start, end, literal = segment.place
     text = edit.text if literal else apply_edits(segment.text, [edit])
     text = html.escape(text.replace(LINE_END, "\n"), quote=False)
-    return edit.moved(start)._replace(text=text) if literal else TextEdit(start, end, text)
+    return edit.shift(start)._replace(text=text) if literal else TextEdit(start, end, text)
 
 
 def _escape_first_letter(source: str, edit: TextEdit) -> TextEdit:

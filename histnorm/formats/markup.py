@@ -105,7 +105,7 @@ class Node:
     def get(self, attribute: str) -> str:
         return self.opening.attribute(attribute) or ""
 
-    def inherited(self, *attributes: str) -> str:
+    def get_inherited(self, *attributes: str) -> str:
         values = (node.get(attribute) for node in self.lineage() for attribute in attributes)
         return next(filter(None, values), "")
 

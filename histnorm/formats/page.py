@@ -144,7 +144,7 @@ class PageXml(ScannedFormat):
             whole = ""
             edits: list[TextEdit] = []
             for line in lines:
-                edits += [edit.moved(len(whole)) for edit in changes.get(line, ())]
+                edits += [edit.shift(len(whole)) for edit in changes.get(line, ())]
                 whole += _read_line_text(line) + "\n"
             yield region, _carry_edits(whole, edits, [_read_own_text(region)])[0]
 
@@ -251,7 +251,7 @@ def _read_labels(node: Node) -> str:
 def _read_line(line: Node, page: str, number: str, expands: bool) -> PrintedLine:
     role, style = classify_line(_read_labels(line))
     style = _add_emphasis(style, line)
-    language = parse_language_tag(line.inherited("primaryLanguage"))
+    language = parse_language_tag(line.get_inherited("primaryLanguage"))
     whole = Segment(
         _read_line_text(line), (line, 0), language=language, style=style, page=page, line=number
     )

@@ -109,7 +109,7 @@ class Passage:
     def segment_at(self, offset: int) -> Segment:
         return self.segments[bisect_right(self.starts, offset) - 1]
 
-    def raised(self, start: int, end: int) -> list[str]:
+    def list_raised(self, start: int, end: int) -> list[str]:
         """The runs of superscript letters for which a reader has put a caret in here."""
         return [run for segment, _, _ in self.parts(start, end) for run in segment.raised]
 

@@ -33,7 +33,7 @@ class TextEdit(NamedTuple):
     end: int
     text: str
 
-    def moved(self, offset: int) -> "TextEdit":
+    def shift(self, offset: int) -> "TextEdit":
         return TextEdit(self.start + offset, self.end + offset, self.text)
 
 

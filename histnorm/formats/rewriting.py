@@ -53,7 +53,7 @@ def edits_in(decided: Iterable[Decided]) -> Iterator[tuple[Segment, TextEdit, De
                     continue
                 index = passage.touched(edit.start, edit.end).start
                 segment = passage.segments[index]
-                edit = edit.moved((segment.offset if segment.whole else 0) - passage.starts[index])
+                edit = edit.shift((segment.offset if segment.whole else 0) - passage.starts[index])
                 yield segment.whole.segment if segment.whole else segment, edit, decision
 
 
@@ -61,7 +61,7 @@ def distribute_among_segments(
     passage: Passage, decision: Decision, writable: Writable, limit: int = 0
 ) -> list[TextEdit]:
     """Superscript letters stay raised only if the normalization keeps their caret."""
-    if CARET not in decision.original or not passage.raised(decision.start, decision.end):
+    if CARET not in decision.original or not passage.list_raised(decision.start, decision.end):
         return distribute(passage.text, decision, writable, limit)
     stays_raised = CARET in decision.normalized
     emptied = []
@@ -140,23 +140,23 @@ def widen_to_spans(
     starts = [decision.start for decision in decisions]
     joined = []
     for start, end in merge_spans([*spans, *((d.start, d.end) for d in decisions)]):
-        own = decisions[bisect_left(starts, start) : bisect_left(starts, end)]
-        if len(own) == 1 and (own[0].start, own[0].end) == (start, end):
-            joined += own
-            continue
-        original = join_lines(passage.text[start:end])
-        normalized = join_lines(rewritten(passage.text, own, start, end))
-        unjudged = Decision(start, end, original, normalized, 1.0, Reason.NO_WORD)
-        weakest = min(
-            [d for d in own if d.changed] or own, key=_rank_by_confidence, default=unjudged
-        )
-        only_expanded = weakest.only_expanded and all(d.only_expanded for d in own if d.changed)
-        joined.append(
-            unjudged._replace(
-                confidence=weakest.confidence, reason=weakest.reason, only_expanded=only_expanded
-            )
-        )
+        inside = decisions[bisect_left(starts, start) : bisect_left(starts, end)]
+        joined.append(_cover_span(passage, inside, start, end))
     return joined
+
+
+def _cover_span(passage: Passage, inside: list[Decision], start: int, end: int) -> Decision:
+    """One decision on the whole span. It is as sure as the least sure of its changes."""
+    if len(inside) == 1 and (inside[0].start, inside[0].end) == (start, end):
+        return inside[0]
+    original = join_lines(passage.text[start:end])
+    normalized = join_lines(rewritten(passage.text, inside, start, end))
+    if not inside:
+        return Decision(start, end, original, normalized, 1.0, Reason.NO_WORD)
+    changes = [decision for decision in inside if decision.changed]
+    weakest = min(changes or inside, key=_rank_by_confidence)
+    whole = Decision(start, end, original, normalized, weakest.confidence, weakest.reason)
+    return whole._replace(only_expanded=all(part.only_expanded for part in [weakest, *changes]))
 
 
 def merge_spans(spans: Iterable[Span]) -> list[Span]:
@@ -246,8 +246,9 @@ def _collect(
     end = start + len(part.text)
     origin = start - part.offset  # where the whole would start in this passage
     whole.texts.append(rewritten(passage.text, own, origin + whole.reached, end))
-    ends = [d.end for d in own[-1:] if d.normalized != d.original]
-    whole.reached = max(origin + whole.reached, end, *ends) - origin
+    if own and own[-1].normalized != own[-1].original:  # it may run on into the next part
+        end = max(end, own[-1].end)
+    whole.reached = max(whole.reached, end - origin)
     whole.weakest = min(filter(None, [whole.weakest, *own]), key=_rank_by_confidence, default=None)
     original = whole.segment.text
     if part.offset + len(part.text) < len(original):

@@ -111,7 +111,7 @@ class ScannedFormat(TreeFormat):
             if segment.abbreviation:
                 expansions[segment].append(edit)
             else:
-                changes[element].append(edit.moved(offset))
+                changes[element].append(edit.shift(offset))
         for segment, edits in expansions.items():
             element, offset = segment.place
             end = offset + len(segment.abbreviation)

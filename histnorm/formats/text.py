@@ -53,8 +53,9 @@ def rewrite(decided: Iterable[Decided]) -> Iterator[str]:
     ahead = 0  # how far the last word reached into this passage
     for passage, decisions in decided:
         yield rewritten(passage.text, decisions, passage.start + ahead, passage.stop)
-        ends = [last.end for last in decisions[-1:] if last.normalized != last.original]
-        ahead = max([passage.stop, *ends]) - passage.stop
+        ahead = 0
+        if decisions and decisions[-1].normalized != decisions[-1].original:
+            ahead = max(0, decisions[-1].end - passage.stop)
 
 
 def _number_lines(segments: Iterable[Segment | None], is_paged: bool) -> Iterator[Segment | None]:

@@ -100,9 +100,7 @@ def _read_passage(passage: Passage, decisions: list[Decision], at: int) -> Itera
             yield " "
         else:
             yield from _read_between_words(passage, at, start)
-        token = (
-            OutputToken(decision, passage) if original.isalnum() else _make_token(decision, passage)
-        )
+        token = _make_token(decision, passage)
         if end - start > len(original) and NEWLINE.search(text, start, end):
             token.is_broken = True
         yield token
@@ -112,16 +110,17 @@ def _read_passage(passage: Passage, decisions: list[Decision], at: int) -> Itera
 
 def _make_token(decision: Decision, passage: Passage) -> OutputToken:
     """Without the marks that are the reader's own."""
+    if decision.original.isalnum():
+        return OutputToken(decision, passage)
     original = decision.original.translate(SHOWN)
     normalized = decision.normalized.translate(SHOWN)
-    runs = passage.raised(decision.start, decision.end) if CARET in original else []
+    runs = passage.list_raised(decision.start, decision.end) if CARET in original else []
     raised = tuple(find_raised_spans(original, runs))
     if runs:
         original = original.replace(CARET, "")
         normalized = normalized.replace(CARET, "")
-    return OutputToken(
-        decision._replace(original=original, normalized=normalized), passage, "", raised
-    )
+    shown = decision._replace(original=original, normalized=normalized)
+    return OutputToken(shown, passage, raised=raised)
 
 
 def _is_left_out(item: Item) -> bool:

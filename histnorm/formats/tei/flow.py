@@ -88,7 +88,7 @@ class Flow:
             return ""
         return join_lines("".join(s.abbreviation or s.text for s in self.segments if s))
 
-    def raised(self) -> tuple[str, ...]:
+    def list_raised(self) -> tuple[str, ...]:
         return tuple([run for segment in self.segments if segment for run in segment.raised])
 
     def normalization(self) -> str | None:

@@ -45,7 +45,7 @@ def make_token(element: Element, place: Place, orig_is_source: bool) -> Segment:
         page=element.page,
         line=element.line,
         abbreviation=abbreviation,
-        raised=flow.raised(),
+        raised=flow.list_raised(),
     )
 
 
@@ -101,7 +101,7 @@ def collect_segments(element: Element, place: Place, name: str, flow: Flow) -> l
         page=element.page,
         line=element.line,
         abbreviation=short.text() if short else flow.abbreviation(),
-        raised=(short.raised() if short else ()) + flow.raised(),
+        raised=(short.list_raised() if short else ()) + flow.list_raised(),
     )
     is_phrase = pair and " " in pair[0] and " " in pair[1]
     return list(_split_choice(segment, *pair)) if pair and is_phrase else [segment]
