@@ -2,6 +2,7 @@
 
 import codecs
 import logging
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
@@ -14,6 +15,7 @@ from histnorm.formats.rewriting import by_segment
 from histnorm.formats.spreadsheets import append_columns, format_row, write_rows
 from histnorm.formats.structure import Location
 
+NOT_SPACE = re.compile(r"\S")
 logger = logging.getLogger("histnorm")
 
 
@@ -54,7 +56,8 @@ class TableFormat(Format):
     def locate(self, passage: Passage, start: int, end: int) -> Location:
         segment = passage.segment_at(start)
         cell = segment.place.cells[self.layout.columns[0]]
-        at = len(cell) - len(cell.lstrip()) + segment.offset
+        first_letter = NOT_SPACE.search(cell)  # stripping a long cell would copy it for each word
+        at = (first_letter.start() if first_letter else 0) + segment.offset
         at -= passage.starts[passage.touched(start, end).start]
         return Location("", str(segment.place.line), at + start, at + end)
 
