@@ -14,6 +14,19 @@ MAX_UNPACKED_BYTES = 1 << 30  # a full sheet of a million rows and ten columns h
 MAX_EXPANSION = 100  # real files unpack to 5 to 30 times their size
 SMALL_BYTES = 50 << 20  # up to here, any expansion is harmless
 COMPRESSIONS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+# A damaged archive can make its reader fail in any of these ways.
+SIGNS_OF_DAMAGE: tuple[type[Exception], ...] = (
+    zipfile.BadZipFile,
+    zlib.error,
+    AttributeError,
+    EOFError,
+    LookupError,
+    OSError,
+    RuntimeError,  # a password, or JSON that nests too deep
+    SyntaxError,
+    TypeError,
+    ValueError,
+)
 
 
 def is_zip(source: InputFile) -> bool:
@@ -71,20 +84,8 @@ def replace_members(
 
 @contextmanager
 def report_damage(name: str, kind: str, *errors: type[Exception]) -> Iterator[None]:
-    """A damaged archive can make its reader fail in any of these ways, and with `errors`."""
+    """One line for whatever a damaged archive causes. `errors` are its reader's own."""
     try:
         yield
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        AttributeError,
-        EOFError,
-        LookupError,
-        OSError,
-        RuntimeError,  # a password, or JSON that nests too deep
-        SyntaxError,
-        TypeError,
-        ValueError,
-        *errors,
-    ) as error:
+    except SIGNS_OF_DAMAGE + errors as error:
         raise HistnormError(f"{name}: damaged, or not {kind}") from error
