@@ -45,6 +45,7 @@ def fit_recipe(recipe: Recipe, text: list[Sentence], report: Report) -> Normaliz
     text = [[pair for pair in sentence if pair.target not in abbreviated] for sentence in text]
     pairs = TrainingPairs(text, language, "" if _always_has_long_s(text) else "ſ")
     pairs.unifies_apostrophes = False  # punctuation stays as the user has it
+    pairs.apostrophe = "'"  # and one that is added is the plain one, whatever the corpus has
     data = TrainingData(pairs.sentences, language)
     if recipe.dictionary:
         seen = {*recipe.kept, *(source for source, _ in tokens(pairs.sentences))}
