@@ -85,6 +85,13 @@ def test_three_corrections_teach_their_pattern_and_nothing_else(base):
     assert histnorm.train(pairs[:1], base=base, estimate=False).normalize(others) == others
 
 
+def test_a_convention_holds_in_a_text_that_is_otherwise_modern(base):
+    pairs = [("making", "makes"), ("knowing", "knows"), ("walking", "walks")]
+    model = histnorm.train(pairs, base=base, estimate=False)
+    modern = " ".join(target for _, target in tokens(DEV)[:40] if not target.endswith("ing"))
+    assert model.normalize(f"{modern} speaking") == f"{base.normalize(modern)} speaks"
+
+
 def test_one_taught_word_leaves_the_others_as_the_base_has_them(base):
     model = histnorm.train([("haue", "hath")] * 3000, base=base, estimate=False)
     before, after = (each.tokens(RUNNING) for each in (base, model))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import Postfix, Prefix
 
-from histnorm.constants import LEAST_SHARE, LIKELY_EDIT, SHORTEST_STEM
+from histnorm.constants import COMMON_EDIT, LEAST_SHARE, LIKELY_EDIT, SHORTEST_STEM
 from histnorm.data.lore import END, START, Rule
 from histnorm.data.pairs import Pair
 from histnorm.systems.base import Candidate, Ranking
@@ -19,12 +19,17 @@ from histnorm.systems.channel.language import ModernLanguage
 
 
 class Convention(NamedTuple):
-    """`old` becomes one of `new`, if at least `stem` letters stand before it."""
+    """`old` becomes one of `new`, if at least `stem` letters stand before it.
+
+    The new word may cost at most `rarer` more than the old: honor is as common as honour, but
+    praize is no rival to praise.
+    """
 
     old: str
     new: list[str]
     stem: int
     probability: float
+    rarer: float = 0.0
 
     @property
     def is_whole_word(self) -> bool:
@@ -37,20 +42,25 @@ class Convention(NamedTuple):
         if at < 0:
             return ""
         words = [(text[:at] + new + text[at + len(self.old) :])[1:-1] for new in self.new]
-        words = [word for word in words if self.is_whole_word or language.is_proper_word(word)]
-        return words[np.argmin(language.word_costs(words))] if words else ""
+        if self.is_whole_word:
+            return words[0]
+        words = list(filter(language.is_proper_word, words))
+        cost, *new_costs = language.word_costs([word, *words]).tolist()
+        if not words or min(new_costs) > cost + self.rarer:
+            return ""
+        return words[np.argmin(new_costs)]
 
 
 def find_conventions(
-    answers: list[Pair], base: Counts, language: ModernLanguage
+    answers: list[Pair], confirmed: list[Pair], base: Counts, language: ModernLanguage
 ) -> list[Convention]:
-    """`answers` include those on which the two agree."""
+    """`answers` include those on which the two agree. `confirmed` has the originals of these."""
     changes = sorted({pair for pair in answers if pair.source != pair.target})
     kept = {old for old, new in answers if old == new}
     whole_words = _of_whole_words(
         [pair for pair in changes if pair.source not in kept], base, language
     )
-    found = [*whole_words, *_of_patterns(changes, kept, language)]
+    found = [*whole_words, *_of_patterns(changes, kept, confirmed, language)]
     return [convention for convention in found if convention.probability > LIKELY_EDIT]
 
 
@@ -90,11 +100,12 @@ def _of_whole_words(
 
 
 def _of_patterns(
-    changes: list[Pair], kept: set[str], language: ModernLanguage
+    changes: list[Pair], kept: set[str], confirmed: list[Pair], language: ModernLanguage
 ) -> Iterator[Convention]:
     """One change shows no pattern, two give even odds, and three odds of four to one.
 
-    Each word in which the user keeps the pattern counts against it as much.
+    A word in which the base made that change already counts too. Each word in which the user keeps
+    the pattern counts against it as much.
     """
     words_with: dict[str, dict[str, Rule]] = defaultdict(dict)
     for pair in changes:
@@ -109,10 +120,19 @@ def _of_patterns(
         if len(examples) > 1:
             new = [new for new, _ in Counter(r.new for r in examples.values()).most_common()]
             stem = min(SHORTEST_STEM, *((START + word + END).rfind(old) - 1 for word in examples))
-            convention = Convention(old, new, max(stem, 0), 0.0)
+            shown = [pair for pair in changes if pair.source in examples]
+            convention = Convention(old, new, max(stem, 0), 0.0, _allow_rarer(shown, language))
             against = sum(bool(convention.rewrite(word, language)) for word in kept)
-            odds = ((len(examples) - 1) / (against + 1)) ** 2
+            further = sum(convention.rewrite(word, language) == new for word, new in confirmed)
+            odds = ((len(examples) + further - 1) / (against + 1)) ** 2
             yield convention._replace(probability=odds / (odds + 1))
+
+
+def _allow_rarer(examples: list[Pair], language: ModernLanguage) -> float:
+    """As much as any example is, and a little more."""
+    old, new = (language.word_costs(list(side)) for side in zip(*examples, strict=True))
+    listed = np.isfinite(old) & np.isfinite(new)
+    return float(np.max(new[listed] - old[listed], initial=0) - np.log(COMMON_EDIT))
 
 
 def _generalize(pair: Pair) -> Iterator[Rule]:

@@ -14,8 +14,9 @@ from functools import cached_property
 import numpy as np
 
 from histnorm.constants import BASE_TOKENS, LEAST_SHARE
+from histnorm.data.lore import END, START
 from histnorm.data.pairs import Pair
-from histnorm.systems.base import Candidate, State
+from histnorm.systems.base import Candidate, Ranking, State
 from histnorm.systems.channel.conventions import Convention, apply_conventions, find_conventions
 from histnorm.systems.channel.counts import Counts, pairs_to_rows, rows_to_pairs
 from histnorm.systems.channel.language import ModernLanguage
@@ -54,17 +55,22 @@ class Corrections:
             for word, (old, new, pseudo_count) in zip(usual, changes, strict=True)
             if old == new or times[word][new] > pseudo_count
         ]
+        confirmed = [Pair(word, new) for word, new in usual.items() if answers[word] == new]
         return cls(
             dict(sorted(pairs.items())),
             dict(sorted(answers.items())),
             dict(sorted(zip(usual, pseudo_counts.tolist(), strict=True))),
-            find_conventions(believed, base, language),
+            find_conventions(believed, confirmed, base, language),
         )
 
-    def apply(self, word: str, analysis: Analysis, language: ModernLanguage) -> Analysis:
-        if self.conventions:
-            ranking = apply_conventions(word, analysis.ranking, self.conventions, language)
-            analysis = analysis._replace(ranking=ranking)
+    def follow_conventions(self, word: str, ranking: Ranking, language: ModernLanguage) -> Ranking:
+        """After the sentence has chosen: a convention says how to write a word, not which it is."""
+        best = START + ranking[0].word + END
+        if word in self._counts or not any(c.old in best for c in self.conventions):
+            return ranking
+        return apply_conventions(word, ranking, self.conventions, language)
+
+    def apply(self, word: str, analysis: Analysis) -> Analysis:
         counts = self._counts.get(word)
         if not counts:
             return analysis

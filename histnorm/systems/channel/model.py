@@ -159,7 +159,7 @@ class Channel(System):
 
     def rank_words(self, words: list[str], alternatives: int) -> list[Ranking]:
         analyses = self.analyse(words)
-        return [decide_word(word, analyses[word].ranking, self.cost_ratio) for word in words]
+        return [self._decide_word(word, analyses[word].ranking, self.cost_ratio) for word in words]
 
     def rank_without_caution(self, sentences: Sentences) -> list[Ranking]:
         """For a text that is known to be old: no word is favoured for staying as it is."""
@@ -180,7 +180,18 @@ class Channel(System):
         self, text: Text, analyses: Mapping[str, Analysis], cost_ratio: float
     ) -> Scores:
         lattice = TextLattice(text, analyses, self.context, self.context_weights)
-        return decide_text(lattice, lattice.posteriors(self.context_weights).nodes, cost_ratio)
+        scores = decide_text(lattice, lattice.posteriors(self.context_weights).nodes, cost_ratio)
+        if not self.corrections.conventions:
+            return scores
+        rankings = [
+            ranking if place in scores.kept else self._decide_word(word, ranking, cost_ratio)
+            for place, (word, ranking) in enumerate(zip(text.words, scores.rankings, strict=True))
+        ]
+        return scores._replace(rankings=rankings)
+
+    def _decide_word(self, word: str, ranking: Ranking, cost_ratio: float) -> Ranking:
+        ranking = self.corrections.follow_conventions(word, ranking, self.language)
+        return decide_word(word, ranking, cost_ratio)
 
     def analyse(self, words: list[str]) -> Mapping[str, Analysis]:
         """Of these words and perhaps of others."""
@@ -194,7 +205,7 @@ class Channel(System):
     def analyse_with(self, words: list[str], extra: Mapping[str, list[str]]) -> dict[str, Analysis]:
         """With further candidates that another system proposes."""
         analyses = self.analyse_uncorrected(words, extra)
-        return {w: self.corrections.apply(w, analyses[w], self.language) for w in words}
+        return {w: self.corrections.apply(w, analyses[w]) for w in words}
 
     def analyse_uncorrected(
         self, words: list[str], extra: Mapping[str, list[str]]
