@@ -158,6 +158,7 @@ def test_a_new_system_stands_beside_the_reference_without_any_baseline_being_tra
     assert len(paired) == 2 * 3 * 2
 
     table = board.table("leaderboard/tables/pairs").set_index(["label", "train_size", "dataset"])
+    table = table.sort_index()
     nothing = table.loc["lookup (pairs)", 0]
     assert nothing.error_reduction.to_numpy() == pytest.approx(0, abs=1e-9)
     mine = table.loc["Shapes (pairs)", 0, "mean"]
