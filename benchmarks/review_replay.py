@@ -188,8 +188,9 @@ def draw(table: pd.DataFrame, path: Path) -> None:
         rest.plot(mean.estimate, "^--", color="#b5651d", label="the page's estimate")
         rest.plot(mean.confidence, ":", color="#777", label="the model's mean confidence")
         rest.set(title="The unchecked words", xlabel="Decisions")
+        rest.set_ylim(bottom=mean.estimate.min() - 2.5)  # room for the legend
         whole.legend()
-        rest.legend()
+        rest.legend(loc="lower right")
         figure.savefig(path, dpi=150)
 
 
