@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from histnorm.data.string_folding import strip_accents
 from histnorm.data.tokenizer import Tokenizer, Word
-from histnorm.formats.passages import PRINTED_LINE_END, Passage
+from histnorm.formats.passages import Passage
 
 
 class Run(NamedTuple):
@@ -19,20 +19,15 @@ class Run(NamedTuple):
 
 
 def find_runs(passage: Passage, words: list[Word], phrases: Tokenizer) -> Iterator[Run]:
-    """The phrases that the pairs have, and words that a line's end may have broken.
-
-    Early printers often set no hyphen there.
-    """
+    """The phrases that the pairs have, and words that a line's end may have broken."""
     for first, length, whole in phrases.find_known(passage.text, words):
         touched = passage.touched(whole.start, whole.end)
         if not any(passage.segments[index].token for index in touched):
             yield Run(first, length, whole, at_line_end=False)
-    segments = zip(passage.segments, passage.starts, strict=False)
-    line_ends = {start for segment, start in segments if segment is PRINTED_LINE_END}
-    for first, (left, right) in enumerate(pairwise(words) if line_ends else ()):
+    breaks = passage.find_possible_breaks()
+    for first, (left, right) in enumerate(pairwise(words) if breaks else ()):
         if (
-            right.start - 1 in line_ends
-            and passage.text[left.end : right.start].isspace()
+            breaks.get(left.end) == right.start
             and right.text[0].islower()
             and strip_accents(left.text + right.text).isalpha()
         ):

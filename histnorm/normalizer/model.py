@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from histnorm.data.arguments import as_path, as_strings, require
 from histnorm.data.pairs import Sentence
 from histnorm.errors import HistnormError
+from histnorm.formats.languages import watch_language_tags
 from histnorm.formats.passages import Decided, Passage
 from histnorm.formats.rewriting import by_segment
 from histnorm.formats.text import rewrite, split_paragraphs
@@ -189,7 +190,8 @@ def decide(
             return scorer.score_text(text)
 
     pipeline = Pipeline(model._word_forms, policy)
-    yield from pipeline.run(passages, score, model._truecaser)
+    decided = pipeline.run(passages, score, model._truecaser)
+    yield from watch_language_tags(decided) if warn else decided
     if warn:
         pipeline.warn()
         warn_if_unfamiliar(model._system, pipeline.first_words, model._vocabulary.language)

@@ -22,7 +22,7 @@ from histnorm.formats.rewriting import space_after_elision
 from histnorm.normalizer.cues import find_cues
 from histnorm.normalizer.deciding import Decider, Policy, Question, WordType
 from histnorm.normalizer.joins import find_runs
-from histnorm.normalizer.protection import OTHER_SCRIPT, TOO_LONG, Allows, Guard
+from histnorm.normalizer.protection import TOO_LONG, Allows, Guard
 from histnorm.normalizer.truecasing import Truecaser
 from histnorm.normalizer.word_forms import WordForms
 from histnorm.systems.text import Cue, Join, Scores, Text
@@ -259,16 +259,12 @@ class Pipeline:
                 f"left unchanged, as longer than {MAX_TOKEN_LENGTH} characters: "
                 f"{counts[TOO_LONG.reason]} tokens, such as {self._too_long[:20]}…"
             )
-        scripts = ", ".join(self.word_forms.vocabulary.scripts).title()
-        for guard, cause in (
-            (OTHER_LANGUAGE, "are marked as another language than the model's"),
-            (
-                OTHER_SCRIPT,
-                f"are in another script than the model's, whose words are all {scripts}",
-            ),
-        ):
-            if counts[guard.reason] > counts[Reason.MODEL]:
-                logger.warning(f"most words were left unchanged, as they {cause}")
+        if counts[Reason.OTHER_SCRIPT] > counts[Reason.MODEL]:
+            scripts = ", ".join(self.word_forms.vocabulary.scripts).title()
+            logger.warning(
+                "most words were left unchanged, as they are in another script than the model's, "
+                f"whose words are all {scripts}"
+            )
 
 
 def _take(passages: Iterator[Passage], size: int) -> Iterator[Passage]:

@@ -18,6 +18,7 @@ from tests.helpers.documents import (
     reading,
     region,
     taught,
+    tei,
     through,
 )
 
@@ -144,6 +145,8 @@ def test_a_word_broken_without_a_hyphen_is_found_by_the_lexicon(tmp_path):
     model = histnorm.train(pairs * 2, lexicon=tmp_path / "words", estimate=False)
     document = alto(block("der vnt", "er in", "der"))
     assert read_lines(model, document) == "der unter\nin\nder\n"
+    assert model.normalize("der vnt:\ner in:\nder") == "der unt:\ner in:\nder"
+    assert reading(model, tei("der vnt<lb/>er in<lb/>der")) == "der unter in der"
     assert re.findall(r">(\w+)</ALT", through(model, "a.xml", document).decode()) == ["unt"]
 
 

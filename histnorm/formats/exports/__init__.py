@@ -8,7 +8,6 @@ from histnorm.errors import HistnormError
 from histnorm.formats.base import Format
 from histnorm.formats.exports import edition, plain, tei
 from histnorm.formats.exports.sentences import OutputSentence, split_sentences
-from histnorm.formats.languages import watch_language_tags
 from histnorm.formats.opening import list_readable_suffixes
 from histnorm.formats.passages import Decided
 from histnorm.formats.rewriting import drop_overlaps
@@ -54,7 +53,7 @@ def export(document: Format, decided: Iterable[Decided], to: str = "") -> Iterat
 
     Of markup, nothing comes out before all of it has been parsed again.
     """
-    decided = document.reconcile(drop_overlaps(watch_language_tags(decided)))
+    decided = document.reconcile(drop_overlaps(decided))
     if not to or (get_output(to).annotates and to == document.name):
         own = [*document.suffixes, *document.converts_to]
         if not is_zip(document.source):
