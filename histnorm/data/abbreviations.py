@@ -41,7 +41,7 @@ class Abbreviations:
         self._contraction = CONTRACTION if self._meanings else self._signs
 
     def tokens(self) -> list[str]:
-        """The signs that a tokenizer would not take for words, such as & and &c."""
+        """The signs that a tokenizer would not take for words, such as & and ⁊."""
         words = (sign.strip(START + END) for sign in self._meanings if sign.startswith(START))
         return [word for word in words if unicodedata.category(word[0])[0] in "PS"]
 

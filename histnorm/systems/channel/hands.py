@@ -68,7 +68,7 @@ class Hands:
         word_of_type = np.array([self._word_rows.get(word, UNKNOWN) for word in tokens.types])
         words = word_of_type[tokens.type]  # [tokens]
         sources = np.repeat(np.array(tokens.types, object), tokens.sizes)
-        read_pairs = zip(sources, tokens.readings, strict=True)
+        read_pairs = map(Pair, sources, tokens.readings)
         pairs = np.array([self._pair_rows.get(pair, UNKNOWN) for pair in read_pairs])[readings]
         has_choice = np.bincount(places) > 1
         likeness = self._measure_likeness(tokens, words, np.flatnonzero(has_choice))
