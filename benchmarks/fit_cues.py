@@ -97,13 +97,13 @@ def prepare_edition(model: Normalizer, text: list[Paragraph]) -> tuple[Text, Tar
     labels = []
     for line in (line for paragraph in text for line in [*paragraph, Line("", "")]):
         for start, end, modern in find_gold_words(line):
-            labels.append((slice(len(whole) + start, len(whole) + end), modern))
+            labels.append((range(len(whole) + start, len(whole) + end), modern))
         whole += line.original + "\n"
     return prepare_passage(model, Passage([Segment(whole)]), labels)
 
 
 def prepare_passage(
-    model: Normalizer, passage: Passage, labels: Iterable[tuple[slice, str]]
+    model: Normalizer, passage: Passage, labels: Iterable[tuple[range, str]]
 ) -> tuple[Text, Targets]:
     """As the system gets it, with the target of each run of its words that has a label."""
     batch = Pipeline(model._word_forms, Policy()).prepare([passage])

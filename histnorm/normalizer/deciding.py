@@ -59,7 +59,8 @@ class Decider:
     """Takes the first candidate that is admitted. Leaving the word unchanged always is."""
 
     def __init__(self, word_forms: WordForms, policy: Policy) -> None:
-        self._abbreviations = word_forms.abbreviations
+        self._is_expansion = lru_cache(REMEMBERED_WORDS)(word_forms.abbreviations.is_expansion)
+        self._only_expands = lru_cache(REMEMBERED_WORDS)(word_forms.abbreviations.only_expands)
         self._policy = policy
         self._reason = Reason.MODEL if word_forms.changes_words else Reason.IDENTITY
         self._write = lru_cache(REMEMBERED_WORDS)(word_forms.write)
@@ -77,7 +78,7 @@ class Decider:
         elif kept:
             reason = (question.guard or ABBREVIATION).reason
             return Decision(start, end, letters, letters, confidence, reason)
-        is_expansion = question.type.has_sign and self._abbreviations.is_expansion(form, best)
+        is_expansion = question.type.has_sign and self._is_expansion(form, best)
         if is_expansion and self._policy.keep_abbreviations:
             return Decision(start, end, letters, letters, 1.0, Reason.ABBREVIATION)
         normalized = letters
@@ -92,7 +93,7 @@ class Decider:
         others = (
             self._alternatives(letters, normalized, ranking) if self._policy.alternatives else ()
         )
-        only_expanded = reason == Reason.EXPANDED and self._abbreviations.only_expands(form, best)
+        only_expanded = reason == Reason.EXPANDED and self._only_expands(form, best)
         return Decision(start, end, letters, normalized, confidence, reason, others, only_expanded)
 
     def _admit(self, question: Question, ranking: Ranking) -> tuple[Ranking, str]:

@@ -27,7 +27,7 @@ from histnorm.normalizer.truecasing import Truecaser
 from histnorm.normalizer.word_forms import WordForms
 from histnorm.systems.text import Cue, Join, Scores, Text
 
-BATCH = 20_000  # words and segments that go to the system at once; it changes no answer
+BATCH = 10_000  # words and segments that go to the system at once; it changes no answer
 OTHER_LANGUAGE = Guard(Reason.OTHER_LANGUAGE)
 UNLESS_CHANGED = (Reason.ABBREVIATION, Reason.NUMBER)  # a reader's marks that pairs overrule
 YIELDING = (*UNLESS_CHANGED, Reason.OTHER_LANGUAGE)  # and those that an exception may

@@ -38,6 +38,24 @@ def test_one_answer_on_the_page_does_not_spread(anna):
     assert anna.export().split().count("the") == PLACES
 
 
+@pytest.mark.parametrize("answer", ["thee", "teh"])
+def test_nor_does_it_with_a_model_that_has_seen_no_labels(editor, answer):
+    modern = "i pray thee so i gave the book to the king and the queen\n" * 20
+    Path("modern.txt").write_text(modern + "and so now give i my blessing\n" * 400)
+    model = histnorm.train(unlabelled=TEXT, modern="modern.txt", estimate=False)
+    anna = editor(FIRST_LINE + TEXT, model=model)
+    anna.decide("the", answer)
+    anna.relearn()
+    assert anna.export().split().count("the") == PLACES
+
+
+def test_nor_does_a_typing_error(editor, english):
+    anna = editor(FIRST_LINE + TEXT, model=english)
+    anna.decide("the", "teh")
+    anna.relearn()
+    assert anna.export().split().count("the") == PLACES
+
+
 def test_one_exported_pair_does_not_spread(anna, english):
     pairs = histnorm.read_pairs(anna.export("pairs"))
     assert tokens(pairs) == [("the", "thee")]

@@ -88,17 +88,24 @@ class TextLattice:
         readings = self.tokens.readings
         left = self.nodes.reading[self.lattice.left]
         right = self.nodes.reading[self.lattice.right]
-        pmi = context.targets.pmi(readings, left, right)
-        pmi |= {f"modern_{v}": x for v, x in context.modern.pmi(readings, left, right).items()}
+        # Many edges join the same two words, and those are looked up once.
+        words = {word: number for number, word in enumerate(dict.fromkeys(readings))}
+        word_of = np.fromiter(map(words.get, readings), int, len(readings))
+        keys = word_of[left] * len(words) + word_of[right]
+        keys, pair_of_edge = np.unique(keys, return_inverse=True)
+        neighbours = (list(words), *np.divmod(keys, len(words)))
+        pmi = context.targets.pmi(*neighbours)
+        pmi |= {f"modern_{view}": x for view, x in context.modern.pmi(*neighbours).items()}
         running = self._running(context.modern if len(context.modern.keys) else context.targets)
         at_edges = running[self.nodes.start[self.lattice.right]]
-        return {name: at_edges * values for name, values in pmi.items()}
+        return {name: at_edges * values[pair_of_edge] for name, values in pmi.items()}
 
     def _running(self, bigrams: Bigrams) -> np.ndarray:
         """For the gap before each token. The PMI of two words is the log-likelihood ratio of
         running text to a list. But now and then a best reading is wrong, and then says nothing."""
-        best = self.tokens.best[self.tokens.type]
-        pmi = bigrams.pmi(self.tokens.readings, np.roll(best, 1), best, ["words"])["words"]
+        best = [self.tokens.readings[reading] for reading in self.tokens.best.tolist()]
+        types = self.tokens.type
+        pmi = bigrams.pmi(best, np.roll(types, 1), types, ["words"])["words"]
         evidence = np.log(LIKELY_EDIT + (1 - LIKELY_EDIT) * np.exp(pmi))
         evidence *= ~self.tokens.have(Cue.STARTS_SENTENCE)
         around = self.tokens.sum_around(evidence, WINDOW // 2, Cue.STARTS_PASSAGE) - evidence

@@ -3,7 +3,7 @@
     P(c | word) = (the user's count of c + α · P_base(c | word)) / (the user's count of word + α)
 
 α is small, so one pair settles a word. But it grows where the base's answer is a very common word,
-and the user's is another that the base knows: one "the → thee" is a fact about one place.
+unless the base's pairs avoid the user's word: one "the → thee" is a fact about one place.
 """
 
 from collections import Counter, defaultdict
@@ -46,7 +46,7 @@ class Corrections:
         user_frequencies = np.exp(-language.word_costs(list(usual.values())))
         # A base that avoids a word, as one with "dass" avoids "daß", follows another convention.
         used = np.array([base.targets.get(target, 0) for target in usual.values()])
-        is_used = np.minimum(used / (base.tokens * user_frequencies + 1), 1)
+        is_used = np.minimum((used + 1) / (base.tokens * user_frequencies + 1), 1)
         pseudo_counts = BASE_TOKENS * base_frequencies * is_used
         changes = zip(base_words, usual.values(), pseudo_counts.tolist(), strict=True)
         times = _by_source(pairs)

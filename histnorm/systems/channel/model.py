@@ -37,7 +37,7 @@ INITIAL_WEIGHTS = Path(__file__).with_name("initial_weights")  # see benchmarks/
 CUE_WEIGHTS = INITIAL_WEIGHTS / "cues.json"  # see benchmarks/fit_cues.py
 DICTIONARY = "dictionary"  # the name of a task whose pairs count beside the running text's
 # These two bound memory, and change no answer.
-WORDS_PER_BATCH = 3000
+WORDS_PER_BATCH = 1000
 REMEMBERED_WORDS = 100_000
 
 

@@ -8,6 +8,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping
+from itertools import islice
 
 from histnorm.constants import COMMON_COST, COMMON_EDIT, LIKELY_EDIT
 from histnorm.data.abbreviations import RAISED, Abbreviations, unify_signs
@@ -76,6 +77,6 @@ class Rewrites:
         # Raised letters may be mere ornament, but a bar stands for at least one.
         shortest = letters + ("^" not in unify_signs(word))
         lines = self._language.commonest_by_initial.get(strip_accents(word[0]), "")
-        matches = re.findall(f"(?m)^{pattern}$", lines)
-        found = [match for match in matches if len(match) >= shortest][:NARROW]
+        matches = (match[0] for match in re.finditer(f"(?m)^{pattern}$", lines))
+        found = islice((match for match in matches if len(match) >= shortest), NARROW)
         return {match: COMMON_EDIT * LIKELY_EDIT ** (len(match) - letters) for match in found}

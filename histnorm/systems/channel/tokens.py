@@ -31,7 +31,9 @@ class Tokens:
         self.cost, self.modern_cost, self.verbatim_cost = costs.T  # [types]
         self._cues = np.array(text.cues)
         self._lay_out_readings()
-        self.entries = lexicon.find(self.readings)  # [readings], into the lexicon, or -1
+        words = distinct(self.readings)
+        entries = dict(zip(words, lexicon.find(words).tolist(), strict=True))
+        self.entries = np.fromiter(map(entries.get, self.readings), int)  # into the lexicon, or -1
 
     def __len__(self) -> int:
         return len(self.type)
