@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
+from histnorm.constants import COST_RATIO
 from histnorm.data.alignment import align
 from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import Pair, sources
@@ -28,9 +29,10 @@ def test_every_system_keeps_the_contract(name, tmp_path):
     for ranking in rankings:
         confidences = [candidate.confidence for candidate in ranking]
         assert 1 <= len(ranking) <= 3 and all(candidate.word for candidate in ranking)
-        assert (
-            confidences == sorted(confidences, reverse=True) and 0 <= sum(confidences) <= 1 + 1e-6
-        )
+        assert confidences[1:] == sorted(confidences[1:], reverse=True)
+        # A cautious system may put the unchanged word before a likelier one.
+        assert COST_RATIO * confidences[0] >= max(confidences)
+        assert 0 <= sum(confidences) <= 1 + 1e-6
     assert fitted(name, data).predict(words, 3) == rankings
     for with_lexicon in (True, False):
         save_system(tmp_path / "model", name, system, {}, with_lexicon)

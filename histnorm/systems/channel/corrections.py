@@ -46,7 +46,9 @@ class Corrections:
         user_frequencies = np.exp(-language.word_costs(list(usual.values())))
         # A base that avoids a word, as one with "dass" avoids "daß", follows another convention.
         used = np.array([base.targets.get(target, 0) for target in usual.values()])
-        is_used = np.minimum((used + 1) / (base.tokens * user_frequencies + 1), 1)
+        # A common word that is right as it stands gets the benefit of the doubt.
+        used += [answers[word] == word for word in usual]
+        is_used = np.minimum(used / (base.tokens * user_frequencies + 1), 1)
         pseudo_counts = BASE_TOKENS * base_frequencies * is_used
         changes = zip(base_words, usual.values(), pseudo_counts.tolist(), strict=True)
         times = _by_source(pairs)
