@@ -47,3 +47,9 @@ def test_the_estimate_counts_what_protection_and_merging_do():
     pairs = [[("vnd", "und"), ("zu", "zu"), ("dem", "dem"), (f"{n}te", f"{n}.")] for n in range(50)]
     estimate = histnorm.train(pairs, system="lookup").estimate
     assert estimate == {"tokens": 200, "accuracy": 0.75, "lookup": 0.75, "unchanged": 0.5}
+
+
+def test_one_pair_each_teaches_a_split_and_a_merge():
+    pairs = [("gehts", "geht es"), ("vnd", "und"), ("er", "er"), ("aller Hand", "allerhand")]
+    model = histnorm.train(pairs, estimate=False)
+    assert model.normalize("er vnd aller Hand gehts") == "er und allerhand geht es"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from histnorm.constants import HARDLY_ANY, WORD_PSEUDO_COUNT
+from histnorm.constants import HARDLY_ANY, WINDOW
 from histnorm.data.pairs import Pair
 from histnorm.systems.base import State
 
@@ -79,7 +79,8 @@ class Counts:
         }
         pairs = [] if self.is_dictionary else [*self.pairs.items(), *guessed.items()]
         changed = sum(count for (source, target), count in pairs if source != target)
-        return (changed + 1) / (sum(count for _, count in pairs) + WORD_PSEUDO_COUNT)
+        # A handful of pairs says little, so a window of text with one change in five is added.
+        return (changed + WINDOW / 5) / (sum(count for _, count in pairs) + WINDOW)
 
     def state(self) -> State:
         return {
