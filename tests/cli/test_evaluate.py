@@ -1,21 +1,10 @@
 """`histnorm evaluate`"""
 
 import json
-from pathlib import Path
 
 import pytest
 
-from tests.helpers.support import PAIRS, command, tsv
-
-
-@pytest.fixture(autouse=True)
-def in_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def write(name, text):
-    Path(name).parent.mkdir(exist_ok=True, parents=True)
-    Path(name).write_text(text, encoding="utf-8")
+from tests.helpers.support import PAIRS, command, tsv, write
 
 
 def test_evaluate():

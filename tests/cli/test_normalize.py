@@ -8,17 +8,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from tests.helpers.support import command
-
-
-@pytest.fixture(autouse=True)
-def in_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def write(name, text):
-    Path(name).parent.mkdir(exist_ok=True, parents=True)
-    Path(name).write_text(text, encoding="utf-8")
+from tests.helpers.support import command, write
 
 
 def test_the_readmes_three_commands(monkeypatch, tmp_path):

@@ -197,3 +197,8 @@ class Workspace:
 
     def files(self, target, kind):
         return {path.stem for path in (self.folder / "results" / target).glob(f"*/*.{kind}")}
+
+
+def write(name, text):
+    Path(name).parent.mkdir(exist_ok=True, parents=True)
+    Path(name).write_text(text, encoding="utf-8")
