@@ -33,12 +33,12 @@ test-slurm: install
 test-wheel: install
 	$(BIN)/pytest -m wheel
 
-.venv-peers/installed: benchmarks/peers.txt
+.venv-peers/installed: scripts/peers.txt
 	$(PYTHON) -m venv .venv-peers
 	.venv-peers/bin/pip install --quiet --requirement $<
 	.venv-peers/bin/pip install --quiet --no-deps yoyodyne==0.5.27 joeynmt==2.3.0
 	touch $@
 
 benchmark: install .venv-peers/installed
-	$(BIN)/python -m benchmarks.speed --peers .venv-peers/bin/python
-	$(BIN)/python -m benchmarks.scaling
+	$(BIN)/python -m scripts.speed --peers .venv-peers/bin/python
+	$(BIN)/python -m scripts.scaling

@@ -1,6 +1,7 @@
 """The numbers that can change an answer of `channel`, and of the normalizer around it.
 
-Everything else is fitted. A cost is a negative natural logarithm of a probability.
+A few more are derived from these where they are used. The weights are fitted.
+A cost is a negative natural logarithm of a probability.
 How each was chosen stands behind it:
 
     [held out]  compared on held-out training data of all languages, and the editions' first halves
@@ -11,6 +12,7 @@ How each was chosen stands behind it:
 
 # Deciding
 COST_RATIO = 2.0  # a right word changed is as bad as so many left in old spelling [policy]
+LEAST_SHARE = 0.001  # a smaller share counts as none, or is raised to this [held out]
 SURE_OF_CAPITAL = 0.93  # the probability from which a word gains or loses its capital [policy]
 
 # The prior on spelling: how probably a modern letter is written in a certain way
@@ -25,14 +27,12 @@ ANY_EDIT = 0.0004  # as any other letter [held out]
 SEGMENT_EDITS = 4  # in a learned segment, and the order of the n-gram model of edits [held out]
 EDIT_PSEUDO_COUNT = 2.0  # how many observations a prior is worth [held out]
 PRIOR_FLOOR = 0.5  # the part of the prior that no data removes: another hand may differ [held out]
-OPTIONS_PER_SEGMENT = 80  # [time]
 DIRECT_SHARE = 0.2  # of P(modern | old) beside P(old | modern), in ordering a search [held out]
 
 # The modern language
 RAREST_SHARE = 0.02  # of text is words too rare to be counted; as much is in no lexicon [held out]
 LIST_TOKENS = 2_000_000  # how much running text the word lists' frequencies are worth [held out]
 UNSEEN_TOKENS = 2000  # a pseudo-count of tokens, for the words that a text lacks [held out]
-FORM_SHARE = 0.001  # of its lemma's frequency, added to a form's [held out]
 COMMON_COST = 15.0  # a word is common if it costs less: once in three million words [held out]
 SAMPLED_WORDS = 80_000  # the commonest, from which letters and their n-grams are learned [time]
 CHARACTER_ORDER = 6  # of the character n-gram models [held out]
@@ -52,7 +52,8 @@ BEAM_WIDTH = 20  # in the lexicon; the other searches have a quarter of it [time
 BEAM_MARGIN = 15.0  # how far a hypothesis may fall behind, before its model's weight [time]
 
 # The sentence
-LEAST_SHARE = 0.001  # of its token's best reading, for a reading to stay in the lattice [time]
+LATTICE_SHARE = 0.01  # of its token's best reading, for a reading to stay in the lattice [time]
+MEANT_AS_WRITTEN = 0.2  # the chance of that, however the corpus reads a word [held out]
 WINDOW = 25  # tokens on each side that tell what kind of text this is [held out]
 MOST_HANDS = 64  # passages of the training text that a token's neighbours are compared with [time]
 RUNNING_LOG_ODDS = 4.0  # that tokens are running text and no list, before evidence [held out]

@@ -16,6 +16,11 @@ def test_planning_the_command_and_channel_do_not_import_torch(workspace):
     assert "torch" not in imported_by(code)
 
 
+def test_normalizing_does_not_import_the_benchmark_s_libraries(model_file):
+    modules = imported_by(f"import histnorm; histnorm.load({str(model_file)!r}).normalize('vns')")
+    assert not modules & {"pyarrow", "pandas"}
+
+
 def test_a_neural_run_imports_only_what_a_gpu_machine_has(workspace):
     plan = workspace.plan("texts=M4", "sizes=30", "systems=[seq2seq,tagger]")
     specs = plan.specs_of("anselm")

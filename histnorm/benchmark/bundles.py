@@ -56,8 +56,11 @@ class Bundles:
     def pending(self, name: str) -> list[Spec]:
         return [spec for spec in self.by_name[name].specs if not self.plan.finished(spec)]
 
-    def awaited_by(self, target: str) -> list[Path]:
-        """The files that the target's jobs write last. One whose runs were deleted is void."""
+    def clear_markers(self, target: str) -> list[Path]:
+        """Delete the markers of the target's unfinished jobs, and return their paths.
+
+        A job writes its marker last. One is left over where finished runs were deleted.
+        """
         self.plan.specs_of(target)  # says what it leaves out, or why it has nothing to run
         paths = [self.plan.results / "jobs" / f"{name}.done" for name in self.left_for([target])]
         for path in paths:

@@ -14,7 +14,8 @@ from histnorm.data import demo, languages, modern
 from histnorm.data.auxiliary import read_auxiliary
 from histnorm.data.downloads import DataFile
 from histnorm.data.lexicon import Lexicon
-from histnorm.data.pairs import Pair, tokens, write_sentences
+from histnorm.data.pairs import Pair, tokens
+from histnorm.data.parquet import save_lexicon, write_sentences
 from histnorm.errors import HistnormError
 from histnorm.files import short_hash
 from histnorm.registry import AUXILIARY_TASKS
@@ -124,10 +125,14 @@ class Catalog:
         files = self._find_word_lists(name)
         if not (files or languages.wordfreq_version(language)):
             return ""
+
+        def recipe(path: Path) -> None:
+            save_lexicon(path, languages.build_lexicon(language, [file.fetch() for file in files]))
+
         return self._register(
             f"languages/{language}/lexicon",
             [languages.wordfreq_version(language), _fingerprints(files)],
-            lambda path: languages.build_lexicon(language, [f.fetch() for f in files]).write(path),
+            recipe,
         )
 
     def _register_word_list(self, name: str) -> str:
@@ -140,7 +145,7 @@ class Catalog:
             lexicon = languages.build_lexicon(
                 language, [f.fetch() for f in self._find_word_lists(name)]
             )
-            Lexicon.build({}, lexicon.word_list()).write(path)
+            save_lexicon(path, Lexicon.build({}, lexicon.word_list()))
 
         return self._register(f"languages/{language}/{WORD_LIST}", self.lexicons[name], recipe)
 
@@ -182,7 +187,7 @@ class Catalog:
             lexicon = languages.build_lexicon(language, [file.fetch() for file in lists])
             paragraphs = modern.read_paragraphs([file.fetch() for file in texts])
             quoted = modern.read_latin([file.fetch() for file in latin])
-            modern.with_usage(lexicon, language, paragraphs, quoted).write(path)
+            save_lexicon(path, modern.with_usage(lexicon, language, paragraphs, quoted))
 
         made_from = [self.lexicons[name], modern.REVISION, modern.forms_version()]
         return self._register(

@@ -12,7 +12,8 @@ from histnorm.benchmark.catalog import Catalog
 from histnorm.benchmark.corpus import Corpus, read_corpus
 from histnorm.data.languages import WORDFREQ_ALIASES
 from histnorm.data.lexicon import Lexicon
-from histnorm.data.pairs import Pair, read_table, sources, tokens
+from histnorm.data.pairs import Pair, sources, tokens
+from histnorm.data.parquet import load_lexicon, read_table
 from histnorm.errors import HistnormError
 from histnorm.registry import AUXILIARY_TASKS
 from histnorm.systems.base import TrainingData
@@ -86,7 +87,7 @@ def _find_warnings(catalog: Catalog, name: str, splits: dict[str, Corpus]) -> It
                 "too high"
             )
     file = catalog.lexicons[name]
-    lexicon = Lexicon.read(catalog.ready(file)) if file else Lexicon()
+    lexicon = load_lexicon(catalog.ready(file)) if file else Lexicon()
     if _looks_swapped(pairs["train"], lexicon):
         yield "the first column looks more modern than the second; are they swapped? See `columns`"
     for split, own in pairs.items():

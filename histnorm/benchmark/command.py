@@ -13,6 +13,7 @@ from histnorm.benchmark.slices import read_slice, read_training
 from histnorm.benchmark.spec import DataSlice, Evaluation, Run
 from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import Sentence, tokens
+from histnorm.data.parquet import load_lexicon
 from histnorm.errors import HistnormError
 from histnorm.systems.base import Candidate
 
@@ -37,7 +38,7 @@ def run_command(
         return work / "auxiliary"
 
     def read_lexicon() -> Lexicon:
-        return Lexicon.read(results / run.lexicon) if run.lexicon else Lexicon()
+        return load_lexicon(results / run.lexicon) if run.lexicon else Lexicon()
 
     def write_pairs(path: Path, sentences: list[Sentence], gaps: bool = False) -> Path:
         return write_tokens(path, sentences, answers=True, gaps=gaps)

@@ -8,7 +8,7 @@ from histnorm.benchmark.exchange import format_lexicon, format_tokens
 from histnorm.benchmark.plan import Plan
 from histnorm.benchmark.slices import read_slice
 from histnorm.benchmark.spec import DataSlice, Spec
-from histnorm.data.lexicon import Lexicon
+from histnorm.data.parquet import load_lexicon
 from histnorm.files import write_bytes
 from histnorm.outputs import Outputs
 
@@ -48,7 +48,7 @@ def _format_data_files(plan: Plan, target: str) -> Iterator[tuple[str, bytes]]:
         if lexicon:
             yield (
                 f"{dataset}.lexicon.tsv",
-                format_lexicon(Lexicon.read(plan.catalog.ready(lexicon))),
+                format_lexicon(load_lexicon(plan.catalog.ready(lexicon))),
             )
     for name, parts in files.items():
         for part in parts:

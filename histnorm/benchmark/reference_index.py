@@ -6,7 +6,7 @@ from pathlib import Path
 
 from histnorm.benchmark import shipped
 from histnorm.benchmark.spec import Evaluation, Run
-from histnorm.data.pairs import read_table
+from histnorm.data.parquet import read_table
 
 OWN_REFERENCE = Path("results/reference")
 KEY_COLUMNS = ["run_id", "dataset", "split", "decoding"]

@@ -28,7 +28,8 @@ from histnorm.benchmark.spec import (
     probe_file,
 )
 from histnorm.data.lexicon import Lexicon
-from histnorm.data.pairs import sources, tokens, write_table
+from histnorm.data.pairs import sources, tokens
+from histnorm.data.parquet import load_lexicon, write_table
 from histnorm.errors import HistnormError
 from histnorm.files import write_json
 from histnorm.systems.base import Candidate, Runtime, System, Task, TrainingData, distinct
@@ -109,7 +110,7 @@ def _execute_outside(
 
 @lru_cache(maxsize=1)  # a worker's next run is often of the same language
 def _read_lexicon(results: Path, name: str) -> Lexicon:
-    return Lexicon.read(results / name) if name else Lexicon()
+    return load_lexicon(results / name) if name else Lexicon()
 
 
 def _train(run: Run, results: Path, runtime: Runtime) -> System:

@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from histnorm.benchmark.spec import DataSlice, Run
-from histnorm.data.pairs import Sentence, group_sentences, read_table
+from histnorm.data.pairs import Sentence
+from histnorm.data.parquet import group_sentences, read_table
 
 
 def read_slice(results: Path, source: DataSlice | None) -> list[Sentence]:

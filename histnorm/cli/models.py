@@ -40,6 +40,8 @@ def models(
     for named in chosen if build else []:
         with progress() as report:
             load_or_build(named, report)
+        if not named.path.is_file():
+            raise HistnormError(f"{named.name}: not saved, as a download failed; repeat later")
     descriptions = [named.description() for named in chosen]
     if as_json:
         typer.echo(json.dumps(descriptions, ensure_ascii=False, indent=2))

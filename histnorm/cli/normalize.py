@@ -1,5 +1,6 @@
 """`histnorm normalize`"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -81,7 +82,7 @@ def normalize(
     from histnorm.normalizer.parallel import Tally, write_all
     from histnorm.normalizer.ready_made.loading import names_language
     from histnorm.normalizer.training.adapting import adapt_to
-    from histnorm.review.sheet import ReviewSheet, read_earlier_answers
+    from histnorm.review.sheet import ReviewSheet, list_exceptions, read_earlier_answers
 
     named = None if output in STDOUT_NAMES else Path(output)
     with progress() as report:
@@ -89,13 +90,13 @@ def normalize(
         sources = [source for source, _ in files]
         refuse_overwriting([model, exceptions, rules, *sources], [review, *(t for _, t in files)])
         listed = read_exceptions(exceptions, key) if exceptions else {}
-        answers = read_earlier_answers(review) if review else {}
+        answers = read_earlier_answers(review) if review else []
         loaded = histnorm.load(model, progress=report)
         if rules:
             loaded = histnorm.train(base=loaded, rules=rules, progress=report)
-        sheet = ReviewSheet([*checked_words(loaded), *answers]) if review else None
+        sheet = ReviewSheet([*checked_words(loaded), *dict(answers)]) if review else None
         policy = Policy(
-            threshold=threshold, exceptions=answers | listed, keep_abbreviations=keep_abbreviations
+            threshold=threshold, exceptions=listed, keep_abbreviations=keep_abbreviations
         )
         options = FormatOptions(
             column=column,
@@ -110,6 +111,8 @@ def normalize(
         worker = FileNormalizer(loaded, policy, options, kind, encoding, sheet, to, Outputs(named))
         if adapt or names_language(model):
             worker = adapt_to(worker, sources, report)
+        answered = list_exceptions(answers, worker.model, policy)
+        worker = replace(worker, policy=replace(policy, exceptions=answered | listed))
         several = [(source, target) for source, target in files if target]
         if len(several) > 1:
             tally = write_all(worker, several, report, jobs)

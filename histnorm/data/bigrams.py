@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,16 +17,22 @@ from histnorm.constants import BIGRAM_PSEUDO_COUNT, COMMON_WORDS
 # The parts of a word: all of it, its last two letters, its first, and its class, which is the word
 # if it is one of the commonest and else its ending.
 WORD, ENDING, INITIAL, CLASS = range(4)
-# What is looked at in the left word and in the right word of two neighbours.
+
+
+class View(NamedTuple):
+    """What is looked at in two neighbours. `number` is part of stored keys, and so must stay."""
+
+    number: int
+    left: int
+    right: int
+
+
 VIEWS = {
-    "words": (WORD, WORD),
-    "word_ending": (WORD, ENDING),
-    "ending_word": (ENDING, WORD),
-    "endings": (ENDING, ENDING),
-    "word_initial": (WORD, INITIAL),
-    "classes": (CLASS, CLASS),
+    "words": View(0, WORD, WORD),
+    "word_initial": View(4, WORD, INITIAL),
+    "classes": View(5, CLASS, CLASS),
 }
-TRIGRAMS = len(VIEWS)  # the view of three whole words, which are kept only if they recur
+TRIGRAMS = 6  # the number for three whole words, which are kept only if they recur
 ANY = np.zeros(1, np.uint64)  # in place of a part's hash, it asks for a marginal count
 # Odd multipliers that spread a view's number and two hashes over the bits of a key.
 MULTIPLIERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9], np.uint64)
@@ -62,7 +69,7 @@ class Bigrams:
         common = earlier.common
         if not len(earlier.keys):
             common = np.sort(_hashes([words[index] for index in commonest]))
-        parts = _parts(words, common)
+        parts = _parts(hash_words(words), common)
         tables = [
             (earlier.keys, earlier.counts),
             *_count_views(parts, text[:private_start], private=False),
@@ -74,19 +81,22 @@ class Bigrams:
         return cls(*_sum_by_key(keys, counts), common)
 
     def pmi(
-        self, words: list[str], left: np.ndarray, right: np.ndarray, views: Iterable[str] = VIEWS
+        self, words: np.ndarray, left: np.ndarray, right: np.ndarray, views: Iterable[str] = VIEWS
     ) -> dict[str, np.ndarray]:
         """For each view, the smoothed pointwise mutual information of words[left], words[right]:
 
         log((count(a b) + pseudo-count) / (count(a ·) count(· b) / count(· ·) + pseudo-count))
+
+        `words` come from `hash_words`.
         """
         if not len(self.keys):
             return dict.fromkeys(views, np.zeros(len(left)))
         parts = _parts(words, self.common)
         scores = {}
         for name in views:
-            view = list(VIEWS).index(name)
-            a, b = parts[list(VIEWS[name])]
+            view, left_part, right_part = VIEWS[name]
+            a = parts[left_part]
+            b = parts[right_part]
             total = max(1.0, self._find(_keys(view, ANY, ANY))[0])
             a_counts = self._find(_keys(view, a, ANY))
             b_counts = self._find(_keys(view, ANY, b))
@@ -98,9 +108,9 @@ class Bigrams:
             scores[name] = np.log(ratio)
         return scores
 
-    def find_phrases(self, *columns: list[str]) -> np.ndarray:
+    def find_phrases(self, *columns: np.ndarray) -> np.ndarray:
         """How often each row of two or three words occurs."""
-        hashes = list(map(_hashes, columns))
+        hashes = [column[:, WORD] for column in columns]
         return self._find(_trigram_keys(*hashes) if hashes[2:] else _keys(0, *hashes))
 
     def state(self) -> dict[str, np.ndarray]:
@@ -119,8 +129,8 @@ class Bigrams:
     def _buckets(self) -> tuple[int, np.ndarray]:
         """A shift that leaves a key's top bits, and where the keys with each such prefix start."""
         shift = 32 - max(1, len(self.keys).bit_length())
-        sizes = np.bincount(self.keys >> shift, minlength=2 ** (32 - shift))
-        return shift, np.concatenate(([0], np.cumsum(sizes))).astype(np.int32)
+        lowest_keys = np.arange(2 ** (32 - shift), dtype=np.uint32) << shift
+        return shift, np.searchsorted(self.keys, lowest_keys).astype(np.int32)
 
     def _find(self, keys: np.ndarray) -> np.ndarray:
         """The counts, or 0. Buckets are several times as fast as a binary search."""
@@ -139,13 +149,20 @@ class Bigrams:
         return found
 
 
+def hash_words(words: list[str]) -> np.ndarray:
+    """[word, part]: the parts that do not depend on a text's counts."""
+    endings = [word[-2:] for word in words]
+    initials = [word[:1] for word in words]
+    return np.stack([_hashes(words), _hashes(endings), _hashes(initials)], 1)
+
+
 def _count_views(
     parts: np.ndarray, text: np.ndarray, private: bool
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Keys and counts: for each view, the pairs, both marginals and the total."""
     inside = (text[:-1] > 0) & (text[1:] > 0)
     bigrams, times = np.unique(text[:-1][inside] << 32 | text[1:][inside], return_counts=True)
-    for view, (left, right) in enumerate(VIEWS.values()):
+    for view, left, right in VIEWS.values():
         a = parts[left, bigrams >> 32]
         b = parts[right, bigrams & (2**32 - 1)]
         keys, counts = _sum_by_key(_keys(view, a, b), times)
@@ -171,12 +188,11 @@ def _hashes(texts: list[str]) -> np.ndarray:
     return np.fromiter(map(zlib.crc32, encoded), np.uint64, len(texts)) + 1
 
 
-def _parts(words: list[str], common: np.ndarray) -> np.ndarray:
+def _parts(words: np.ndarray, common: np.ndarray) -> np.ndarray:
     """[part, word]"""
-    whole = _hashes(words)
-    ending = _hashes([word[-2:] for word in words])
-    classes = np.where(np.isin(whole, common), whole << 1, ending << 1 | 1)
-    return np.array([whole, ending, _hashes([word[:1] for word in words]), classes])
+    whole, ending, initial = words.T
+    is_common = np.append(common, ANY)[np.searchsorted(common, whole)] == whole
+    return np.array([whole, ending, initial, np.where(is_common, whole << 1, ending << 1 | 1)])
 
 
 def _keys(view: int, left: np.ndarray, right: np.ndarray) -> np.ndarray:

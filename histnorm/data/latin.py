@@ -1,15 +1,16 @@
 """Latin, which old texts quote, and which printers and editors spell in several ways."""
 
 import re
-import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from histnorm.data.string_folding import strip_accents
+
 KEY_BITS = 28  # with a million keys, one other word in 250 passes for Latin
-USUAL_LETTERS = {"v": "u", "j": "i", "æ": "ae", "œ": "oe"}
+USUAL_LETTERS = str.maketrans({"v": "u", "j": "i", "æ": "ae", "œ": "oe"})
 LATIN_WORD = re.compile(r"[a-zæœ]+", re.IGNORECASE)
 
 
@@ -34,7 +35,7 @@ def choose_spellings(counts: Counter[str]) -> dict[str, str]:
 
     Editions that write only u are outvoted by those that tell u from v.
     """
-    keys = dict(zip(counts, _fold(list(counts)), strict=True))
+    keys = {word: _in_usual_letters(word) for word in counts}
     by_merit = sorted(counts, key=lambda w: (not _spells_vowel_with_v(w), "v" in w, counts[w]))
     best = {keys[word]: word.replace("j", "i") for word in by_merit}
     return {word: best[keys[word]] for word in counts}
@@ -52,13 +53,10 @@ def _ends(words: Sequence[str]) -> list[str]:
     return [f"-{word[-3:]}" for word in words]
 
 
-def _fold(words: Sequence[str]) -> list[str]:
-    text = unicodedata.normalize("NFKD", "".join(word + "\0" for word in words).lower())
-    for letter, usual in USUAL_LETTERS.items():
-        text = text.replace(letter, usual)
-    return re.sub("[\u0300-\u036f]", "", text).split("\0")[:-1]
+def _in_usual_letters(word: str) -> str:
+    return strip_accents(word).lower().translate(USUAL_LETTERS)
 
 
 def _hash(words: Sequence[str]) -> np.ndarray:
-    checksums = (zlib.crc32(word.encode(errors="replace")) for word in _fold(words))
+    checksums = (zlib.crc32(_in_usual_letters(word).encode(errors="replace")) for word in words)
     return np.fromiter(checksums, np.uint32) >> (32 - KEY_BITS)

@@ -4,15 +4,11 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import safetensors.numpy
 
 from histnorm.constants import NOUN_SHARE
 from histnorm.data.bigrams import Bigrams
-from histnorm.data.pairs import read_table, write_table
 
 # The columns of Usage.neighbours: how a word changes the log-odds of what stands beside it.
 MARK_AFTER, CAPITAL_AFTER, CAPITAL_BEFORE = range(3)
@@ -97,20 +93,6 @@ class Lexicon:
     def in_word_list(self, indices: np.ndarray) -> np.ndarray:
         """Whether `word_list` has the words that `find` found."""
         return (indices >= 0) & (self.listed[indices] if self.listed.any() else True)
-
-    def write(self, path: Path) -> None:
-        words = pa.array(self.words, pa.string())
-        columns = {"word": words, "frequency": self.frequencies, "listed": self.listed}
-        if self.usage:  # its arrays differ in length, so the first row holds them all
-            packed = pa.array([safetensors.numpy.save(self.usage.arrays())], pa.binary())
-            columns["usage"] = pa.concat_arrays([packed, pa.nulls(len(words) - 1, pa.binary())])
-        write_table(path, pa.table(columns))
-
-    @classmethod
-    def read(cls, path: Path) -> "Lexicon":
-        words, frequencies, listed, *more = read_table(path).columns
-        usage = Usage.from_arrays(safetensors.numpy.load(more[0][0].as_py())) if more else None
-        return cls(words.to_pylist(), frequencies.to_numpy(), listed.to_numpy(), usage)
 
 
 class Prefixes:

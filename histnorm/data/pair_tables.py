@@ -5,9 +5,11 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
+from statistics import median_low
 
 from histnorm.data.columns import find_pair_columns, names_normalization
-from histnorm.data.pairs import CheckedPair, Pair
+from histnorm.data.pairs import CheckedPair, Pair, TickedPair
 from histnorm.data.sheets import Row, Sheet
 from histnorm.data.word_alignment import MAX_SENTENCE_WORDS, align_words
 from histnorm.errors import HistnormError
@@ -17,6 +19,8 @@ FORMULA_START = re.compile(r"[=+\-@\t\r]")
 NUMBER = r"[+-]\s*[.,]?\d[\d.,]*(?:[eE][+-]?\d+)?\s*%?"
 NOT_RUN = re.compile(rf"{NUMBER}|[+\-@][\W_]*")
 FORMULA = re.compile(r"(?:[\t\r]\s*)?[=+\-@]")
+UNFINISHED_FACTOR = 30  # by chance, one stretch in a billion is so many times the median
+SHORTEST_UNFINISHED = 300  # words; a list of names or a quotation may need no change
 # Columns of a review sheet
 CHECKED = "checked"
 SUGGESTED = "suggested"
@@ -127,8 +131,10 @@ def _keep_checked(table: PairTable, header: Row, rows: dict[int, Row]) -> None:
         cells = {name: rows[line].cell(at) for name, at in columns.items() if at is not None}
         if not pair:
             table.rows.append((line, None))
-        elif _is_tick(cells.get(CHECKED, "")) or _is_corrected(pair, cells):
+        elif _is_corrected(pair, cells):
             table.rows.append((line, CheckedPair(*pair)))
+        elif _is_tick(cells.get(CHECKED, "")):
+            table.rows.append((line, TickedPair(*pair)))
         else:
             cause = "neither ticked nor corrected"
             if cells.get(CHECKED):
@@ -147,6 +153,24 @@ def _is_corrected(pair: Pair, cells: dict[str, str]) -> bool:
         return SUGGESTED in cells and not any(cells.values())
     suggested = unicodedata.normalize("NFC", unescape_formula(cells[SUGGESTED]))
     return suggested != unicodedata.normalize("NFC", pair.target)
+
+
+def drop_unfinished(table: PairTable) -> PairTable:
+    """For a format in which a word without a normalization counts as unchanged.
+
+    A stretch that is far longer than the usual way from one change to the next was not worked on.
+    """
+    changes = [at for at, (_, pair) in enumerate(table.rows) if pair and pair.source != pair.target]
+    edges = [-1, *changes, len(table.rows)]
+    stretches = [range(before + 1, after) for before, after in pairwise(edges)]
+    longest = max(SHORTEST_UNFINISHED, UNFINISHED_FACTOR * median_low(map(len, stretches)))
+    for stretch in (stretch for stretch in stretches if len(stretch) > longest):
+        for at in stretch:
+            line, pair = table.rows[at]
+            if pair:
+                table.rows[at] = (line, None)
+                table.dropped["they stand in a long stretch without any normalization"] += 1
+    return table
 
 
 def holds_sentences(pairs: Sequence[Pair]) -> bool:

@@ -37,7 +37,7 @@ LIGATURES = {
 }
 # Other shapes of a letter.
 SHAPES = dict(zip("ſꝛꝺꝼᵹꞃꞅꞇıȷɑɡ", "srdfgrstijag", strict=True))
-REMEMBERED_WORDS = 100_000
+REMEMBERED_WORDS = 100_000  # in any one cache; it bounds memory, and changes no answer
 # In markup, a line's end may be the source's or only layout. It never ends a paragraph.
 LAYOUT = str.maketrans({"\n": LINE_END, "\r": LINE_END, "\t": " "})
 RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")

@@ -53,6 +53,8 @@ def fold_for_lookup(word: str) -> str:
 @lru_cache(REMEMBERED_WORDS)
 def strip_accents(word: str) -> str:
     """ſchoͤn → schon."""
+    if word.isascii():
+        return word
     decomposed = unicodedata.normalize("NFKD", word)
     return "".join(letter for letter in decomposed if not unicodedata.combining(letter))
 

@@ -221,7 +221,7 @@ class Tokenizer:
 
         Of those that start at one word, the longest comes first.
         """
-        for index, word in enumerate(words):
+        for index, word in enumerate(words if self._by_first_word else ()):
             for token in self._starting_with(word.text):
                 run = words[index : index + token.length]
                 whole = _match_known(text, run, token, self._key_of)

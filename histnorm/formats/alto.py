@@ -12,9 +12,9 @@ from histnorm.errors import HistnormError
 from histnorm.formats.languages import parse_language_tag
 from histnorm.formats.markup import Node
 from histnorm.formats.passages import Decided, Passage, Segment
-from histnorm.formats.pieces import Span
+from histnorm.formats.pieces import Span, TextEdit
 from histnorm.formats.reasons import Reason
-from histnorm.formats.rewriting import TextEdit, apply_edits
+from histnorm.formats.rewriting import apply_edits
 from histnorm.formats.scans import (
     LABEL,
     Box,

@@ -12,9 +12,10 @@ from histnorm.data.archives import is_zip
 from histnorm.data.pair_tables import PairTable
 from histnorm.errors import HistnormError
 from histnorm.files import InputFile
-from histnorm.formats.passages import OTHER_LANGUAGE, Decided, Decision, Passage, Segment, windows
+from histnorm.formats.passages import UNNAMED_LANGUAGE, Decided, Decision, Passage, Segment, windows
 from histnorm.formats.pieces import Span
-from histnorm.formats.rewriting import by_segment, edits_in, rewritten
+from histnorm.formats.regrouping import by_segment
+from histnorm.formats.rewriting import edits_in, rewritten
 from histnorm.formats.selection import MarkupPart, Selection, compile_selector
 from histnorm.formats.sniffing import Root
 from histnorm.formats.structure import Location, Style
@@ -109,7 +110,7 @@ class Format(ABC):
         return windows(segments, "" if self.options.ignore_language_tags else language)
 
     def apply_options(self, segment: Segment) -> Segment:
-        if self.options.ignore_language_tags and segment.language not in ("", OTHER_LANGUAGE):
+        if self.options.ignore_language_tags and segment.language not in ("", UNNAMED_LANGUAGE):
             segment = segment._replace(language="")
         if not self.selection or segment.place is None:
             return segment

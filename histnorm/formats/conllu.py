@@ -5,14 +5,15 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from unicodedata import normalize
 
-from histnorm.data.pair_tables import PairTable
+from histnorm.data.pair_tables import PairTable, drop_unfinished
 from histnorm.data.pairs import Pair
 from histnorm.errors import HistnormError
 from histnorm.files import InputFile
 from histnorm.formats.base import Format, FormatOptions
-from histnorm.formats.passages import OTHER_LANGUAGE, Decided, Decision, Passage, Segment
+from histnorm.formats.passages import UNNAMED_LANGUAGE, Decided, Decision, Passage, Segment
+from histnorm.formats.pieces import divide
 from histnorm.formats.reasons import Reason
-from histnorm.formats.rewriting import by_segment, divide
+from histnorm.formats.regrouping import by_segment
 from histnorm.formats.sniffing import Root
 from histnorm.formats.structure import Location
 
@@ -40,7 +41,7 @@ class ConlluLine(NamedTuple):
 
     def find_language(self) -> str:
         is_foreign = "Foreign=Yes" in self.fields.get("FEATS", "")
-        return self.misc("Lang") or (OTHER_LANGUAGE if is_foreign else "")
+        return self.misc("Lang") or (UNNAMED_LANGUAGE if is_foreign else "")
 
 
 class Conllu(Format):
@@ -90,7 +91,7 @@ class Conllu(Format):
             raise HistnormError(
                 f"{self.source.name}: no word has a normalization ({self.options.key}= in MISC)"
             )
-        return table
+        return drop_unfinished(table)
 
     def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
         if "MISC" not in self.columns:

@@ -9,16 +9,16 @@ from histnorm.data.preprocessing import is_punctuation
 from histnorm.data.tokenizer import SENTENCE_END
 from histnorm.errors import HistnormError
 from histnorm.formats.markup import Node, TreeFormat
-from histnorm.formats.passages import OTHER_LANGUAGE, Decided, Passage, Segment
-from histnorm.formats.pieces import Span
+from histnorm.formats.passages import UNNAMED_LANGUAGE, Decided, Passage, Segment
+from histnorm.formats.pieces import Span, TextEdit
 from histnorm.formats.reasons import Reason
-from histnorm.formats.rewriting import TextEdit, by_segment
+from histnorm.formats.regrouping import by_segment
 from histnorm.formats.sniffing import Root
 
 TOKENS = ("mod", "tok_anno")  # the second is the name in the reference corpora's exports
 FORMS = ("utf", "ascii", "trans")  # the first that a token has is read
 TRANSCRIBED = ("dipl", "tok_dipl")
-FOREIGN = {"lat": "la", "fm": OTHER_LANGUAGE}  # by the name of a shift tag
+FOREIGN = {"lat": "la", "fm": UNNAMED_LANGUAGE}  # by the name of a shift tag
 NO_VALUE = ("", "--")
 
 

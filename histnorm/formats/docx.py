@@ -14,7 +14,8 @@ from histnorm.formats.base import Format, FormatOptions
 from histnorm.formats.docx_text import DocxText
 from histnorm.formats.markup import Markup, Node
 from histnorm.formats.passages import Decided, Passage, keep_broken_words_together
-from histnorm.formats.rewriting import TextEdit, edits_in
+from histnorm.formats.pieces import TextEdit
+from histnorm.formats.rewriting import edits_in
 from histnorm.formats.superscripts import insert_carets
 
 KIND = "a Word document"

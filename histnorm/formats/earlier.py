@@ -42,13 +42,13 @@ class EarlierNormalizations:
                 yield passage, list(self._reconcile_passage(passage, decisions, earlier))
         if self._dropped:
             logger.warning(
-                f"{self.name}: made anew, as the text has changed since: "
+                f"{self.name}: made anew, as they do not fit the text: "
                 f"{len(self._dropped):,} normalizations, such as {self._dropped[0]}"
             )
         if self._kept:
             logger.warning(
                 f"{self.name}: kept {len(self._kept):,} normalizations that are not the model's, "
-                f"such as {self._kept[0]}; delete one to have it made anew"
+                f"such as {self._kept[0]}; if the text was corrected since, delete them"
             )
 
     def _assemble_earlier_text(self, passage: Passage) -> str | None:

@@ -14,8 +14,8 @@ from histnorm.formats.base import Format, FormatOptions
 from histnorm.formats.html_text import NOTE_LABELS, HtmlText
 from histnorm.formats.markup import Editable
 from histnorm.formats.passages import Decided, Passage, Segment, keep_broken_words_together
-from histnorm.formats.pieces import Span
-from histnorm.formats.rewriting import TextEdit, apply_edits, edits_in
+from histnorm.formats.pieces import Span, TextEdit
+from histnorm.formats.rewriting import apply_edits, edits_in
 from histnorm.formats.selection import MarkupPart
 from histnorm.formats.sniffing import Root
 from histnorm.formats.superscripts import insert_carets

@@ -14,7 +14,7 @@ from histnorm.data.pairs import Pair
 from histnorm.errors import HistnormError
 from histnorm.formats.base import Format
 from histnorm.formats.passages import Decided, Passage, Segment, windows
-from histnorm.formats.rewriting import by_segment
+from histnorm.formats.regrouping import by_segment
 from histnorm.formats.sniffing import Root
 
 TEXT_FIELDS = ("text", "original", "orig")  # the first that is there is read

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from histnorm.data.string_folding import strip_accents
-from histnorm.formats.passages import OTHER_LANGUAGE, Decided
+from histnorm.formats.passages import UNNAMED_LANGUAGE, Decided
 from histnorm.formats.reasons import Reason
 
 logger = logging.getLogger("histnorm")
@@ -46,7 +46,7 @@ OTHER_NAMES = {
     "kirundi": "rn",
     "ojibwe": "oj",
     "slovene": "sl",
-    "other": OTHER_LANGUAGE,
+    "other": UNNAMED_LANGUAGE,
 }
 TAG = re.compile(r"(?:[A-Za-z]{2,3}|x)(?:[-_]\w+)*")
 
@@ -96,7 +96,7 @@ def watch_language_tags(decided: Iterable[Decided]) -> Iterator[Decided]:
             kept = (decision for decision in decisions if decision.reason == Reason.OTHER_LANGUAGE)
             tags.update(passage.segment_at(decision.start).language for decision in kept)
         yield passage, decisions
-    del tags[""], tags[OTHER_LANGUAGE]
+    del tags[""], tags[UNNAMED_LANGUAGE]
     if tags.total() > words / 2:
         logger.warning(
             "most words were left unchanged, as they are marked as another language than the "

@@ -14,8 +14,7 @@ from histnorm.data.spelling import GAP
 from histnorm.errors import HistnormError
 from histnorm.files import CHUNK_BYTES, InputFile
 from histnorm.formats.base import Format, FormatOptions
-from histnorm.formats.pieces import Span
-from histnorm.formats.rewriting import TextEdit
+from histnorm.formats.pieces import Span, TextEdit
 from histnorm.formats.selection import EndTag, MarkupPart, StartTag
 from histnorm.formats.sniffing import ASIDE, QUOTED
 from histnorm.formats.validation import parse_xml

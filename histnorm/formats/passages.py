@@ -13,9 +13,9 @@ from histnorm.data.tokenizer import BREAK, OPEN_WORD
 from histnorm.formats.reasons import BY_MODEL, UNJUDGED, Reason
 from histnorm.formats.structure import PROSE, Anchor, Style
 
-WINDOW = 100_000  # characters; a longer passage is handed over in pieces that overlap
+WINDOW_CHARACTERS = 100_000  # characters; a longer passage is handed over in pieces that overlap
 MARGIN = 3_000  # characters on either side of such a piece: more than any system's context
-OTHER_LANGUAGE = "mis"  # ISO 639's code for a language that has none
+UNNAMED_LANGUAGE = "mis"  # ISO 639's code for a language that has none
 
 CARET = "^"  # readers put it before a word's superscript letters: y^e
 COLON_AT_LINE_END = re.compile(rf":(?<=\S:)[ \t]*(?:\r\n?|\n|{LINE_END}[ {LINE_END}]*)[ \t]*(?=\S)")
@@ -244,11 +244,11 @@ def windows(segments: Iterable[Segment | None], language: str = "") -> Iterator[
             first = 0
             size = 0
             continue
-        is_long = len(segment.text) > WINDOW and not segment.pair
+        is_long = len(segment.text) > WINDOW_CHARACTERS and not segment.pair
         for part in LongSegment(segment).parts() if is_long else (segment,):
             held.append(part)
             size += len(part.text) + 1
-            stop = _find_margin_start(held, len(held)) if size > WINDOW else 0
+            stop = _find_margin_start(held, len(held)) if size > WINDOW_CHARACTERS else 0
             if stop > first:
                 yield Passage(held, range(first, stop), language)
                 start = _find_margin_start(held, stop)

@@ -15,8 +15,9 @@ from histnorm.formats.base import FormatOptions
 from histnorm.formats.earlier import EarlierNormalizations
 from histnorm.formats.markup import Node, TreeFormat
 from histnorm.formats.passages import PRINTED_LINE_END, Decided, Passage, Segment, ends_in_open_word
+from histnorm.formats.pieces import TextEdit
 from histnorm.formats.reasons import READ_ONLY, Reason
-from histnorm.formats.rewriting import TextEdit, apply_edits, edits_in
+from histnorm.formats.rewriting import apply_edits, edits_in
 from histnorm.formats.structure import Style
 from histnorm.formats.superscripts import insert_carets
 

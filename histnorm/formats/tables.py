@@ -11,7 +11,7 @@ from histnorm.data.pair_tables import PairTable, escape_formula, read_pair_table
 from histnorm.data.sheets import Row, Sheet
 from histnorm.formats.base import Format
 from histnorm.formats.passages import Decided, Passage, Segment, windows
-from histnorm.formats.rewriting import by_segment
+from histnorm.formats.regrouping import by_segment
 from histnorm.formats.spreadsheets import append_columns, format_row, write_rows
 from histnorm.formats.structure import Location
 

@@ -13,7 +13,7 @@ from histnorm.formats.base import Format
 from histnorm.formats.languages import parse_language_tag
 from histnorm.formats.passages import Decided, Decision, Passage, Segment
 from histnorm.formats.pieces import Span
-from histnorm.formats.rewriting import by_segment
+from histnorm.formats.regrouping import by_segment
 from histnorm.formats.sniffing import Root
 from histnorm.formats.structure import HEADING, Style
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from histnorm.formats.base import Format
 from histnorm.formats.passages import Decided, Passage, Segment, windows
-from histnorm.formats.rewriting import by_segment
+from histnorm.formats.regrouping import by_segment
 from histnorm.formats.spreadsheets import write_rows
 
 

@@ -76,7 +76,7 @@ def require_offsets(first: np.ndarray, rows: int, items: int) -> None:
 def encode(words: Sequence[str]) -> np.ndarray:
     """The words' code points, each word followed by 0."""
     text = END.join(words) + END if words else ""
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32).copy()
+    return np.array([text]).view(np.int32)[: len(text)]
 
 
 def decode(symbols: np.ndarray) -> list[str]:

@@ -26,7 +26,6 @@ from histnorm.constants import (
     DIRECT_SHARE,
     EDIT_PSEUDO_COUNT,
     LIKELY_EDIT,
-    OPTIONS_PER_SEGMENT,
     PRIOR_FLOOR,
     SEGMENT_EDITS,
 )
@@ -58,7 +57,10 @@ class Example(NamedTuple):
 
 
 class EditTable(NamedTuple):
-    """For each historical segment, its options from cheapest to dearest. Segment 0 is ""."""
+    """For each historical segment, its options from cheapest to dearest.
+
+    Segment 0 is "", whose options are the insertions. A table that extends another lacks it.
+    """
 
     first: np.ndarray  # [segments + 1]
     costs: np.ndarray  # [options, COLUMNS]
@@ -102,62 +104,72 @@ class _TableBuilder:
     def __init__(self, edit_ids: Mapping[Edit, int]) -> None:
         self.edit_ids = edit_ids
         self.options: dict[Option, _Evidence] = {}
-        self.historical: dict[str, float] = defaultdict(float)
-        self.modern: dict[str, float] = defaultdict(float)
+        self.historical_totals: dict[str, float] = defaultdict(float)
+        self.modern_totals: dict[str, float] = defaultdict(float)
 
     def observe(self, examples: Iterable[Example]) -> None:
+        """Count each run of edits, and each of its two sides.
+
+        An alignment becomes a string with one character for each edit. Then a slice is a run, and
+        `translate` gives either side of it.
+        """
         ends = {ord(START): START, ord(END): END}
-        read = ends | {number: edit[0] for edit, number in self.edit_ids.items()}
-        written = ends | {number: edit[1] for edit, number in self.edit_ids.items()}
+        to_historical = ends | {number: edit[0] for edit, number in self.edit_ids.items()}
+        to_modern = ends | {number: edit[1] for edit, number in self.edit_ids.items()}
         runs: dict[str, float] = defaultdict(float)
         for alignment, weight, emphasis in examples:
-            edits = START + self._number(alignment) + END
+            edits = START + self._encode_edits(alignment) + END
             for length in range(1, SEGMENT_EDITS + 1):
                 for start in range(len(edits) - length + 1):
                     run = edits[start : start + length]
                     runs[run] += weight
-                    if emphasis and run.translate(read) != run.translate(written):
+                    if emphasis and run.translate(to_historical) != run.translate(to_modern):
                         runs[run] += emphasis
         for run, weight in runs.items():
-            historical = run.translate(read)
-            modern = run.translate(written)
+            historical = run.translate(to_historical)
+            modern = run.translate(to_modern)
             self._evidence((historical, modern), run.strip(START + END)).count += weight
-            # Count each place where a string stands once, whatever gaps lie around it.
-            if read[ord(run[0])] and read[ord(run[-1])]:
-                self.historical[historical] += weight
-            if written[ord(run[0])] and written[ord(run[-1])]:
-                self.modern[modern] += weight
+            # If its first or last edit is empty on a side, a shorter run has counted that side.
+            if to_historical[ord(run[0])] and to_historical[ord(run[-1])]:
+                self.historical_totals[historical] += weight
+            if to_modern[ord(run[0])] and to_modern[ord(run[-1])]:
+                self.modern_totals[modern] += weight
+            # Each edit is one chance for an insertion or a deletion.
             if len(run) == 1:
-                self.historical[""] += weight
-                self.modern[""] += weight
+                self.historical_totals[""] += weight
+                self.modern_totals[""] += weight
 
     def add_prior(self, segments: Iterable[str], modern_letters: str, common: Rules) -> None:
         related = set(common)
         for segment in segments:
             for edits, probability in prior(segment, modern_letters, related):
                 option = segment, "".join([modern for _, modern in edits])
-                ids = "" if segment in (START, END) else self._number(edits)
+                ids = "" if segment in (START, END) else self._encode_edits(edits)
                 self._evidence(option, ids).prior += probability
 
     def add_lore(self, lore: Lore) -> None:
         for rule, edits in align_rules(lore.common).items():
-            evidence = self._evidence(rule, self._number(edits))
+            evidence = self._evidence(rule, self._encode_edits(edits))
             evidence.prior = max(evidence.prior, COMMON_EDIT)
         for rule, edits in align_rules(lore.spellings).items():
-            self._evidence(rule, self._number(edits)).lore = LIKELY_EDIT
+            self._evidence(rule, self._encode_edits(edits)).lore = LIKELY_EDIT
 
     def build(self) -> tuple[list[str], EditTable]:
-        """The segments, and their options: smoothed, pruned and packed."""
-        ids = {"": 0} if "" in (segment for segment, _ in self.options) else {}
-        segment_of = np.array([ids.setdefault(segment, len(ids)) for segment, _ in self.options])
+        """The segments, and their options: smoothed, sorted and packed."""
+        segments = [segment for segment, _ in self.options]
+        empty_first = sorted(dict.fromkeys(segments), key=bool)
+        ids = _number_items(empty_first)
+        segment_of = np.array([ids[segment] for segment in segments])
         costs = self._costs()
-        kept = _cheapest_options(segment_of, costs[:, SEARCH])
+        order = np.lexsort((costs[:, SEARCH], segment_of))
         listed = list(self.options.items())
-        chosen = [listed[index] for index in kept.tolist()]
+        chosen = [listed[index] for index in order.tolist()]
+        # END stays in an output, since it is the symbol that ends a word in an automaton.
+        outputs = [modern.replace(START, "") for (_, modern), _ in chosen]
         return list(ids), EditTable(
-            np.searchsorted(segment_of[kept], np.arange(len(ids) + 1)),
-            costs[kept],
-            *_pack([modern.replace(START, "") for (_, modern), _ in chosen]),
+            np.searchsorted(segment_of[order], np.arange(len(ids) + 1)),
+            costs[order],
+            *_pack(outputs),
             *_pack([evidence.edits for _, evidence in chosen]),
         )
 
@@ -166,7 +178,10 @@ class _TableBuilder:
             [(e.count, e.prior, e.lore) for e in self.options.values()]
         ).T
         totals = np.array(
-            [(self.modern.get(m, 0), self.historical.get(h, 0)) for h, m in self.options]
+            [
+                (self.modern_totals.get(m, 0), self.historical_totals.get(h, 0))
+                for h, m in self.options
+            ]
         )
         pseudo_counts = EDIT_PSEUDO_COUNT * (priors + lore)
         smoothed = (counts + pseudo_counts)[:, None] / (totals + EDIT_PSEUDO_COUNT)
@@ -186,7 +201,7 @@ class _TableBuilder:
             self.options[option] = _Evidence(edits)
         return self.options[option]
 
-    def _number(self, edits: Alignment) -> str:
+    def _encode_edits(self, edits: Alignment) -> str:
         return "".join([chr(self.edit_ids.get(edit, UNSEEN_EDIT)) for edit in edits])
 
 
@@ -194,12 +209,6 @@ def _is_same_spelling(historical: str, modern: str) -> bool:
     if historical.isascii():
         return historical == modern
     return modern in (historical, unicodedata.normalize("NFKC", historical))
-
-
-def _cheapest_options(segment_of: np.ndarray, costs: np.ndarray) -> np.ndarray:
-    order = np.lexsort((costs, segment_of))
-    rank = np.arange(len(order)) - np.searchsorted(segment_of[order], segment_of[order])
-    return order[rank < OPTIONS_PER_SEGMENT]
 
 
 def _pack(strings: list[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -232,18 +241,18 @@ class EditModel:
         builder.add_prior(prior_segments(letters), modern_letters, lore.common)
         builder.add_lore(lore)
         segments, table = builder.build()
-        sequences = [
-            number
-            for alignment, _, emphasis in examples
-            for number in (*map(edit_ids.get, alignment), 0) * (1 + int(np.sqrt(emphasis)))
-        ]
+        # An n-gram model has whole counts. Each example counts once, or more often for emphasis.
+        sequences: list[int] = []
+        for example in examples:
+            repeats = 1 + int(np.sqrt(example.emphasis))
+            sequences += [*(edit_ids[edit] for edit in example.alignment), ord(END)] * repeats
         return cls(
             _number_items(segments),
             table,
             ngram_model(np.array(sequences, np.int64), SEGMENT_EDITS),
             letters,
             modern_letters,
-            {m: n for m, n in builder.modern.items() if len(m) <= LONGEST_LIGATURE},
+            {m: n for m, n in builder.modern_totals.items() if len(m) <= LONGEST_LIGATURE},
             edit_ids,
             lore.common,
         )
@@ -266,7 +275,7 @@ class EditModel:
 
     def _options_for(self, new_letters: set[str]) -> tuple[list[str], EditTable]:
         builder = _TableBuilder(self.edit_ids)
-        builder.modern = self.modern_counts
+        builder.modern_totals = self.modern_counts
         segments = [s for s in prior_segments(self.letters | new_letters) if new_letters & set(s)]
         builder.add_prior(segments, self.modern_letters, self.common_lore)
         return builder.build()
@@ -312,7 +321,10 @@ def _cut(words: Sequence[str], segments: Mapping[str, int], prefixes: Set[str]) 
         pieces = [text[at : at + length] for at in starts]
         columns.append(np.full(len(text), -1, np.int32))
         columns[length][starts] = list(map(segments.get, pieces, repeat(-1)))
-        goes_on = map(prefixes.__contains__, pieces) if length > 1 else map(END.__ne__, pieces)
+        if length == 1:  # any one symbol may start a longer segment
+            goes_on = [piece != END for piece in pieces]
+        else:
+            goes_on = [piece in prefixes for piece in pieces]
         starts = list(compress(starts, goes_on))
     return Segmentations(np.cumsum([0, *map(len, texts)]), np.stack(columns, 1))
 

@@ -1,4 +1,4 @@
-"""The exact spelling costs of a candidate, over all ways to cut it and its word into segments.
+"""The spelling costs of a candidate, by the cheapest way to cut it and its word into segments.
 
 The search finds a candidate by one mixed cost, and the ranker wants each kind of cost apart. So
 each pair of word and candidate is aligned again, by the Viterbi algorithm. It is an edit distance

@@ -8,7 +8,7 @@ from rapidfuzz.distance import Levenshtein
 
 from histnorm.data.spelling import APOSTROPHES, CLOSING, LIGATURES, OPENING
 from histnorm.data.string_folding import fold_for_system
-from histnorm.formats.rewriting import divide
+from histnorm.formats.pieces import divide
 
 # A print's second letter is a capital after an initial: JEner, GOtt. Dutch IJ is one letter.
 OPENING_CAPITALS = regex.compile(r"(?!IJ\p{Ll})(?:\p{Lu}\p{M}*){2,}(?=\p{Ll})")
@@ -16,7 +16,7 @@ WITHOUT_CAPITALS = "ßſ" + "".join(LIGATURES)  # printers set these inside capi
 BRACKET = re.compile(f"([{re.escape(OPENING + CLOSING)}])")
 APOSTROPHE = re.compile(f"[{APOSTROPHES}]")
 GREEK_ACCENTS = regex.compile(r"(?<=\p{Greek}\p{M}*)[\u0300\u0301\u0313\u0314\u0342]")
-# An accent on the first of these vowels shows that they are no diphthong. Truecaser show it by ¨.
+# An accent on the first of these vowels shows that they are no diphthong. Capitals show it by ¨.
 GREEK_HIATUS = regex.compile(r"([αεοη][\u0313\u0314]?[\u0300\u0301\u0342][ιυ])(?!\p{M})")
 
 

@@ -1,5 +1,7 @@
 """What a word's case and the marks beside it suggest. The system weighs that with its letters."""
 
+import re
+
 import regex
 
 from histnorm.data.tokenizer import SENTENCE_END, Word
@@ -12,7 +14,7 @@ BEFORE_MARK = Cue.BEFORE_MARK.value
 CAPITAL = Cue.CAPITAL.value
 ALL_CAPITALS = Cue.ALL_CAPITALS.value
 IN_DOCUMENT = Cue.IN_DOCUMENT.value
-MARK_AHEAD = regex.compile(r"\s?[.,;:!?/]")
+MARK_AHEAD = re.compile(r"\s?[.,;:!?/]")
 ACRONYM = regex.compile(r"(?<=\p{Ll}[ ,(]+)\p{Lu}{2,4}(?!\w|\W+\p{Lu}{2})")
 
 

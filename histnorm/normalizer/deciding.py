@@ -65,6 +65,11 @@ class Decider:
         self._reason = Reason.MODEL if word_forms.changes_words else Reason.IDENTITY
         self._write = lru_cache(REMEMBERED_WORDS)(word_forms.write)
 
+    def needs_all_candidates(self, question: Question) -> bool:
+        policy = self._policy
+        may_refuse_best = question.guard or question.type.unexplained or policy.threshold
+        return bool(may_refuse_best or policy.alternatives)
+
     def decide(self, text: str, question: Question, ranking: Ranking, kept: Cue | None) -> Decision:
         """`kept` is the cue for which the system leaves the word alone, if there is one."""
         start, end, letters = question.word

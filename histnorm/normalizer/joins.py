@@ -10,7 +10,7 @@ from histnorm.formats.passages import Passage
 
 
 class Run(NamedTuple):
-    """So many words, from the one at `index` on, taken as `whole`."""
+    """So many words, from the `first` on, taken as `whole`."""
 
     first: int
     length: int

@@ -13,7 +13,7 @@ from histnorm.data.pairs import Sentence
 from histnorm.errors import HistnormError
 from histnorm.formats.languages import watch_language_tags
 from histnorm.formats.passages import Decided, Passage
-from histnorm.formats.rewriting import by_segment
+from histnorm.formats.regrouping import by_segment
 from histnorm.formats.text import rewrite, split_paragraphs
 from histnorm.formats.words import make_token_passages
 from histnorm.normalizer.deciding import Policy

@@ -22,13 +22,13 @@ from histnorm.formats.rewriting import space_after_elision
 from histnorm.normalizer.cues import find_cues
 from histnorm.normalizer.deciding import Decider, Policy, Question, WordType
 from histnorm.normalizer.joins import find_runs
-from histnorm.normalizer.protection import TOO_LONG, Allows, Guard
+from histnorm.normalizer.protection import TOO_LONG, Allows, Guard, stands_free
 from histnorm.normalizer.truecasing import Truecaser
 from histnorm.normalizer.word_forms import WordForms
 from histnorm.systems.text import Cue, Join, Scores, Text
 
 BATCH = 10_000  # words and segments that go to the system at once; it changes no answer
-OTHER_LANGUAGE = Guard(Reason.OTHER_LANGUAGE)
+FOREIGN = Guard(Reason.OTHER_LANGUAGE)
 UNLESS_CHANGED = (Reason.ABBREVIATION, Reason.NUMBER)  # a reader's marks that pairs overrule
 YIELDING = (*UNLESS_CHANGED, Reason.OTHER_LANGUAGE)  # and those that an exception may
 logger = logging.getLogger("histnorm")
@@ -68,16 +68,24 @@ class Pipeline:
         remaining = iter(passages)
         while True:
             with _without_garbage_collection():
-                batch = self.prepare(_take(remaining, BATCH))
-                scores = score(batch.text) if batch.text.words else Scores([], {}, {})
-                decided = [
-                    (passage, truecaser.recase(passage.text, decisions, self.policy.threshold))
-                    for passage, decisions in self._decide(batch, scores)
-                ]
+                decided = self._run_batch(_take(remaining, BATCH), score, truecaser)
             if not decided:
                 return
-            for passage, decisions in decided:
-                yield passage, [d for d in decisions if passage.start <= d.start < passage.stop]
+            yield from decided
+
+    def _run_batch(
+        self, passages: Iterable[Passage], score: Callable[[Text], Scores], truecaser: Truecaser
+    ) -> list[Decided]:
+        batch = self.prepare(passages)
+        scores = score(batch.text) if batch.text.words else Scores([], [], {}, {})
+        decided = []
+        for passage, decisions in self._decide(batch, scores):
+            recased = truecaser.recase(passage.text, decisions, self.policy.threshold)
+            own = [
+                decision for decision in recased if passage.start <= decision.start < passage.stop
+            ]
+            decided.append((passage, own))
+        return decided
 
     def prepare(self, passages: Iterable[Passage]) -> Batch:
         """All stages before the system's."""
@@ -153,16 +161,9 @@ class Pipeline:
         )
 
     def _guard(self, text: str, word: Word, word_type: WordType) -> Guard | None:
-        start, end, _ = word
         guard = word_type.guard
-        among_spaces = (
-            text[start - 1 : start] in " \n"
-            and not text[start - 2 : start - 1].isupper()
-            and text[end : end + 1] in " ,"
-            and text[end + 1 : end + 2] not in ".\r\n\u2028 "
-        )
         is_certain = guard is not None and guard.allows is Allows.NOTHING
-        if is_certain or (among_spaces and not word_type.depends_on_place):
+        if is_certain or (stands_free(text, word) and not word_type.depends_on_place):
             return guard
         placed = self.word_forms.protection.by_place(text, word, word_type.has_sign)
         return placed if placed and (not guard or placed.allows is Allows.NOTHING) else guard
@@ -171,7 +172,7 @@ class Pipeline:
         """The segments that the reader marked, by their index."""
         own = self.word_forms.vocabulary.language or passage.language
         return {
-            index: Guard(segment.keep) if segment.keep else OTHER_LANGUAGE
+            index: Guard(segment.keep) if segment.keep else FOREIGN
             for index, segment in enumerate(passage.segments)
             if segment.keep or (segment.language and is_other_language(segment.language, own))
         }
@@ -224,6 +225,7 @@ class Pipeline:
     def _decide(self, batch: Batch, scores: Scores) -> Iterator[Decided]:
         merges = {join.start: join for join in scores.merges}
         decide = self._decider.decide
+        needs_all = self._decider.needs_all_candidates
         place = 0
         merged_until = 0
         for passage, items in batch.passages:
@@ -239,7 +241,7 @@ class Pipeline:
                     )
                     merged_until = join.stop
                 elif place >= merged_until:
-                    ranking = scores.rankings[place]
+                    ranking = (scores.rankings if needs_all(item) else scores.best)[place]
                     decisions.append(decide(passage.text, item, ranking, scores.kept.get(place)))
                 place += 1
             yield passage, decisions

@@ -35,7 +35,7 @@ SENTENCE_START = regex.compile(r"(?<=(?:\A|[.!?:\r\n\u2028])[\W]*)")
 HYPHEN_AFTER = regex.compile(rf"{HYPHEN}(?!{HYPHEN})(\p{{L}})?")
 HYPHEN_BEFORE = regex.compile(rf"(?<=\s{HYPHEN})\p{{Ll}}")
 # "D Ie" is one word. A vowel may be a word itself, as in "O Lord".
-AFTER_DROP_CAPITAL = regex.compile(r"(?m)(?<=^[ \t]*(?![AEIOY])\p{Lu}\s+)\p{Lu}")
+AFTER_DROP_CAPITAL = regex.compile(r"(?m)(?<=^[ \t]*(?![AEIOYÀÁÈÉÒÓÔ])\p{Lu}\s+)\p{Lu}")
 EDITORS_REMARK = regex.compile(r"(?i)(?<=[\[(])sic!?[\])]")
 SHORT_WORD = regex.compile("[mdlc]i.?")  # di and mix are numerals only in capitals
 VARIANT_LETTERS = str.maketrans("jyvwk", "iiuuc")
@@ -85,6 +85,17 @@ OPEN_END = Guard(Reason.FRAGMENT, Allows.SAME_END)
 FIRST_PART = Guard(Reason.FRAGMENT, Allows.NO_MORE_LETTERS)  # of a compound: Erd- is not Erde-
 TOO_LONG = Guard(Reason.TOO_LONG)
 PIECE = Guard(Reason.FRAGMENT, Allows.PLAIN_LETTERS)
+
+
+def stands_free(text: str, word: Word) -> bool:
+    """A quick test that no mark is near the word, so that `Protection.by_place` can be spared."""
+    start, end, _ = word
+    # At the text's edges these slices are empty, and an empty string is `in` any other.
+    space_before = text[start - 1 : start] in " \n"
+    space_after = text[end : end + 1] in " ,"
+    after_drop_capital = text[start - 2 : start - 1].isupper()
+    at_line_end_or_stop = text[end + 1 : end + 2] in ".\r\n\u2028 "
+    return space_before and space_after and not (after_drop_capital or at_line_end_or_stop)
 
 
 class Protection:

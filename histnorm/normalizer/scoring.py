@@ -34,7 +34,7 @@ class WordScorer:
         }
         for index in kept:
             rankings[index] = [Candidate(text.words[index], 1.0)]
-        return Scores(rankings, {}, kept)
+        return Scores(rankings, rankings, {}, kept)
 
     def _look_up(self, word: str, ranking: Ranking) -> Ranking:
         counts = self._answers.get(word)

@@ -16,7 +16,8 @@ from histnorm.benchmark.labels import add_labels
 from histnorm.benchmark.reference_index import KEY_COLUMNS, Key, is_same_data, key_of
 from histnorm.benchmark.slices import read_slice
 from histnorm.benchmark.spec import Run, predictions_file
-from histnorm.data.pairs import read_table, tokens
+from histnorm.data.pairs import tokens
+from histnorm.data.parquet import read_table
 from histnorm.errors import HistnormError
 from histnorm.evaluation.error_analysis import count_errors
 from histnorm.evaluation.metrics import score

@@ -7,7 +7,7 @@ import pandas as pd
 
 from histnorm.benchmark.grid import Cell
 from histnorm.benchmark.spec import predictions_file
-from histnorm.data.pairs import read_table
+from histnorm.data.parquet import read_table
 from histnorm.evaluation.error_analysis import (
     KINDS,
     LENGTHS,

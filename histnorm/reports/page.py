@@ -15,7 +15,7 @@ import pandas as pd
 import pyarrow as pa
 from matplotlib.figure import Figure
 
-from histnorm.data.pairs import write_table
+from histnorm.data.parquet import write_table
 from histnorm.evaluation.significance import Estimate
 from histnorm.files import write_bytes
 from histnorm.reports import latex

@@ -13,7 +13,7 @@ from sklearn.metrics import cohen_kappa_score
 
 from histnorm.benchmark.grid import Cell
 from histnorm.benchmark.spec import predictions_file, probe_file
-from histnorm.data.pairs import read_table
+from histnorm.data.parquet import read_table
 from histnorm.reports.kind import Tables
 
 # The three models: their labels when decoded greedily (which is what is probed), and in Table 1.

@@ -9,7 +9,7 @@ import pandas as pd
 
 from histnorm.benchmark import tracks
 from histnorm.benchmark.reference_index import KEY_COLUMNS, Key
-from histnorm.data.pairs import read_table
+from histnorm.data.parquet import read_table
 from histnorm.reports.kind import Tables
 
 # Tables of these releases do not say which revision made a run. Those not listed had the first.

@@ -5,24 +5,24 @@ from collections import defaultdict
 import numpy as np
 
 from histnorm.formats.reasons import Reason
-from histnorm.review.readings import Readings, group_readings
+from histnorm.review.readings import ReadingsByPlace, group_readings
 from histnorm.review.resolution import Claim, Resolution, drop_overlapping
 from histnorm.review.session import Session
 from histnorm.review.suggestions import CANDIDATES
-from histnorm.review.text import Span
+from histnorm.review.text import WordRange
 from histnorm.review.views import Json, clean_word, describe_in_context, describe_word, spell_out
 
 LINES = 6  # of context, for a word
 EXCEPTION_LINES = 24  # and more of them, where the model reads it otherwise
 
 
-def find_span(session: Session, word: int) -> Span:
+def find_span(session: Session, word: int) -> WordRange:
     """The word, or the whole of the merge or conflict that it is in."""
     resolution = session.index.resolve_at(word)
-    return resolution.span if resolution else Span.of(word)
+    return resolution.span if resolution else WordRange.of(word)
 
 
-def describe_card(session: Session, span: Span) -> Json:
+def describe_card(session: Session, span: WordRange) -> Json:
     text = session.text
     is_new_merge = span != find_span(session, span.first)
     resolution = None if is_new_merge else session.index.resolve_at(span.first)
@@ -38,15 +38,17 @@ def describe_card(session: Session, span: Span) -> Json:
         "places": len(places),
         "is_in_place": bool(session.index.in_place[span.first]),
         "readings": readings.counts if readings else [],
-        "lines": [describe_in_context(session, Span.of(first, span.length)) for first in lines],
+        "lines": [
+            describe_in_context(session, WordRange.of(first, span.length)) for first in lines
+        ],
         "previous_place": int(alike[own_index - 1]),
         "next_place": int(alike[(own_index + 1) % len(alike)]),
-        "can_merge": text.can_decide(Span(span.first, span.stop + 1)),
+        "can_merge": text.can_decide(WordRange(span.first, span.stop + 1)),
         "seen": len(session.history.annotations),
     }
 
 
-def sample_places(session: Session, span: Span, readings: Readings | None) -> list[int]:
+def sample_places(session: Session, span: WordRange, readings: ReadingsByPlace | None) -> list[int]:
     """This place and others from all over the text. Each exception is among them, up to a limit."""
     exceptions = readings.exceptions if readings else np.zeros(0, int)
     usual = np.setdiff1d(session.find_places(span), [span.first, *exceptions], assume_unique=True)
@@ -61,7 +63,9 @@ def _pick_evenly(words: np.ndarray, most: int) -> list[int]:
     return words[steps.round().astype(int)].tolist()
 
 
-def _list_candidates(session: Session, span: Span, resolution: Resolution | None) -> list[Json]:
+def _list_candidates(
+    session: Session, span: WordRange, resolution: Resolution | None
+) -> list[Json]:
     """The editors' readings come first, each with a note, and then the model's."""
     notes: dict[str, str] = {}
     if resolution and resolution.is_conflict:
@@ -95,7 +99,7 @@ def _list_disputed_readings(session: Session, resolution: Resolution) -> dict[st
     return {reading: "; ".join(dict.fromkeys(names)) for reading, names in editors.items()}
 
 
-def _spell_out_claims(session: Session, span: Span, claims: list[Claim]) -> str:
+def _spell_out_claims(session: Session, span: WordRange, claims: list[Claim]) -> str:
     """The model fills in the words that these claims leave out."""
     by_first = {claim.span.first: claim for claim in claims}
     reading = ""
@@ -113,7 +117,7 @@ def _spell_out_claims(session: Session, span: Span, claims: list[Claim]) -> str:
     return reading
 
 
-def _give_reason(session: Session, span: Span, resolution: Resolution | None) -> str:
+def _give_reason(session: Session, span: WordRange, resolution: Resolution | None) -> str:
     if session.text.locked[span.first]:
         return f"{session.text.protection(span.first)}: change it in the source"
     if resolution and resolution.is_conflict:

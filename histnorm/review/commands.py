@@ -13,7 +13,7 @@ from histnorm.review.card import describe_card, find_span
 from histnorm.review.queue import QueueItem, fill_queue
 from histnorm.review.service import ReviewService
 from histnorm.review.session import Session
-from histnorm.review.text import Span
+from histnorm.review.text import WordRange
 from histnorm.review.views import Json
 
 QUEUE_LENGTH = 10
@@ -64,9 +64,9 @@ class View(Command):
         chosen = self._find_chosen_word(session)
         item = queue[0] if queue and chosen is None else QueueItem(chosen or 0, why="")
         span = find_span(session, item.word)
-        longer = Span(span.first, self.stop)
+        longer = WordRange(span.first, self.stop)
         if is_current and span.stop < self.stop and session.text.can_decide(longer):
-            span = Span(span.first, find_span(session, self.stop - 1).stop)
+            span = WordRange(span.first, find_span(session, self.stop - 1).stop)
         return {
             "version": session.text.version,
             "project": session.project.folder.resolve().name,
@@ -113,7 +113,7 @@ class Answer(Write):
 
     @property
     def prompt(self) -> editing.Prompt:
-        return editing.Prompt(Span(self.first, self.stop), self.why, self.seen)
+        return editing.Prompt(WordRange(self.first, self.stop), self.why, self.seen)
 
 
 class Decide(Answer):

@@ -12,7 +12,7 @@ from histnorm.review.queue import DOUBT, SPOT_CHECK
 from histnorm.review.readings import group_readings
 from histnorm.review.resolution import Claim, resolve
 from histnorm.review.session import Session
-from histnorm.review.text import Span
+from histnorm.review.text import WordRange
 
 
 class Prompt(NamedTuple):
@@ -21,7 +21,7 @@ class Prompt(NamedTuple):
     `seen` is how many annotations the project had then. A later one is never replaced unseen.
     """
 
-    span: Span
+    span: WordRange
     why: str = ""
     seen: int | None = None
 
@@ -110,7 +110,7 @@ def _set_precedence(session: Session, prompt: Prompt, annotation: Annotation) ->
     replaces: list[Annotation] = []
     overrules: list[str] = []
     for claim in _find_seen_claims(session, span, prompt.seen):
-        is_own = claim.annotation.author.name == session.author.name
+        is_own = claim.annotation.author.is_same(session.author)
         is_rejected = bool(contested) and not claim.agrees_with(new)
         if not (is_own or is_rejected):
             continue
@@ -139,7 +139,7 @@ def _find_contested(session: Session, prompt: Prompt) -> list[Claim]:
     return contested
 
 
-def _find_seen_claims(session: Session, span: Span, seen: int | None) -> list[Claim]:
+def _find_seen_claims(session: Session, span: WordRange, seen: int | None) -> list[Claim]:
     claims = session.index.find_claims(span)
     arrival = session.history.arrival
     return [claim for claim in claims if seen is None or arrival[claim.annotation.id] < seen]
@@ -154,7 +154,9 @@ def _find_rejected_elsewhere(
     places = places[session.index.disputed[places] & session.index.in_place[places]]
     found = []
     for first in places.tolist():
-        for claim in _find_seen_claims(session, Span.of(first, prompt.span.length), prompt.seen):
+        for claim in _find_seen_claims(
+            session, WordRange.of(first, prompt.span.length), prompt.seen
+        ):
             if claim.annotation.position and _fold_claim(claim) in rejected_pairs:
                 found.append(claim.annotation)
     return found
@@ -165,7 +167,7 @@ def _fold_claim(claim: Claim) -> tuple[str, str]:
     return fold_for_system(claim.annotation.original), fold_for_system(claim.reading)
 
 
-def _divide_by_word(session: Session, span: Span, annotation: Annotation) -> list[Annotation]:
+def _divide_by_word(session: Session, span: WordRange, annotation: Annotation) -> list[Annotation]:
     """An answer that has a word for each of several words merges nothing."""
     parts = annotation.normalized.split(" ")
     spaced = all(session.text.joint_before(word) == " " for word in span.words[1:])
@@ -181,7 +183,7 @@ def _divide_by_word(session: Session, span: Span, annotation: Annotation) -> lis
 
 def _annotate_place(session: Session, word: int, answer: str | None) -> Annotation:
     annotation = annotate(session.author, session.text.original(word), answer)
-    return annotation._replace(position=session.text.position(Span.of(word)))
+    return annotation._replace(position=session.text.position(WordRange.of(word)))
 
 
 def _record(session: Session, annotations: list[Annotation]) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from histnorm.review.annotations import Annotation
 from histnorm.review.resolution import Claim, Resolution, resolve
-from histnorm.review.text import ReviewText, Span, StringTable
+from histnorm.review.text import ReviewText, StringTable, WordRange
 
 NONE = -1
 Key = tuple[str, str]
@@ -56,13 +56,13 @@ class AnnotationIndex:
         self.checked = (self.answers != NONE) & ~self.disputed
         self.open = ~self.checked & ~self.text.locked
 
-    def span(self, word: int) -> Span:
+    def span(self, word: int) -> WordRange:
         """The word, or the merge that it is in."""
         first = int(self.firsts[word])
         stop = first + 1
         while stop < len(self.text) and self.firsts[stop] == first:
             stop += 1
-        return Span(first, stop)
+        return WordRange(first, stop)
 
     def answer(self, word: int) -> str | None:
         number = self.answers[word]
@@ -74,20 +74,20 @@ class AnnotationIndex:
         next_is_apart = is_last | (self.firsts.take(words + 1, mode="clip") != words)
         return (self.firsts[words] == words) & next_is_apart
 
-    def find_claims(self, span: Span) -> list[Claim]:
+    def find_claims(self, span: WordRange) -> list[Claim]:
         """All that touch these words, whether they stand or not."""
         claims: list[Claim] = []
         for word in span.words:
             claims += (claim for claim in self._listed.get(word, ()) if claim not in claims)
             for annotation in self._for_all.get(self.text.key_of(word), ()):
-                claims.append(self.make_claim(annotation, Span.of(word)))
+                claims.append(self.make_claim(annotation, WordRange.of(word)))
         return claims
 
-    def make_claim(self, annotation: Annotation, span: Span) -> Claim:
+    def make_claim(self, annotation: Annotation, span: WordRange) -> Claim:
         return Claim(span, annotation.answer_for(self.text.original(*span)), annotation)
 
     def resolve_at(self, word: int) -> Resolution | None:
-        resolutions = resolve(self.find_claims(self.widen(Span.of(word))))
+        resolutions = resolve(self.find_claims(self.widen(WordRange.of(word))))
         return next((found for found in resolutions if word in found.span.words), None)
 
     def for_all(self, key: Key) -> list[Annotation]:
@@ -138,14 +138,14 @@ class AnnotationIndex:
                 self._has_list[word] = bool(self._listed[word])
                 touched[word] = True
 
-    def _find_listed_spans(self, annotation: Annotation) -> list[Span]:
+    def _find_listed_spans(self, annotation: Annotation) -> list[WordRange]:
         """Where it is listed: at its position, or at each place of a merge for all places."""
         if annotation.position:
             span = self.text.span(annotation.position)
             return [span] if span else []
         return [] if annotation.protection else self.text.find_phrases(annotation.key[0])
 
-    def widen(self, span: Span) -> Span:
+    def widen(self, span: WordRange) -> WordRange:
         """The words that are tied to these by claims on several words."""
         first = span.first
         while self._is_tied_to_previous(first):
@@ -153,13 +153,13 @@ class AnnotationIndex:
         stop = span.stop
         while self._is_tied_to_previous(stop):
             stop += 1
-        return Span(first, stop)
+        return WordRange(first, stop)
 
     def _is_tied_to_previous(self, word: int) -> bool:
         return any(claim.span.first < word for claim in self._listed.get(word, ()))
 
-    def _resolve_around(self, word: int) -> Span:
-        reach = self.widen(Span.of(word))
+    def _resolve_around(self, word: int) -> WordRange:
+        reach = self.widen(WordRange.of(word))
         self._clear(np.arange(*reach))
         for resolution in resolve(self.find_claims(reach)):
             self.disputed[slice(*resolution.span)] = resolution.is_conflict
@@ -174,7 +174,7 @@ class AnnotationIndex:
         """Words without claims of their own fare alike if they are spelled alike."""
         self._clear(words)
         for alike in self._group_alike(words):
-            for resolution in resolve(self.find_claims(Span.of(int(alike[0])))):
+            for resolution in resolve(self.find_claims(WordRange.of(int(alike[0])))):
                 self.answers[alike] = self.strings.number(resolution.shown[0].reading)
                 self.disputed[alike] = resolution.is_conflict
 

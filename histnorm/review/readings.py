@@ -7,12 +7,12 @@ import numpy as np
 
 from histnorm.review.annotations import annotate
 from histnorm.review.session import Session
-from histnorm.review.text import Span
+from histnorm.review.text import WordRange
 
 RULES_TRIED = 4  # the commonest readings, of which one becomes the answer for all places
 
 
-class Readings(NamedTuple):
+class ReadingsByPlace(NamedTuple):
     """The reading of the word `usual` fits all `places` but the `exceptions`, as case allows."""
 
     places: np.ndarray
@@ -21,7 +21,7 @@ class Readings(NamedTuple):
     counts: list[tuple[str, int]]  # of each reading, the usual one first
 
 
-def group_readings(session: Session, span: Span) -> Readings | None:
+def group_readings(session: Session, span: WordRange) -> ReadingsByPlace | None:
     """None unless the word is one that only the model has read so far."""
     if span.length > 1 or session.index.answer(span.first) or session.text.locked[span.first]:
         return None
@@ -42,7 +42,7 @@ def group_readings(session: Session, span: Span) -> Readings | None:
     exceptions = places[~fitting_kinds[usual][kind_of_place]]
     others = Counter(map(suggestions.best, exceptions.tolist())).most_common()
     counts = [(suggestions.best(usual), len(places) - len(exceptions)), *others]
-    return Readings(places, usual, exceptions, counts)
+    return ReadingsByPlace(places, usual, exceptions, counts)
 
 
 def _try_as_rule(session: Session, example: int, words: list[int]) -> np.ndarray:

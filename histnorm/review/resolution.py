@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from histnorm.review.annotations import Annotation
-from histnorm.review.text import Span
+from histnorm.review.text import WordRange
 
 
 class Rank(NamedTuple):
@@ -24,7 +24,7 @@ class Rank(NamedTuple):
 class Claim(NamedTuple):
     """What an annotation makes of the words at one place."""
 
-    span: Span
+    span: WordRange
     reading: str
     annotation: Annotation
 
@@ -41,7 +41,7 @@ class Claim(NamedTuple):
 class Resolution(NamedTuple):
     """A stretch of words and the claims that stand on it, the oldest first."""
 
-    span: Span
+    span: WordRange
     claims: list[Claim]
 
     @property
@@ -90,13 +90,13 @@ def _group_overlapping(claims: Iterable[Claim]) -> Iterator[Resolution]:
     stop = 0
     for claim in sorted(claims, key=lambda claim: claim.span):
         if group and claim.span.first >= stop:
-            yield Resolution(Span(group[0].span.first, stop), group)
+            yield Resolution(WordRange(group[0].span.first, stop), group)
             group = []
         group.append(claim)
         stop = max(stop, claim.span.stop)
     if group:
-        yield Resolution(Span(group[0].span.first, stop), group)
+        yield Resolution(WordRange(group[0].span.first, stop), group)
 
 
-def _get_age(claim: Claim) -> tuple[str, str, Span]:
+def _get_age(claim: Claim) -> tuple[str, str, WordRange]:
     return claim.annotation.time, claim.annotation.id, claim.span

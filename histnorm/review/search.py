@@ -11,19 +11,19 @@ from histnorm.data.spelling import CLOSING, OPENING
 from histnorm.data.string_folding import fold_for_system, strip_accents
 from histnorm.review.index import NONE
 from histnorm.review.session import Session
-from histnorm.review.text import Span
+from histnorm.review.text import WordRange
 
 BRACKETS = str.maketrans("", "", OPENING + CLOSING)  # an editor's, inside a word
 SEARCHED = regex.compile(r"[\p{L}\p{M}\p{N}\p{Co}]+|[&⁊]")
 
 
-def search(session: Session, query: str) -> list[Span]:
+def search(session: Session, query: str) -> list[WordRange]:
     """Whatever the case, accents and punctuation. Whole words come before parts of words."""
     wanted = fold_for_search(query)
     if not wanted:
         return []
-    whole: dict[int, Span] = {}  # by their first words, since both spellings may match
-    partial: dict[int, Span] = {}
+    whole: dict[int, WordRange] = {}  # by their first words, since both spellings may match
+    partial: dict[int, WordRange] = {}
     for words in (_fold_originals(session), _fold_shown(session)):
         for span, is_whole in _find_matches(session, words, wanted):
             found = whole if is_whole else partial
@@ -32,7 +32,9 @@ def search(session: Session, query: str) -> list[Span]:
     return sorted(whole.values()) + sorted(only_partial)
 
 
-def _find_matches(session: Session, words: np.ndarray, wanted: str) -> Iterator[tuple[Span, bool]]:
+def _find_matches(
+    session: Session, words: np.ndarray, wanted: str
+) -> Iterator[tuple[WordRange, bool]]:
     """Each with whether it is made of whole words. All words are searched as one string."""
     running = " " + "".join(words)
     word_ends = 1 + np.cumsum(np.fromiter(map(len, words), int, len(words)))
@@ -41,7 +43,7 @@ def _find_matches(session: Session, words: np.ndarray, wanted: str) -> Iterator[
     lasts = word_ends.searchsorted(starts + len(wanted))
     for start, first, last in zip(starts.tolist(), firsts.tolist(), lasts.tolist(), strict=True):
         is_whole = running[start - 1] == " " and running[start + len(wanted)] == " "
-        yield Span(first, session.index.span(last).stop), is_whole
+        yield WordRange(first, session.index.span(last).stop), is_whole
 
 
 @lru_cache(200_000)

@@ -13,7 +13,7 @@ from histnorm.review.index import AnnotationIndex
 from histnorm.review.project import Project
 from histnorm.review.relocation import Locator
 from histnorm.review.suggestions import Suggestions
-from histnorm.review.text import ReviewText, Span
+from histnorm.review.text import ReviewText, WordRange
 
 REFITS_KEPT = 20
 
@@ -98,7 +98,7 @@ class Session:
     def shown(self, word: int) -> str:
         return self.text.given.get(word) or self.index.answer(word) or self.suggestions.best(word)
 
-    def find_places(self, span: Span) -> np.ndarray:
+    def find_places(self, span: WordRange) -> np.ndarray:
         """The first word of each place that an answer for all places, given here, would decide."""
         if span.length == 1:
             firsts = self.text.find_words(self.text.key_of(span.first))
@@ -139,7 +139,7 @@ class Session:
             return min(word, len(self.text) - 1)
         if version != self.earlier_text.version or word >= len(self.earlier_text):
             return None
-        position = self.locator.move(self.earlier_text.position(Span.of(word)))
+        position = self.locator.move(self.earlier_text.position(WordRange.of(word)))
         span = self.text.span(position)
         if span:
             return span.first

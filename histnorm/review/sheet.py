@@ -17,12 +17,15 @@ from histnorm.data.pair_tables import (
     read_pair_table,
     unescape_formula,
 )
+from histnorm.data.pairs import Pair, TickedPair
 from histnorm.data.sheets import Row, Sheet
 from histnorm.data.string_folding import fold_for_system
 from histnorm.errors import HistnormError
 from histnorm.files import InputFile, write_chunks
-from histnorm.formats.passages import Decided, Decision
+from histnorm.formats.passages import Decided, Decision, Passage, Segment
 from histnorm.formats.spreadsheets import append_rows, write_rows
+from histnorm.normalizer.deciding import Policy
+from histnorm.normalizer.model import Normalizer, decide
 from histnorm.outputs import Outputs, refuse_read_only
 
 ORIGINAL = "original"
@@ -123,13 +126,13 @@ def _start_entry(decisions: list[Decision], at: int) -> Entry:
     )
 
 
-def read_earlier_answers(path: Path) -> dict[str, str]:
+def read_earlier_answers(path: Path) -> list[Pair]:
     """Those on the sheet that is to be written. Whatever else stands there is refused."""
     if path.suffix.lower() not in (".xlsx", ".csv", ".tsv"):
         raise HistnormError(f"{path}: a review sheet is .xlsx, .csv or .tsv")
     refuse_read_only(path)
     if Outputs().may_replace(path):
-        return {}
+        return []
     with InputFile(path) as source:
         sheet = Sheet(source)
         _find_extensible_header(sheet)
@@ -139,14 +142,29 @@ def read_earlier_answers(path: Path) -> dict[str, str]:
 def read_checked_rows(path: Path) -> dict[str, str]:
     """The rows that are ticked or corrected. A file that is no review sheet has none."""
     with InputFile(path) as source:
-        return _read_answers(Sheet(source))
+        return dict(_read_answers(Sheet(source)))
 
 
-def _read_answers(sheet: Sheet) -> dict[str, str]:
+def list_exceptions(answers: list[Pair], model: Normalizer, policy: Policy) -> dict[str, str]:
+    """A tick confirms the model, which may read a word differently by place, as then and than.
+
+    So a ticked row is an exception only if the model no longer gives that answer.
+    """
+    ticked = [pair for pair in answers if isinstance(pair, TickedPair)]
+    passages = (Passage([Segment(pair.source)]) for pair in ticked)
+    readings = (
+        " ".join(decision.normalized for decision in decisions)
+        for _, decisions in decide(model, passages, policy, warn=False)
+    )
+    confirmed = {pair for pair, read in zip(ticked, readings, strict=True) if read == pair.target}
+    return dict(pair for pair in answers if pair not in confirmed)
+
+
+def _read_answers(sheet: Sheet) -> list[Pair]:
     header = find_header(sheet.top)
     if not header or header is sheet.top[-1] or not is_review_header(header):
-        return {}
-    return dict(read_pair_table(sheet).checked)
+        return []
+    return read_pair_table(sheet).checked
 
 
 def _find_extensible_header(sheet: Sheet) -> Row:

@@ -5,7 +5,7 @@ annotation always reaches the same places. All is in arrays, which cross between
 
 A place is given in one of three ways:
 
-- A *word* is its number in the whole text, and a `Span` is a range of those. The page uses them.
+- A *word* is its number in the whole text, and a `WordRange` is a run of those.
 - An *offset* counts the characters of `content`, which is the text of all documents in a row.
 - A `Position` counts the *letters* of one document, which here are all characters but whitespace.
   Only positions are stored, since they outlast new line breaks and another cutting of the words.
@@ -38,14 +38,14 @@ BLANKS = JOIN + WORD_END + "".join(filter(str.isspace, map(chr, range(0x3001))))
 _WITHOUT_BLANKS = dict.fromkeys(map(ord, BLANKS))
 
 
-class Span(NamedTuple):
+class WordRange(NamedTuple):
     """The words from `first` up to `stop`. More than one are a merge."""
 
     first: int
     stop: int
 
     @classmethod
-    def of(cls, word: int, length: int = 1) -> "Span":
+    def of(cls, word: int, length: int = 1) -> "WordRange":
         return cls(word, word + length)
 
     @property
@@ -56,7 +56,7 @@ class Span(NamedTuple):
     def length(self) -> int:
         return self.stop - self.first
 
-    def overlaps(self, other: "Span") -> bool:
+    def overlaps(self, other: "WordRange") -> bool:
         return self.first < other.stop and other.first < self.stop
 
 
@@ -187,21 +187,21 @@ class ReviewText:
     def letters(self, document: Document) -> str:
         return self.content[document.start : document.end].translate(_WITHOUT_BLANKS)
 
-    def position(self, span: Span) -> Position:
+    def position(self, span: WordRange) -> Position:
         document = self.document_of(span.first)
         before = self._letters_before[document.name]
         start = int(self._letter_starts[span.first]) - before
         end = int(self._letter_ends[span.stop - 1]) - before
         return Position(document.name, document.version, start, end)
 
-    def span(self, position: Position) -> Span | None:
+    def span(self, position: Position) -> WordRange | None:
         """None unless the position is in this version, and is made of whole words."""
         if position.document not in self.by_name:
             return None
         before = self._letters_before[position.document]
         first = int(self._letter_starts.searchsorted(before + position.start))
         last = int(self._letter_ends.searchsorted(before + position.end))
-        span = Span(first, last + 1)
+        span = WordRange(first, last + 1)
         return span if self.can_decide(span) and self.position(span) == position else None
 
     def find_offsets(self, position: Position) -> tuple[int, int]:
@@ -219,13 +219,13 @@ class ReviewText:
         word = int(self._letter_ends.searchsorted(start, "right"))
         return position.version == document.version and word < len(self) and bool(self.locked[word])
 
-    def can_decide(self, span: Span) -> bool:
+    def can_decide(self, span: WordRange) -> bool:
         """Whether these words can get one answer."""
         if not 0 <= span.first < span.stop <= len(self):
             return False
         return not self.locked[span.first] and all(map(self._joins_previous, span.words[1:]))
 
-    def find_phrases(self, form: str) -> list[Span]:
+    def find_phrases(self, form: str) -> list[WordRange]:
         """Where several words spell `form`, unless they are marked as another language.
 
         Other protections do not count: beside "le", an "I" is no numeral.
@@ -238,16 +238,16 @@ class ReviewText:
         firsts = firsts[firsts + len(parts) <= len(self)]
         for step, part in enumerate(parts):
             firsts = firsts[np.isin(self.keys[firsts + step], self._native_keys[part])]
-        spans: list[Span] = []
+        spans: list[WordRange] = []
         for first in firsts.tolist():
-            span = Span.of(first, len(parts))
+            span = WordRange.of(first, len(parts))
             if spans and span.overlaps(spans[-1]):  # as the second "so so" in "so so so"
                 continue
             if fold_for_system(self.original(*span)) == form and self.can_decide(span):
                 spans.append(span)
         return spans
 
-    def find_phrases_like(self, span: Span) -> list[Span]:
+    def find_phrases_like(self, span: WordRange) -> list[WordRange]:
         """Its own place and all others. There are none if it is in another language."""
         spans = self.find_phrases(fold_for_system(self.original(*span)))
         return spans if span in spans else []

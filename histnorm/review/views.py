@@ -8,7 +8,7 @@ from histnorm.data.spelling import GAP, JOIN
 from histnorm.data.tokenizer import BREAK
 from histnorm.review.session import Session
 from histnorm.review.suggestions import DOUBT_LEVELS
-from histnorm.review.text import Span
+from histnorm.review.text import WordRange
 
 CONTEXT_CHARACTERS = 60
 LONGEST_SHOWN = 300
@@ -34,7 +34,7 @@ def describe_progress(session: Session) -> Json:
     }
 
 
-def describe_word(session: Session, span: Span) -> Json:
+def describe_word(session: Session, span: WordRange) -> Json:
     return {
         "first": span.first,
         "stop": span.stop,
@@ -44,7 +44,7 @@ def describe_word(session: Session, span: Span) -> Json:
     }
 
 
-def describe_in_context(session: Session, span: Span) -> Json:
+def describe_in_context(session: Session, span: WordRange) -> Json:
     """With the words around it, as the source has them."""
     text = session.text
     document = text.document_of(span.first)
@@ -59,7 +59,7 @@ def describe_in_context(session: Session, span: Span) -> Json:
     return describe_word(session, span) | context
 
 
-def spell_out(session: Session, span: Span) -> str:
+def spell_out(session: Session, span: WordRange) -> str:
     """These words as the text shows them."""
     reading = session.shown(span.first)
     for word in span.words[1:]:

@@ -94,11 +94,13 @@ class Hybrid(System):
         return [decide_word(word, ranking, self.channel.cost_ratio) for word, ranking in blended]
 
     def score_text(self, text: Text) -> Scores:
-        words = distinct([*text.words, *(join.word for join in text.joins)])
+        words = text.list_types()
         of_channel = self.channel.analyse(words)
-        blended = zip(words, self._blend(words), strict=True)
-        analyses = {word: of_channel[word]._replace(ranking=ranking) for word, ranking in blended}
-        return self.channel.score_analysed(text, analyses, self.channel.cost_ratio)
+        analyses = {
+            word: of_channel.find_analysis(word)._replace(ranking=ranking)
+            for word, ranking in zip(words, self._blend(words), strict=True)
+        }
+        return self.channel.score_analysed(text, self.channel.context.lay_out(analyses))
 
     def _blend(self, words: list[str]) -> list[Ranking]:
         pairs, first, features = self._candidates(self.channel, words)

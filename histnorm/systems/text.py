@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 
 from histnorm.data.abbreviations import Abbreviations
 from histnorm.data.lore import Lore
-from histnorm.systems.base import Ranking, Sentences
+from histnorm.systems.base import Ranking, Sentences, distinct
 
 
 class Cue(IntEnum):
@@ -48,6 +48,10 @@ class Text:
             text.cues += [Cue.STARTS_PASSAGE | Cue.STARTS_SENTENCE] + [0] * (len(sentence) - 1)
         return text
 
+    def list_types(self) -> list[str]:
+        """The distinct words, with those that joins would make."""
+        return distinct([*self.words, *(join.word for join in self.joins)])
+
     def sentences(self) -> list[list[str]]:
         found: list[list[str]] = []
         for word, cues in zip(self.words, self.cues, strict=True):
@@ -61,6 +65,7 @@ class Scores(NamedTuple):
     """In a ranking, the first candidate is the one to take."""
 
     rankings: Sequence[Ranking]  # for each word
+    best: Sequence[Ranking]  # the same, but they may end after one candidate, which is quicker
     merges: Mapping[Join, Ranking]  # the joins that hold; they do not overlap
     kept: Mapping[int, Cue]  # the words that stay as they are because of a cue
 

@@ -56,12 +56,12 @@ def test_what_has_finished_costs_nothing_however_it_is_bundled(workspace):
 
 def test_a_job_whose_runs_were_deleted_is_not_taken_for_done(workspace):
     bundles = Bundles(workspace.plan("systems=lookup"))
-    [done] = bundles.awaited_by("quick")
+    [done] = bundles.clear_markers("quick")
     workspace.execute("quick", "systems=lookup")
     workspace.write("results/jobs/" + done.name, "")
-    assert bundles.awaited_by("quick") == []
+    assert bundles.clear_markers("quick") == []
     shutil.rmtree("results/runs")
-    assert bundles.awaited_by("quick") == [done] and not done.exists()
+    assert bundles.clear_markers("quick") == [done] and not done.exists()
 
 
 def test_a_failed_or_killed_run_loses_no_other(workspace):

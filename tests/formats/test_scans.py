@@ -180,7 +180,7 @@ class TestEarlierNormalizations:
         expected = through(german, "a.xml", build("vnd Artzney", "der Kraut")).decode()
         assert renewed.replace("></String>", "/>") == expected.replace("></String>", "/>")
         assert read_lines(german, corrected) == "und Arznei\nder Kraut\n"
-        assert "the text has changed since: 2 normalizations, such as 'tun' for" in caplog.text
+        assert "they do not fit the text: 2 normalizations, such as 'tun' for" in caplog.text
 
     def test_a_correction_by_hand_stays(self, german, build, caplog):
         output = through(german, "a.xml", build("vnd thun vn-", "ter das"))

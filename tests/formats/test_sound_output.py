@@ -196,7 +196,7 @@ def test_a_long_passage_is_cut_without_a_trace(name, german, monkeypatch):
     kind = KINDS[name]
     content = kind.build([["vnd aller hand gehts, der vn-", "ter Theil"] * 40])
     whole = [through(german, kind.name, content, to=to) for to in ("", "text")]
-    monkeypatch.setattr(passages, "WINDOW", 200)
+    monkeypatch.setattr(passages, "WINDOW_CHARACTERS", 200)
     monkeypatch.setattr(passages, "MARGIN", 37)
     assert [through(german, kind.name, content, to=to) for to in ("", "text")] == whole
 
@@ -204,7 +204,9 @@ def test_a_long_passage_is_cut_without_a_trace(name, german, monkeypatch):
 def test_one_long_string_goes_to_the_model_in_pieces():
     line = json.dumps({"text": "vnd der " * 50_000})
     document = open_document(d.source("a.jsonl", line), FormatOptions())
-    assert max(len(passage.text) for passage in document.passages()) < 2 * passages.WINDOW
+    assert (
+        max(len(passage.text) for passage in document.passages()) < 2 * passages.WINDOW_CHARACTERS
+    )
 
 
 @pytest.mark.parametrize("aside", ["<note>das</note>", "<fw>das</fw>", "<figure/>"])

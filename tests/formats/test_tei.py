@@ -287,3 +287,33 @@ def test_tei_may_have_two_prefixes(german):
 def test_a_line_may_end_inside_a_word_without_a_hyphen(content, expected):
     (passage,) = open_document(d.source("a.xml", tei(content)), FormatOptions()).passages()
     assert passage.find_possible_breaks() == expected
+
+
+@pytest.mark.parametrize(
+    "words", ['<w part="I">v</w><w part="F">nd</w>', '<w part="Y">vnd</w>', "<w>vnd</w>"]
+)
+def test_a_token_in_an_editors_note_stays_however_it_is_divided(german, words):
+    content = tei(f'<note type="editorial">{words}</note>')
+    assert through(german, "a.xml", content).decode() == content
+
+
+def test_a_token_in_an_editors_note_is_no_training_pair(tmp_path):
+    body = '<w norm="und">vnd</w><note type="editorial"><w norm="see">vide</w></note>'
+    assert pairs_in(tmp_path, "a.xml", tei(body)) == [("vnd", "und")]
+
+
+def test_a_choice_of_two_words_inside_a_token_keeps_its_space(tmp_path):
+    body = f"<w>{choice('vnd so', 'und so')}</w>"
+    assert pairs_in(tmp_path, "a.xml", tei(body)) == [("vnd", "und"), ("so", "so")]
+
+
+def test_the_unfinished_part_of_an_edition_is_not_learned_as_unchanged(tmp_path, caplog):
+    finished = f"{UND} das kraut " * 20 + UND
+    pairs = pairs_in(tmp_path, "a.xml", tei(finished + " vnd das kraut" * 200))
+    assert pairs == [("vnd", "und"), ("das", "das"), ("kraut", "kraut")] * 20 + [("vnd", "und")]
+    assert "left out 600 pairs" in caplog.text
+
+
+def test_a_text_that_needs_few_changes_is_learned_whole(tmp_path):
+    body = (" das kraut" * 200 + f" {UND}") * 3
+    assert len(pairs_in(tmp_path, "a.xml", tei(body))) == 3 * 401

@@ -14,7 +14,7 @@ from histnorm.review.merging import merge
 from histnorm.review.options import ModelOptions
 from histnorm.review.project import Project
 from histnorm.review.session import Session
-from histnorm.review.text import Span
+from histnorm.review.text import WordRange
 from tests.helpers.support import ROOT
 
 TEXT = (
@@ -54,7 +54,7 @@ class Editor:
     def span(self, original, nth=0, length=1):
         text = self.session.text
         first = [word for word in range(len(text)) if text.original(word) == original][nth]
-        return Span.of(first, length)
+        return WordRange.of(first, length)
 
     def card(self, original, nth=0):
         return describe_card(self.session, find_span(self.session, self.span(original, nth).first))

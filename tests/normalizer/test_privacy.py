@@ -7,6 +7,7 @@ import zipfile
 import pytest
 
 import histnorm
+from histnorm.data.bigrams import hash_words
 from histnorm.normalizer.model import parts_of
 
 CHANCE = random.Random(0)
@@ -18,7 +19,7 @@ PAIRS = [[(word.replace("u", "v"), word) for word in s] for s in [*SENTENCES, *[
 def probe(bigrams):
     """The neighbours that someone finds who looks up all pairs of the model's words."""
     left, right = map(list, zip(*itertools.product(WORDS, repeat=2), strict=True))
-    found = bigrams.find_phrases(left, right) > 0
+    found = bigrams.find_phrases(hash_words(left), hash_words(right)) > 0
     return set(itertools.compress(zip(left, right, strict=True), found))
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.result_tables import BLOCK, PAGES, update_tables
+from scripts.result_tables import BLOCK, PAGES, update_tables
 from tests.helpers.support import ROOT
 
 
@@ -8,4 +8,4 @@ from tests.helpers.support import ROOT
 def test_the_tables_of_results_are_those_of_the_reference(page):
     text = (ROOT / page).read_text(encoding="utf-8")
     assert BLOCK.search(text)
-    assert text == update_tables(text), "run: python -m benchmarks.result_tables"
+    assert text == update_tables(text), "run: python -m scripts.result_tables"

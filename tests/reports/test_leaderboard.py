@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.result_tables import tabulate_leaderboard
 from histnorm.benchmark import tracks
 from histnorm.benchmark.description import describe_cells
-from histnorm.data.lexicon import Lexicon
+from histnorm.data.parquet import load_lexicon
 from histnorm.registry import SYSTEMS
 from histnorm.reports.outcomes import number_words, pack_outcomes, unpack_outcomes
+from scripts.result_tables import tabulate_leaderboard
 from tests.helpers.support import command, compile_tables, left
 
 # It has `rank` alone, needs no labels, and can go without each resource that it brings along.
@@ -92,7 +92,7 @@ def test_a_track_gives_a_system_no_more_than_it_allows(board):
     ]
     pairs, listed, full, *_ = (cell.run for cell in grid.cells.values())
     assert not pairs.lexicon and not any(pairs.settings.values())
-    word_list, lexicon = (Lexicon.read(grid.catalog.ready(run.lexicon)) for run in (listed, full))
+    word_list, lexicon = (load_lexicon(grid.catalog.ready(run.lexicon)) for run in (listed, full))
     assert not word_list.frequencies.any() and not word_list.usage
     assert "zebra" in lexicon.words and "zebra" not in word_list.words
 

@@ -12,7 +12,7 @@ from histnorm.review import editing, listings
 from histnorm.review.annotations import Author, annotate
 from histnorm.review.inputs import Input
 from histnorm.review.queue import DOUBT, SPOT_CHECK, fill_queue
-from histnorm.review.text import Span
+from histnorm.review.text import WordRange
 from tests.helpers.documents import tei
 from tests.helpers.reviewing import TEXT
 
@@ -94,7 +94,7 @@ def test_the_queue_asks_for_each_word_once_and_the_costliest_first(editor):
         if len(asked) == 1:
             by_key = [errors[session.text.keys == key].sum() for key in session.text.keys]
             assert by_key[word] == max(by_key)
-        editing.decide(session, editing.Prompt(Span.of(word), why), session.shown(word), True)
+        editing.decide(session, editing.Prompt(WordRange.of(word), why), session.shown(word), True)
     assert len(asked) == len(dict(asked)) == 12
     assert {why for _, why in asked} == {DOUBT, SPOT_CHECK}
     assert session.estimate_rest() is None

@@ -120,3 +120,20 @@ def test_a_model_that_learned_from_a_sheet_does_not_offer_its_words_again(model_
     command("train", "pairs.tsv", "first.csv", "--no-estimate", "-o", "better")
     assert "zwerg" in command("normalize", "better", "a.txt", "--review", "second.csv").out
     assert set(rows("second.csv")) == {"qwark", "vnd", "haus"}
+
+
+def test_a_tick_leaves_each_place_its_own_reading():
+    sentences = [[("more", "more"), ("then", "than")], [("and", "and"), ("then", "then")]]
+    histnorm.train(sentences * 30, estimate=False).save("model")
+    Path("a.txt").write_text("and then\n\nand then\n\nmore then\n", encoding="utf-8")
+    first = command("normalize", "model", "a.txt", "--review", "sheet.csv").out
+    assert first == "and then\n\nand then\n\nmore than\n"
+    fill("sheet.csv", then={"checked": "x"})
+    assert command("normalize", "model", "a.txt", "--review", "sheet.csv").out == first
+
+
+def test_a_tick_holds_against_a_model_that_has_changed_its_mind(model_file):
+    command("normalize", model_file, "a.txt", "--review", "sheet.csv")
+    fill("sheet.csv", vnd={"checked": "x"})
+    histnorm.train([("vnd", "wind")], system="lookup", estimate=False).save("other")
+    assert "Qwark und qwark" in command("normalize", "other", "a.txt", "--review", "sheet.csv").out

@@ -16,7 +16,7 @@ from histnorm.review.index import AnnotationIndex
 from histnorm.review.queue import CONFLICT, fill_queue
 from histnorm.review.resolution import resolve
 from histnorm.review.session import Session
-from histnorm.review.text import Span
+from histnorm.review.text import WordRange
 from tests.helpers.reviewing import TEXT
 
 
@@ -147,7 +147,7 @@ def act_at_random(session, chance):
     """Returns the new transaction, if there is one."""
     first = chance.randrange(len(session.text) - 1)
     span = find_span(session, first)
-    span = Span(span.first, min(span.stop + (chance.random() < 0.3), len(session.text)))
+    span = WordRange(span.first, min(span.stop + (chance.random() < 0.3), len(session.text)))
     seen = chance.choice([None, None, None, len(session.history.annotations) // 2])
     earlier = chance.choice([*session.history.transactions] or [""])
     kind = chance.random()
@@ -195,7 +195,7 @@ def test_random_histories_merge_in_any_order_and_undo_exactly(editor, seed):
 
 
 def assert_index_follows_the_rule(index, chance):
-    claims = index.find_claims(Span(0, len(index.text)))
+    claims = index.find_claims(WordRange(0, len(index.text)))
     chance.shuffle(claims)
     readings = [None] * len(index.text)
     disputed = []
@@ -215,3 +215,11 @@ def assert_every_conflict_can_be_settled(session, chance):
             assert session.index.checked[slice(*span)].all()
             assert session.shown(word) == "z"
     assert not session.index.find_conflicts()
+
+
+def test_a_colleague_of_the_same_name_is_not_overruled_unseen(editor):
+    anna = editor()
+    editor(project="namesake", name="anna").decide("Qwark", "Topfen")
+    anna.merge("namesake")
+    anna.decide("Qwark", "Käse")
+    assert anna.conflicts() == ["Qwark"]

@@ -51,7 +51,7 @@ def default_reports():
 def jobs_of(target):
     def awaited(wildcards):
         try:
-            return [str(path) for path in bundles.awaited_by(target)]
+            return [str(path) for path in bundles.clear_markers(target)]
         except HistnormError as error:
             stop(error)
 

@@ -13,7 +13,7 @@ from histnorm.benchmark.gpu.checks import CHECKS
 from histnorm.benchmark.gpu.rates import updates_per_second
 from histnorm.benchmark.runner import execute
 from histnorm.benchmark.spec import MOST_TOGETHER, Spec, predictions_file
-from histnorm.data.pairs import read_table
+from histnorm.data.parquet import read_table
 from histnorm.nn.fast_path import WAYS
 
 TOGETHER = (1, 4, MOST_TOGETHER)

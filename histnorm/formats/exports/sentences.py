@@ -10,7 +10,7 @@ from histnorm.data.spelling import GAP, INVISIBLE, JOIN, WORD_END
 from histnorm.formats.passages import CARET, Decided, Decision, Passage
 from histnorm.formats.pieces import Span
 from histnorm.formats.reasons import Reason
-from histnorm.formats.rewriting import divide_at_tokens, group_by_token, widen_to_spans
+from histnorm.formats.regrouping import by_token, divide_at_tokens, widen_to_spans
 from histnorm.formats.superscripts import find_raised_spans
 
 LONGEST_SENTENCE = 1000  # tokens; a text without full stops must not be held whole
@@ -177,7 +177,7 @@ def _keep_own_tokens(passage: Passage, decisions: list[Decision]) -> list[Decisi
         decision._replace(reason=Reason.PUNCTUATION)
         if decision.reason == Reason.NO_WORD
         else decision
-        for segment, decision in group_by_token(passage, decisions)
+        for segment, decision in by_token(passage, decisions)
         if segment.text
     ]
     running = (decision for decision in decisions if not passage.segment_at(decision.start).token)

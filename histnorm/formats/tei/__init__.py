@@ -4,14 +4,13 @@ import logging
 import re
 from collections.abc import Iterable, Iterator
 
-from histnorm.data.pair_tables import PairTable
+from histnorm.data.pair_tables import PairTable, drop_unfinished
 from histnorm.errors import HistnormError
 from histnorm.files import InputFile
 from histnorm.formats.base import FormatOptions
 from histnorm.formats.markup import XmlFormat
 from histnorm.formats.passages import Decided, Passage, Segment
-from histnorm.formats.pieces import Span
-from histnorm.formats.rewriting import TextEdit
+from histnorm.formats.pieces import Span, TextEdit
 from histnorm.formats.sniffing import Root, find_root
 from histnorm.formats.tei.elements import NAMESPACE
 from histnorm.formats.tei.pairs import extract_sentences
@@ -74,7 +73,7 @@ class Tei(XmlFormat):
         sentences = extract_sentences(self.passages())
         if not sentences:
             raise HistnormError(f"{self.source.name}: no word has a normalization (norm or reg)")
-        return PairTable.of(self.source.name, sentences)
+        return drop_unfinished(PairTable.of(self.source.name, sentences))
 
     def _tell_of_unread(self) -> None:
         """A few empty tokens are usual. Any other text that was not read is named."""

@@ -1,6 +1,6 @@
 """A stream of TEI text, and the elements that it passes through."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -80,13 +80,13 @@ class Flow:
 
     def text(self) -> str:
         """As one token."""
-        return join_lines("".join([segment.text for segment in self.segments if segment]))
+        return self._join(lambda segment: segment.text)
 
     def abbreviation(self) -> str:
         """The same as the source writes it, if it has expansions."""
         if not any(segment and segment.abbreviation for segment in self.segments):
             return ""
-        return join_lines("".join(s.abbreviation or s.text for s in self.segments if s))
+        return self._join(lambda segment: segment.abbreviation or segment.text)
 
     def list_raised(self) -> tuple[str, ...]:
         return tuple([run for segment in self.segments if segment for run in segment.raised])
@@ -95,7 +95,11 @@ class Flow:
         """The same with the normalizations that it has, if it has any."""
         if not any(segment and segment.pair for segment in self.segments):
             return None
-        return join_lines("".join(s.pair[1] if s.pair else s.text for s in self.segments if s))
+        return self._join(lambda segment: segment.pair[1] if segment.pair else segment.text)
+
+    def _join(self, read: Callable[[Segment], str]) -> str:
+        segments = filter(None, self.segments)
+        return join_lines("".join([read(segment) + segment.space for segment in segments]))
 
     def before(self, index: int) -> str:
         return "".join(
@@ -203,6 +207,15 @@ class Flow:
         )
 
 
+def choose_reason(inherited: str, is_normalized: bool, is_fragment: bool) -> str:
+    """Why a word is left alone, if it is. `inherited` comes from the elements around it."""
+    if inherited == Reason.EDITORS_MARKUP:
+        return inherited
+    if is_normalized:
+        return Reason.ALREADY_NORMALIZED
+    return Reason.FRAGMENT if is_fragment else inherited
+
+
 def _is_one_word(previous: Segment, between: str, token: Segment) -> bool:
     if previous.place.tags[-1][0].attribute("part") in ("I", "M"):
         return token.place.tags[0][0].attribute("part") in ("M", "F")
@@ -235,15 +248,11 @@ def _join_tokens(previous: Segment, token: Segment) -> Segment:
         pair = join(first[0], second[0]), join(first[1], second[1])
     has_start = tags[0][0].attribute("part") in ("I", "N", None)
     has_end = tags[-1][0].attribute("part") in ("F", "N", None)
-    keep = "" if has_start and has_end else Reason.FRAGMENT
-    if token.keep == Reason.EDITORS_MARKUP:
-        keep = token.keep
-    elif pair:
-        keep = Reason.ALREADY_NORMALIZED
+    inherited = previous.place.element.keep or token.place.element.keep
     return previous._replace(
         text=join(previous.text, token.text),
         place=previous.place._replace(end=token.place.end, tags=tags),
-        keep=keep,
+        keep=choose_reason(inherited, bool(pair), is_fragment=not (has_start and has_end)),
         pair=pair,
         abbreviation="",
         raised=previous.raised + token.raised,

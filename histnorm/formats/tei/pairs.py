@@ -10,7 +10,7 @@ from histnorm.formats.languages import is_other_language
 from histnorm.formats.passages import Passage
 from histnorm.formats.pieces import Span
 from histnorm.formats.reasons import Reason
-from histnorm.formats.rewriting import merge_spans
+from histnorm.formats.regrouping import merge_spans
 
 # Of the reasons to keep a word, those that leave it usable for training.
 USABLE = ("", Reason.ALREADY_NORMALIZED, Reason.ABBREVIATION, Reason.NUMBER)

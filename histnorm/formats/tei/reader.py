@@ -1,4 +1,12 @@
-"""Reading TEI as a person reads the page: as streams of text, across the markup."""
+"""Reading TEI as a person reads the page: as streams of text, across the markup.
+
+Each element writes into a *flow*. Most share their parent's. A token, a choice and each reading of
+a choice have their own, which collapses into the parent's when they close. A note or a variant has
+its own too, and is read after the passage that it interrupts. For markup that is not read, a
+*stand-in* such as `JOIN` or `GAP` says what it does to the words around it.
+
+The methods that handle a tag return whether it ended a passage of the main text.
+"""
 
 import re
 from collections import Counter
@@ -8,7 +16,7 @@ from histnorm.data.spelling import GAP, HYPHENS, JOIN, LAYOUT, LINE_END, RAISED,
 from histnorm.formats.base import FormatOptions
 from histnorm.formats.languages import parse_language_tag
 from histnorm.formats.markup import Event, Markup
-from histnorm.formats.passages import CARET, MARGIN, OTHER_LANGUAGE, Segment
+from histnorm.formats.passages import CARET, MARGIN, UNNAMED_LANGUAGE, Segment
 from histnorm.formats.reasons import READ_ONLY, Reason
 from histnorm.formats.selection import Selection
 from histnorm.formats.structure import SUPERSCRIPT, Anchor
@@ -36,7 +44,7 @@ class Reader:
         self.element = Element(Event("open", 0, 0), "", None, self.main)
         self.namespaces = conventions.Namespaces(markup.text)
         self.note_starts = conventions.find_notes(markup.text)
-        self.depth = 0  # in texts
+        self.open_texts = 0  # how many `text` elements stand around this place
         self.language = ""  # the main one
         self.position = 0
         self.characters_read = 0
@@ -53,7 +61,7 @@ class Reader:
                 ended = self._open(event)
             elif event.kind == "close":
                 ended = self._close(event)
-            elif self.depth:
+            elif self.open_texts:
                 self._read_characters(event)
             if ended and (self.main.segments or self.main.sides):
                 self.position = event.end
@@ -65,12 +73,14 @@ class Reader:
         if event.kind == "opaque":
             entity = self.source[event.start : event.end]
             self.characters_unread[f"the entity {entity} is not declared as plain text"] += 1
-            self._add(GAP, event)
+            self._add_stand_in(GAP, event)
         elif event.kind == "reference":
             self.characters_read += len(event.value)
-            self._add_text(event.value.translate(LAYOUT), Place(event.start, event.end, element))
+            self._add_source_text(
+                event.value.translate(LAYOUT), Place(event.start, event.end, element)
+            )
         elif event.value == CARET and element.name == "add":  # the scribe's mark of insertion
-            self._add("", event)
+            self._add_stand_in("", event)
         elif not event.value.isspace():
             self.characters_read += len(event.value)
             text = INDENTATION.sub("", event.value) if flow.in_word else event.value
@@ -79,23 +89,27 @@ class Reader:
                 start = event.start + at
                 end = start + len(piece)
                 in_cdata = event.kind == "cdata"
-                self._add_text(piece, Place(start, end, element, literal=True, in_cdata=in_cdata))
+                self._add_source_text(
+                    piece, Place(start, end, element, literal=True, in_cdata=in_cdata)
+                )
         elif element.name in tei.WITHOUT_TEXT or (flow.in_word and "\n" in event.value):
             pass
         elif "\n" not in event.value:
-            self._add(event.value.translate(LAYOUT), event)
+            self._add_stand_in(event.value.translate(LAYOUT), event)
         else:  # the file's layout, which is no line of the book unless a word is broken there
             last = flow.segments[-1] if flow.segments else None
-            self._add(LINE_END if last and last.text.endswith(tuple(HYPHENS)) else " ", event)
+            self._add_stand_in(
+                LINE_END if last and last.text.endswith(tuple(HYPHENS)) else " ", event
+            )
 
-    def _add_text(self, text: str, place: Place) -> None:
+    def _add_source_text(self, text: str, place: Place) -> None:
         element = self.element
         style = element.style
         if self._follows_other_element():
             if text[0].isdecimal() and element.name in tei.INLINE:  # a footnote's number
                 text = text.translate(RAISED)
                 style = style._replace(emphasis=style.emphasis - {SUPERSCRIPT})
-            self._part_names(text, place.start)
+            self._separate_names(text, place.start)
         segment = Segment(
             text,
             place,
@@ -115,13 +129,13 @@ class Reader:
             return False
         return previous.text[-1:].isalpha()
 
-    def _part_names(self, text: str, at: int) -> None:
+    def _separate_names(self, text: str, at: int) -> None:
         """A forename and a surname often have no space between their elements."""
         previous = self.element.flow.segments[-1]
         if previous and previous.text[-1].islower() and text[:1].isupper():
-            self._add(" ", Event("text", at, at))
+            self._add_stand_in(" ", Event("text", at, at))
 
-    def _add(
+    def _add_stand_in(
         self,
         text: str,
         event: Event,
@@ -130,7 +144,6 @@ class Reader:
         anchor: Anchor | None = None,
         may_break_word: bool = False,
     ) -> None:
-        """What stands for markup."""
         element = self.element
         segment = Segment(
             text,
@@ -145,18 +158,17 @@ class Reader:
         element.flow.segments.append(segment)
 
     def _open(self, event: Event) -> bool:
-        """Whether a passage of the main text has ended."""
-        name = self.namespaces.name_in_tei(event) if self.depth else event.name
+        name = self.namespaces.name_in_tei(event) if self.open_texts else event.name
         parent = self.element
-        if not self.depth and name == "teiHeader":
+        if not self.open_texts and name == "teiHeader":
             self.header.read([event, *self._read_to_end()])
             self.language = self.language or self._parse_language_tag(self.header.language)
             return False
-        if self.depth and name in ("lb", "cb", "pb", "surface"):
+        if self.open_texts and name in ("lb", "cb", "pb", "surface"):
             self.shape.pass_milestone(event, parent.style)
-        if self.depth and name in ("ptr", "ref") and self._anchor_note(event):
+        if self.open_texts and name in ("ptr", "ref") and self._anchor_note(event):
             return False
-        mark = self._find_stand_in(name, event) if self.depth else None
+        mark = self._find_stand_in(name, event) if self.open_texts else None
         if mark is not None:
             self._pass_over(name, event, mark)
             return False
@@ -168,16 +180,17 @@ class Reader:
         self._set_keep(element, parent)
         self._set_language(element)
         if name in tei.TEXTS:
-            self.depth += 1
+            self.open_texts += 1
             self.namespaces.tei.add(event.value.removesuffix(name))  # even if it is not declared
-        ended = bool(self.depth) and self._begin(element, parent)
+        ended = bool(self.open_texts) and self._choose_flow(element, parent)
         self.element = element
         return ended
 
     def _anchor_note(self, pointer: Event) -> bool:
         """Whether the element is the mark of a note that stands further on. Then it is read."""
         identifier = (pointer.attribute("target") or "").removeprefix("#")
-        if self.note_starts.get(identifier, 0) < pointer.end or self.element.flow.in_word:
+        note_follows = self.note_starts.get(identifier, -1) >= pointer.end
+        if not note_follows or self.element.flow.in_word:
             return False
         is_empty = self.source.endswith("/>", 0, pointer.end)
         mark = None if is_empty else conventions.NOTE_MARK.match(self.source, pointer.end)
@@ -186,7 +199,7 @@ class Reader:
         label = mark[1].strip() if mark else pointer.attribute("n")
         *_, closing = self._read_to_end()
         anchor = self.shape.anchor_note(identifier, label or "")
-        self._add(LINE_END, pointer._replace(end=closing.end), barrier=True, anchor=anchor)
+        self._add_stand_in(LINE_END, pointer._replace(end=closing.end), barrier=True, anchor=anchor)
         return True
 
     def _read_to_end(self) -> Iterator[Event]:
@@ -229,7 +242,9 @@ class Reader:
             self.element.flow.take_glyph_for_hyphen()
         whole = Event(tag.kind, tag.start, closing.end)
         may_break_word = mark == LINE_END and self._may_break_word(whole, tag.attribute("break"))
-        self._add(mark, whole, barrier=name in tei.BOUND_TO_PARENT, may_break_word=may_break_word)
+        self._add_stand_in(
+            mark, whole, barrier=name in tei.BOUND_TO_PARENT, may_break_word=may_break_word
+        )
 
     def _may_break_word(self, milestone: Event, stated: str | None) -> bool:
         """Many editions mark a word that is broken only by setting no space around the `lb`."""
@@ -262,34 +277,41 @@ class Reader:
         if marked is None and element.name != "foreign":
             return
         tag = self._parse_language_tag(marked or "")
-        element.language = tag or (OTHER_LANGUAGE if element.name == "foreign" else "")
+        element.language = tag or (UNNAMED_LANGUAGE if element.name == "foreign" else "")
+        holds_all_text = not self.open_texts or element.name == "body"
+        # Or else the first block tells the main language. A Latin one is probably a quotation.
         is_block = element.name in ("div", "p", "ab", "lg") and tag not in LATIN
-        if tag and (self.depth == 0 or element.name == "body" or (is_block and not self.language)):
+        if tag and (holds_all_text or (is_block and not self.language)):
             self.language = tag
 
     def _parse_language_tag(self, value: str) -> str:
         return "" if self.options.ignore_language_tags else parse_language_tag(value)
 
-    def _begin(self, element: Element, parent: Element) -> bool:
+    def _choose_flow(self, element: Element, parent: Element) -> bool:
         name = element.name
         flow = element.flow
         if name in ("l", "line"):
             self.shape.number_line(element)
         elif name == "ref" and not flow.in_word:
             self._set_off_note_mark(element)
-        if parent.name == "choice" or name in tei.LEVELS:
+        is_reading = parent.name == "choice" or name in tei.LEVELS
+        is_read_whole = name in tei.TOKENS or name == "choice" or name in tei.LETTERS
+        if not is_reading:
+            self._rename_by_role(element, parent)
+        if is_reading:
             element.flow = Flow(in_word=flow.in_word)
             parent.readings.setdefault(name, element.flow)
-        elif name in tei.TOKENS or name == "choice" or name in tei.LETTERS:
-            if not (name in tei.TOKENS and flow.in_word):
+        elif is_read_whole:
+            is_inner_token = name in tei.TOKENS and flow.in_word
+            if not is_inner_token:
                 element.flow = Flow(in_word=flow.in_word or name in tei.TOKENS)
                 element.line = element.line or self.shape.printed_line
-        elif name in tei.ASIDES or self._is_variant(element, parent):
+        elif name in tei.ASIDES or element.name in tei.VARIANTS:
             self._begin_side(element, parent)
         elif name == "add" and flow.sides and flow.sides[-1].after == len(flow.segments):
             element.sides += flow.sides[-1:]  # it replaces the deletion just before it
         else:
-            return self._divide(element, element.opening)
+            return self._pass_boundary(element, element.opening)
         return False
 
     def _set_off_note_mark(self, link: Element) -> None:
@@ -297,11 +319,11 @@ class Reader:
         mark = conventions.NOTE_MARK.match(self.source, link.opening.end)
         follows_letter = link.flow.before(link.first)[-1:].isalpha()
         if mark and follows_letter and any(map(str.isalpha, mark[1])):
-            self._add(WORD_END, Event("text", link.opening.start, link.opening.start))
+            self._add_stand_in(WORD_END, Event("text", link.opening.start, link.opening.start))
             link.keep = Reason.EDITORS_MARKUP
 
-    def _is_variant(self, element: Element, parent: Element) -> bool:
-        """An apparatus's first reading is the text, with or without the name `lem`."""
+    def _rename_by_role(self, element: Element, parent: Element) -> None:
+        """An apparatus's first reading is its `lem`. A deletion that was restored is plain text."""
         if element.name in ("lem", "rdg"):
             app = next((outer for outer in element.lineage() if outer.name == "app"), parent)
             is_text = not app.has_lemma and self._is_wanted(element, app)
@@ -309,10 +331,9 @@ class Reader:
             app.has_lemma |= is_text
         elif element.name == "del" and parent.name == "restore":
             element.name = "seg"
-        return element.name in tei.VARIANTS
 
     def _is_wanted(self, reading: Element, app: Element) -> bool:
-        """The user's selectors can choose another witness."""
+        """The user's selectors can choose another witness. To skip the whole `app` chooses none."""
         if not self.selection:
             return True
         own, outer = (
@@ -329,7 +350,7 @@ class Reader:
             mark = JOIN if flow.in_word else LINE_END
         anchor = self.shape.begin_aside(element, parent)
         barrier = is_aside or element.name == "rdg"
-        self._add(mark, element.opening, barrier, opens_side=True, anchor=anchor)
+        self._add_stand_in(mark, element.opening, barrier, opens_side=True, anchor=anchor)
         side = SideText(element, element.first, len(flow.segments), anchor)
         group = parent.parent if parent.name == "rdgGrp" and parent.parent else parent
         if group.name in tei.REPLACEMENTS and not is_aside:
@@ -338,17 +359,19 @@ class Reader:
         flow.sides.append(side)
         element.flow = Flow()
 
-    def _divide(self, element: Element, event: Event) -> bool:
+    def _pass_boundary(self, element: Element, event: Event) -> bool:
         """What an element's start or end does to the text around it."""
         name = element.name
         flow = element.flow
         if name == "pc" and event.kind == "open" and event.attribute("force") == "strong":
-            self._add(" ", event)
+            self._add_stand_in(" ", event)
         if name in tei.INLINE or flow.in_word:
             return False
         is_set_off = name in tei.QUOTATIONS and element.lineage()[1].name in tei.DIVISIONS
-        if (name in tei.PHRASES and not is_set_off) or (flow.ends_in_open_word() and self.depth):
-            self._add(self._choose_space_at_edge(name, event), event, barrier=True)
+        if (name in tei.PHRASES and not is_set_off) or (
+            flow.ends_in_open_word() and self.open_texts
+        ):
+            self._add_stand_in(self._choose_space_at_edge(name, event), event, barrier=True)
         elif not flow.main:
             flow.segments.append(None)
         else:
@@ -367,26 +390,26 @@ class Reader:
         parent = element.parent or element
         self.element = parent
         element.closing = event
-        if not self.depth:
+        if not self.open_texts:
             return False
         name = element.name
         if name in tei.TEXTS:
-            self.depth -= 1
+            self.open_texts -= 1
         for side in element.sides:
             side.after = len(parent.flow.segments)
         if element.readings and name != "choice":  # Menota's levels
-            self._collect(element, event, element.flow)
+            self._collapse(element, event, element.flow)
         if element.flow is parent.flow:
             if name == "pc" and len(element.flow.segments) == element.first:
-                self._add(" ", event)
-            return self._divide(element, event)
+                self._add_stand_in(" ", event)
+            return self._pass_boundary(element, event)
         if parent.name == "choice":
             if name == "choice":  # inside another, as one of its readings
-                self._collect(element, event, element.flow)
+                self._collapse(element, event, element.flow)
         elif name in tei.TOKENS:
             self._add_token(element, event)
         elif name == "choice" or name in tei.LETTERS:
-            self._collect(element, event, parent.flow)
+            self._collapse(element, event, parent.flow)
         return False
 
     def _add_token(self, element: Element, closing: Event) -> None:
@@ -397,37 +420,47 @@ class Reader:
         self.element.flow.add_token(token)
         self._adopt_sides(element.flow, closing)
 
-    def _collect(self, element: Element, closing: Event, flow: Flow) -> None:
+    def _collapse(self, element: Element, closing: Event, flow: Flow) -> None:
+        """Add the reading of a choice, or of letters with their own markup, to a flow."""
         start = element.opening.start
         place = Place(start, closing.end, self.element, is_letter=element.name in tei.NO_WORDS)
         name, reading = words.choose_reading(element, self.options.keep_abbreviations)
         segments = words.collect_segments(element, place, name, reading)
-        pointer = element.opening.attribute("ref") or ""
-        if element.name == "g" and not segments[0].text:
-            is_hyphen = conventions.MARKS_HYPHEN.search(element.opening.attributes)
-            text = "-" if is_hyphen else self.header.glyphs.get(pointer) or GAP
-            segments = [segments[0]._replace(text=text, place=place._replace(is_glyph=True))]
-        if element.name == "g" and pointer.endswith(":punc"):  # TCP's mark, and no lost letter
-            self._add(WORD_END, Event("text", start, start))
-        if flow is not self.element.flow:  # inside a token, or another choice
+        if element.name == "g":
+            segments = self._resolve_glyph(element.opening, segments)
+        if flow is not self.element.flow:  # Menota's levels, or a choice inside another
             flow.segments += segments
             return
         if reading.after(0).lstrip().startswith(JOIN):
-            self._add(JOIN, Event("text", start, start))
+            self._add_stand_in(JOIN, Event("text", start, start))
         if self._follows_other_element():
-            self._part_names(segments[0].text, start)
+            self._separate_names(segments[0].text, start)
         for segment in segments:
             flow.add(segment)
         if reading.before(len(reading.segments)).rstrip().endswith(JOIN):
-            self._add(JOIN, closing._replace(start=closing.end))
+            self._add_stand_in(JOIN, closing._replace(start=closing.end))
         if reading is not flow:
             self._adopt_sides(reading, closing)
+
+    def _resolve_glyph(self, tag: Event, segments: list[Segment]) -> list[Segment]:
+        """An empty `g` is a hyphen, or what the header declares, or else unreadable."""
+        pointer = tag.attribute("ref") or ""
+        if pointer.endswith(":punc"):  # TCP's mark, and no lost letter
+            self._add_stand_in(WORD_END, Event("text", tag.start, tag.start))
+        glyph = segments[0]
+        if glyph.text:
+            return segments
+        is_hyphen = conventions.MARKS_HYPHEN.search(tag.attributes)
+        text = "-" if is_hyphen else self.header.glyphs.get(pointer) or GAP
+        return [glyph._replace(text=text, place=glyph.place._replace(is_glyph=True))]
 
     def _adopt_sides(self, inner: Flow, closing: Event) -> None:
         """Notes and deletions inside a token or a choice are read after its passage too."""
         flow = self.element.flow
         for side in inner.sides:
             is_half_word = inner.in_word and side.element.name in tei.VARIANTS
-            self._add("", closing._replace(start=closing.end), opens_side=True, anchor=side.anchor)
+            self._add_stand_in(
+                "", closing._replace(start=closing.end), opens_side=True, anchor=side.anchor
+            )
             at = len(flow.segments)
             flow.sides.append(SideText(side.element, at, at, side.anchor, is_half_word))

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from histnorm.data.spelling import GAP, HYPHENS
 from histnorm.data.word_alignment import align_tokens, join_words, split_words_and_marks
 from histnorm.formats.passages import CARET, Segment
-from histnorm.formats.reasons import Reason
 from histnorm.formats.tei import elements as tei
-from histnorm.formats.tei.flow import Element, Flow, Place
+from histnorm.formats.tei.flow import Element, Flow, Place, choose_reason
 
 DELETED = "--"  # in TEITOK's attributes
 
@@ -28,18 +27,14 @@ def make_token(element: Element, place: Place, orig_is_source: bool) -> Segment:
         pair = None if normalized is None else (text, normalized.replace(DELETED, ""))
     else:
         pair = _read_given_pair(element, text, orig_is_source)
-    keep = element.keep
-    if pair:
-        keep = Reason.ALREADY_NORMALIZED
-    elif tag.attribute("part") in ("I", "M", "F", "Y") or GAP in text:
-        keep = Reason.FRAGMENT
+    is_fragment = tag.attribute("part") in ("I", "M", "F", "Y") or GAP in text
     return Segment(
         text,
         place._replace(tags=((tag, text),)),
         token=True,
         space=" " if element.name == "w" else "",
         language=element.language,
-        keep=keep,
+        keep=choose_reason(element.keep, bool(pair), is_fragment),
         pair=pair,
         style=element.style,
         page=element.page,
@@ -95,7 +90,7 @@ def collect_segments(element: Element, place: Place, name: str, flow: Flow) -> l
         text or normalized or "",
         place,
         language=element.language,
-        keep=Reason.ALREADY_NORMALIZED if pair and keep != Reason.EDITORS_MARKUP else keep,
+        keep=choose_reason(keep, bool(pair), is_fragment=False),
         pair=pair,
         style=element.style,
         page=element.page,

@@ -7,12 +7,8 @@ from xml.sax.saxutils import escape, quoteattr
 
 from histnorm.formats.passages import CARET, Decided, Decision, Passage, Segment
 from histnorm.formats.pieces import Span, TextEdit, divide
-from histnorm.formats.rewriting import (
-    distribute_among_segments,
-    divide_at_tokens,
-    group_by_token,
-    widen_to_spans,
-)
+from histnorm.formats.regrouping import by_token, divide_at_tokens, widen_to_spans
+from histnorm.formats.rewriting import distribute_among_segments
 from histnorm.formats.tei import elements as tei
 from histnorm.formats.tei.flow import Element
 
@@ -34,7 +30,7 @@ def make_insertions(decided: Iterable[Decided], resp: str) -> Iterator[Insertion
             awaits_side = awaits_side or any(place.opens_side for place in own)
         if any(segment.token for segment in passage.segments):
             decisions = divide_at_tokens(passage, decisions)
-            for segment, decision in group_by_token(passage, decisions):
+            for segment, decision in by_token(passage, decisions):
                 waiting += _add_norms(segment, decision, resp)
         for decision in widen_to_spans(passage, decisions, _find_uncuttable(passage)):
             if decision.changed:

@@ -84,7 +84,7 @@ def _build(named: Recipe | LanguageModel, report: Report) -> Normalizer:
         return build_language_model(named.name, report)
     terms = "" if named.commercial_use else "It is for non-commercial use only. "
     logger.warning(
-        f"building {named.name}, which takes a few minutes, once. {terms}"
+        f"building {named.name}, which takes a minute or two, once. {terms}"
         f"`histnorm models {named.name}` gives its licences, and says whom to cite."
     )
     try:

@@ -11,6 +11,7 @@ from typing import Any
 from histnorm.data import languages, modern
 from histnorm.data.downloads import DataFile, UnreachableError
 from histnorm.data.lexicon import Lexicon
+from histnorm.data.parquet import load_lexicon, save_lexicon
 from histnorm.errors import HistnormError
 from histnorm.files import InputFile, cache_folder, short_hash
 from histnorm.normalizer.progress import download
@@ -51,7 +52,7 @@ class LexiconSources:
                 return self._words(own, report)
             path = cache_folder() / "lexicons" / f"{self._key(own)}.parquet"
             with suppress(HistnormError):  # a damaged one is made again
-                return Lexicon.read(path)
+                return load_lexicon(path)
             words = self._words(own, report)
         read = modern.read_latin if self.language == "la" else modern.read_paragraphs
         texts = read(download(self.texts, "modern text", report))
@@ -59,7 +60,7 @@ class LexiconSources:
         report("counting modern text, which is done only once")
         lexicon = modern.with_usage(words, self.language, texts, latin, self.own_text)
         with suppress(OSError):
-            lexicon.write(path)
+            save_lexicon(path, lexicon)
         return lexicon
 
     def best_lexicon(self, report: Report) -> tuple[Lexicon, str]:

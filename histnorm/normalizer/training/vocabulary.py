@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
-from histnorm.constants import FORM_SHARE, WORD_PSEUDO_COUNT
+from histnorm.constants import LEAST_SHARE, WORD_PSEUDO_COUNT
 from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import tokens
 from histnorm.data.string_folding import fold_for_lookup
@@ -26,7 +26,7 @@ def collect_vocabulary(
     characters = {
         *in_pairs,
         *(c for c, count in in_text.items() if count >= WORD_PSEUDO_COUNT),
-        *(c for c, count in in_lexicon.items() if count > FORM_SHARE * len(lexicon.words)),
+        *(c for c, count in in_lexicon.items() if count > LEAST_SHARE * len(lexicon.words)),
     }
     # Unlabelled text cannot teach a script in which the lexicon has no words.
     scripts = find_scripts(in_pairs or in_lexicon or in_text)

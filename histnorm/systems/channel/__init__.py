@@ -2,7 +2,7 @@
 
 propose   candidates.py, rewrites.py             a word's candidates
 rank      features.py, ranker.py, corrections.py their probabilities, out of context
-score     tokens.py, nodes.py, context.py        a lattice of the passage, and its posteriors
+score     type_table.py, nodes.py, context.py    a lattice of the passage, and its posteriors
 decide    decoding.py                            one cost ratio
 """
 

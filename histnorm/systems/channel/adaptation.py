@@ -16,7 +16,6 @@ from histnorm.data.pairs import Pair, tokens
 from histnorm.systems.base import Runtime, TrainingData, distinct, without_long_words
 from histnorm.systems.channel.corrections import Corrections
 from histnorm.systems.channel.counts import Counts
-from histnorm.systems.channel.self_training import guess_labels, sample_text
 from histnorm.systems.channel.unfamiliar import measure_unseen_share
 
 if TYPE_CHECKING:
@@ -35,10 +34,7 @@ def learn_further(base: Channel, data: TrainingData, runtime: Runtime) -> Channe
         channel.context = base.context.add(data.sentences)
     counts = counts.add_unlabelled(Counter(word for s in data.unlabelled for word in s))
     channel.build(counts, base.lore.add_spellings(data.rules))
-    text = sample_text(data.unlabelled)
-    for turn in range(channel.settings.self_training_rounds if text else 0):
-        runtime.report(f"self-training, round {turn + 1}")
-        labels = guess_labels(text, channel.rank_without_caution, counts, channel.lexicon)
+    for labels in channel.guess_in_rounds(data.unlabelled, counts):
         channel.build(_add_pseudo_labels(base, counts, labels), channel.lore)
     return channel
 

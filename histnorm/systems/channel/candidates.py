@@ -88,8 +88,8 @@ class Proposer:
         counts: Counts,
         alignments: Mapping[Pair, Alignment],
     ) -> "Proposer":
-        """Each distinct pair teaches spelling once. A pseudo-label does so by its posterior, but
-        is never looked up."""
+        """Each distinct pair teaches spelling once. A pseudo-label counts less in the table of
+        edits, by its posterior, and is never looked up."""
         weights = {pair: PSEUDO_LABEL_WEIGHT * p for pair, p in counts.pseudo_labels.items()}
         weights |= dict.fromkeys(counts.pairs, 1.0)
         examples = [

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from histnorm.constants import LEAST_SHARE, LIKELY_EDIT, RUNNING_LOG_ODDS, WINDOW
+from histnorm.constants import LATTICE_SHARE, LEAST_SHARE, LIKELY_EDIT, RUNNING_LOG_ODDS, WINDOW
 from histnorm.data.bigrams import Bigrams
 from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import Sentence, tokens
@@ -20,7 +20,7 @@ from histnorm.systems.channel.hands import Hands
 from histnorm.systems.channel.lattice import Lattice, Posteriors
 from histnorm.systems.channel.nodes import Nodes, candidate_nodes, merge_nodes, verbatim_nodes
 from histnorm.systems.channel.ranker import Analysis
-from histnorm.systems.channel.tokens import Tokens
+from histnorm.systems.channel.type_table import TypeTable
 from histnorm.systems.loglinear import Features, Weights, sigmoid
 from histnorm.systems.text import Cue, Text
 
@@ -47,6 +47,9 @@ class Context:
     def modern(self) -> Bigrams:
         return self.lexicon.usage.bigrams if self.lexicon.usage else Bigrams()
 
+    def lay_out(self, analyses: Mapping[str, Analysis]) -> TypeTable:
+        return TypeTable.lay_out(analyses, self.hands, self.lexicon)
+
     def state(self) -> State:
         return {"targets": self.targets.state(), "hands": self.hands.state()}
 
@@ -58,19 +61,18 @@ class Context:
 class TextLattice:
     """A text's lattice with its features. The `weights` only prune it."""
 
-    def __init__(
-        self, text: Text, analyses: Mapping[str, Analysis], context: Context, weights: Weights
-    ) -> None:
-        self.tokens = Tokens(text, analyses, context.lexicon)
+    def __init__(self, text: Text, table: TypeTable, context: Context, weights: Weights) -> None:
+        self.tokens = table.make_tokens(text)
         candidates = candidate_nodes(
             self.tokens, context.lexicon, context.hands, context.change_rate
         )
+        kept, self.kept_share = _prune(candidates, weights)
         groups = [
-            candidates.select(_are_in_the_running(candidates, weights)),
+            candidates.select(kept),
             *verbatim_nodes(self.tokens, context.lexicon),
             *merge_nodes(self.tokens, context.modern),
         ]
-        # A kind of node is off if nothing has been fitted for it.
+        # A kind of node is off if there is no weight for its first feature.
         self.nodes = Nodes.concatenate([g for g in groups if next(iter(g.features)) in weights])
         starts_sentence = self.tokens.have(Cue.STARTS_SENTENCE)
         self.lattice = Lattice.connect(self.nodes.start, self.nodes.stop, starts_sentence)
@@ -85,37 +87,37 @@ class TextLattice:
         return self.lattice.posteriors(node_scores, edge_scores)
 
     def _edge_features(self, context: Context) -> Features:
-        readings = self.tokens.readings
+        hashes = self.tokens.readings.hashes
         left = self.nodes.reading[self.lattice.left]
         right = self.nodes.reading[self.lattice.right]
-        # Many edges join the same two words, and those are looked up once.
-        words = {word: number for number, word in enumerate(dict.fromkeys(readings))}
-        word_of = np.fromiter(map(words.get, readings), int, len(readings))
-        keys = word_of[left] * len(words) + word_of[right]
-        keys, pair_of_edge = np.unique(keys, return_inverse=True)
-        neighbours = (list(words), *np.divmod(keys, len(words)))
+        neighbours = (hashes, left, right)
         pmi = context.targets.pmi(*neighbours)
         pmi |= {f"modern_{view}": x for view, x in context.modern.pmi(*neighbours).items()}
         running = self._running(context.modern if len(context.modern.keys) else context.targets)
         at_edges = running[self.nodes.start[self.lattice.right]]
-        return {name: at_edges * values[pair_of_edge] for name, values in pmi.items()}
+        return {name: at_edges * values for name, values in pmi.items()}
 
     def _running(self, bigrams: Bigrams) -> np.ndarray:
         """For the gap before each token. The PMI of two words is the log-likelihood ratio of
         running text to a list. But now and then a best reading is wrong, and then says nothing."""
-        best = [self.tokens.readings[reading] for reading in self.tokens.best.tolist()]
+        best = self.tokens.readings.hashes[self.tokens.best]
         types = self.tokens.type
         pmi = bigrams.pmi(best, np.roll(types, 1), types, ["words"])["words"]
-        evidence = np.log(LIKELY_EDIT + (1 - LIKELY_EDIT) * np.exp(pmi))
+        misread = LIKELY_EDIT  # about as often as a likely edit, one of the two is wrong
+        evidence = np.log(misread + (1 - misread) * np.exp(pmi))
         evidence *= ~self.tokens.have(Cue.STARTS_SENTENCE)
         around = self.tokens.sum_around(evidence, WINDOW // 2, Cue.STARTS_PASSAGE) - evidence
         return sigmoid(RUNNING_LOG_ODDS + around)
 
 
-def _are_in_the_running(nodes: Nodes, weights: Weights) -> np.ndarray:
+def _prune(nodes: Nodes, weights: Weights) -> tuple[np.ndarray, np.ndarray]:
+    """Which nodes stay in the lattice, and the share of each token's probability that they have."""
     scores = _score(nodes.features, weights, len(nodes.start))
     first = np.flatnonzero(np.diff(nodes.start, prepend=-1))
-    return scores >= np.maximum.reduceat(scores, first)[nodes.start] + np.log(LEAST_SHARE)
+    odds = np.exp(scores - np.maximum.reduceat(scores, first)[nodes.start])
+    # To lose the word itself would cost most, so it stays on a smaller chance.
+    kept = odds >= np.where(nodes.features["unchanged"], LEAST_SHARE, LATTICE_SHARE)
+    return kept, np.bincount(nodes.start, odds * kept) / np.bincount(nodes.start, odds)
 
 
 def _score(features: Features, weights: Weights, size: int) -> np.ndarray:

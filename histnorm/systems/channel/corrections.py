@@ -90,8 +90,11 @@ class Corrections:
             return analysis._replace(ranking=ranking)
         # Nor is the word a name or Latin, or a phrase two words: the user's text has it so often.
         cost = np.log(self._tokens / counts.total())
-        costs = min(cost, analysis.cost), min(cost, analysis.modern_cost)
-        return Analysis(ranking, *costs, analysis.verbatim_cost)
+        return analysis._replace(
+            ranking=ranking,
+            cost=min(cost, analysis.cost),
+            modern_cost=min(cost, analysis.modern_cost),
+        )
 
     @cached_property
     def _counts(self) -> dict[str, Counter[str]]:

@@ -5,8 +5,9 @@ spelling, so a change must be that many times as probable as no change.
 """
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from histnorm.systems.channel.context import TextLattice
 from histnorm.systems.channel.nodes import CANDIDATE, MERGE
 from histnorm.systems.text import Cue, Join, Scores
 
-_make_candidate = partial(tuple.__new__, Candidate)  # runs for every node, and calls no Python
+_make_candidate = partial(tuple.__new__, Candidate)  # runs for every token, and calls no Python
 
 
 def decide_word(word: str, ranking: Ranking, cost_ratio: float) -> Ranking:
@@ -26,38 +27,63 @@ def decide_word(word: str, ranking: Ranking, cost_ratio: float) -> Ranking:
 
 def decide_text(lattice: TextLattice, posteriors: np.ndarray, cost_ratio: float) -> Scores:
     nodes = lattice.nodes
-    by_cue = np.flatnonzero((nodes.kind > 0) & (posteriors > 0.5))
+    by_cue = np.flatnonzero(nodes.stay_by_cue & (posteriors > 0.5))
+    cues = map(Cue, nodes.kind[by_cue].tolist())
+    rankings = _rank_tokens(lattice, posteriors, cost_ratio)
     return Scores(
-        _rank_tokens(lattice, posteriors, cost_ratio),
-        _choose_merges(lattice, posteriors, cost_ratio),
-        dict(zip(nodes.start[by_cue].tolist(), map(Cue, nodes.kind[by_cue].tolist()), strict=True)),
+        rankings=rankings,
+        best=rankings.list_best(),
+        merges=_choose_merges(lattice, posteriors, cost_ratio),
+        kept=dict(zip(nodes.start[by_cue].tolist(), cues, strict=True)),
     )
 
 
-def _rank_tokens(lattice: TextLattice, posteriors: np.ndarray, cost_ratio: float) -> list[Ranking]:
+@dataclass(frozen=True)
+class TokenRankings(Sequence[Ranking]):
+    """Token i has the answers from first[i] to first[i + 1], and then those that the lattice left
+    out. A ranking is put together on request, since most words need only the best."""
+
+    words: np.ndarray
+    confidences: np.ndarray
+    first: np.ndarray
+    analyses: np.ndarray  # [tokens]
+
+    def __len__(self) -> int:
+        return len(self.analyses)
+
+    def __getitem__(self, place: int) -> Ranking:  # type: ignore[override]
+        alone = self.analyses[place].ranking
+        answers = slice(self.first[place], self.first[place + 1])
+        words = self.words[answers].tolist()
+        ranking = list(map(Candidate, words, self.confidences[answers].tolist()))
+        return ranking + [candidate for candidate in alone if candidate.word not in words]
+
+    def list_best(self) -> list[Ranking]:
+        best = self.first[:-1]
+        pairs = zip(self.words[best].tolist(), self.confidences[best].tolist(), strict=True)
+        return [[candidate] for candidate in map(_make_candidate, pairs)]
+
+
+def _rank_tokens(lattice: TextLattice, posteriors: np.ndarray, cost_ratio: float) -> TokenRankings:
     tokens = lattice.tokens
     nodes = lattice.nodes
-    mass = np.where(nodes.kind == CANDIDATE, tokens.mass[tokens.type][nodes.start], 1.0)
-    has_choice = np.bincount(nodes.start, minlength=len(tokens)) > 1
-    has_choice[nodes.start[nodes.reading != tokens.best[tokens.type][nodes.start]]] = True
-    chosen = has_choice[nodes.start] & (nodes.kind != MERGE)
+    masses = tokens.types.mass[tokens.type] * lattice.kept_share
+    confidences = posteriors * np.where(nodes.kind == CANDIDATE, masses[nodes.start], 1.0)
     # A word that stays is one answer, for whichever reasons it may stay.
-    keys = nodes.start[chosen] * len(tokens.readings) + nodes.reading[chosen]
+    single = nodes.kind != MERGE
+    reading_count = len(tokens.readings.word)
+    keys = nodes.start[single] * reading_count + nodes.reading[single]
     keys, answer_of_node = np.unique(keys, return_inverse=True)
-    confidences = np.bincount(answer_of_node, (mass * posteriors)[chosen]).clip(max=1)
-    places, readings = np.divmod(keys, len(tokens.readings))
+    confidences = np.bincount(answer_of_node, confidences[single]).clip(max=1)
+    places, readings = np.divmod(keys, reading_count)
     stays = readings == tokens.first[tokens.type[places]]
     order = np.lexsort((-confidences * np.where(stays, cost_ratio, 1), places))
-    words = np.array(tokens.readings, object)[readings[order]].tolist()
-    candidates = list(map(_make_candidate, zip(words, confidences[order].tolist(), strict=True)))
-
-    alone = [analysis.ranking for analysis in tokens.analyses]
-    rankings = list(map(alone.__getitem__, tokens.type.tolist()))
-    first = np.flatnonzero(np.diff(places, prepend=-1, append=len(tokens)))
-    for place, (a, b) in zip(places[first[:-1]].tolist(), pairwise(first.tolist()), strict=True):
-        ranked = words[a:b]
-        rankings[place] = candidates[a:b] + [c for c in rankings[place] if c[0] not in ranked]
-    return rankings
+    return TokenRankings(
+        words=tokens.readings.word[readings[order]],
+        confidences=confidences[order],
+        first=np.searchsorted(places, np.arange(len(tokens) + 1)),
+        analyses=tokens.types.analysis[tokens.type],
+    )
 
 
 def _choose_merges(
@@ -67,7 +93,7 @@ def _choose_merges(
     nodes = lattice.nodes
     by_span: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
     for node in np.flatnonzero(nodes.kind == MERGE).tolist():
-        word = lattice.tokens.readings[nodes.reading[node]]
+        word = lattice.tokens.readings.word[nodes.reading[node]]
         by_span[nodes.start[node], nodes.stop[node]][word] += posteriors[node].item()
     merges = {}
     for join in lattice.tokens.text.joins:

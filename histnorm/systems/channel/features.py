@@ -1,4 +1,8 @@
-"""The evidence for each candidate. A cost is a negative log-probability."""
+"""The evidence for each candidate. A cost is a negative log-probability.
+
+`describe` adds the features in stages, and a later stage may read those of an earlier one. Their
+names are those of the stored weights.
+"""
 
 import re
 import unicodedata
@@ -60,6 +64,7 @@ def describe(proposer: Proposer, words: list[str], extra: Mapping[str, list[str]
     features.update(_entries(proposals.candidates, proposer.language))
     features.update(_historical_counts(proposals, proposer.counts))
     features.update(_interactions(features))
+    features.update(_bound_spelling_costs(features))
     features.update(_circumstances(proposals, proposer))
     return proposals
 
@@ -95,23 +100,27 @@ def _noisy_channels(proposals: Proposals, proposer: Proposer) -> Features:
     modern_word = np.exp(-lexicon_cost) + RAREST_SHARE * np.exp(-characters)
     corpus_word = (as_target / (counts.tokens + UNSEEN_TOKENS) + modern_word) / 2
     by_edits = np.exp(-proposals.features["channel"])
-    by_lore = np.exp(-proposals.features["prior"])
+    by_prior = np.exp(-proposals.features["prior"])
     remembered = (as_pair + EDIT_PSEUDO_COUNT * by_edits) / (as_target + EDIT_PSEUDO_COUNT)
     costs = {
         "word": _cost(corpus_word),
+        # The corpus's frequencies and its pairs.
         "cost_in_corpus": _cost(corpus_word * remembered),
-        "cost_elsewhere": _cost(modern_word * (by_edits + by_lore) / 2),
+        # Modern frequencies, and spelling by rule alone.
+        "cost_elsewhere": _cost(modern_word * (by_edits + by_prior) / 2),
+        # Modern frequencies, and the corpus's pairs.
         "cost_remembered": _cost(modern_word * remembered),
+        # The candidate itself, in a modern text.
         "cost_as_modern": _cost(modern_word),
     }
 
-    def posterior(cost: np.ndarray) -> np.ndarray:
+    def log_posterior(cost: np.ndarray) -> np.ndarray:
         return log_softmax(-cost, proposals.first).clip(-UNLISTED_COST)
 
     return costs | {
-        "noisy_channel": posterior(proposals.features["channel"] + WORD_WEIGHT * costs["word"]),
-        "in_corpus": posterior(costs["cost_in_corpus"]),
-        "elsewhere": posterior(costs["cost_elsewhere"]),
+        "noisy_channel": log_posterior(proposals.features["channel"] + WORD_WEIGHT * costs["word"]),
+        "in_corpus": log_posterior(costs["cost_in_corpus"]),
+        "elsewhere": log_posterior(costs["cost_elsewhere"]),
         "lexicon": np.minimum(lexicon_cost, UNLISTED_COST),
         "in_lexicon": np.isfinite(lexicon_cost),
         "characters": characters,
@@ -125,14 +134,15 @@ def _are_plausible(proposals: Proposals, extra: Mapping[str, list[str]]) -> np.n
     """The word itself, its best few, and whatever any of the noisy channels finds possible."""
     features = proposals.features
     best = np.max([features[name] for name in ("noisy_channel", "in_corpus", "elsewhere")], 0)
-    place = np.arange(len(best)) - proposals.first[proposals.owner]
-    among_first = np.zeros(len(best), bool)
-    among_first[np.lexsort((-best, proposals.owner))] = place < NARROW
-    is_given = (features["prior"] == 0) | (features["pair_count"] > 0) | (place == 0)
+    place = np.arange(len(best)) - proposals.first[proposals.owner]  # among its word's candidates
+    rank = np.empty(len(best), int)
+    rank[np.lexsort((-best, proposals.owner))] = place
+    is_same_spelling = (place == 0) | (features["prior"] == 0)
+    is_given = is_same_spelling | (features["pair_count"] > 0)
     if extra:
         pairs = zip(proposals.sources, proposals.candidates, strict=True)
         is_given |= [candidate in extra.get(word, ()) for word, candidate in pairs]
-    return is_given | among_first | (best > -BEAM_MARGIN / 2)
+    return is_given | (rank < NARROW) | (best > -BEAM_MARGIN / 2)
 
 
 def _similarity(sources: list[str], candidates: list[str]) -> Features:
@@ -170,10 +180,11 @@ def _word_parts(candidates: list[str], language: ModernLanguage) -> Features:
     """A word that the lexicon lacks may be a compound, or an inflected form."""
     symbols = encode(candidates)
     starts = starts_of(symbols)
-    compound_cost, stem = word_parts(language.words, symbols, starts).T
+    compound_cost, stem_length = word_parts(language.words, symbols, starts).T
+    ending_length = np.diff(starts) - 1 - stem_length
     return {
         "compound": np.minimum(compound_cost, 2 * UNLISTED_COST),
-        "after_stem": np.where(stem, 1 / np.maximum(np.diff(starts) - 1 - stem, 1), 0),
+        "after_stem": np.where(stem_length, 1 / np.maximum(ending_length, 1), 0),
     }
 
 
@@ -229,12 +240,10 @@ def _interactions(features: Features) -> Features:
     unchanged = features["unchanged"]
     known = features["source_count"] > 0
     rarity = np.maximum(features["lexicon"] - 0.8 * COMMON_COST, 0)
-    by_lore = (features["lore_rows"] < IMPOSSIBLE) & (features["lore_rows"] > 0)
+    by_lore = (features["lore_rows"] < IMPOSSIBLE) & (features["lore_rows"] > 0)  # by it alone
     return {
         "by_lore": by_lore,
         "word_by_lore": by_lore & in_lexicon,
-        "lore_rows": features["lore_rows"] * by_lore,
-        "prior": np.minimum(features["prior"], UNLISTED_COST),
         "unchanged_word": unchanged & in_lexicon & ~known,
         "unchanged_known": unchanged & known,
         "unchanged_in_use": unchanged * features["text_count"],
@@ -249,10 +258,18 @@ def _interactions(features: Features) -> Features:
     }
 
 
+def _bound_spelling_costs(features: Features) -> Features:
+    """An impossible spelling has a cost that no weight could balance."""
+    return {
+        "lore_rows": features["lore_rows"] * features["by_lore"],
+        "prior": np.minimum(features["prior"], UNLISTED_COST),
+    }
+
+
 def _circumstances(proposals: Proposals, proposer: Proposer) -> Features:
     """The same for all of a word's candidates, and so of use only to the hidden layer."""
     counts = proposer.counts
-    unchanged = proposals.first[proposals.owner]
+    source_row = proposals.first[proposals.owner]
     of_model = {
         "labels": np.log1p(counts.tokens),
         "spelling_examples": np.log1p(len(counts.pairs) + len(counts.pseudo_labels)),
@@ -264,8 +281,8 @@ def _circumstances(proposals: Proposals, proposer: Proposer) -> Features:
         "has_frequencies": proposer.language.has_frequencies,
         "has_text": bool(proposer.language.text_tokens),
     }
-    of_source = {f"source_{name}": proposals.features[name][unchanged] for name in OF_THE_SOURCE}
-    return of_source | {name: np.full(len(unchanged), float(x)) for name, x in of_model.items()}
+    of_source = {f"source_{name}": proposals.features[name][source_row] for name in OF_THE_SOURCE}
+    return of_source | {name: np.full(len(source_row), float(x)) for name, x in of_model.items()}
 
 
 def _cost(probabilities: np.ndarray) -> np.ndarray:

@@ -68,14 +68,16 @@ def modernize(sentences: list[Sentence]) -> list[Sentence]:
 
 
 def invent_words(proposer: Proposer, held_out_tokens: int) -> list[LabelledWords]:
-    """As many words from elsewhere as there are of the corpus; none without a lexicon."""
-    pairs = invent_pairs(proposer.language, proposer.lore, held_out_tokens)
+    """Words from elsewhere that the pairs do not have; none without a lexicon."""
+    drawn = invent_pairs(proposer.language, proposer.lore, held_out_tokens)
+    pairs = {pair: n for pair, n in drawn.items() if pair.source not in proposer.counts.sources}
     return [describe_pairs(proposer, pairs)] if pairs else []
 
 
 def label_fold(fold: HeldOut, ranker: Ranker, weights: Weights) -> LabelledLattice:
     text = Text.of(sources(fold.sentences))
-    lattice = TextLattice(text, ranker.analyse(fold.words.proposals), fold.context, weights)
+    table = fold.context.lay_out(ranker.analyse(fold.words.proposals))
+    lattice = TextLattice(text, table, fold.context, weights)
     targets = {(n, n + 1): pair.target for n, pair in enumerate(tokens(fold.sentences))}
     return label_lattice(lattice, targets)
 
@@ -84,7 +86,7 @@ def label_lattice(lattice: TextLattice, targets: Mapping[tuple[int, int], str]) 
     """`targets` are by span of tokens. Where no node has the target, any may stand in."""
     nodes = lattice.nodes
     wanted = map(targets.get, zip(nodes.start.tolist(), nodes.stop.tolist(), strict=True))
-    found = map(lattice.tokens.readings.__getitem__, nodes.reading.tolist())
+    found = lattice.tokens.readings.word[nodes.reading]
     right = np.array([t is not None and plain(t) == f for t, f in zip(wanted, found, strict=True)])
     node, offset = spread((nodes.stop - nodes.start)[right])
     is_settled = np.bincount(nodes.start[right][node] + offset, minlength=len(lattice.tokens)) > 0

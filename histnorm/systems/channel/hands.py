@@ -8,6 +8,7 @@ over the hands, by naive Bayes, and the hands' targets count in proportion to it
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
@@ -24,7 +25,7 @@ from histnorm.systems.channel.tokens import Tokens
 from histnorm.systems.loglinear import Features
 from histnorm.systems.text import Cue
 
-HAND_WINDOW = 4 * WINDOW  # a hand shows in fewer words than a text's age does
+HAND_WINDOW = 4 * WINDOW  # few words betray a hand, so it takes more of them than a text's age
 UNKNOWN = -1  # the row of any word or pair that was not counted
 
 
@@ -58,6 +59,13 @@ class Hands:
     def restored(cls, state: State) -> "Hands":
         return cls([Pair(*pair) for pair in state["pairs"]], state["counts"], state["unchanged"])
 
+    def find_words(self, words: list[str]) -> np.ndarray:
+        return np.fromiter(map(self._word_rows.get, words, repeat(UNKNOWN)), int)
+
+    def find_pairs(self, sources: list[str], targets: list[str]) -> np.ndarray:
+        pairs = map(Pair, sources, targets)
+        return np.fromiter(map(self._pair_rows.get, pairs, repeat(UNKNOWN)), int)
+
     def features(
         self, tokens: Tokens, places: np.ndarray, readings: np.ndarray, is_unchanged: np.ndarray
     ) -> Features:
@@ -65,11 +73,8 @@ class Hands:
         here than in the whole training text, and `hand_unchanged` the same of leaving any word."""
         if not self.pairs:
             return {}
-        word_of_type = np.array([self._word_rows.get(word, UNKNOWN) for word in tokens.types])
-        words = word_of_type[tokens.type]  # [tokens]
-        sources = np.repeat(np.array(tokens.types, object), tokens.sizes)
-        read_pairs = map(Pair, sources, tokens.readings)
-        pairs = np.array([self._pair_rows.get(pair, UNKNOWN) for pair in read_pairs])[readings]
+        words = tokens.types.hand_row[tokens.type]
+        pairs = tokens.readings.hand_row[readings]
         has_choice = np.bincount(places) > 1
         likeness = self._measure_likeness(tokens, words, np.flatnonzero(has_choice))
         row_of_token = np.cumsum(has_choice) - 1  # in `likeness`

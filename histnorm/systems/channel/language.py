@@ -9,7 +9,7 @@ import numpy as np
 from histnorm.constants import (
     CHARACTER_ORDER,
     COMMON_COST,
-    FORM_SHARE,
+    LEAST_SHARE,
     LIST_TOKENS,
     RAREST_SHARE,
     SAMPLED_WORDS,
@@ -122,7 +122,7 @@ def learn_language(lexicon: Lexicon, use_frequencies: bool) -> ModernLanguage:
 def find_alphabet(words: list[str]) -> str:
     """The characters that at least one word in a thousand has."""
     counts = Counter("".join(words))
-    return "".join(sorted(c for c, count in counts.items() if count >= FORM_SHARE * len(words)))
+    return "".join(sorted(c for c, count in counts.items() if count >= LEAST_SHARE * len(words)))
 
 
 def _commonest(lexicon: Lexicon, probabilities: np.ndarray) -> list[str]:
@@ -142,5 +142,5 @@ def _probabilities(lexicon: Lexicon, use_frequencies: bool) -> np.ndarray:
     if not (use_frequencies and frequencies.any()):
         return np.full(len(lexicon.words), uniform)
     if usage:  # no form is made common by its lemma alone
-        frequencies += np.minimum(FORM_SHARE * usage.lemma_frequencies, 2 / LIST_TOKENS)
+        frequencies += np.minimum(LEAST_SHARE * usage.lemma_frequencies, 2 / LIST_TOKENS)
     return frequencies + RAREST_SHARE * uniform

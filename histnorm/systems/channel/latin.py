@@ -9,14 +9,15 @@ import numpy as np
 
 from histnorm.constants import COMMON_COST, LATIN_EVIDENCE, LATIN_LETTER_COST, WINDOW
 from histnorm.data.latin import is_latin, looks_latin
+from histnorm.data.lexicon import Lexicon
 from histnorm.systems.channel.tokens import Tokens
 from histnorm.systems.text import Cue
 
 SWITCHING_COST = 2.5 * LATIN_EVIDENCE  # so a quotation takes about three words
 
 
-def latin_log_odds(tokens: Tokens, latin_keys: np.ndarray) -> np.ndarray:
-    values = _evidence(tokens, latin_keys)[tokens.type]
+def latin_log_odds(tokens: Tokens) -> np.ndarray:
+    values = tokens.types.latin[tokens.type]
     starts = tokens.have(Cue.STARTS_SENTENCE)
     before = _best_run_before(values, starts)
     after = _best_run_before(values[::-1], np.roll(starts, -1)[::-1])[::-1]
@@ -25,15 +26,16 @@ def latin_log_odds(tokens: Tokens, latin_keys: np.ndarray) -> np.ndarray:
     return with_token - without_token
 
 
-def _evidence(tokens: Tokens, latin_keys: np.ndarray) -> np.ndarray:
-    """For each type. One that only looks Latin can be part of a run, but does not make one."""
-    lengths = np.fromiter(map(len, tokens.types), int)
+def weigh_latin(words: list[str], costs: np.ndarray, lexicon: Lexicon) -> np.ndarray:
+    """Each word's evidence. One that only looks Latin can be part of a run, but makes none."""
+    if not lexicon.usage:
+        return np.zeros(len(words))
+    keys = lexicon.usage.latin
+    lengths = np.fromiter(map(len, words), int)
     latin_cost = np.minimum(LATIN_LETTER_COST * lengths, COMMON_COST)
-    ratios = np.clip(tokens.cost - latin_cost, -LATIN_EVIDENCE, LATIN_EVIDENCE)
-    unknown = np.where(
-        looks_latin(tokens.types, latin_keys), ratios.clip(max=0), -2 * LATIN_EVIDENCE
-    )
-    return np.where(is_latin(tokens.types, latin_keys), ratios, unknown)
+    ratios = np.clip(costs - latin_cost, -LATIN_EVIDENCE, LATIN_EVIDENCE)
+    unknown = np.where(looks_latin(words, keys), ratios.clip(max=0), -2 * LATIN_EVIDENCE)
+    return np.where(is_latin(words, keys), ratios, unknown)
 
 
 def _best_run_before(values: np.ndarray, starts_sentence: np.ndarray) -> np.ndarray:

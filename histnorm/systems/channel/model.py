@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import ClassVar
@@ -12,6 +12,7 @@ from histnorm.data.abbreviations import Abbreviations
 from histnorm.data.alignment import align
 from histnorm.data.lore import Lore
 from histnorm.data.pairs import Pair, Sentence, tokens
+from histnorm.data.spelling import REMEMBERED_WORDS
 from histnorm.errors import HistnormError
 from histnorm.files import checksum, short_hash
 from histnorm.fst.prior import Alignment
@@ -30,15 +31,14 @@ from histnorm.systems.channel.nodes import FOR_STAYING
 from histnorm.systems.channel.ranker import NOISY_CHANNEL, Analysis, Ranker
 from histnorm.systems.channel.rewrites import Rewrites
 from histnorm.systems.channel.self_training import guess_labels, keep_vouched_word, sample_text
+from histnorm.systems.channel.type_table import TypeTable
 from histnorm.systems.channel.unfamiliar import measure_unfamiliar_share
 from histnorm.systems.text import Scores, Text
 
-INITIAL_WEIGHTS = Path(__file__).with_name("initial_weights")  # see benchmarks/fit_channel.py
-CUE_WEIGHTS = INITIAL_WEIGHTS / "cues.json"  # see benchmarks/fit_cues.py
+INITIAL_WEIGHTS = Path(__file__).with_name("initial_weights")  # see scripts/fit_channel.py
+CUE_WEIGHTS = INITIAL_WEIGHTS / "cues.json"  # see scripts/fit_cues.py
 DICTIONARY = "dictionary"  # the name of a task whose pairs count beside the running text's
-# These two bound memory, and change no answer.
-WORDS_PER_BATCH = 1000
-REMEMBERED_WORDS = 100_000
+WORDS_PER_BATCH = 1000  # bounds memory, and changes no answer
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Channel(System):
     context_width = HAND_WINDOW
     corrections = Corrections()
     alignments: Mapping[Pair, Alignment] = {}  # kept to spare the time, but never stored
-    _remembered: dict[str, Analysis]
+    _remembered: TypeTable
 
     @classmethod
     def fingerprint(cls, language: str) -> str:
@@ -106,11 +106,15 @@ class Channel(System):
             counts = replace(counts, pseudo_labels=self._guess_unlisted(counts))
         lore = Lore.of(data.language) if self.settings.lore else Lore(Lore.of("").common)
         self.build(counts, lore.add_spellings(data.rules))
-        text = sample_text(data.unlabelled)
+        for labels in self.guess_in_rounds(data.unlabelled, counts):
+            self.build(replace(counts, pseudo_labels={**counts.pseudo_labels, **labels}), self.lore)
+
+    def guess_in_rounds(self, unlabelled: Sentences, counts: Counts) -> Iterator[dict[Pair, float]]:
+        """Pseudo-labels for each round of self-training. The caller learns from them in between."""
+        text = sample_text(unlabelled)
         for turn in range(self.settings.self_training_rounds if text else 0):
             self.runtime.report(f"self-training, round {turn + 1}")
-            labels = guess_labels(text, self.rank_without_caution, counts, self.lexicon)
-            self.build(replace(counts, pseudo_labels={**counts.pseudo_labels, **labels}), self.lore)
+            yield guess_labels(text, self.rank_without_caution, counts, self.lexicon)
 
     def start(self, language: str, fair: bool) -> None:
         """Take the initial weights, and learn the modern language."""
@@ -158,8 +162,9 @@ class Channel(System):
         return list(self.score_text(Text.of(sentences)).rankings)
 
     def rank_words(self, words: list[str], alternatives: int) -> list[Ranking]:
-        analyses = self.analyse(words)
-        return [self._decide_word(word, analyses[word].ranking, self.cost_ratio) for word in words]
+        analyses = map(self.analyse(words).find_analysis, words)
+        rankings = [analysis.ranking for analysis in analyses]
+        return list(map(self._decide_word, words, rankings))
 
     def rank_without_caution(self, sentences: Sentences) -> list[Ranking]:
         """For a text that is known to be old: no word is favoured for staying as it is."""
@@ -173,34 +178,34 @@ class Channel(System):
         return COST_RATIO if self.settings.caution else 1.0
 
     def score_text(self, text: Text) -> Scores:
-        analyses = self.analyse([*text.words, *(join.word for join in text.joins)])
-        return self.score_analysed(text, analyses, self.cost_ratio)
+        return self.score_analysed(text, self.analyse(text.list_types()))
 
-    def score_analysed(
-        self, text: Text, analyses: Mapping[str, Analysis], cost_ratio: float
-    ) -> Scores:
-        lattice = TextLattice(text, analyses, self.context, self.context_weights)
-        scores = decide_text(lattice, lattice.posteriors(self.context_weights).nodes, cost_ratio)
+    def score_analysed(self, text: Text, table: TypeTable) -> Scores:
+        lattice = TextLattice(text, table, self.context, self.context_weights)
+        posteriors = lattice.posteriors(self.context_weights)
+        scores = decide_text(lattice, posteriors.nodes, self.cost_ratio)
         if not self.corrections.conventions:
             return scores
         rankings = [
-            ranking if place in scores.kept else self._decide_word(word, ranking, cost_ratio)
+            ranking if place in scores.kept else self._decide_word(word, ranking)
             for place, (word, ranking) in enumerate(zip(text.words, scores.rankings, strict=True))
         ]
-        return scores._replace(rankings=rankings)
+        return scores._replace(rankings=rankings, best=rankings)
 
-    def _decide_word(self, word: str, ranking: Ranking, cost_ratio: float) -> Ranking:
+    def _decide_word(self, word: str, ranking: Ranking) -> Ranking:
         ranking = self.corrections.follow_conventions(word, ranking, self.language)
-        return decide_word(word, ranking, cost_ratio)
+        return decide_word(word, ranking, self.cost_ratio)
 
-    def analyse(self, words: list[str]) -> Mapping[str, Analysis]:
-        """Of these words and perhaps of others."""
-        if len(self._remembered) > REMEMBERED_WORDS:
-            self._remembered = {}
-        remembered = self._remembered  # it only grows, whatever other threads do
-        new = [word for word in distinct(words) if word not in remembered]
-        remembered.update(self.analyse_with(new, {}))
-        return remembered
+    def analyse(self, words: list[str]) -> TypeTable:
+        """A table of these words, and of those that came before."""
+        table = self._remembered
+        if len(table.numbers) > REMEMBERED_WORDS:
+            table = self.context.lay_out({})
+        new = [word for word in distinct(words) if word not in table.numbers]
+        if new:
+            table = table.add(self.context.lay_out(self.analyse_with(new, {})))
+        self._remembered = table
+        return table
 
     def analyse_with(self, words: list[str], extra: Mapping[str, list[str]]) -> dict[str, Analysis]:
         """With further candidates that another system proposes."""
@@ -270,7 +275,7 @@ class Channel(System):
         change_rate = replace(proposer.counts, pairs=sample).change_rate
         self.context = replace(self.context, change_rate=change_rate)
         self._rewrites = Rewrites(proposer)
-        self._remembered = {}
+        self._remembered = self.context.lay_out({})
 
     def _guess_unlisted(self, counts: Counts) -> dict[Pair, float]:
         """Pseudo-labels for what a dictionary leaves out: common words that stay as they are."""

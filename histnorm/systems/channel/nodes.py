@@ -13,8 +13,8 @@ import numpy as np
 from histnorm.constants import (
     BIGRAM_PSEUDO_COUNT,
     COMMON_COST,
-    LEAST_SHARE,
-    RAREST_SHARE,
+    LATTICE_SHARE,
+    MEANT_AS_WRITTEN,
     WINDOW,
     WORD_PSEUDO_COUNT,
 )
@@ -36,7 +36,7 @@ FOR_STAYING = ("unchanged", "fewer_changes", "among_modern", "word_among_modern"
 
 
 class Nodes(NamedTuple):
-    """Each array has a value for each node."""
+    """Each array has a value for each node. The first feature names what kind of node they are."""
 
     start: np.ndarray
     stop: np.ndarray
@@ -49,6 +49,10 @@ class Nodes(NamedTuple):
         cls, places: np.ndarray, reading: np.ndarray, kind: int, **features: np.ndarray
     ) -> "Nodes":
         return cls(places, places + 1, reading, np.full(len(places), kind), features)
+
+    @property
+    def stay_by_cue(self) -> np.ndarray:
+        return self.kind > CANDIDATE
 
     def select(self, kept: np.ndarray) -> "Nodes":
         features = {name: values[kept] for name, values in self.features.items()}
@@ -71,80 +75,97 @@ class Nodes(NamedTuple):
 
 def candidate_nodes(tokens: Tokens, lexicon: Lexicon, hands: Hands, change_rate: float) -> Nodes:
     """Their features say how likely each is alone, and how much the text around needs changing."""
-    places, rank = spread(tokens.sizes[tokens.type])
+    places, rank = spread(tokens.types.size[tokens.type])  # [nodes], as all below
     types = tokens.type[places]
     reading = tokens.first[types] + rank
     unchanged = rank == 0
-    stays = tokens.share[tokens.first][tokens.type]
-    changed = (tokens.sum_around(1 - stays, WINDOW, Cue.STARTS_PASSAGE) - (1 - stays)).clip(0)
-    start, stop = tokens.window(WINDOW, Cue.STARTS_PASSAGE)
-    expected = change_rate * (stop - start - 1)
-    shortfall = unchanged * (np.log1p(expected) - np.log1p(changed)).clip(0)[places]
-    among_modern = shortfall * np.exp(-changed)[places]
-    index = tokens.entries[reading]
+    entry = tokens.readings.entry[reading]
+    in_lexicon = entry >= 0
     in_document = tokens.have(Cue.IN_DOCUMENT)[places]
+    changes_nearby, missing_changes = _count_changes_nearby(tokens, change_rate)
+    fewer_changes = unchanged * missing_changes[places]
+    chance_of_no_change = np.exp(-changes_nearby)[places]
+    among_modern = fewer_changes * chance_of_no_change
     features = {
-        "score": np.log(tokens.share)[reading],
+        "score": np.log(tokens.readings.share)[reading],
         "unchanged": unchanged,
-        "as_modern": unchanged * in_document * _gain_as_modern(tokens)[types],
-        "fewer_changes": shortfall,
+        "as_modern": in_document * _gain_elsewhere(tokens)[reading],
+        "fewer_changes": fewer_changes,
         "among_modern": among_modern,
-        "word_among_modern": among_modern * (index >= 0),
+        "word_among_modern": among_modern * in_lexicon,
     }
     features |= hands.features(tokens, places, reading, unchanged)
     if lexicon.usage:
-        ends_clauses = np.where(index >= 0, lexicon.usage.neighbours[index, MARK_AFTER], 0)
+        ends_clauses = np.where(in_lexicon, lexicon.usage.neighbours[entry, MARK_AFTER], 0)
         features["before_mark"] = tokens.have(Cue.BEFORE_MARK)[places] * ends_clauses
     return Nodes.at(places, reading, CANDIDATE, **features)
 
 
-def _gain_as_modern(tokens: Tokens) -> np.ndarray:
-    """For each type, the logarithm of a factor on its chance to stay.
+def _count_changes_nearby(tokens: Tokens, change_rate: float) -> tuple[np.ndarray, np.ndarray]:
+    """For each token: how many of its neighbours seem to need a change, and the logarithm of how
+    many times more the model expected."""
+    chance_to_change = 1 - tokens.readings.share[tokens.first][tokens.type]
+    with_own = tokens.sum_around(chance_to_change, WINDOW, Cue.STARTS_PASSAGE)
+    found = (with_own - chance_to_change).clip(min=0)
+    start, stop = tokens.window(WINDOW, Cue.STARTS_PASSAGE)
+    expected = change_rate * (stop - start - 1)
+    return found, (np.log1p(expected) - np.log1p(found)).clip(min=0)
 
-    However often a corpus changes a modern word, another text may mean it. That chance is the
-    word's frequency today against its frequency in old text, up to a small share.
+
+def _gain_elsewhere(tokens: Tokens) -> np.ndarray:
+    """For each reading, the logarithm of a factor on its probability.
+
+    However a corpus reads a word, another text may mean what its letters say: south is south, and
+    vn is un. That chance grows with the odds that a text from elsewhere has produced the word. It
+    does so only by their root, since a word that is rare in general is common in its own subject.
     """
-    chance = 1 / (np.exp(tokens.verbatim_cost - tokens.cost) + 1 / RAREST_SHARE)
-    is_word = tokens.entries[tokens.first] >= 0
-    return is_word * np.log1p(chance / tokens.share[tokens.first])
+    owner, _ = spread(tokens.types.size)
+    # A word's cost is that of an even mixture of the corpus and of elsewhere.
+    posterior = np.exp(tokens.types.cost[owner] - tokens.readings.lore_cost) / 2
+    posterior = posterior.clip(max=1 - LATTICE_SHARE)
+    chance = MEANT_AS_WRITTEN * np.sqrt(posterior / (1 - posterior))
+    return np.log1p(chance / tokens.readings.share)
 
 
 def verbatim_nodes(tokens: Tokens, lexicon: Lexicon) -> Iterator[Nodes]:
     """The less likely a word is as an old spelling, the likelier it is something else."""
     # An acronym is any letters at all.
-    as_letters = np.fromiter(map(len, tokens.types), int) * np.log(len(ascii_uppercase))
-    yield _nodes_at_cue(tokens, Cue.ALL_CAPITALS, tokens.cost - as_letters)
-    yield _nodes_at_cue(tokens, Cue.CUT_SHORT, _centre(tokens.cost))
+    as_letters = tokens.types.length * np.log(len(ascii_uppercase))
+    yield _nodes_at_cue(tokens, Cue.ALL_CAPITALS, tokens.types.cost - as_letters)
+    yield _nodes_at_cue(tokens, Cue.CUT_SHORT, _centre(tokens.types.cost))
     if lexicon.usage:
         yield _name_nodes(tokens, lexicon.usage)
     if lexicon.usage and len(lexicon.usage.latin):
-        yield _latin_nodes(tokens, lexicon.usage)
+        yield _latin_nodes(tokens)
 
 
-def _nodes_at_cue(tokens: Tokens, cue: Cue, costs: np.ndarray) -> Nodes:
+def _nodes_at_cue(tokens: Tokens, cue: Cue, evidence: np.ndarray) -> Nodes:
+    """`evidence` says for each type how much it speaks for the cue's reading."""
     places = np.flatnonzero(tokens.have(cue))
     types = tokens.type[places]
     name = cue.name.lower()
-    features = {name: np.ones(len(places)), f"{name}_cost": costs[types]}
+    features = {name: np.ones(len(places)), f"{name}_cost": evidence[types]}
     return Nodes.at(places, tokens.first[types], cue, **features)
 
 
 def _name_nodes(tokens: Tokens, usage: Usage) -> Nodes:
-    places = np.flatnonzero(tokens.have(Cue.CAPITAL) & (tokens.sizes > 1)[tokens.type])
+    places = np.flatnonzero(tokens.have(Cue.CAPITAL) & tokens.have_alternatives)
     types = tokens.type[places]
-    entries = tokens.entries[tokens.first[types]]
+    entries = tokens.readings.entry[tokens.first[types]]
     share = np.where(entries >= 0, usage.capitals[entries], np.nan).astype(float)
-    uses = np.where(np.isnan(share), 0, usage.counts[entries] + 1.0)
-    # A word that modern text lacks has a capital half of the time.
-    log_share = np.log((np.nan_to_num(share) * uses + 0.5) / (uses + 1))
+    is_unknown = np.isnan(share)
+    uses = np.where(is_unknown, 0, usage.counts[entries] + 1.0)
+    uses_with_capital = np.where(is_unknown, 0, share * uses)
+    # Smoothed, so that a word that modern text lacks has a capital half of the time.
+    log_share = np.log((uses_with_capital + 0.5) / (uses + 1))
     in_use = uses > WORD_PSEUDO_COUNT
     # log (P(this word, with a capital, today) / P(this spelling in old text))
-    log_ratio = log_share + (tokens.cost - tokens.verbatim_cost)[types]
+    log_ratio = log_share + (tokens.types.cost - tokens.types.verbatim_cost)[types]
     name = "name" if usage.capitals_mark_names else "name_or_noun"
     features = {
         name: np.ones(len(places)),
-        f"{name}_cost": _centre(tokens.cost)[types],
-        f"{name}_verbatim_cost": _centre(tokens.verbatim_cost)[types],
+        f"{name}_cost": _centre(tokens.types.cost)[types],
+        f"{name}_verbatim_cost": _centre(tokens.types.verbatim_cost)[types],
         f"{name}_capitals": log_share,
         f"{name}_in_use": in_use,
         f"{name}_in_use_ratio": in_use * log_ratio,
@@ -152,9 +173,9 @@ def _name_nodes(tokens: Tokens, usage: Usage) -> Nodes:
     return Nodes.at(places, tokens.first[types], Cue.CAPITAL, **features)
 
 
-def _latin_nodes(tokens: Tokens, usage: Usage) -> Nodes:
-    log_odds = latin_log_odds(tokens, usage.latin)
-    places = np.flatnonzero((tokens.sizes > 1)[tokens.type] & (log_odds > -SWITCHING_COST / 2))
+def _latin_nodes(tokens: Tokens) -> Nodes:
+    log_odds = latin_log_odds(tokens)
+    places = np.flatnonzero(tokens.have_alternatives & (log_odds > -SWITCHING_COST / 2))
     features = {
         "latin": np.ones(len(places)),
         "latin_short_run": log_odds[places].clip(max=0),
@@ -179,18 +200,18 @@ def merge_nodes(tokens: Tokens, modern: Bigrams) -> Iterator[Nodes]:
         types = np.array([tokens.type_numbers[join.word] for join in joins])
         of_joins = {
             name: np.ones(len(joins)),
-            f"{name}_ratio": _likelihood_ratio(tokens, tokens.cost, start, stop, types),
+            f"{name}_ratio": _likelihood_ratio(tokens, tokens.types.cost, start, stop, types),
             f"{name}_modern_ratio": _likelihood_ratio(
-                tokens, tokens.modern_cost, start, stop, types
+                tokens, tokens.types.modern_cost, start, stop, types
             ),
             f"{name}_idiom": _idiom_evidence(tokens, modern, start, stop, types),
         }
-        join, rank = spread(tokens.sizes[types])
+        join, rank = spread(tokens.types.size[types])
         reading = tokens.first[types][join] + rank
         features = {feature: values[join] for feature, values in of_joins.items()}
-        features["score"] = np.log(tokens.share)[reading]
+        features["score"] = np.log(tokens.readings.share)[reading]
         nodes = Nodes(start[join], stop[join], reading, np.full(len(join), MERGE), features)
-        yield nodes.select(tokens.share[reading] >= LEAST_SHARE)
+        yield nodes.select(tokens.readings.share[reading] >= LATTICE_SHARE)
 
 
 def _likelihood_ratio(
@@ -207,13 +228,13 @@ def _idiom_evidence(
 ) -> np.ndarray:
     """How much more often modern text has a neighbour with the tokens apart than with the whole."""
 
-    def best_at(places: np.ndarray) -> list[str]:
-        readings = tokens.best[tokens.type[places.clip(0, len(tokens) - 1)]]
-        return [tokens.readings[reading] for reading in readings.tolist()]
+    def best_at(places: np.ndarray) -> np.ndarray:
+        return tokens.readings.hashes[tokens.best[tokens.type[places.clip(0, len(tokens) - 1)]]]
 
-    whole = [tokens.readings[reading] for reading in tokens.best[types].tolist()]
+    whole = tokens.readings.hashes[tokens.best[types]]
     before = best_at(start - 1)
     after = best_at(stop)
+    # Row 0 is for the left neighbour, and row 1 for the right.
     apart = np.array(
         [
             modern.find_phrases(before, best_at(start), best_at(start + 1)),
@@ -224,4 +245,4 @@ def _idiom_evidence(
     starts_sentence = np.append(tokens.have(Cue.STARTS_SENTENCE), True)
     has_neighbour = ~starts_sentence[np.array([start, stop])]
     ratios = np.log((apart + BIGRAM_PSEUDO_COUNT) / (merged + BIGRAM_PSEUDO_COUNT))
-    return (ratios * has_neighbour).max(0).clip(0)
+    return (ratios * has_neighbour).max(axis=0).clip(min=0)

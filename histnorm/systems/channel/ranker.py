@@ -35,6 +35,7 @@ class Analysis(NamedTuple):
     cost: float  # in an old text
     modern_cost: float  # the same, if words are as frequent as they are today
     verbatim_cost: float  # in a modern text
+    lore_costs: Mapping[str, float]  # in a text from elsewhere, as itself and by lore alone
 
 
 class LabelledWords(NamedTuple):
@@ -47,6 +48,15 @@ class LabelledWords(NamedTuple):
         """For each candidate, how many tokens have it as their target."""
         pairs = map(Pair, self.proposals.sources, self.proposals.candidates)
         return np.array([self.pairs.get(pair, 0) for pair in pairs], float)
+
+    def weigh_targets(self) -> np.ndarray:
+        """The same, scaled so that a word weighs the root of its count.
+
+        That keeps a few frequent words from deciding the weights, and their targets in proportion.
+        """
+        times = self.times_right()
+        totals = np.add.reduceat(times, self.proposals.first[:-1])
+        return times / np.sqrt(totals.clip(min=1))[self.proposals.owner]
 
 
 @dataclass(frozen=True)
@@ -80,15 +90,15 @@ class Ranker:
         words = map(proposals.candidates.__getitem__, order.tolist())
         candidates = list(map(Candidate, words, confidences))
         rankings = (candidates[a:b] for a, b in pairwise(proposals.first.tolist()))
-        analyses = map(Analysis, rankings, *(costs.tolist() for costs in _word_costs(proposals)))
+        costs = (column.tolist() for column in _word_costs(proposals))
+        analyses = map(Analysis, rankings, *costs, _list_lore_costs(proposals))
         return dict(zip(proposals.words, analyses, strict=True))
 
     def fit_word(self, parts: list[LabelledWords], pseudo_count: float) -> "Ranker":
-        """The root of the counts keeps a few frequent words from deciding the weights."""
         cases = []
         for part in parts:
             features = matrix(self.features(part.proposals), self.word)
-            cases.append(Choices(features, part.proposals.first, np.sqrt(part.times_right())))
+            cases.append(Choices(features, part.proposals.first, part.weigh_targets()))
         return replace(self, word=fit(cases, self.word, pseudo_count))
 
     def fit_miss(self, parts: list[LabelledWords], pseudo_count: float) -> "Ranker":
@@ -109,7 +119,7 @@ class Ranker:
 
 
 def _word_costs(proposals: Proposals) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The three costs of `Analysis`. A text is as likely to be from elsewhere as not."""
+    """The first three costs of `Analysis`. A text is as likely to be from elsewhere as not."""
     starts = proposals.first[:-1]
 
     def sum_over_candidates(name: str) -> np.ndarray:
@@ -121,6 +131,18 @@ def _word_costs(proposals: Proposals) -> tuple[np.ndarray, np.ndarray, np.ndarra
         sum_over_candidates("cost_remembered"),
         proposals.features["cost_as_modern"][starts],
     )
+
+
+def _list_lore_costs(proposals: Proposals) -> list[dict[str, float]]:
+    """Only for candidates that the lexicon has."""
+    features = proposals.features
+    is_literal = features["by_lore"] + features["same_spelling"] > 0
+    rows = np.flatnonzero(features["in_lexicon"] * is_literal)
+    by_word: list[dict[str, float]] = [{} for _ in proposals.words]
+    costs = features["cost_elsewhere"][rows].tolist()
+    for row, owner, cost in zip(rows.tolist(), proposals.owner[rows].tolist(), costs, strict=True):
+        by_word[owner][proposals.candidates[row]] = cost
+    return by_word
 
 
 def _miss_features(proposals: Proposals, scores: np.ndarray) -> Features:

@@ -1,42 +1,66 @@
-"""A text's tokens with their analyses, as arrays."""
+"""A text's tokens, as arrays.
 
-from collections.abc import Mapping
+A *type* is a distinct word of the text. A *reading* is one of a type's candidates. Each type's
+first reading is the word itself, in plain letters, however unlikely that is.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from histnorm.constants import LEAST_SHARE
-from histnorm.data.lexicon import Lexicon
-from histnorm.systems.base import distinct
-from histnorm.systems.channel.candidates import plain
-from histnorm.systems.channel.ranker import Analysis
 from histnorm.systems.text import Cue, Text
 
 FIXED_POINT = 2**20  # sums of integers do not depend on where in a batch they start
 ALL = slice(None)
 
 
+class Types(NamedTuple):
+    """Each array has a value for each type. The costs are those of its `Analysis`."""
+
+    analysis: np.ndarray
+    cost: np.ndarray
+    modern_cost: np.ndarray
+    verbatim_cost: np.ndarray
+    length: np.ndarray  # in letters
+    size: np.ndarray  # how many readings it has
+    best_rank: np.ndarray  # which of them is the likeliest
+    mass: np.ndarray  # the probability that any of them is right
+    latin: np.ndarray  # the evidence that it is Latin
+    hand_row: np.ndarray  # where `Hands` has counted it
+
+
+class Readings(NamedTuple):
+    """Each array has a value for each reading. Those of one type stand together."""
+
+    word: np.ndarray
+    share: np.ndarray  # of its type's mass
+    lore_cost: np.ndarray  # see `Analysis`; infinite if lore does not lead to it
+    entry: np.ndarray  # into the lexicon, or -1
+    hashes: np.ndarray  # for `Bigrams`
+    hand_row: np.ndarray  # where `Hands` has counted it, as a pair with its type
+
+
 class Tokens:
-    """A *type* is a distinct word of the text. A *reading* is one of a type's candidates.
+    """`type_numbers` has the place in `types` of each word and each join of the text."""
 
-    Each type's first reading is the word itself, in plain letters, however unlikely that is.
-    """
-
-    def __init__(self, text: Text, analyses: Mapping[str, Analysis], lexicon: Lexicon) -> None:
+    def __init__(
+        self, text: Text, type_numbers: dict[str, int], types: Types, readings: Readings
+    ) -> None:
         self.text = text
-        self.types = distinct([*text.words, *(join.word for join in text.joins)])
-        self.type_numbers = {word: number for number, word in enumerate(self.types)}
-        self.type = np.fromiter(map(self.type_numbers.get, text.words), int, len(text.words))
-        self.analyses = [analyses[word] for word in self.types]
-        costs = np.array([analysis[1:] for analysis in self.analyses])
-        self.cost, self.modern_cost, self.verbatim_cost = costs.T  # [types]
+        self.type_numbers = type_numbers
+        self.types = types
+        self.readings = readings
+        self.type = np.fromiter(map(type_numbers.get, text.words), int, len(text.words))
+        self.first = np.cumsum(types.size) - types.size  # [types], into the readings
+        self.best = self.first + types.best_rank  # likewise
         self._cues = np.array(text.cues)
-        self._lay_out_readings()
-        words = distinct(self.readings)
-        entries = dict(zip(words, lexicon.find(words).tolist(), strict=True))
-        self.entries = np.fromiter(map(entries.get, self.readings), int)  # into the lexicon, or -1
 
     def __len__(self) -> int:
         return len(self.type)
+
+    @property
+    def have_alternatives(self) -> np.ndarray:
+        return self.types.size[self.type] > 1
 
     def have(self, cue: Cue) -> np.ndarray:
         return (self._cues & cue) > 0
@@ -56,22 +80,3 @@ class Tokens:
         part = np.cumsum(is_first) - 1
         at = np.arange(len(self))
         return np.maximum(at - width, edges[part]), np.minimum(at + width + 1, edges[part + 1])
-
-    def _lay_out_readings(self) -> None:
-        self.readings: list[str] = []
-        confidences: list[float] = []
-        sizes = []
-        for word, analysis in zip(self.types, self.analyses, strict=True):
-            least = LEAST_SHARE * analysis.ranking[0].confidence
-            same = plain(word)
-            found = {same: 0.0} | {c: p for c, p in analysis.ranking if p >= least or c == same}
-            self.readings += found
-            confidences += found.values()
-            sizes.append(len(found))
-        self.sizes = np.array(sizes)  # [types]
-        self.first = np.cumsum(sizes) - self.sizes  # [types], into the readings
-        owner = np.repeat(np.arange(len(sizes)), sizes)
-        confidence = np.maximum(confidences, LEAST_SHARE**4)
-        self.mass = np.add.reduceat(confidence, self.first)  # [types]: that any reading is right
-        self.share = confidence / self.mass[owner]  # [readings]
-        self.best = np.lexsort((-confidence, owner))[self.first]  # [types], into the readings

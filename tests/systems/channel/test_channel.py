@@ -9,14 +9,16 @@ import numpy as np
 import pytest
 
 from histnorm import constants
-from histnorm.data.bigrams import Bigrams
+from histnorm.data.bigrams import Bigrams, hash_words
 from histnorm.data.lore import Lore, Rule
 from histnorm.data.pairs import Pair, sources, tokens
 from histnorm.systems.base import TrainingData
 from histnorm.systems.channel import model
+from histnorm.systems.channel.candidates import Proposals
 from histnorm.systems.channel.counts import is_dictionary
 from histnorm.systems.channel.language import learn_language
 from histnorm.systems.channel.lattice import Lattice
+from histnorm.systems.channel.ranker import LabelledWords
 from histnorm.systems.channel.respelling import invent_pairs
 from tests.helpers.training import DEV, LEXICON, TRAIN, accuracy, best, fitted
 
@@ -70,7 +72,8 @@ def test_a_token_depends_only_on_the_stated_window():
 
 def test_pmi_follows_the_formula():
     bigrams = Bigrams.count([["ab", "cd", "ab", "cd"], ["cd", "ef"]])
-    pmi = bigrams.pmi(["ab", "cd", "zz"], np.array([0, 1, 0]), np.array([1, 1, 2]))["words"]
+    words = hash_words(["ab", "cd", "zz"])
+    pmi = bigrams.pmi(words, np.array([0, 1, 0]), np.array([1, 1, 2]))["words"]
     assert np.exp(pmi) == pytest.approx([2.7 / (2 * 2 / 4 + 0.7), 0.7 / (2 * 2 / 4 + 0.7), 1])
 
 
@@ -208,3 +211,9 @@ def test_the_constants_are_few_and_each_says_how_it_was_chosen():
     lines = [line for line in lines if " = " in line]
     assert 40 < len(lines) <= 50
     assert all(line.endswith(("[held out]", "[usual]", "[time]", "[policy]")) for line in lines)
+
+
+def test_a_word_weighs_the_root_of_its_count_and_its_targets_keep_their_proportion():
+    proposals = Proposals(["a", "b"], np.array([0, 2, 3]), ["a", "'a", "b"], {})
+    words = LabelledWords({Pair("a", "a"): 99, Pair("a", "'a"): 1}, proposals)
+    assert words.weigh_targets() == pytest.approx([9.9, 0.1, 0])

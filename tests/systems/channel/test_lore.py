@@ -11,6 +11,7 @@ from histnorm.data import languages, lore, modern
 from histnorm.data.abbreviations import Abbreviations
 from histnorm.data.lore import Lore, Rule
 from histnorm.data.rule_files import read_rules
+from histnorm.normalizer.model import parts_of
 from histnorm.normalizer.ready_made.language_models import list_languages
 from tests.helpers.support import command
 from tests.helpers.training import TRAIN
@@ -168,3 +169,15 @@ def test_a_rule_proposes_and_the_lexicon_decides(english, tmp_path):
     assert command(*options, stdin=b"Zzen and zzat").out == "When and what"
     histnorm.train(base=english, rules=tmp_path / "rules.tsv").save(tmp_path / "kept")
     assert histnorm.load(tmp_path / "kept").normalize("zzich") == "which"
+
+
+def test_another_text_may_mean_a_word_as_the_lore_reads_it():
+    """In these letters, vp is one writer's short form. In a print it is up."""
+    letters = [[pair for pair in s if pair.target != "up"] for s in TRAIN[:400]]
+    letters += [[("the", "the"), ("vp", "viceroy")]] * 30
+    model = histnorm.train(list(filter(None, letters)), language="en", estimate=False)
+    in_corpus = dict(parts_of(model).system.predict([["vp"]], 5)[0])
+    (token,) = model.tokens("vp", alternatives=5)
+    in_document = {token.normalized: token.confidence, **dict(token.alternatives)}
+    odds = [found["up"] / found["viceroy"] for found in (in_corpus, in_document)]
+    assert odds[1] > 1.5 * odds[0]

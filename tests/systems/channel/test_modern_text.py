@@ -12,10 +12,12 @@ from histnorm.benchmark.config import load_options
 from histnorm.benchmark.corpus import read_corpus
 from histnorm.benchmark.plan import Plan
 from histnorm.data import modern
+from histnorm.data.bigrams import hash_words
 from histnorm.data.corpora import read_earlyprint, read_orthcorr
 from histnorm.data.latin import choose_spellings
 from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import Pair, sources, tokens
+from histnorm.data.parquet import load_lexicon, save_lexicon
 from histnorm.fst.automata import encode, starts_of, trie
 from histnorm.fst.compounds import word_parts
 from histnorm.systems.base import TrainingData
@@ -45,15 +47,15 @@ def counted(monkeypatch):
 
 
 def test_text_and_dictionary_add_words_and_their_usage(counted, tmp_path):
-    counted(Lexicon.build({"house": 0.5}, ["harbour"])).write(tmp_path / "lexicon")
-    lexicon = Lexicon.read(tmp_path / "lexicon")
+    save_lexicon(tmp_path / "lexicon", counted(Lexicon.build({"house": 0.5}, ["harbour"])))
+    lexicon = load_lexicon(tmp_path / "lexicon")
     words = lexicon.find(["house", "harbour", "ships", "london", "dover", "yawl", "the"])
     assert lexicon.find(["yawls"]) == -1 and lexicon.word_list() == ["harbour"]
     assert lexicon.frequencies[words].tolist() == [0.5, 0, 0, 0, 0, 0, 0]
     assert lexicon.usage.counts[words].tolist() == [80, 0, 0, 40, 0, 0, 120]
     assert lexicon.usage.lemma_frequencies[words[2]] == pytest.approx(2 / 27)
     np.testing.assert_equal(lexicon.usage.capitals[words], [0, np.nan, 0, 1, 1, 0, 0])
-    neighbours = ["house", "and", "london", "they"], np.array([0, 2]), np.array([1, 3])
+    neighbours = hash_words(["house", "and", "london", "they"]), np.array([0, 2]), np.array([1, 3])
     across_a_comma, across_lines = lexicon.usage.bigrams.pmi(*neighbours)["words"]
     assert across_a_comma > 0 >= across_lines
 
@@ -97,7 +99,11 @@ def test_a_compound_that_has_closed_is_no_evidence_for_two_words(monkeypatch):
     monkeypatch.setattr(modern, "read_full_forms", lambda language: {"today": "today"})
     words = Lexicon.build({"to": 0.02, "day": 1e-3, "today": 3e-4})
     text = ["not to-day but from day to day in the drawing-room"] * 2
-    find = modern.with_usage(words, "xx", text).usage.bigrams.find_phrases
+    bigrams = modern.with_usage(words, "xx", text).usage.bigrams
+
+    def find(*columns):
+        return bigrams.find_phrases(*map(hash_words, columns))
+
     assert find(["not", "to", "drawing"], ["today", "day", "room"]).tolist() == [2, 2, 2]
     assert find(["day", "not"], ["to", "to"], ["day", "day"]).tolist() == [2, 0]
 
@@ -146,7 +152,7 @@ def test_the_workflow_prepares_modern_text_and_names_runs_by_it(workspace, monke
     workspace.write("modern.txt", TEXT)
     workspace.add_dataset(one=workspace.datasets["one"] | {"modern": "modern.txt"})
     plan, after = runs()
-    assert Lexicon.read(plan.catalog.ready(after["channel", ""].lexicon)).usage.counts.sum() == 27
+    assert load_lexicon(plan.catalog.ready(after["channel", ""].lexicon)).usage.counts.sum() == 27
     assert [key for key in before if before[key].id == after[key].id] == [
         ("rules", ""),
         ("channel", "no modern text"),

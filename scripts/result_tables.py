@@ -1,4 +1,4 @@
-"""Write the docs' tables of results from the reference: python -m benchmarks.result_tables
+"""Write the docs' tables of results from the reference: python -m scripts.result_tables
 
 A table stands between `<!-- results: NAME -->` and `<!-- end -->`. A test holds them up to date.
 The reference may be partly filled. A mean that lacks one of its datasets is then left blank.

@@ -1,8 +1,8 @@
 """Score the ready-made models on their corpora's dev splits, which they never saw.
 
-python -m benchmarks.ready_made accuracy [NAME...]
-python -m benchmarks.ready_made transfer    # --adapt and --base, on another corpus of the language
-python -m benchmarks.ready_made freemnorm   # as running text, scored as in Bawden et al. (2022)
+python -m scripts.ready_made accuracy [NAME...]
+python -m scripts.ready_made transfer    # --adapt and --base, on another corpus of the language
+python -m scripts.ready_made freemnorm   # as running text, scored as in Bawden et al. (2022)
 """
 
 import argparse
@@ -11,7 +11,6 @@ import time
 from itertools import permutations
 
 import histnorm
-from benchmarks.held_out import trial
 from histnorm.data.languages import pinned_group
 from histnorm.data.pairs import Sentence, sources, tokens, window
 from histnorm.data.preprocessing import is_punctuation
@@ -20,6 +19,7 @@ from histnorm.files import read_lines
 from histnorm.normalizer.ready_made.building import corpus
 from histnorm.normalizer.ready_made.recipes import recipes
 from histnorm.runtime import silent
+from scripts.held_out import trial
 
 TAUGHT_PAIRS = 100
 SCORED_TOKENS = 6000

@@ -1,6 +1,6 @@
 """Fit the weights of what only running text shows: capitals, marks, merges and line ends.
 
-python -m benchmarks.fit_cues
+python -m scripts.fit_cues
 
 For each recipe, a model learns from a part of the training split. Another part goes through the
 pipeline as running text, with its case and punctuation, and so does that part's modern side.
@@ -15,9 +15,6 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from pathlib import Path
 
-from benchmarks.edition_readers import Line, Paragraph, read_half
-from benchmarks.editions import MODELS as EDITIONS
-from benchmarks.editions import find_gold_words, load_model
 from histnorm.data.pairs import Pair, Sentence, tokens, window
 from histnorm.data.string_folding import fold_for_system
 from histnorm.files import write_bytes
@@ -34,6 +31,9 @@ from histnorm.systems.channel.context import TextLattice
 from histnorm.systems.channel.fitting import LabelledLattice, fit_context, label_lattice
 from histnorm.systems.channel.model import CUE_WEIGHTS
 from histnorm.systems.text import Cue, Join, Text
+from scripts.edition_readers import Line, Paragraph, read_half
+from scripts.editions import MODELS as EDITIONS
+from scripts.editions import find_gold_words, load_model
 
 # The corpora that have capitals and punctuation, and so many tokens to learn from.
 MODELS = {
@@ -166,8 +166,8 @@ def label_corpus(name: str) -> list[LabelledLattice]:
 def label_text(model: Normalizer, text: Text, targets: Targets) -> LabelledLattice:
     channel = parts_of(model).system
     assert isinstance(channel, Channel)
-    analyses = channel.analyse([*text.words, *(join.word for join in text.joins)])
-    lattice = TextLattice(text, analyses, channel.context, channel.context_weights | START)
+    table = channel.analyse(text.list_types())
+    lattice = TextLattice(text, table, channel.context, channel.context_weights | START)
     return label_lattice(lattice, targets)
 
 

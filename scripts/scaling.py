@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.sax.saxutils import escape
 
-from benchmarks.speed import ONE_THREAD, read_pairs
 from histnorm.benchmark.config import load_options
 from histnorm.benchmark.plan import Plan
 from histnorm.benchmark.spec import Spec
 from histnorm.files import MAX_LINE_LENGTH, write_bytes
+from scripts.speed import ONE_THREAD, read_pairs
 
 LAST_RELEASE = "eecbea4"  # 1.1.0
 WORDS_IN_LINE = 10

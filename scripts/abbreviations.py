@@ -1,7 +1,7 @@
 """How often a word with a sign of abbreviation gets the same answer as its expansion.
 
-python -m benchmarks.abbreviations                      # the second halves, for reporting
-python -m benchmarks.abbreviations --half 1 --show 30   # the first, with the commonest errors
+python -m scripts.abbreviations                      # the second halves, for reporting
+python -m scripts.abbreviations --half 1 --show 30   # the first, with the commonest errors
 
 The texts are the French prints of the SETAF project and three works of the School of Salamanca.
 Their editors wrote out the abbreviations, and left the old spelling.
@@ -17,13 +17,13 @@ import regex
 from lxml import etree
 
 import histnorm
-from benchmarks.edition_readers import TEI, Line
 from histnorm.data.languages import pinned_group
 from histnorm.data.pairs import Pair, Sentence, tokens, window
 from histnorm.data.string_folding import fold_for_system
 from histnorm.data.word_alignment import align_words
 from histnorm.files import read_lines
 from histnorm.normalizer.training.estimating import normalize_pairs
+from scripts.edition_readers import TEI, Line
 
 MODELS = {"fr": "fr-1650", "es": "es-1700", "la": "la"}
 MOST_TOKENS = 40_000  # of a half, in passages from all over it

@@ -57,7 +57,7 @@ class Contestant:
     """A process that waits for jobs."""
 
     def __init__(self, name: str, python: str, data: Path) -> None:
-        command = [python, "-m", "benchmarks.contestants", name, str(data)]
+        command = [python, "-m", "scripts.contestants", name, str(data)]
         process: Any = subprocess.Popen(
             command,
             stdin=subprocess.PIPE,

@@ -1,4 +1,4 @@
-"""What `benchmarks.speed` measures. Each runs in a process of its own, the peers in their own venv.
+"""What `scripts.speed` measures. Each runs in a process of its own, the peers in their own venv.
 
 A contestant reads the name of a job from stdin, does it, and prints the CPU seconds that it took.
 A job's name may end in a setting, after a slash.
@@ -17,8 +17,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from benchmarks import peers
-from benchmarks.peers import Jobs
+from scripts import peers
+from scripts.peers import Jobs
 
 
 def _networks(data: dict[str, Any]) -> dict[str, tuple[Any, Any]]:

@@ -16,13 +16,12 @@ import numpy as np
 import pandas as pd
 
 import histnorm
-from benchmarks.held_out import real_datasets
 from histnorm.benchmark.catalog import Catalog
 from histnorm.benchmark.slices import read_slice
 from histnorm.benchmark.spec import DataSlice
 from histnorm.data.pairs import Pair, Sentence, sources, tokens, window
 from histnorm.data.string_folding import fold_for_system
-from histnorm.formats.rewriting import divide
+from histnorm.formats.pieces import divide
 from histnorm.normalizer.model import decide
 from histnorm.reports.plots import THEME, make_panels
 from histnorm.review import editing
@@ -34,7 +33,8 @@ from histnorm.review.queue import SPOT_CHECK, fill_queue
 from histnorm.review.readings import group_readings
 from histnorm.review.session import Session
 from histnorm.review.suggestions import Suggestions
-from histnorm.review.text import Span
+from histnorm.review.text import WordRange
+from scripts.held_out import real_datasets
 
 DECISIONS = 300
 REFIT_EVERY = 25
@@ -62,7 +62,7 @@ class Replay:
         yield 0
         for done in range(1, DECISIONS + 1):
             ((word, why),) = fill_queue(session, 1)
-            self._answer(editing.Prompt(Span.of(word), why))
+            self._answer(editing.Prompt(WordRange.of(word), why))
             if done % REFIT_EVERY == 0:
                 annotations = list(session.index.annotations.values())
                 session.take_suggestions(self.learner.relearn(annotations))

@@ -1,7 +1,7 @@
 """The neural systems' patience and precision, judged on held-out training data.
 
-python -m benchmarks.training_rules patience --sizes 250 1000
-python -m benchmarks.training_rules precision --datasets de_r is sl_b
+python -m scripts.training_rules patience --sizes 250 1000
+python -m scripts.training_rules precision --datasets de_r is sl_b
 """
 
 import argparse
@@ -16,7 +16,6 @@ from unittest.mock import patch
 import pandas as pd
 import torch
 
-from benchmarks.held_out import Trial, real_datasets, training_split, trial
 from histnorm.benchmark.catalog import Catalog
 from histnorm.data.pairs import sources, tokens
 from histnorm.nn import loop, products
@@ -25,6 +24,7 @@ from histnorm.runtime import Runtime
 from histnorm.systems.base import TrainingData
 from histnorm.systems.seq2seq import Seq2Seq
 from histnorm.systems.seq2seq.settings import Seq2SeqSettings
+from scripts.held_out import Trial, real_datasets, training_split, trial
 
 CHUNK = 3
 SEEDS = 3

@@ -1,6 +1,6 @@
 """Compare systems on held-out training data, so that no choice looks at a dev set.
 
-python -m benchmarks.compare_systems --systems channel hybrid --sizes 1000
+python -m scripts.compare_systems --systems channel hybrid --sizes 1000
 """
 
 import argparse
@@ -10,19 +10,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.held_out import Trial, real_datasets, training_split, trial
 from histnorm.benchmark.catalog import Catalog
 from histnorm.benchmark.slices import read_slice
 from histnorm.benchmark.spec import DataSlice
 from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import sources, tokens
+from histnorm.data.parquet import load_lexicon
 from histnorm.registry import SYSTEMS
 from histnorm.systems.base import Task, TrainingData
+from scripts.held_out import Trial, real_datasets, training_split, trial
 
 
 @lru_cache(maxsize=2)
 def read_lexicon(catalog: Catalog, name: str) -> Lexicon:
-    return Lexicon.read(catalog.ready(name)) if name else Lexicon()
+    return load_lexicon(catalog.ready(name)) if name else Lexicon()
 
 
 def score(catalog: Catalog, dataset: str, parts: Trial, name: str) -> dict[str, float]:

@@ -20,7 +20,7 @@ class Examples:
 
     def __init__(self, parts: Sequence[LabelledWords], names: list[str]) -> None:
         features = np.concatenate([matrix(p.proposals.features, names).astype("f") for p in parts])
-        chosen = np.concatenate([np.sqrt(part.times_right()) for part in parts]).astype("f")
+        chosen = np.concatenate([part.weigh_targets() for part in parts]).astype("f")
         sizes = np.concatenate([np.diff(part.proposals.first) for part in parts])
         starts = np.cumsum(sizes) - sizes
         words = np.random.default_rng(0).permutation(

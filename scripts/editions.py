@@ -1,7 +1,7 @@
 """How the models do on texts from elsewhere: four editions that people modernized.
 
-python -m benchmarks.editions              # the second halves, for reporting
-python -m benchmarks.editions --half 1 --show 30    # the first, with the commonest errors
+python -m scripts.editions              # the second halves, for reporting
+python -m scripts.editions --half 1 --show 30    # the first, with the commonest errors
 """
 
 import argparse
@@ -13,11 +13,11 @@ from typing import NamedTuple
 import numpy as np
 
 import histnorm
-from benchmarks.edition_readers import Line, Paragraph, read_half
 from histnorm.data.preprocessing import is_punctuation
 from histnorm.data.spelling import APOSTROPHES
 from histnorm.data.string_folding import fold_case
 from histnorm.data.word_alignment import align_tokens, join_words, split_words_and_marks
+from scripts.edition_readers import Line, Paragraph, read_half
 
 # Dutch has no corpus of pairs, so its model learns from the old text alone.
 MODELS = {"en": "en-1600", "es": "es-1700", "pt": "pt-1700", "nl": ""}

@@ -13,9 +13,9 @@ import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
 import histnorm
-from benchmarks.held_out import training_split
 from histnorm.benchmark.catalog import Catalog
 from histnorm.data.pairs import sources, window
+from scripts.held_out import training_split
 
 # From the key press to the frame after the next word and its page were drawn.
 TIMED_DECISION = """async () => {

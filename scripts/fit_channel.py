@@ -1,6 +1,6 @@
 """Fit the channel's initial weights on held-out passages of the training splits.
 
-python -m benchmarks.fit_channel --cache FOLDER
+python -m scripts.fit_channel --cache FOLDER
 
 The self-trained cells use the weights as they are, so run it twice after a change of features.
 """
@@ -18,9 +18,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from benchmarks.abbreviations import read_half
-from benchmarks.held_out import real_datasets, training_split, trial
-from benchmarks.network import fit_network
 from histnorm.benchmark.catalog import Catalog
 from histnorm.data.bigrams import VIEWS, Bigrams
 from histnorm.data.lexicon import Lexicon, Usage
@@ -37,6 +34,9 @@ from histnorm.systems.channel.features import JOINT_COSTS
 from histnorm.systems.channel.fitting import HeldOut
 from histnorm.systems.channel.model import INITIAL_WEIGHTS
 from histnorm.systems.channel.ranker import LabelledWords, Ranker
+from scripts.abbreviations import read_half
+from scripts.held_out import real_datasets, training_split, trial
+from scripts.network import fit_network
 
 
 class Cell(NamedTuple):
