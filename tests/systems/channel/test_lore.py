@@ -174,7 +174,7 @@ def test_a_rule_proposes_and_the_lexicon_decides(english, tmp_path):
 def test_another_text_may_mean_a_word_as_the_lore_reads_it():
     """In these letters, vp is a short form. In a print it is up."""
     letters = [[pair for pair in s if pair.target != "up"] for s in TRAIN[:400]]
-    letters[::40] = [[("the", "the"), ("vp", "viceroy")]] * 10
+    letters[::40] = [[("the", "the"), ("vp", "viceroy")]] * 8
     model = histnorm.train(list(filter(None, letters)), language="en", estimate=False)
     in_corpus = dict(parts_of(model).system.predict([["vp"]], 5)[0])
     (token,) = model.tokens("vp", alternatives=5)
