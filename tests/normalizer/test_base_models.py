@@ -92,6 +92,26 @@ def test_a_convention_holds_in_a_text_that_is_otherwise_modern(base):
     assert model.normalize(f"{modern} speaking") == f"{base.normalize(modern)} speaks"
 
 
+def test_a_taught_word_changes_in_a_text_that_is_otherwise_modern(base):
+    model = histnorm.train([("walking", "waking")], base=base, estimate=False)
+    modern = " ".join(target for _, target in tokens(DEV)[:60] if target != "walking")
+    assert model.normalize(f"{modern} walking").endswith(" waking")
+
+
+def test_misreadings_that_happen_to_be_alike_make_no_convention(base):
+    """Each changes "ea", but not in the same way."""
+    pairs = [("meat", "met"), ("beat", "boat"), ("seat", "suit"), ("deal", "dull")]
+    model = histnorm.train(pairs, base=base, estimate=False)
+    others = "read lead heat real"
+    assert model.normalize(others) == base.normalize(others) == others
+
+
+def test_pairs_on_top_of_a_base_do_not_make_it_surer_of_other_words(base):
+    model = histnorm.train([("haue", "have")] * 3000, base=base, estimate=False)
+    before, after = (parts_of(each).system.proposer.circumstances for each in (base, model))
+    assert after == before
+
+
 def test_one_taught_word_leaves_the_others_as_the_base_has_them(base):
     model = histnorm.train([("haue", "hath")] * 3000, base=base, estimate=False)
     before, after = (each.tokens(RUNNING) for each in (base, model))

@@ -79,6 +79,7 @@ class Proposer:
     counts: Counts
     edits: EditModel
     target_characters: Automaton
+    base_counts: Counts | None = None  # without the pairs that were learned on top of a base
 
     @classmethod
     def learn(
@@ -118,16 +119,34 @@ class Proposer:
         return trie(targets, np.log(self.counts.tokens + UNSEEN_TOKENS) - np.log(counts))
 
     @cached_property
-    def valid_share(self) -> float:
+    def circumstances(self) -> dict[str, float]:
+        """How much the model has learned, and from what kind of text.
+
+        Pairs on top of a base are left out. They are no sample of text, and a model that took them
+        for one would grow too sure of all the other words.
+        """
+        counts = self.base_counts or self.counts
+        return {
+            "labels": np.log1p(counts.tokens),
+            "spelling_examples": np.log1p(len(counts.pairs) + len(counts.pseudo_labels)),
+            "historical_tokens": np.log1p(counts.historical_tokens),
+            "valid_share": self._measure_valid_share(counts),
+            "valid_changed": np.log(self._measure_valid_changed(counts)),
+            "is_dictionary": counts.is_dictionary,
+            "has_lexicon": bool(self.language.lexicon.words),
+            "has_frequencies": self.language.has_frequencies,
+            "has_text": bool(self.language.text_tokens),
+        }
+
+    def _measure_valid_share(self, counts: Counts) -> float:
         """Of the historical tokens, those that are common modern words as they stand."""
-        words = self.counts.historical
+        words = counts.historical
         valid = np.dot(self.language.are_common(list(words)), list(words.values()))
         return (valid + 1) / (sum(words.values()) + 2)
 
-    @cached_property
-    def valid_changed(self) -> float:
+    def _measure_valid_changed(self, counts: Counts) -> float:
         """Of the distinct pairs whose source is such a word, those that change it all the same."""
-        pairs = [] if self.counts.is_dictionary else list(self.counts.pairs)
+        pairs = [] if counts.is_dictionary else list(counts.pairs)
         valid = self.language.are_common([source for source, _ in pairs])
         changed = np.dot(valid, [source != target for source, target in pairs])
         return (changed + 1) / (valid.sum() + 2)

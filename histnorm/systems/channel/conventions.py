@@ -60,7 +60,7 @@ def find_conventions(
     whole_words = _of_whole_words(
         [pair for pair in changes if pair.source not in kept], base, language
     )
-    found = [*whole_words, *_of_patterns(changes, kept, confirmed, language)]
+    found = [*whole_words, *_of_patterns(answers, confirmed, language)]
     return [convention for convention in found if convention.probability > LIKELY_EDIT]
 
 
@@ -100,32 +100,51 @@ def _of_whole_words(
 
 
 def _of_patterns(
-    changes: list[Pair], kept: set[str], confirmed: list[Pair], language: ModernLanguage
+    answers: list[Pair], confirmed: list[Pair], language: ModernLanguage
 ) -> Iterator[Convention]:
     """One change shows no pattern, two give even odds, and three odds of four to one.
 
-    A word in which the base made that change already counts too. Each word in which the user keeps
-    the pattern counts against it as much.
+    A word in which the base made that change already counts too. Each other word that the pattern
+    would have changed counts against it as much. So mere misreadings that happen to be alike,
+    as some of a hundred will be, make no convention.
     """
-    words_with: dict[str, dict[str, Rule]] = defaultdict(dict)
+    changes = sorted({pair for pair in answers if pair.source != pair.target})
+    examples_of: dict[Rule, dict[Pair, Rule]] = defaultdict(dict)
     for pair in changes:
         for rule in _generalize(pair):
-            words_with[rule.old][pair.source] = rule
+            examples_of[_find_kind(rule)][pair] = rule
 
-    def merit(rule: Rule) -> tuple[int, int]:
-        return len(words_with[rule.old]), len(rule.old)
+    def merit(kind: Rule) -> tuple[int, int]:
+        return len(examples_of[kind]), len(kind.old)
 
-    for old in sorted({max(_generalize(pair), key=merit).old for pair in changes}):
-        examples = words_with[old]
-        if len(examples) > 1:
-            new = [new for new, _ in Counter(r.new for r in examples.values()).most_common()]
-            stem = min(SHORTEST_STEM, *((START + word + END).rfind(old) - 1 for word in examples))
-            shown = [pair for pair in changes if pair.source in examples]
-            convention = Convention(old, new, max(stem, 0), 0.0, _allow_rarer(shown, language))
-            against = sum(bool(convention.rewrite(word, language)) for word in kept)
-            further = sum(convention.rewrite(word, language) == new for word, new in confirmed)
-            odds = ((len(examples) + further - 1) / (against + 1)) ** 2
-            yield convention._replace(probability=odds / (odds + 1))
+    for kind in sorted({max(map(_find_kind, _generalize(pair)), key=merit) for pair in changes}):
+        examples = examples_of[kind]
+        if len(examples) < 2:
+            continue
+        new = [new for new, _ in Counter(rule.new for rule in examples.values()).most_common()]
+        stems = ((START + word + END).rfind(kind.old) - 1 for word, _ in examples)
+        stem = max(0, min(SHORTEST_STEM, *stems))
+        convention = Convention(kind.old, new, stem, 0.0, _allow_rarer(list(examples), language))
+        against = _count_counterexamples(convention, answers, language)
+        further = sum(convention.rewrite(word, language) == new for word, new in confirmed)
+        odds = ((len(examples) + further - 1) / (against + 1)) ** 2
+        yield convention._replace(probability=odds / (odds + 1))
+
+
+def _count_counterexamples(
+    convention: Convention, answers: list[Pair], language: ModernLanguage
+) -> int:
+    """The words, of the base and of the user, that it would turn into what the user did not ask."""
+    unexplained = (
+        pair for pair in answers if convention.rewrite(pair.source, language) != pair.target
+    )
+    words = {word for pair in unexplained for word in pair}
+    return sum(bool(convention.rewrite(word, language)) for word in words)
+
+
+def _find_kind(rule: Rule) -> Rule:
+    """Rules are of one kind if they lead to the same last letter, as -eth → -s and -eth → -es."""
+    return Rule(rule.old, rule.new.rstrip(END)[-1:]) if rule.old.endswith(END) else rule
 
 
 def _allow_rarer(examples: list[Pair], language: ModernLanguage) -> float:

@@ -77,8 +77,8 @@ class Corrections:
         if not counts:
             return analysis
         before = dict(analysis.ranking)
-        # As far as the base agrees with the user, its other readings stay open to the sentence.
-        agreement = sum(before.get(target, 0) for target in counts)
+        # Where both keep the word, its other readings stay open to the sentence.
+        agreement = before.get(word, 0) if word in counts else 0
         pseudo_count = self.pseudo_counts.get(word, 0) + agreement + LEAST_SHARE
         total = counts.total() + pseudo_count
         ranking = [
@@ -94,6 +94,7 @@ class Corrections:
             ranking=ranking,
             cost=min(cost, analysis.cost),
             modern_cost=min(cost, analysis.modern_cost),
+            is_taught=True,
         )
 
     @cached_property

@@ -268,21 +268,10 @@ def _bound_spelling_costs(features: Features) -> Features:
 
 def _circumstances(proposals: Proposals, proposer: Proposer) -> Features:
     """The same for all of a word's candidates, and so of use only to the hidden layer."""
-    counts = proposer.counts
     source_row = proposals.first[proposals.owner]
-    of_model = {
-        "labels": np.log1p(counts.tokens),
-        "spelling_examples": np.log1p(len(counts.pairs) + len(counts.pseudo_labels)),
-        "historical_tokens": np.log1p(counts.historical_tokens),
-        "valid_share": proposer.valid_share,
-        "valid_changed": np.log(proposer.valid_changed),
-        "is_dictionary": counts.is_dictionary,
-        "has_lexicon": bool(proposer.language.lexicon.words),
-        "has_frequencies": proposer.language.has_frequencies,
-        "has_text": bool(proposer.language.text_tokens),
-    }
     of_source = {f"source_{name}": proposals.features[name][source_row] for name in OF_THE_SOURCE}
-    return of_source | {name: np.full(len(source_row), float(x)) for name, x in of_model.items()}
+    of_model = proposer.circumstances.items()
+    return of_source | {name: np.full(len(source_row), float(value)) for name, value in of_model}
 
 
 def _cost(probabilities: np.ndarray) -> np.ndarray:

@@ -269,12 +269,13 @@ class Channel(System):
         vars(self).update(vars(refit(self, state, model_format)))
 
     def _use(self, proposer: Proposer) -> None:
-        self.proposer = proposer
         # Corrections are no sample of running text, and so say nothing of how often words change.
-        sample = Counter(proposer.counts.pairs) - Counter(self.corrections.pairs)
-        change_rate = replace(proposer.counts, pairs=sample).change_rate
-        self.context = replace(self.context, change_rate=change_rate)
-        self._rewrites = Rewrites(proposer)
+        pairs = Counter(proposer.counts.pairs) - Counter(self.corrections.pairs)
+        sample = replace(proposer.counts, pairs=pairs)
+        self.context = replace(self.context, change_rate=sample.change_rate)
+        has_base = bool(self.corrections.answers)
+        self.proposer = replace(proposer, base_counts=sample) if has_base else proposer
+        self._rewrites = Rewrites(self.proposer)
         self._remembered = self.context.lay_out({})
 
     def _guess_unlisted(self, counts: Counts) -> dict[Pair, float]:

@@ -83,7 +83,8 @@ def candidate_nodes(tokens: Tokens, lexicon: Lexicon, hands: Hands, change_rate:
     in_lexicon = entry >= 0
     in_document = tokens.have(Cue.IN_DOCUMENT)[places]
     changes_nearby, missing_changes = _count_changes_nearby(tokens, change_rate)
-    fewer_changes = unchanged * missing_changes[places]
+    # The user's own pairs hold however modern the text around them is.
+    fewer_changes = unchanged * ~tokens.types.is_taught[types] * missing_changes[places]
     chance_of_no_change = np.exp(-changes_nearby)[places]
     among_modern = fewer_changes * chance_of_no_change
     features = {

@@ -36,6 +36,7 @@ class Analysis(NamedTuple):
     modern_cost: float  # the same, if words are as frequent as they are today
     verbatim_cost: float  # in a modern text
     lore_costs: Mapping[str, float]  # in a text from elsewhere, as itself and by lore alone
+    is_taught: bool = False  # the user's pairs have settled it
 
 
 class LabelledWords(NamedTuple):

@@ -15,12 +15,13 @@ ALL = slice(None)
 
 
 class Types(NamedTuple):
-    """Each array has a value for each type. The costs are those of its `Analysis`."""
+    """Each array has a value for each type. The first five are from its `Analysis`."""
 
     analysis: np.ndarray
     cost: np.ndarray
     modern_cost: np.ndarray
     verbatim_cost: np.ndarray
+    is_taught: np.ndarray
     length: np.ndarray  # in letters
     size: np.ndarray  # how many readings it has
     best_rank: np.ndarray  # which of them is the likeliest

@@ -45,6 +45,7 @@ class TypeTable:
             cost=costs[:, 0],
             modern_cost=costs[:, 1],
             verbatim_cost=costs[:, 2],
+            is_taught=np.array([analysis.is_taught for analysis in analyses.values()], bool),
             length=np.fromiter(map(len, words), int),
             size=sizes,
             best_rank=rank[np.lexsort((-confidences, owner))][rank == 0],
