@@ -50,6 +50,7 @@ def models(
     else:
         paragraphs = list(map(_describe, descriptions))
         if not names:
+            paragraphs.append(_summarize(descriptions))  # last, where it stays on the screen
             paragraphs.append(
                 _list([LanguageModel(code).description() for code in list_languages()])
             )
@@ -71,6 +72,11 @@ def _describe(about: dict[str, Any]) -> str:
     lines.append("It holds data from these sources. Please cite them.")
     lines += ["- {what}: {source}. Licence: {licence}".format(**s) for s in about["sources"]]
     return _indent(lines)
+
+
+def _summarize(descriptions: list[dict[str, Any]]) -> str:
+    lines = ["{name:8} {texts}".format(**about) for about in descriptions]
+    return _indent(["In short:", *lines])
 
 
 def _list(languages: list[dict[str, Any]]) -> str:

@@ -13,6 +13,8 @@ from histnorm.errors import HistnormError
 from histnorm.outputs import Outputs, refuse_overwriting
 from histnorm.registry import SYSTEMS
 
+FEW_WORDS = 100  # with fewer, the held-out words mostly repeat those that were learned
+
 
 def train(
     output: Annotated[
@@ -83,5 +85,12 @@ def train(
             f"(lookup {scores['lookup']:.1%}, unchanged {scores['unchanged']:.1%})",
             err=True,
         )
+        words = {source.lower() for file in read for sentence in file for source, _ in sentence}
+        if len(words) < FEW_WORDS:
+            typer.echo(
+                f"The pairs have only {len(words)} different words, so that says little about a "
+                "new text.",
+                err=True,
+            )
     elif estimate:
         typer.echo("There are too few pairs to estimate accuracy.", err=True)

@@ -5,6 +5,8 @@ import re
 import regex
 
 from histnorm.data.tokenizer import SENTENCE_END, Word
+from histnorm.formats.passages import Passage
+from histnorm.formats.structure import SPEAKER
 from histnorm.normalizer.truecasing import INSIDE_SENTENCE
 from histnorm.systems.text import Cue
 
@@ -31,3 +33,10 @@ def find_cues(text: str, word: Word, previous_end: int) -> int:
         elif INSIDE_SENTENCE.match(text, start):
             cues |= CAPITAL
     return cues
+
+
+def find_speaker_cues(passage: Passage, word: Word) -> int:
+    """In a play, a speaker is most often a name, and with a full stop often one cut short."""
+    if passage.segment_at(word.start).style.kind != SPEAKER:
+        return 0
+    return CAPITAL | Cue.CUT_SHORT if passage.text.startswith(".", word.end) else CAPITAL

@@ -19,7 +19,7 @@ from histnorm.formats.languages import is_other_language
 from histnorm.formats.passages import Decided, Decision, Passage
 from histnorm.formats.reasons import Reason
 from histnorm.formats.rewriting import space_after_elision
-from histnorm.normalizer.cues import find_cues
+from histnorm.normalizer.cues import find_cues, find_speaker_cues
 from histnorm.normalizer.deciding import Decider, Policy, Question, WordType
 from histnorm.normalizer.joins import find_runs
 from histnorm.normalizer.protection import TOO_LONG, Allows, Guard, stands_free
@@ -201,6 +201,8 @@ class Pipeline:
                 previous_end = item.end
                 continue
             cues = pending | find_cues(passage.text, item.word, previous_end)
+            if item.word.text.istitle():
+                cues |= find_speaker_cues(passage, item.word)
             if item.guard and item.guard.allows is Allows.ANYTHING:
                 cues |= Cue.CUT_SHORT
             places.append(len(text.words))

@@ -127,4 +127,4 @@ def _give_reason(session: Session, span: WordRange, resolution: Resolution | Non
         scope = "this place" if annotation.position else "all places"
         return f"decided for {scope} by {annotation.author.name}"
     reason = session.suggestions.reason(span.first)
-    return "suggested by the model" if reason == Reason.MODEL else f"left alone: {reason}"
+    return "read by the model" if reason == Reason.MODEL else f"left alone: {reason}"

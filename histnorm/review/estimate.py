@@ -9,8 +9,8 @@ from scipy.special import expit, logit
 
 from histnorm.review.annotations import Observation
 
-# Chosen on `python -m scripts.review_replay --split train`. A model is too sure of a new text.
-PRIOR_MEANS = np.array([0.0, 0.7])  # of the intercept and the slope
+# Chosen on `python -m scripts.review_replay --split train`. A model is a little too sure.
+PRIOR_MEANS = np.array([0.0, 0.9])  # of the intercept and the slope
 PRIOR_PRECISION = np.diag(np.array([0.3, 0.1]) ** -2)
 QUEUE_WEIGHT = 0.2  # beside a spot check: the queue's words are not typical of the rest
 HALF_LIFE = 300  # in answers, since the model that gave the older suggestions has changed

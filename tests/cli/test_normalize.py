@@ -102,3 +102,9 @@ def test_side_files_do_not_inherit_the_encoding(german, tmp_path, monkeypatch):
     (tmp_path / "own.tsv").write_text("caffè\tcafé\n", encoding="utf-8")
     options = "--encoding", "cp1252", "--exceptions", "own.tsv"
     assert command("normalize", "model", *options, stdin="caffè".encode("cp1252")).out == "café"
+
+
+def test_an_estimate_from_a_few_repeated_words_says_so(tmp_path):
+    (tmp_path / "pairs.tsv").write_text("the\tthe\nvnd\tund\n\n" * 100)
+    trained = command("train", tmp_path / "pairs.tsv", "--system", "lookup", "-o", tmp_path / "m")
+    assert "100.0%" in trained.err and "only 2 different words" in trained.err

@@ -194,7 +194,7 @@ def test_an_editor_s_work_from_opening_to_export(start, open_tab, model_file):
     tab.type("käse")
 
     tab.click("Und")
-    assert tab.read("#reason") == "suggested by the model"
+    assert tab.read("#reason") == "read by the model"
     assert "%" in tab.read("#candidates")
     tab.press("Control+k")
     tab.page.keyboard.press("ArrowRight")  # and on without waiting

@@ -84,7 +84,7 @@ function takeView(view) {
 
 function drawProgress({ words, checked, in_place, estimate, conflicts, lost, relearned }) {
   const share = words ? Math.floor((100 * checked) / words) : 100;
-  const inPlace = makeSmall(checked ? `${formatNumber(in_place)} in their own place` : "");
+  const inPlace = makeSmall(checked ? `(${formatNumber(in_place)} seen in the text)` : "");
   const disputes = [
     conflicts ? formatCount(conflicts, "conflict") : "",
     lost ? `${formatCount(lost, "decision")} without a place` : "",
@@ -104,7 +104,7 @@ function describeEstimate(estimate) {
   if (!estimate) return [];
   const { accuracy, low, high, observations } = estimate;
   if (observations < FEWEST_OBSERVATIONS) {
-    return [`The rest: perhaps ${formatPercent(accuracy)} right `, makeSmall("hardly tested")];
+    return [`The rest: perhaps ${formatPercent(accuracy)} right `, makeSmall("(a first guess)")];
   }
   const interval = `${formatPercent(low)} to ${formatPercent(high)}`;
   return [`The rest: about ${formatPercent(accuracy)} right `, makeSmall(interval)];
