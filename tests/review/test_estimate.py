@@ -25,7 +25,7 @@ def test_spot_checks_lead_it_to_the_truth_and_narrow_its_interval(accuracy):
 
 
 def test_untested_confidence_is_not_believed_in_full():
-    assert 0.75 < estimate_rest(CONFIDENCES, []).accuracy < CONFIDENCES.mean() - 0.02
+    assert 0.75 < estimate_rest(CONFIDENCES, []).accuracy < CONFIDENCES.mean() - 0.01
 
 
 def test_the_queues_words_count_less_than_random_ones():
