@@ -135,10 +135,11 @@ def _word_costs(proposals: Proposals) -> tuple[np.ndarray, np.ndarray, np.ndarra
 
 
 def _list_lore_costs(proposals: Proposals) -> list[dict[str, float]]:
-    """Only for candidates that the lexicon has."""
+    """Only for candidates that more than the web's word counts vouch for."""
     features = proposals.features
     is_literal = features["by_lore"] + features["same_spelling"] > 0
-    rows = np.flatnonzero(features["in_lexicon"] * is_literal)
+    is_proper_word = features["listed"] + features["full_form"] > 0
+    rows = np.flatnonzero(is_proper_word & is_literal)
     by_word: list[dict[str, float]] = [{} for _ in proposals.words]
     costs = features["cost_elsewhere"][rows].tolist()
     for row, owner, cost in zip(rows.tolist(), proposals.owner[rows].tolist(), costs, strict=True):
