@@ -154,6 +154,7 @@ def test_rules_are_read_as_people_type_them(content, tmp_path):
         ("", "no rules"),
         ("a\tb\nc\n", ":2: expected old TAB new"),
         ("a\tb\n[aeiou]+\tx\n", ":2: a rule"),
+        ("Rules,\na,b\n", ":1: this is no rule"),
     ],
 )
 def test_a_bad_rule_is_named_with_its_line(content, message, tmp_path):
