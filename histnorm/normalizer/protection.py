@@ -32,6 +32,10 @@ FULL_STOP = regex.compile(r"\s*\.(?!\.)")
 BEFORE_NUMBER = regex.compile(r"\s*\.(?:[,;:]|\s*(?:\d|[IVXLC]{2,}\b|[ivxlcj]+\.))")
 BEFORE_LOWER_CASE = regex.compile(r"\s*\. ?\p{Ll}")
 SENTENCE_START = regex.compile(r"(?<=(?:\A|[.!?:\r\n\u2028])[\W]*)")
+# A speech may break off with any mark, and the next speaker then starts a line.
+AFTER_SENTENCE = regex.compile(
+    r"(?<=(?:\A|[.!?]|[\p{P}--\p{Pd}] *[\r\n\u2028])\s*)\p{Lu}", regex.V1
+)
 HYPHEN_AFTER = regex.compile(rf"{HYPHEN}(?!{HYPHEN})(\p{{L}})?")
 HYPHEN_BEFORE = regex.compile(rf"(?<=\s{HYPHEN})\p{{Ll}}")
 # "D Ie" is one word. A vowel may be a word itself, as in "O Lord".
@@ -46,6 +50,7 @@ class Allows(Enum):
 
     NOTHING = auto()
     PLAIN_LETTERS = auto()  # ſ to s, or another accent
+    VARIANT_LETTERS = auto()  # also u to v, i to j, and their like
     SAME_START = auto()  # and it does not grow
     SAME_END = auto()
     NO_MORE_LETTERS = auto()  # or else the same end
@@ -67,6 +72,8 @@ class Guard(NamedTuple):
             return False
         old = old.translate(VARIANT_LETTERS)
         new = new.translate(VARIANT_LETTERS)
+        if self.allows is Allows.VARIANT_LETTERS:
+            return old == new
         if self.allows is Allows.NO_MORE_LETTERS and len(new) < len(old):
             return True
         if self.allows is Allows.SAME_START:
@@ -76,6 +83,8 @@ class Guard(NamedTuple):
 
 ABBREVIATION = Guard(Reason.ABBREVIATION)
 LIKE_ABBREVIATION = Guard(Reason.ABBREVIATION, Allows.ANYTHING)
+LABEL = Guard(Reason.ABBREVIATION, Allows.VARIANT_LETTERS)  # Eud. is not End.
+KNOWN_LABEL = Guard(Reason.ABBREVIATION, Allows.SAME_START)  # Clowne. is Clown., Hel. not Hell.
 NUMERAL = Guard(Reason.NUMERAL)
 LIKE_NUMERAL = Guard(Reason.NUMERAL, Allows.ANYTHING)
 DAMAGED = Guard(Reason.DAMAGED)
@@ -222,10 +231,14 @@ class Protection:
             return NUMERAL
         if shapes.is_one_letter(key) or key in shapes.ABBREVIATIONS:
             return ABBREVIATION
+        # A short word that is a whole sentence is most often a speaker or a cited title.
+        is_label = len(key) <= LONGEST_ABBREVIATION and AFTER_SENTENCE.match(text, word.start)
         if key in self._changed:
-            return None
+            return KNOWN_LABEL if is_label else None
         if shapes.CONSONANTS.fullmatch(key):
             return ABBREVIATION
+        if is_label:
+            return LABEL
         if (
             shapes.CUT_SHORT.fullmatch(key)
             or (len(key) <= LONGEST_ABBREVIATION and BEFORE_NUMBER.match(text, word.end))

@@ -21,6 +21,7 @@ from histnorm.data.lexicon import CAPITAL_AFTER, CAPITAL_BEFORE, Lexicon
 from histnorm.data.pairs import Pair, Sentence
 from histnorm.data.spelling import REMEMBERED_WORDS
 from histnorm.data.string_folding import fold_for_system, strip_accents
+from histnorm.data.tokenizer import HYPHEN
 from histnorm.formats.passages import Decision
 
 LEAST_USES = 2 * WORD_PSEUDO_COUNT  # a rarer word may be anything: a name, or a name's namesake
@@ -28,6 +29,7 @@ SURE = math.log(SURE_OF_CAPITAL / (1 - SURE_OF_CAPITAL))
 PAUSES = (",", "/")
 # After a pause, or after a word in lower case: beside another capital it may be part of a name.
 MAY_LOSE = regex.compile(r"(?<=[\p{L}\p{M}] ?[,/] |\b\p{Ll}[\p{L}\p{M}]* )")
+AT_HYPHEN = regex.compile(rf"(?<=\p{{L}}\p{{M}}*{HYPHEN})|{HYPHEN}(?!{HYPHEN})")
 INSIDE_SENTENCE = regex.compile(r"(?<=[\p{L}\p{M}](?: ?[,/])? )")
 
 
@@ -94,7 +96,9 @@ class Truecaser:
 
     def _choose_case(self, text: str, decisions: list[Decision], index: int) -> str:
         """The neighbours can only tip a word that modern text has in both ways."""
-        start, _, original, word, *_ = decisions[index]
+        start, end, original, word, *_ = decisions[index]
+        if AT_HYPHEN.match(text, start) or AT_HYPHEN.match(text, end):
+            return word  # a compound's capitals belong to the whole: Doppel-Kreuz
         if self.rules.gain and word.islower() and self.log_odds(word) > -SURE / 2:
             log_odds = self.log_odds(word) + self._context_log_odds(text, decisions, index)
             if log_odds > SURE and not self._may_be_latin(original, word):

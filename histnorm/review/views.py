@@ -5,7 +5,7 @@ from bisect import bisect_right
 from typing import Any
 
 from histnorm.data.spelling import GAP, JOIN
-from histnorm.data.tokenizer import BREAK
+from histnorm.data.tokenizer import PLAIN
 from histnorm.review.session import Session
 from histnorm.review.suggestions import DOUBT_LEVELS
 from histnorm.review.text import WordRange
@@ -80,8 +80,9 @@ def clean_word(word: str) -> str:
 
 def clean_passage(text: str) -> str:
     """Likewise, and on one line, with its broken words made whole."""
-    unbroken = BREAK.sub("", text)
-    return re.sub(r"\s+", " ", unbroken.replace(JOIN, "").replace(GAP, "◊"))
+    for start, end, unbroken in reversed(PLAIN.words(text)):
+        text = text[:start] + unbroken + text[end:]
+    return re.sub(r"\s+", " ", text.replace(JOIN, "").replace(GAP, "◊"))
 
 
 def _name_state(session: Session, word: int) -> str:

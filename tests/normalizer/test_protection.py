@@ -42,3 +42,20 @@ def test_old_words_made_of_numeral_letters_are_words():
 def test_half_a_word_is_not_made_a_whole_one(eager):
     assert eager.normalize("Kraut- das -kraut") == "Kraut- zdasz -kraut"
     assert eager.normalize("D Er das\nO Kraut") == "D Er zdasz\nO Zkrautz"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Thar. Das,\nEud. Das", "Thar. Das,\nEud. Das"),
+        ("Clowne. Das. Iulio. Das", "Clown. Das. Julio. Das"),
+        ("Das Thar. Das Eud.", "Das There. Das End."),
+        ("Harraulde. Das", "Herald. Das"),
+    ],
+)
+def test_a_short_word_that_is_a_whole_sentence_is_not_made_another_word(text, expected):
+    model = taught("thar>there|clowne>clown|das>das|und>und")
+    guesses = {"thar": "there", "clowne": "clown", "eud": "end", "iulio": "julio"}
+    guesses["harraulde"] = "herald"
+    model._system.rank_words = lambda words, _: [[Candidate(guesses.get(w, w), 0.9)] for w in words]
+    assert model.normalize(text) == expected

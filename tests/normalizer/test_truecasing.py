@@ -43,6 +43,11 @@ def test_pairs_that_modernize_capitals_turn_that_on(trained, tmp_path):
         assert model.normalize(text) == text
 
 
+def test_a_part_of_a_compound_keeps_its_case(trained):
+    text = "da ist Gut-Kraut und gut-kraut"
+    assert trained(OLD, NEW).normalize(f"{text}, Gut kraut") == f"{text}, gut Kraut"
+
+
 def test_a_rare_adjective_gains_no_capital_from_the_noun_made_of_it(monkeypatch):
     forms = {word: word for word in ("betagt", "Betagte", "Sedisvakanz")}
     monkeypatch.setattr(

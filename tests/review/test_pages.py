@@ -7,6 +7,7 @@ import pytest
 from histnorm.errors import HistnormError
 from histnorm.review import pages
 from histnorm.review.pagination import LONGEST_PAGE
+from histnorm.review.views import describe_in_context
 from tests.helpers.documents import tei
 from tests.helpers.reviewing import TEXT
 
@@ -42,6 +43,14 @@ def test_screens_are_short_and_make_up_a_text_without_pages(editor):
     assert len(found) == found[0]["pages"] > 3
     assert max(len(words(page)) for page in found) <= LONGEST_PAGE
     assert "".join("".join(map(shown, found)).split()) == "".join(text.replace("-\n", "").split())
+
+
+def test_a_hyphen_between_two_words_is_shown_at_the_end_of_a_line(editor):
+    anna = editor({"a.xml": tei("der Wein-<lb/>und Bier-<lb/>Keller iſt ge-<lb/>nug frey")})
+    (page,) = all_pages(anna.session)
+    assert shown(page).split() == "der Wein- und Bier- Keller iſt genug frey".split()
+    context = describe_in_context(anna.session, anna.span("frey"))
+    assert context["left"] == "der Wein- und Bier- Keller iſt genug "
 
 
 def test_each_word_is_on_one_page_and_a_note_is_on_that_of_its_anchor(editor):
