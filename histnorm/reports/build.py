@@ -90,7 +90,8 @@ def write_report(
 def _start_page(plan: Plan, target: str, metrics: pd.DataFrame, folder: Path) -> ReportPage:
     experiment = plan.experiments[target]
     declared = plan.catalog.declared
-    notes = [f"Scored on the {metrics.split.iloc[0]} split."]
+    split = metrics.split.iloc[0]
+    notes = [f"Scored on the {split} split."]
     names = {}
     for name in metrics.dataset.unique():
         for key, note in CAVEATS.items():
@@ -98,7 +99,8 @@ def _start_page(plan: Plan, target: str, metrics: pd.DataFrame, folder: Path) ->
                 names[name] = f"{name} ({key.replace('_', ' ')})"
                 notes.append(f"The corpus {name} {note}")
     notes += plan.grid(target).notes
-    page = ReportPage(folder, experiment.title, notes, names, baseline_label(experiment, metrics))
+    baseline = baseline_label(experiment, metrics)
+    page = ReportPage(folder, experiment.title, split, notes, names, baseline)
     page.preprocessed = {name for name, dataset in declared.items() if dataset.preprocess}
     if experiment.draw:
         own = filter(plan.grid(target).is_own, metrics.system.unique())

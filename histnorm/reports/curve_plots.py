@@ -12,7 +12,8 @@ from histnorm.reports.styles import GREY, PUBLISHED, choose_styles
 from histnorm.reports.summaries import WHOLE
 
 CURVE_KEY = (
-    "A curve has the same chunks at every size. Bars are 95% intervals over chunks and seeds."
+    "A curve has the same chunks at every size. A point with several chunks or seeds has a bar "
+    "for its 95% interval."
 )
 OFF_AXIS = 3.5  # "none" and "all" stand this factor beyond the sizes, behind a dotted line
 MOST_TICKS = 5

@@ -24,9 +24,15 @@ from histnorm.reports.plain_tables import format_csv, format_markdown
 from histnorm.reports.summaries import CELL, WHOLE
 from histnorm.version import __version__
 
-CELL_KEY = (
-    "Accuracy in per cent. [Brackets] hold the published value, ± is a 95% interval over seeds "
-    "and chunks, † marks a single run, and the best is bold."
+CELL_KEY = {
+    "[": "[Brackets] hold the published value.",
+    "±": "± is a 95% interval over seeds and chunks.",
+    "†": "† marks a single run.",
+}
+CLAIMS_KEY = (
+    "The claims, and the statistics that bear on them. Ranges are 95% intervals. A claim is not "
+    "settled if its interval allows both the paper's value and no effect, or if a single dataset "
+    "gives it no interval."
 )
 DIFFERS = "*"
 UNTESTED = "°"
@@ -56,6 +62,7 @@ class ReportPage:
 
     folder: Path
     title: str
+    split: str
     notes: list[str]
     names: dict[str, str]  # how datasets are shown
     baseline: str = ""
@@ -166,7 +173,10 @@ class ReportPage:
         is_best = marked.pivot_table("is_best", rows, columns, aggfunc="first", sort=False)
         is_best = is_best.reindex_like(shown).eq(True)
         places = [(row, len(rows) + column) for row, column in np.argwhere(is_best.to_numpy())]
-        caption = f"{caption} {CELL_KEY}{self.explain_marks(cells)}"
+        texts = "".join(marked.shown)
+        keys = [key for sign, key in CELL_KEY.items() if sign in texts]
+        measure = f"Word accuracy on the {self.split} split, in per cent. The best is bold."
+        caption = " ".join([caption, measure, *keys]) + self.explain_marks(cells)
         self.add_table(name, caption, cells, shown.reset_index(), len(rows), places)
 
     def add_figure(self, name: str, caption: str, figure: Figure, numbers: pd.DataFrame) -> None:
@@ -191,11 +201,7 @@ class ReportPage:
 
     def write(self) -> None:
         if self.claims:
-            self.add_table(
-                "claims",
-                "The claims, and the statistics that bear on them.",
-                pd.DataFrame(self.claims),
-            )
+            self.add_table("claims", CLAIMS_KEY, pd.DataFrame(self.claims))
             self.items.insert(0, self.items.pop())
         loader = jinja2.FileSystemLoader(Path(__file__).parent)
         template = jinja2.Environment(loader=loader, autoescape=True).get_template("report.html")

@@ -93,7 +93,8 @@ def draw_paired(page: ReportPage, tests: pd.DataFrame) -> None:
     """The user's systems against each of the others: over all datasets, and then on each."""
     differs = holm(tests.p.to_numpy()) < SIGNIFICANT
     rows = tests.assign(
-        variance=((tests.high - tests.low) / (2 * 1.96)) ** 2,
+        squared_below=(tests.difference - tests.low) ** 2,
+        squared_above=(tests.high - tests.difference) ** 2,
         ahead=differs & (tests.difference > 0),
         behind=differs & (tests.difference < 0),
     )
@@ -105,8 +106,9 @@ def draw_paired(page: ReportPage, tests: pd.DataFrame) -> None:
         ahead=("ahead", "sum"),
         behind=("behind", "sum"),
     )
-    spread = 1.96 * np.sqrt(groups.variance.sum()) / means.datasets  # datasets are independent
-    means = means.assign(low=means.difference - spread, high=means.difference + spread)
+    # The datasets are independent, so their errors add as squares.
+    means["low"] = means.difference - np.sqrt(groups.squared_below.sum()) / means.datasets
+    means["high"] = means.difference + np.sqrt(groups.squared_above.sum()) / means.datasets
     means = means.reset_index().sort_values(keys[:2], kind="stable")
     shown = means[[*keys, "datasets", "ahead", "behind"]].assign(
         points=list(map(format_interval, means.difference, means.low, means.high))
@@ -130,7 +132,8 @@ def _draw_tests(
     for heading, column in (("p, bootstrap", rows.p_holm), ("p, McNemar", rows.p_mcnemar_holm)):
         shown = shown.assign(**{heading: [f"{p:.3f}" if p >= 0.001 else "< 0.001" for p in column]})
     caption = (
-        f"{title}, with {METHOD}. Both p-values are Holm-corrected over this table. McNemar's test "
-        "takes tokens of one type for independent, and so overstates significance."
+        f"{title}, with {METHOD}. Both p-values are Holm-corrected over this table, and the "
+        "intervals are not. McNemar's test takes tokens of one type for independent, and so "
+        "overstates significance."
     )
     page.add_table(name, caption, rows, shown, len(keys))

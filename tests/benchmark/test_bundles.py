@@ -1,5 +1,6 @@
 """Bundling runs into jobs, what they cost, and the workers that execute them."""
 
+import json
 import multiprocessing
 import shutil
 from dataclasses import replace
@@ -52,6 +53,8 @@ def test_what_has_finished_costs_nothing_however_it_is_bundled(workspace):
     assert left("quick", "systems=lookup", "datasets=[one,two]")["runs"] == 2
     assert "together" in command("cost", "quick", "curves").out
     assert "unknown target" in command("cost", "quack").err
+    as_for_snakemake = "cost quick --json --config systems=lookup datasets=[one,two]".split()
+    assert json.loads(command(*as_for_snakemake).out)["runs"] == 2
 
 
 def test_a_job_whose_runs_were_deleted_is_not_taken_for_done(workspace):

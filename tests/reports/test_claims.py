@@ -12,7 +12,7 @@ from tests.helpers.reports import make_metrics
 def test_the_fading_gain_is_that_of_one_model_at_both_ends(tmp_path):
     cells = [(SINGLE_TASK, 1, 0.5), (SINGLE_TASK, 2, 0.5), ("SEADP", 1, 0.7), ("SEADP", 2, 0.6)]
     rows = [("a", label, size, 0, share) for label, size, share in [*cells, ("E", 1, 1.0)]]
-    page = ReportPage(tmp_path, "", [], {})
+    page = ReportPage(tmp_path, "", "dev", [], {})
     curves._judge_claims(page, make_metrics(rows))
     assert page.claims[0]["ours"] == "40.0 → 20.0: 20.00"
 
@@ -25,7 +25,7 @@ def test_one_long_curve_does_not_hide_what_all_datasets_show(tmp_path):
         for size, multi_task in enumerate(curve, 1)
         for label, share in ((SINGLE_TASK, 0.5), ("SEADP", multi_task))
     ]
-    page = ReportPage(tmp_path, "", [], {})
+    page = ReportPage(tmp_path, "", "dev", [], {})
     curves._judge_claims(page, make_metrics(rows))
     everywhere, furthest = page.claims[:2]
     assert (everywhere["ours"], everywhere["holds"]) == ("41.3 → 21.3: 20.00 (15.03 to 24.97)", YES)
@@ -37,7 +37,7 @@ def test_the_interval_over_seeds_takes_only_seeds_that_all_datasets_have(tmp_pat
     rows = [(name, SINGLE_TASK, 9, seed, 0.5) for name, seed in gains]
     rows += [(name, ALL_TASKS, 9, seed, 0.5 + gain / 100) for (name, seed), gain in gains.items()]
     metrics = make_metrics(rows)
-    page = ReportPage(tmp_path, "", [], {})
+    page = ReportPage(tmp_path, "", "dev", [], {})
     auxiliary._judge_over_seeds(page, metrics, summarize(metrics).assign(published=float("nan")))
     assert page.claims[0]["ours"] == "2.50 (-3.85 to 8.85)"  # t is 12.71 for two seeds
 
@@ -50,7 +50,7 @@ def test_the_2017_means_stand_beside_ours_only_for_the_same_tokens(
     tmp_path, left_out, split, papers_gain
 ):
     paper = published.read_anselm()
-    page = ReportPage(tmp_path, "", [], {})
+    page = ReportPage(tmp_path, "", "dev", [], {})
     texts = paper[~paper.text.isin([MEAN, "B", left_out])]
     anselm._draw_table1(
         page, texts.assign(accuracy=80, train_size=0, runs=1, interval=0), paper, split

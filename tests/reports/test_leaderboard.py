@@ -210,3 +210,13 @@ def test_a_partly_filled_leaderboard_compares_the_same_chunks_and_datasets(board
         100 * runs.query("system == 'lookup'").accuracy.mean()
     )
     assert "| pairs | lookup |" in tabulate_leaderboard(Path("results/reference"))
+
+
+@pytest.mark.usefixtures("unrendered")
+def test_a_track_is_not_marked_against_a_system_in_another(board):
+    board.configure(systems=["lookup", "rules"], sizes=[30])
+    board.execute("leaderboard")
+    board.report("leaderboard")
+    tables = Path("results/leaderboard/tables")
+    assert "differs from lookup (pairs)" in (tables / "pairs.md").read_text("utf-8")
+    assert "*" not in (tables / "word_list.md").read_text("utf-8").replace("**", "")

@@ -40,7 +40,9 @@ def draw(page: ReportPage, tables: Tables) -> None:
         _draw_curves(page, summarize(keep_steady_chunks(main)), paper)
         cells = pd.concat([summarize(main), paper], ignore_index=True)
         cells = cells.sort_values(["dataset", "train_size"], kind="stable")
-        caption = "All cells, each over all of its chunks."
+        caption = (
+            "Each system by the number of training tokens, as the mean over all of its chunks."
+        )
         page.add_accuracies("accuracy", caption, cells, ["dataset", "train_size"])
         _draw_training_time(page, summarize(main))
     _draw_margins(page, summary, paper)

@@ -39,7 +39,7 @@ def draw(page: ReportPage, tables: Tables) -> None:
     nmt = nmt.merge(summary[["dataset", "train_size"]].drop_duplicates())
     cells = pd.concat([summary, nmt.astype({"published": float})], ignore_index=True)
     drawn = page.select_lines(cells)
-    caption = f"Learning curves (Figure 4). {CURVE_KEY}"
+    caption = f"Learning curves (as in Figure 4 of the 2019 paper). {CURVE_KEY}"
     if (drawn.label == "NMT-1").any():
         caption += " NMT-1 is the single-task model of Bollmann (2019), as the mean over chunks."
     page.add_figure(
@@ -51,7 +51,7 @@ def draw(page: ReportPage, tables: Tables) -> None:
     every_chunk = published.add_published(summarize(tables["metrics"]), paper, on, split)
     page.add_accuracies(
         "accuracy",
-        "All cells.",
+        f"Each system by the number of training tokens.{_explain_networks(metrics)}",
         add_averages(every_chunk.sort_values(["dataset", "train_size"], kind="stable")),
         ["dataset", "train_size"],
     )
@@ -65,6 +65,15 @@ def draw(page: ReportPage, tables: Tables) -> None:
     _draw_subsets(page, page.select_lines(compared))
     if is_papers_experiment:
         _judge_claims(page, metrics[metrics.system == "seq2seq"])
+
+
+def _explain_networks(metrics: pd.DataFrame) -> str:
+    if not metrics.sharing.any():
+        return ""
+    return (
+        " The networks are those of Bollmann et al. (2019). A multi-task one is named by the "
+        "initials of the parts that its tasks share."
+    )
 
 
 def _draw_error_reduction(page: ReportPage, summary: pd.DataFrame) -> None:
@@ -89,7 +98,9 @@ def _draw_error_reduction(page: ReportPage, summary: pd.DataFrame) -> None:
         )
         return
     drawn = page.select_lines(pd.concat([*micro, *plain], ignore_index=True))
-    caption = f"Error reduction over {page.baseline} (Figure 5). {CURVE_KEY}"
+    caption = (
+        f"Error reduction over {page.baseline} (as in Figure 5 of the 2019 paper). {CURVE_KEY}"
+    )
     if plain:
         caption += (
             " The micro-average pools all tokens, as the paper does. The mean is over each "
@@ -121,7 +132,10 @@ def _draw_subsets(page: ReportPage, metrics: pd.DataFrame) -> None:
         figure = plot_curves(
             subsets, "subset", "accuracy", lambda s: f"{s.replace('_', '-')} tokens", 2
         )
-        caption = f"Micro-averages by kind of token (Figure 8), over {', '.join(members.split())}."
+        caption = (
+            "Micro-averages by kind of token (as in Figure 8 of the 2019 paper), "
+            f"over {', '.join(members.split())}."
+        )
         page.add_figure("subsets" + "_furthest" * number, caption, figure, subsets)
 
 

@@ -15,8 +15,8 @@ from histnorm.reports.resources import draw_resources
 from histnorm.reports.summaries import CELL, MEAN, WHOLE, average, summarize
 
 KEY = (
-    "Word accuracy in per cent, as the mean over chunks and seeds. Error reduction is the per cent "
-    "of the unchanged text's errors that are gone."
+    "Word accuracy on the {split} splits in per cent, as the mean over chunks and seeds. Error "
+    "reduction is the per cent of the unchanged text's errors that are gone."
 )
 REDUCTION = "error red."
 
@@ -124,11 +124,12 @@ def _draw_means(page: ReportPage, name: str, means: pd.DataFrame, metrics: pd.Da
         text=texts, track=means.track.map(track_name), label=means.label.map(_strip_track)
     )
     shown = named.pivot_table("text", ["track", "label"], "train_size", aggfunc="first", sort=False)
+    members = ", ".join(map(page.dataset_name, means.members.iloc[0].split()))
     caption = (
-        f"Plain means over {', '.join(means.members.iloc[0].split())} by the number of labelled "
-        f"tokens, with the error reduction in parentheses. {KEY}{_cite_sources(means)} "
-        "Unchanged, the text has "
-        f"{means.unchanged.iloc[0]:.1f}. Signature: {means.signature.iloc[0]}"
+        f"Plain means over {members}. The columns are numbers of labelled tokens, and the error "
+        f"reduction stands in parentheses. {KEY.format(split=page.split)}{_cite_sources(means)} "
+        f"Unchanged, the text has {means.unchanged.iloc[0]:.1f}. "
+        f"Signature: {means.signature.iloc[0]}"
     )
     shown = shown.sort_index(axis="columns").reset_index()
     page.add_table(
@@ -146,6 +147,8 @@ def _draw_track(
     is_best = (cells.value == rivals.transform("max")) & (rivals.transform("count") > 1)
     keys = ["train_size", "label"]
     columns = [*keys, MEAN, REDUCTION, *datasets]
+    # A star for a difference from a system in another table would read as a win in this one.
+    has_marks = (cells.label == page.baseline).any()
 
     unchanged = cells.groupby("dataset").unchanged.first()
     rows: dict[Any, dict[str, str]] = {}  # by size and label
@@ -155,7 +158,7 @@ def _draw_track(
     for cell, leads in zip(cells.to_dict("records"), is_best, strict=True):
         key = cell["train_size"], cell["label"]
         row = rows.setdefault(key, {})
-        row[cell["dataset"]] = f"{cell['value']:.1f}{page.mark(cell)}"
+        row[cell["dataset"]] = f"{cell['value']:.1f}" + (page.mark(cell) if has_marks else "")
         if cell["dataset"] == MEAN:
             row[REDUCTION] = f"{cell['error_reduction']:z.1f}"
         if leads:
@@ -167,9 +170,10 @@ def _draw_track(
         ],
         columns=columns,
     )
+    marks = page.explain_marks(cells) if has_marks else " Differences are not marked here."
     caption = (
-        f"{TRACKS[track].title}. {KEY}{_cite_sources(cells)} The best is bold."
-        f"{page.explain_marks(cells)} Signature: {cells.signature.iloc[0]}"
+        f"{TRACKS[track].title}. {KEY.format(split=page.split)}{_cite_sources(cells)} "
+        f"The best is bold.{marks} Signature: {cells.signature.iloc[0]}"
     )
     page.add_table(track, caption, cells.drop(columns="value"), shown, len(keys), bold)
 

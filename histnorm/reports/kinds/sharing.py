@@ -19,7 +19,10 @@ def draw(page: ReportPage, tables: Tables) -> None:
     ranking = average(keep_complete(summary), MEAN).sort_values("accuracy", ascending=False)
     if ranking.label.nunique() < 2:
         page.add_accuracies(
-            "accuracy", "All cells.", summarize(tables["metrics"]), ["dataset", "train_size"]
+            "accuracy",
+            "Each way of sharing.",
+            summarize(tables["metrics"]),
+            ["dataset", "train_size"],
         )
         page.note_absent(
             "The ranking (Figures 1 and 2)", "it needs auxiliary data and two configurations"
