@@ -246,7 +246,7 @@ def test_a_play_is_read_searched_and_confirmed_as_a_book(start, open_tab):
     assert tab.count("#text .checked") == shown < 120
     assert "more to read" in tab.read("#said")
     assert tab.in_view("#text [aria-current]")
-    assert tab.read("#reason").startswith("suggested")
+    assert tab.read("#reason") == "read by the model"
 
     tab.press("Control+f")
     tab.type("der haus")
