@@ -25,11 +25,6 @@ NINE = ["de_a", "de_r", "es", "hu", "is", "pt", "sl_b", "sl_g", "sv"]
 SUPPLEMENTARY = ["fr", "en_plays", "de_dta"]
 SELF_TRAINED = "channel (self-training)"
 NO_RUNS = "The reference has no runs for this table."
-NO_LEADERBOARD = (
-    "The test splits have not been scored yet, so the reference has no leaderboard. "
-    "`snakemake leaderboard` therefore trains all of its systems, which takes several hours of one "
-    "core."
-)
 
 
 @cache
@@ -93,30 +88,11 @@ def add_warnings(table: str, target: Path, systems: Sequence[str] = ("channel",)
 
 
 def tabulate_headline(reference: Path) -> str:
-    sizes = [0, 100, 1000, WHOLE]
-    comparison = reference / "comparison"
-    curves = reference / "curves"
-    all_published = list(read_published_curves().label.unique())
-    rows = {
-        "`channel`, the default": format_our_means(comparison, "channel", sizes),
-        "`channel`, also given unlabelled text": format_our_means(comparison, SELF_TRAINED, sizes),
-        "The best system in Bollmann (2019), with a word list": format_published_means(
-            all_published, sizes
-        ),
-        "The 2019 single-task model": format_our_means(curves, "single-task", sizes),
-        "The same with three auxiliary tasks": format_our_means(curves, "SEADP", sizes),
-    }
-    header = ["Labelled tokens", *map(format_size, sizes)]
-    table = format_table(header, ([name, *means] for name, means in rows.items()))
-    return add_warnings(table, comparison)
-
-
-def tabulate_test_headline(reference: Path) -> str:
     """In each track, `channel` and the best published system, on the datasets that all have."""
     paths = (reference / "leaderboard" / "tables").glob("means*.parquet")
     tables = [pd.read_parquet(path) for path in paths]
     if not tables:
-        return NO_LEADERBOARD
+        return NO_RUNS
     means = min(tables, key=lambda table: len(table.members.iloc[0].split()))
     sizes = [0, 100, 1000, WHOLE]
     rows = []
@@ -137,7 +113,7 @@ def tabulate_test_headline(reference: Path) -> str:
 def tabulate_leaderboard(reference: Path) -> str:
     paths = sorted((reference / "leaderboard" / "tables").glob("means*.md"))
     if not paths:
-        return NO_LEADERBOARD
+        return NO_RUNS
     tables = "\n\n".join(path.read_text(encoding="utf-8").strip() for path in paths)
     return add_warnings(tables, reference / "leaderboard")
 
@@ -291,14 +267,11 @@ def tabulate_coverage(reference: Path) -> str:
                 rows.append([f"`{target.name}`: `{system}`", *counts])
         else:
             rows.append([f"`{target.name}`", *(f"{len(runs):,}" for runs in parts)])
-    if not (reference / "leaderboard").is_dir():
-        rows.append(["`leaderboard`", "0", "0", "all"])
     return format_table(["Target", "Runs", "With a record of each token", "Missing"], rows)
 
 
 TABLES: dict[str, Callable[[Path], str]] = {
     "headline": tabulate_headline,
-    "test_headline": tabulate_test_headline,
     "leaderboard": tabulate_leaderboard,
     "systems": tabulate_systems,
     "comparison_claims": tabulate_comparison_claims,
