@@ -63,6 +63,7 @@ def _find_fault(old: str, new: str) -> str:
         return "the rule is too long; list whole words as exceptions or pairs"
     if NOT_IN_RULE.search(letters):
         return "a rule has only letters, with ^ before them or $ after them"
+    # A rule that deletes letters has few of them, so "Rules" is a title and "H" is not.
     is_like_title = " " in old or (old.istitle() and len(old) > 3)
     if is_like_title and not new:
         return "this is no rule; begin a title or a remark with #"

@@ -33,7 +33,7 @@ BEFORE_NUMBER = regex.compile(r"\s*\.(?:[,;:]|\s*(?:\d|[IVXLC]{2,}\b|[ivxlcj]+\.
 BEFORE_LOWER_CASE = regex.compile(r"\s*\. ?\p{Ll}")
 SENTENCE_START = regex.compile(r"(?<=(?:\A|[.!?:\r\n\u2028])[\W]*)")
 # A speech may break off with any mark, and the next speaker then starts a line.
-AFTER_SENTENCE = regex.compile(
+CAPITAL_AFTER_STOP = regex.compile(
     r"(?<=(?:\A|[.!?]|[\p{P}--\p{Pd}] *[\r\n\u2028])\s*)\p{Lu}", regex.V1
 )
 HYPHEN_AFTER = regex.compile(rf"{HYPHEN}(?!{HYPHEN})(\p{{L}})?")
@@ -83,8 +83,8 @@ class Guard(NamedTuple):
 
 ABBREVIATION = Guard(Reason.ABBREVIATION)
 LIKE_ABBREVIATION = Guard(Reason.ABBREVIATION, Allows.ANYTHING)
-LABEL = Guard(Reason.ABBREVIATION, Allows.VARIANT_LETTERS)  # Eud. is not End.
-KNOWN_LABEL = Guard(Reason.ABBREVIATION, Allows.SAME_START)  # Clowne. is Clown., Hel. not Hell.
+LONE_WORD = Guard(Reason.ABBREVIATION, Allows.VARIANT_LETTERS)  # Eud. is not End.
+KNOWN_LONE_WORD = Guard(Reason.ABBREVIATION, Allows.SAME_START)  # the pairs change it: Clowne.
 NUMERAL = Guard(Reason.NUMERAL)
 LIKE_NUMERAL = Guard(Reason.NUMERAL, Allows.ANYTHING)
 DAMAGED = Guard(Reason.DAMAGED)
@@ -232,16 +232,17 @@ class Protection:
         if shapes.is_one_letter(key) or key in shapes.ABBREVIATIONS:
             return ABBREVIATION
         # A short word that is a whole sentence is most often a speaker or a cited title.
-        is_label = len(key) <= LONGEST_ABBREVIATION and AFTER_SENTENCE.match(text, word.start)
+        is_short = len(key) <= LONGEST_ABBREVIATION
+        stands_alone = is_short and CAPITAL_AFTER_STOP.match(text, word.start)
         if key in self._changed:
-            return KNOWN_LABEL if is_label else None
+            return KNOWN_LONE_WORD if stands_alone else None
         if shapes.CONSONANTS.fullmatch(key):
             return ABBREVIATION
-        if is_label:
-            return LABEL
+        if stands_alone:
+            return LONE_WORD
         if (
             shapes.CUT_SHORT.fullmatch(key)
-            or (len(key) <= LONGEST_ABBREVIATION and BEFORE_NUMBER.match(text, word.end))
+            or (is_short and BEFORE_NUMBER.match(text, word.end))
             or (len(key) <= SHORTEST_STEM + 1 and BEFORE_LOWER_CASE.match(text, word.end))
         ):
             return LIKE_ABBREVIATION
