@@ -2,8 +2,8 @@
 
 Each element writes into a *flow*. Most share their parent's. A token, a choice and each reading of
 a choice have their own, which collapses into the parent's when they close. A note or a variant has
-its own too, and is read after the passage that it interrupts. For markup that is not read, a
-*stand-in* such as `JOIN` or `GAP` says what it does to the words around it.
+its own too, and is read after the passage that it interrupts. Markup that is not read leaves
+a stand-in: see `stand_ins`.
 
 The methods that handle a tag return whether it ended a passage of the main text.
 """
@@ -17,14 +17,16 @@ from histnorm.formats.base import FormatOptions
 from histnorm.formats.languages import parse_language_tag
 from histnorm.formats.markup import Event, Markup
 from histnorm.formats.passages import CARET, MARGIN, UNNAMED_LANGUAGE, Segment
-from histnorm.formats.reasons import READ_ONLY, Reason
+from histnorm.formats.reasons import Reason
 from histnorm.formats.selection import Selection
 from histnorm.formats.structure import SUPERSCRIPT, Anchor
 from histnorm.formats.tei import conventions, words
 from histnorm.formats.tei import elements as tei
 from histnorm.formats.tei.flow import Element, Flow, Place, SideText
 from histnorm.formats.tei.header import Header
+from histnorm.formats.tei.roles import find_reason_to_keep, rename_by_role
 from histnorm.formats.tei.shape import BookShape
+from histnorm.formats.tei.stand_ins import choose_space_at_edge, find_stand_in, may_break_word
 
 LATIN = ("la", "lat")
 INDENTATION = re.compile(r"\A\s*\n\s*|\s*\n\s*\Z")
@@ -168,16 +170,16 @@ class Reader:
             self.shape.pass_milestone(event, parent.style)
         if self.open_texts and name in ("ptr", "ref") and self._anchor_note(event):
             return False
-        mark = self._find_stand_in(name, event) if self.open_texts else None
+        mark = find_stand_in(self.source, event, name, parent) if self.open_texts else None
         if mark is not None:
             self._pass_over(name, event, mark)
             return False
-        element = Element(event, name, parent, parent.flow, parent.language, parent.keep)
+        element = Element(event, name, parent, parent.flow, parent.language)
         element.first = len(parent.flow.segments)
         element.page = self.shape.page
         element.line = parent.line
         element.style = self.shape.derive_style(element, parent)
-        self._set_keep(element, parent)
+        element.keep = find_reason_to_keep(element, parent)
         self._set_language(element)
         if name in tei.TEXTS:
             self.open_texts += 1
@@ -210,26 +212,6 @@ class Reader:
             yield event
             depth += (event.kind == "open") - (event.kind == "close")
 
-    def _find_stand_in(self, name: str, tag: Event) -> str | None:
-        """What stands for an element that is not read."""
-        flow = self.element.flow
-        if tag.attributes and conventions.continues_word(tag):
-            return JOIN
-        if name in tei.SILENT or name in tei.BOUND_TO_PARENT:
-            return ""
-        if name == "gb":  # a gathering begins with a page, which may have a mark of its own
-            divides = tag.attribute("break") == "yes" or flow.ends_in_open_word()
-            return LINE_END if divides else ""
-        if name in tei.LINE_ENDS:
-            if flow.in_word:
-                return JOIN
-            return " " if tag.attribute("break") == "yes" else LINE_END
-        if name in tei.LOSSES and self.source.endswith("/>", 0, tag.end):
-            return GAP
-        if name == "am" and self._is_expanded(tag):
-            return ""
-        return GAP if not name or name in tei.OPAQUE else None
-
     def _pass_over(self, name: str, tag: Event, mark: str) -> None:
         *inside, closing = self._read_to_end()
         if not name and tag.name == "include":
@@ -241,36 +223,9 @@ class Reader:
         if mark == JOIN:
             self.element.flow.take_glyph_for_hyphen()
         whole = Event(tag.kind, tag.start, closing.end)
-        may_break_word = mark == LINE_END and self._may_break_word(whole, tag.attribute("break"))
-        self._add_stand_in(
-            mark, whole, barrier=name in tei.BOUND_TO_PARENT, may_break_word=may_break_word
-        )
-
-    def _may_break_word(self, milestone: Event, stated: str | None) -> bool:
-        """Many editions mark a word that is broken only by setting no space around the `lb`."""
-        before = self.source[milestone.start - 1]
-        after = self.source[milestone.end]
-        return stated == "maybe" or (before.isalpha() and after.isalpha())
-
-    def _is_expanded(self, mark: Event) -> bool:
-        """Whether the letters that a mark of abbreviation stands for are read in its place."""
-        if self.element.name == "choice":
-            return False
-        in_expansion = any(element.name == "expan" for element in self.element.lineage())
-        return in_expansion or conventions.stands_beside_ex(self.source, mark)
-
-    def _set_keep(self, element: Element, parent: Element) -> None:
-        name = element.name
-        if name in ("note", "noteGrp"):
-            is_editors = conventions.is_editors_note(element.opening)
-        elif name == "mtok":
-            is_editors = element.opening.attribute("nform") is not None
-        else:
-            is_editors = name == "listWit" or (name in tei.VERBATIM and parent.name != "choice")
-        if is_editors:
-            element.keep = Reason.EDITORS_MARKUP
-        elif name in tei.PROTECTED and parent.name != "expan" and parent.keep not in READ_ONLY:
-            element.keep = tei.PROTECTED[name]
+        may_break = mark == LINE_END and may_break_word(self.source, whole, tag.attribute("break"))
+        barrier = name in tei.BOUND_TO_PARENT
+        self._add_stand_in(mark, whole, barrier=barrier, may_break_word=may_break)
 
     def _set_language(self, element: Element) -> None:
         marked = element.opening.attribute("xml:lang")
@@ -297,7 +252,7 @@ class Reader:
         is_reading = parent.name == "choice" or name in tei.LEVELS
         is_read_whole = name in tei.TOKENS or name == "choice" or name in tei.LETTERS
         if not is_reading:
-            self._rename_by_role(element, parent)
+            rename_by_role(element, parent, self.selection)
         if is_reading:
             element.flow = Flow(in_word=flow.in_word)
             parent.readings.setdefault(name, element.flow)
@@ -321,26 +276,6 @@ class Reader:
         if mark and follows_letter and any(map(str.isalpha, mark[1])):
             self._add_stand_in(WORD_END, Event("text", link.opening.start, link.opening.start))
             link.keep = Reason.EDITORS_MARKUP
-
-    def _rename_by_role(self, element: Element, parent: Element) -> None:
-        """An apparatus's first reading is its `lem`. A deletion that was restored is plain text."""
-        if element.name in ("lem", "rdg"):
-            app = next((outer for outer in element.lineage() if outer.name == "app"), parent)
-            is_text = not app.has_lemma and self._is_wanted(element, app)
-            element.name = "lem" if is_text else "rdg"
-            app.has_lemma |= is_text
-        elif element.name == "del" and parent.name == "restore":
-            element.name = "seg"
-
-    def _is_wanted(self, reading: Element, app: Element) -> bool:
-        """The user's selectors can choose another witness. To skip the whole `app` chooses none."""
-        if not self.selection:
-            return True
-        own, outer = (
-            self.selection.reason_to_keep(element.opening.start, element.opening.end)
-            for element in (reading, app)
-        )
-        return not own or own == outer == Reason.SKIPPED
 
     def _begin_side(self, element: Element, parent: Element) -> None:
         flow = element.flow
@@ -371,19 +306,12 @@ class Reader:
         if (name in tei.PHRASES and not is_set_off) or (
             flow.ends_in_open_word() and self.open_texts
         ):
-            self._add_stand_in(self._choose_space_at_edge(name, event), event, barrier=True)
+            self._add_stand_in(choose_space_at_edge(self.source, event, name), event, barrier=True)
         elif not flow.main:
             flow.segments.append(None)
         else:
             return True
         return False
-
-    def _choose_space_at_edge(self, name: str, tag: Event) -> str:
-        """What parts a phrase from its neighbours. A bracket or a comma needs no space."""
-        if name in ("l", "line"):
-            return "\n" if tag.kind == "close" else LINE_END
-        touches_mark = conventions.touches_punctuation(self.source, tag)
-        return WORD_END if touches_mark and name != "space" else LINE_END
 
     def _close(self, event: Event) -> bool:
         element = self.element
