@@ -36,7 +36,8 @@ def find_cues(text: str, word: Word, previous_end: int) -> int:
 
 
 def find_speaker_cues(passage: Passage, word: Word) -> int:
-    """In a play, a speaker is most often a name, and with a full stop often one cut short."""
+    """In a play, a speaker is most often a name, and before . or : often one cut short."""
     if passage.segment_at(word.start).style.kind != SPEAKER:
         return 0
-    return CAPITAL | Cue.CUT_SHORT if passage.text.startswith(".", word.end) else CAPITAL
+    is_before_stop = passage.text.startswith((".", ":"), word.end)
+    return CAPITAL | Cue.CUT_SHORT if is_before_stop else CAPITAL

@@ -29,6 +29,7 @@ LOST = rf"(?:{any_of(GAP_MARKS)}|[\[(〈⟨][.…?\- {GAP_MARKS}]++[\])〉⟩])"
 LOST_BEFORE = regex.compile(f"(?<={LOST})")
 LOST_AFTER = regex.compile(LOST)
 FULL_STOP = regex.compile(r"\s*\.(?!\.)")
+COLON = regex.compile(r" ?:")
 BEFORE_NUMBER = regex.compile(r"\s*\.(?:[,;:]|\s*(?:\d|[IVXLC]{2,}\b|[ivxlcj]+\.))")
 BEFORE_LOWER_CASE = regex.compile(r"\s*\. ?\p{Ll}")
 SENTENCE_START = regex.compile(r"(?<=(?:\A|[.!?:\r\n\u2028])[\W]*)")
@@ -103,7 +104,7 @@ def stands_free(text: str, word: Word) -> bool:
     space_before = text[start - 1 : start] in " \n"
     space_after = text[end : end + 1] in " ,"
     after_drop_capital = text[start - 2 : start - 1].isupper()
-    at_line_end_or_stop = text[end + 1 : end + 2] in ".\r\n\u2028 "
+    at_line_end_or_stop = text[end + 1 : end + 2] in ".:\r\n\u2028 "
     return space_before and space_after and not (after_drop_capital or at_line_end_or_stop)
 
 
@@ -165,7 +166,7 @@ class Protection:
             return None
         before = text[max(0, start - 1) : start]
         after = text[end : end + 1]
-        guard = self._before_full_stop(text, word) if FULL_STOP.match(text, end) else None
+        guard = self._before_mark(text, word)
         if guard and not has_sign:
             return guard
         if shapes.is_one_letter(letters) and not has_sign:
@@ -221,6 +222,18 @@ class Protection:
         titled = word[0].isupper() and (key in shapes.TITLES or shapes.CONSONANTS.fullmatch(word))
         return ABBREVIATION if titled else None
 
+    def _before_mark(self, text: str, word: Word) -> Guard | None:
+        if FULL_STOP.match(text, word.end):
+            return self._before_full_stop(text, word)
+        return self._lone_word(text, word) if COLON.match(text, word.end) else None
+
+    def _lone_word(self, text: str, word: Word) -> Guard | None:
+        """A short word that is a whole sentence is most often a speaker or a cited title."""
+        key = self._key_of(word.text)
+        if len(key) > LONGEST_ABBREVIATION or not CAPITAL_AFTER_STOP.match(text, word.start):
+            return None
+        return KNOWN_LONE_WORD if key in self._changed else LONE_WORD
+
     def _before_full_stop(self, text: str, word: Word) -> Guard | None:
         """A sure sign is overruled only by pairs that had the full stop too."""
         key = self._key_of(word.text)
@@ -231,18 +244,16 @@ class Protection:
             return NUMERAL
         if shapes.is_one_letter(key) or key in shapes.ABBREVIATIONS:
             return ABBREVIATION
-        # A short word that is a whole sentence is most often a speaker or a cited title.
-        is_short = len(key) <= LONGEST_ABBREVIATION
-        stands_alone = is_short and CAPITAL_AFTER_STOP.match(text, word.start)
+        lone_word = self._lone_word(text, word)
         if key in self._changed:
-            return KNOWN_LONE_WORD if stands_alone else None
+            return lone_word
         if shapes.CONSONANTS.fullmatch(key):
             return ABBREVIATION
-        if stands_alone:
-            return LONE_WORD
+        if lone_word:
+            return lone_word
         if (
             shapes.CUT_SHORT.fullmatch(key)
-            or (is_short and BEFORE_NUMBER.match(text, word.end))
+            or (len(key) <= LONGEST_ABBREVIATION and BEFORE_NUMBER.match(text, word.end))
             or (len(key) <= SHORTEST_STEM + 1 and BEFORE_LOWER_CASE.match(text, word.end))
         ):
             return LIKE_ABBREVIATION

@@ -15,6 +15,7 @@ from tests.helpers.documents import source, tei
     [
         ("<speaker>Vnter</speaker>", Cue.CAPITAL),
         ("<speaker>Vnter.</speaker>", Cue.CAPITAL | Cue.CUT_SHORT),
+        ("<speaker>Vnter:</speaker>", Cue.CAPITAL | Cue.CUT_SHORT),
         ("<l>Vnter.</l>", 0),
     ],
 )

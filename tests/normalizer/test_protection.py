@@ -48,6 +48,8 @@ def test_half_a_word_is_not_made_a_whole_one(eager):
     ("text", "expected"),
     [
         ("Thar. Das,\nEud. Das", "Thar. Das,\nEud. Das"),
+        ("Thar: Das,\nEud : Das", "Thar: Das,\nEud : Das"),
+        ("Clowne: Das Thar: das", "Clown: Das There: das"),
         ("Clowne. Das. Iulio. Das", "Clown. Das. Julio. Das"),
         ("Das Thar. Das Eud.", "Das There. Das End."),
         ("Harraulde. Das", "Herald. Das"),
