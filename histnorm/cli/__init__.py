@@ -8,6 +8,7 @@ import typer
 
 from histnorm.cli import evaluate, example, models, normalize, review, train
 from histnorm.cli.suite import check, cost, export, init, prepare, reference, report
+from histnorm.cli.suite.arguments import SuiteCommand
 from histnorm.errors import exit_on_bad_input
 from histnorm.processes import clean_up_when_terminated
 from histnorm.version import __version__
@@ -23,8 +24,8 @@ for command in (
     example.example,
 ):
     app.command(rich_help_panel="Your own texts")(command)
+app.command(rich_help_panel="The benchmark")(init.init)
 for command in (
-    init.init,
     check.check,
     cost.cost,
     export.export,
@@ -32,7 +33,7 @@ for command in (
     report.report,
     reference.reference,
 ):
-    app.command(rich_help_panel="The benchmark")(command)
+    app.command(cls=SuiteCommand, rich_help_panel="The benchmark")(command)
 app.command(hidden=True)(prepare.prepare_file)
 app.command(hidden=True)(prepare.write_specs)
 

@@ -160,7 +160,7 @@ def test_a_command_and_an_export_get_the_modern_text(workspace):
 
 
 def test_export_has_every_resource_and_no_dev_answer(workspace):
-    assert command("export", "quick", "out").code == 0
+    assert command(*"export quick out --config datasets=one sizes=30".split()).code == 0
     files = {path.name: path.read_text("utf-8") for path in Path("out").iterdir()}
     tasks = ("lexicon", "g2p", "lemmatization", "autoencoding")
     assert {f"one.{task}.tsv" for task in tasks} < files.keys()

@@ -178,7 +178,7 @@ class Workspace:
         return plan
 
     def report(self, target, *overrides):
-        result = command("report", target, *(f"--config={override}" for override in overrides))
+        result = command("report", target, *(["--config", *overrides] if overrides else []))
         assert result.code == 0, result.err
         return (self.folder / "results" / target / "report.html").read_text(encoding="utf-8")
 

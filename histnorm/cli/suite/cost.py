@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from histnorm.cli.suite.arguments import Config, Targets, load_plan_and_targets
+from histnorm.cli.suite.arguments import Config, Targets, load_plan
 
 ROW = "{runs:7,}{jobs:6,}{cpu_hours:11.1f}{gpu_hours:11.1f}{in_reference:18,}"
 
@@ -18,7 +18,7 @@ def cost(
     """Say what is left to run, in runs, jobs and hours."""
     from histnorm.benchmark.bundles import Bundles
 
-    plan, targets = load_plan_and_targets(targets, config)
+    plan = load_plan(config)
     chosen = targets or plan.default_targets()
     bundles = Bundles(plan)
     for target in chosen:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from histnorm.cli.suite.arguments import Config, Targets, load_plan, load_plan_and_targets
+from histnorm.cli.suite.arguments import Config, Targets, load_plan
 from histnorm.errors import HistnormError
 
 
@@ -20,7 +20,7 @@ def prepare(
     from histnorm.benchmark.exporting import export_specs
     from histnorm.benchmark.reference_index import ReferenceIndex
 
-    plan, targets = load_plan_and_targets(targets, config)
+    plan = load_plan(config)
     if beyond and not beyond.is_dir():
         raise HistnormError(f"{beyond}: no such folder")
     kept = ReferenceIndex(beyond.glob("*/") if beyond else [])

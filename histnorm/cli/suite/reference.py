@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from histnorm.cli.suite.arguments import Config, Targets, load_plan_and_targets
+from histnorm.cli.suite.arguments import Config, Targets, load_plan
 from histnorm.errors import HistnormError
 
 
@@ -18,7 +18,7 @@ def reference(
     """Redraw the reference results from their Parquet files, without training."""
     from histnorm.reports import reference
 
-    plan, targets = load_plan_and_targets(targets, config)
+    plan = load_plan(config)
     stored = [target for target in plan.experiments if (folder / plan.folder(target).name).is_dir()]
     if not (targets or stored):
         raise HistnormError(f"{folder}: no reference results yet; name a target and give --merge")
