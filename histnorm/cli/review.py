@@ -3,7 +3,7 @@
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -52,14 +52,20 @@ def review(
     skip: Skip = None,
     only: Only = None,
     ignore_language_tags: IgnoreLanguageTags = False,
-    key: Key = "ModernForm",
-    encoding: Encoding = "utf-8",
+    key: Key = "",
+    encoding: Encoding = "",
+    forget_options: Annotated[
+        bool,
+        Option(
+            "--forget-options", help="Of the model and the named files, keep only these options."
+        ),
+    ] = False,
 ) -> None:
     """Check and correct texts in the browser, while the model learns from you."""
     from histnorm.formats.exports import get_output
     from histnorm.review import exporting, merging, server
     from histnorm.review.inputs import Input
-    from histnorm.review.options import ModelOptions, ReviewOptions
+    from histnorm.review.options import ModelOptions, ReviewOptions, recall_input
     from histnorm.review.project import Project
     from histnorm.review.service import ReviewService
 
@@ -67,29 +73,33 @@ def review(
         raise HistnormError("--to goes with --export; on the page, choose the format there")
     if to:
         get_output(to)
-    reading = Input(
-        path=project,  # each input's own takes its place below
-        kind=kind,
-        encoding=encoding,
-        column=column,
-        key=key,
-        skip=selectors(skip),
-        only=selectors(only),
-        ignore_language_tags=ignore_language_tags,
-    )
-    reading.options()  # which refuses a bad selector before any work is done
-    if not inputs and reading != Input(project):
+    inputs = inputs or []
+    reading: dict[str, Any] = {
+        "kind": kind,
+        "encoding": encoding,
+        "column": column,
+        "key": key,
+        "skip": selectors(skip),
+        "only": selectors(only),
+        "ignore_language_tags": ignore_language_tags,
+    }
+    reading = {name: value for name, value in reading.items() if value}
+    Input(project, **reading).options()  # which refuses a bad selector before any work is done
+    if not inputs and reading:
         raise HistnormError("options for reading go with files; name the model and the files too")
     if not inputs and not project.exists():
         raise HistnormError(f"{project}: no such project; to start it, name a model and files")
-    for path in inputs or []:
+    for path in inputs:
         if not (path.is_file() or path.is_dir()):
             raise HistnormError(f"{path}: no such file or folder")
-    given = [replace(reading, path=path) for path in inputs or []]
     with ExitStack() as stack:
         listener = None if export else stack.enter_context(server.listen(port))
         opened = stack.enter_context(Project(project))
         model_options = ModelOptions.recall(opened, model, rules, keep_abbreviations)
+        if forget_options:
+            model_options = ModelOptions(model_options.name, rules, keep_abbreviations)
+        before = [Input(path) if forget_options else recall_input(opened, path) for path in inputs]
+        given = [replace(entry, **reading) for entry in before]
         options = ReviewOptions.recall(opened, model_options, given, editor)
         with progress() as report:
             for other in merge or []:

@@ -5,7 +5,7 @@ import os
 import platform
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import NoReturn
 
@@ -27,15 +27,13 @@ class ModelOptions:
     def recall(
         cls, project: Project, name: Path | None, rules: Path | None, keep_abbreviations: bool
     ) -> "ModelOptions":
-        """A command that names the model gives all its options. Any other adds to the project's."""
-        if name:
-            return cls(name, rules, keep_abbreviations)
-        if not project.recall("model"):
+        """What the command leaves out is as it was before."""
+        if not (name or project.recall("model")):
             _refuse_unknown(project)
         if not rules and project.recall("rules"):
             rules = _find(project.recall("rules"), project)
         return cls(
-            name=_find(project.recall("model"), project),
+            name=name or _find(project.recall("model"), project),
             rules=rules,
             keep_abbreviations=keep_abbreviations or project.recall("keep abbreviations", False),
         )
@@ -60,10 +58,7 @@ class ReviewOptions:
         cls, project: Project, model: ModelOptions, given: Sequence[Input], editor: str
     ) -> "ReviewOptions":
         """What the command leaves out is as it was before."""
-        known = []
-        for entry in project.recall("inputs", []):
-            entry["path"] = _find(entry["path"], project)
-            known.append(Input(**entry))
+        known = _recall_inputs(project)
         if not (given or known):
             _refuse_unknown(project)
         if given:
@@ -85,6 +80,19 @@ class ReviewOptions:
         ]
         project.remember("inputs", entries)
         project.remember(_name_editor_setting(), self.editor)
+
+
+def recall_input(project: Project, path: Path) -> Input:
+    """The file or folder, to be read as it was the last time."""
+    by_path = {entry.path.resolve(): entry for entry in _recall_inputs(project)}
+    return replace(by_path.get(path.resolve(), Input(path)), path=path)
+
+
+def _recall_inputs(project: Project) -> list[Input]:
+    return [
+        Input(**entry | {"path": _find(entry["path"], project)})
+        for entry in project.recall("inputs", [])
+    ]
 
 
 def _refuse_unknown(project: Project) -> NoReturn:

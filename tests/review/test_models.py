@@ -40,15 +40,20 @@ def test_the_command_starts_as_normalize_does_and_remembers_how(model_file):
         exported.unlink()
 
 
-def test_naming_the_model_again_sets_its_options_anew():
-    rules = Path("rules.tsv").resolve()
-    rules.touch()
-    with Project(Path("mine")) as project:
-        ModelOptions(Path("it"), rules).remember(project)
-        assert ModelOptions.recall(project, None, None, True) == ModelOptions(
-            Path("it"), rules, True
-        )
-        assert ModelOptions.recall(project, Path("it"), None, False) == ModelOptions(Path("it"))
+def test_options_hold_until_they_are_forgotten(german):
+    german.save("model")
+    Path("a.html").write_text("<html><body><p>vnd</p><p class='old'>vnd</p></body></html>")
+
+    def export(*options):
+        arguments = "review model a.html --project mine --export --to text".split()
+        exported = Path(command(*arguments, *options).out.splitlines()[0])
+        with Project(Path("mine")) as project:
+            return exported.read_text().split(), project.recall("keep abbreviations")
+
+    assert export("--skip", ".old", "--keep-abbreviations") == (["und", "vnd"], True)
+    assert export() == (["und", "vnd"], True)
+    assert export("--only", "p") == (["und", "vnd"], True)
+    assert export("--forget-options") == (["und", "und"], False)
 
 
 def test_a_language_s_model_learns_from_each_file_as_it_is_to_be_read(model, monkeypatch):
