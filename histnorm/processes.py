@@ -4,6 +4,7 @@ They need the standard library alone, as a GPU machine has no more. A pool from 
 do: its workers outlive a killed parent, and one killed worker fails every task that is waiting.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -19,6 +20,9 @@ from histnorm.runtime import Report, silent
 
 KILLED = "its process was killed, perhaps for lack of memory"
 SECONDS_TO_END = 5
+# Lexicons and rankings are many objects without cycles. At Python's 700, a seventh of a run's time
+# goes into searching them for cycles.
+OBJECTS_BETWEEN_COLLECTIONS = 20_000
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 Work = Callable[[Task, Report], Result]
@@ -130,6 +134,7 @@ def _receive(pipe: Any) -> Any:
 def _serve_all(work: Work[Any, Any], pipes: Iterable[Any]) -> None:
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the parent
     clean_up_when_terminated()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     threads = [threading.Thread(target=_serve, args=(work, pipe), daemon=True) for pipe in pipes]
     for thread in threads:
