@@ -14,6 +14,7 @@ import pandas as pd
 from histnorm.benchmark.shipped import REFERENCE, ROOT
 from histnorm.benchmark.tracks import TRACKS, track_name
 from histnorm.reports import published
+from histnorm.reports.kinds.leaderboard import strip_track
 from histnorm.reports.outdated import describe_outdated
 from histnorm.reports.plain_tables import format_markdown_row
 from histnorm.reports.stored import read_tables
@@ -111,11 +112,26 @@ def tabulate_headline(reference: Path) -> str:
 
 
 def tabulate_leaderboard(reference: Path) -> str:
-    paths = sorted((reference / "leaderboard" / "tables").glob("means*.md"))
-    if not paths:
+    """In each track, our systems and the best published one, as means over all datasets."""
+    path = reference / "leaderboard" / "tables" / "means.parquet"
+    if not path.exists():
         return NO_RUNS
-    tables = "\n\n".join(path.read_text(encoding="utf-8").strip() for path in paths)
-    return add_warnings(tables, reference / "leaderboard")
+    means = pd.read_parquet(path)
+    sizes = sorted(means.train_size.unique())
+    rows = []
+    for track, in_track in means.groupby("track", sort=False):
+        title = track_name(str(track))
+        for label, own in in_track.dropna(subset="accuracy").groupby("label", sort=False):
+            scores = dict(zip(own.train_size, own.accuracy, strict=True))
+            name = strip_track(str(label))
+            rows.append([title, name, *(format_score(scores.get(size)) for size in sizes)])
+        best = in_track.groupby("train_size").published.max().dropna()
+        if len(best):
+            cells = [format_score(None, best.get(size)) for size in sizes]
+            rows.append([title, "the best published", *cells])
+    table = format_table(["Track", "System", *map(format_size, sizes)], rows)
+    signature = f"Signature: `{means.signature.iloc[0]}`"
+    return add_warnings(f"{table}\n\n{signature}", reference / "leaderboard")
 
 
 def tabulate_systems(reference: Path) -> str:

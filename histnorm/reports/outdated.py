@@ -27,7 +27,7 @@ def describe_outdated(metrics: pd.DataFrame, missing: pd.DataFrame | None) -> di
     for run in metrics.drop_duplicates(["system", "revision"]).itertuples():
         if run.system in SYSTEMS.built_in and run.revision != SYSTEMS[run.system].revision:
             warnings[run.system] = (
-                f"The figures for {run.system} are those of histnorm {run.version}. "
+                f"The figures for {run.system} are those of an earlier revision. "
                 "That system has changed since."
             )
     return warnings

@@ -58,7 +58,7 @@ def find_warned(warning):
 @pytest.mark.parametrize(
     ("revision", "epochs", "warning"),
     [
-        (2, 10, "The figures for perceptron are those of histnorm"),
+        (2, 10, "The figures for perceptron are those of an earlier revision"),
         (1, 3, "Runs of perceptron were made with earlier settings"),
     ],
 )

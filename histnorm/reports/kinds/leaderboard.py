@@ -121,7 +121,7 @@ def _draw_means(page: ReportPage, name: str, means: pd.DataFrame, metrics: pd.Da
     means = _add_reduction(means).assign(signature=make_signature(page, metrics))
     texts = [f"{cell.value:.1f} ({cell.error_reduction:z.0f})" for cell in means.itertuples()]
     named = means.assign(
-        text=texts, track=means.track.map(track_name), label=means.label.map(_strip_track)
+        text=texts, track=means.track.map(track_name), label=means.label.map(strip_track)
     )
     shown = named.pivot_table("text", ["track", "label"], "train_size", aggfunc="first", sort=False)
     members = ", ".join(map(page.dataset_name, means.members.iloc[0].split()))
@@ -165,7 +165,7 @@ def _draw_track(
             bold.append((list(rows).index(key), columns.index(cell["dataset"])))
     shown = pd.DataFrame(
         [
-            {"train_size": size, "label": _strip_track(label)} | row
+            {"train_size": size, "label": strip_track(label)} | row
             for (size, label), row in rows.items()
         ],
         columns=columns,
@@ -178,7 +178,7 @@ def _draw_track(
     page.add_table(track, caption, cells.drop(columns="value"), shown, len(keys), bold)
 
 
-def _strip_track(label: str) -> str:
+def strip_track(label: str) -> str:
     """Without the track, where a table or a panel is of one track."""
     for track in map(track_name, TRACKS):
         label = label.replace(f" ({track})", "").replace(f"({track}, ", "(")
@@ -191,7 +191,7 @@ def _draw_curves(page: ReportPage, means: pd.DataFrame) -> None:
         return
     best = means.groupby(["track", "train_size"], sort=False).published.max().dropna()
     drawn = pd.concat(
-        [ours.assign(label=ours.label.map(_strip_track)), best.reset_index().assign(label="best")]
+        [ours.assign(label=ours.label.map(strip_track)), best.reset_index().assign(label="best")]
     )
     figure = plot_curves(drawn, "track", "accuracy", lambda track: TRACKS[track].title, across=2)
     for axes in figure.axes[1:]:
