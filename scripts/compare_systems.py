@@ -23,7 +23,7 @@ from scripts.held_out import Trial, real_datasets, training_split, trial
 
 @lru_cache(maxsize=2)
 def read_lexicon(catalog: Catalog, name: str) -> Lexicon:
-    return load_lexicon(catalog.ready(name)) if name else Lexicon()
+    return load_lexicon(catalog.ensure_prepared(name)) if name else Lexicon()
 
 
 def score(catalog: Catalog, dataset: str, parts: Trial, name: str) -> dict[str, float]:
@@ -34,7 +34,7 @@ def score(catalog: Catalog, dataset: str, parts: Trial, name: str) -> dict[str, 
     tasks = []
     if system.uses_auxiliary:
         file = catalog.auxiliary[dataset, "autoencoding"]
-        catalog.ready(file)
+        catalog.ensure_prepared(file)
         tasks = [Task("autoencoding", "", tokens(read_slice(catalog.results, DataSlice(file))))]
     unlabelled = sources(parts.rest) if name.endswith("+") else []
     language = catalog.datasets[dataset].language

@@ -29,7 +29,7 @@ def real_datasets(catalog: Catalog, supplementary: bool) -> list[str]:
 
 def training_split(catalog: Catalog, dataset: str) -> list[Sentence]:
     name = catalog.splits[dataset, "train"]
-    catalog.ready(name)
+    catalog.ensure_prepared(name)
     return read_slice(catalog.results, DataSlice(name))
 
 

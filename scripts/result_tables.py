@@ -88,6 +88,12 @@ def add_warnings(table: str, target: Path, systems: Sequence[str] = ("channel",)
     return f"{table}\n\n*{' '.join(warnings)}*" if warnings else table
 
 
+def find_best_published(means: pd.DataFrame, track: str) -> pd.Series:
+    """By size. A system of a narrower track may enter this one too."""
+    admitted = list(TRACKS)[: list(TRACKS).index(track) + 1]
+    return means[means.track.isin(admitted)].groupby("train_size").published.max().dropna()
+
+
 def tabulate_headline(reference: Path) -> str:
     """In each track, `channel` and the best published system, on the datasets that all have."""
     paths = (reference / "leaderboard" / "tables").glob("means*.parquet")
@@ -101,7 +107,7 @@ def tabulate_headline(reference: Path) -> str:
         in_track = means[means.track == track]
         ours = in_track[in_track.label == f"channel ({track_name(track)})"]
         our_means = dict(zip(ours.train_size, ours.accuracy, strict=True))
-        their_means = in_track.groupby("train_size").published.max()
+        their_means = find_best_published(means, track)
         rows.append([title, *(format_score(our_means.get(n), their_means.get(n)) for n in sizes)])
     caption = (
         f"Word accuracy of `channel` as the mean over {len(means.members.iloc[0].split())} test "
@@ -125,7 +131,7 @@ def tabulate_leaderboard(reference: Path) -> str:
             scores = dict(zip(own.train_size, own.accuracy, strict=True))
             name = strip_track(str(label))
             rows.append([title, name, *(format_score(scores.get(size)) for size in sizes)])
-        best = in_track.groupby("train_size").published.max().dropna()
+        best = find_best_published(means, str(track))
         if len(best):
             cells = [format_score(None, best.get(size)) for size in sizes]
             rows.append([title, "the best published", *cells])

@@ -150,7 +150,7 @@ class Replay:
 def replay_dataset(catalog: Catalog, dataset: str, split: str, size: int) -> pd.DataFrame:
     """One row for each refit."""
     name = catalog.splits[dataset, split]
-    catalog.ready(name)
+    catalog.ensure_prepared(name)
     sentences = window(read_slice(catalog.results, DataSlice(name)), 0, size)
     with tempfile.TemporaryDirectory() as folder, Project(Path(folder)) as project:
         replay = Replay(sentences, catalog.datasets[dataset].language, project)

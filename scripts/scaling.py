@@ -67,7 +67,7 @@ def run(
         if not job.run.variant and (job.run.settings.get("sharing") == "SEADP") == one_epoch
     )
     for name in job.inputs():
-        write_bytes(scratch / name, plan.catalog.ready(name).read_bytes())
+        write_bytes(scratch / name, plan.catalog.ensure_prepared(name).read_bytes())
     label = f"{system}{' SEADP, one epoch' * one_epoch}, {dataset}, {size:,} tokens"
     spec = scratch / "spec.json"
     write_bytes(spec, job.to_json().encode())

@@ -32,7 +32,7 @@ ONE_THREAD = os.environ | dict.fromkeys(THREAD_LIMITS, "1") | {"WANDB_MODE": "di
 
 
 def read_pairs(catalog: Catalog, name: str) -> list[Pair]:
-    catalog.ready(name)
+    catalog.ensure_prepared(name)
     return tokens(read_slice(catalog.results, DataSlice(name)))
 
 

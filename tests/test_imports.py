@@ -25,7 +25,7 @@ def test_a_neural_run_imports_only_what_a_gpu_machine_has(workspace):
     plan = workspace.plan("texts=M4", "sizes=30", "systems=[seq2seq,tagger]")
     specs = plan.specs_of("anselm")
     for name in {name for spec in specs for name in spec.inputs()}:
-        plan.catalog.ready(name)
+        plan.catalog.ensure_prepared(name)
     absent = "pandas pydantic numba rapidfuzz scipy sklearn yaml regex wordfreq pooch rich".split()
     for name in absent:
         workspace.write(f"{name}.py", "raise ImportError")

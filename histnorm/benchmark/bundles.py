@@ -61,7 +61,7 @@ class Bundles:
 
         A job writes its marker last. One is left over where finished runs were deleted.
         """
-        self.plan.specs_of(target)  # says what it leaves out, or why it has nothing to run
+        self.plan.announce(target)
         paths = [self.plan.results / "jobs" / f"{name}.done" for name in self.left_for([target])]
         for path in paths:
             path.unlink(missing_ok=True)

@@ -1,6 +1,7 @@
 """The prepared data files: their names, which say what they were made from, and their making."""
 
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -46,6 +47,7 @@ class Catalog:
         self.tasks = list(dict.fromkeys([*AUXILIARY_TASKS, *own_tasks]))
         self._recipes: dict[str, Callable[[Path], None]] = {}
         self._tokens: dict[str, int] = {}
+        self._text_tokens: dict[str, Counter[str]] = {}
         # The names of each dataset's files.
         self.splits: dict[tuple[str, str], str] = {}
         self.auxiliary: dict[tuple[str, str], str] = {}
@@ -73,10 +75,21 @@ class Catalog:
         if name in self.errors:
             raise HistnormError(self.errors[name])
 
+    def explain_absent_test(self, name: str) -> str:
+        """Empty if the dataset has a test split."""
+        dataset = self.datasets[name]
+        missing = _find_missing(dataset.test)
+        if missing:
+            return f"its test file {missing[0]} is missing"
+        is_cut_from_file = dataset.file and dataset.split[SPLITS.index("test")]
+        return (
+            "" if dataset.synthetic or dataset.test or is_cut_from_file else "it has no test split"
+        )
+
     def prepare(self, name: str) -> None:
         self._recipes[name](self.results / name)
 
-    def ready(self, name: str) -> Path:
+    def ensure_prepared(self, name: str) -> Path:
         if _count_rows(self.results / name) is None:
             self.prepare(name)
         return self.results / name
@@ -93,6 +106,24 @@ class Catalog:
         prepared = _count_rows(self.results / self.splits[name, "train"])
         return prepared or len(tokens(read_corpus(dataset, "train").sentences))
 
+    def text_tokens(self, name: str) -> Mapping[str, int]:
+        """The training tokens of each of the dataset's texts."""
+        if name not in self._text_tokens:
+            self._text_tokens[name] = self._count_text_tokens(name)
+        return self._text_tokens[name]
+
+    def _count_text_tokens(self, name: str) -> Counter[str]:
+        dataset = self.datasets[name]
+        if dataset.train_tokens and all(file.remote for file in dataset.train):
+            # So that planning downloads nothing. The Anselm corpus has a token on every line.
+            ranges = text_ranges(dataset.texts, "train")
+            return Counter({text: len(lines) for text, lines in ranges.items()})
+        corpus = read_corpus(dataset, "train")
+        counts: Counter[str] = Counter()
+        for text, sentence in zip(corpus.texts, corpus.sentences, strict=False):
+            counts[text] += len(sentence)
+        return counts
+
     def _register(self, stem: str, made_from: Any, recipe: Callable[[Path], None]) -> str:
         name = f"data/{stem}-{short_hash([REVISION, made_from])}.parquet"
         self._recipes[name] = recipe
@@ -101,7 +132,7 @@ class Catalog:
     def _register_split(self, name: str, split: str) -> str:
         dataset = self.datasets[name]
         files = files_of(dataset, split)
-        if not dataset.synthetic and (not files or (split == "test" and _find_missing(files))):
+        if split == "test" and self.explain_absent_test(name):
             return ""
 
         def recipe(path: Path) -> None:

@@ -42,6 +42,8 @@ def describe_dataset(catalog: Catalog, name: str) -> str:
             splits["test"] = read_corpus(dataset, "test")
         except HistnormError as error:  # nothing on dev needs it
             warnings.append(f"the test split cannot be read: {error}")
+    elif dataset.test:
+        warnings.append(catalog.explain_absent_test(name))
     warnings += _find_warnings(catalog, name, splits)
     heading = ", ".join(filter(None, (dataset.title, dataset.language)))
     lines = [f"{name} ({heading})"]
@@ -69,7 +71,9 @@ def _gather_facts(catalog: Catalog, name: str, splits: dict[str, Corpus]) -> dic
         if task in AUXILIARY_TASKS or catalog.auxiliary[name, task]
     }
     for kind, file in (files | {"lexicon": catalog.lexicons[name]}).items():
-        facts[kind] = f"{len(read_table(catalog.ready(file))):,} words" if file else "none found"
+        facts[kind] = (
+            f"{len(read_table(catalog.ensure_prepared(file))):,} words" if file else "none found"
+        )
     return facts
 
 
@@ -87,13 +91,13 @@ def _find_warnings(catalog: Catalog, name: str, splits: dict[str, Corpus]) -> It
                 "too high"
             )
     file = catalog.lexicons[name]
-    lexicon = load_lexicon(catalog.ready(file)) if file else Lexicon()
+    lexicon = load_lexicon(catalog.ensure_prepared(file)) if file else Lexicon()
     if _looks_swapped(pairs["train"], lexicon):
         yield "the first column looks more modern than the second; are they swapped? See `columns`"
     for split, own in pairs.items():
         yield _check_language(split, (pair.target for pair in own), language)
     if catalog.has_local_modern_text(name):
-        paragraphs = read_table(catalog.ready(catalog.modern_texts[name]))["source"]
+        paragraphs = read_table(catalog.ensure_prepared(catalog.modern_texts[name]))["source"]
         sample = " ".join(paragraphs[:SAMPLED_PARAGRAPHS].to_pylist())
         yield _check_language("the modern text", re.findall(r"\w+", sample), language)
 

@@ -30,6 +30,7 @@ from histnorm.benchmark.validation import (
     refuse_unknown,
     validate,
 )
+from histnorm.benchmark.working_copy import has_old_rules
 from histnorm.data.downloads import DataFile, pinned_files
 from histnorm.errors import HistnormError
 from histnorm.registry import AUXILIARY_TASKS, SYSTEMS
@@ -109,6 +110,10 @@ class Dataset(ModernData):
             raise ValueError("give either 'file', or 'train' and 'dev', but not both")
         if not (self.file or self.synthetic or (self.train and self.dev)):
             raise ValueError("give 'train' and 'dev', or one 'file' to be split")
+        if self.file and self.texts:
+            raise ValueError(
+                "'texts' gives lines of 'train' and 'dev', so it cannot go with 'file'"
+            )
         if sum(self.split) != 100:
             raise ValueError("'split' is the per cent of train, dev and test, and must sum to 100")
         if len(self.columns) not in (0, 2):
@@ -182,10 +187,9 @@ def load_options(overrides: Sequence[str]) -> Options:
 
 def options_from(values: Mapping[str, Any]) -> Options:
     """For the rules, from Snakemake's `config`."""
-    own_rules = Path("workflow/rules/common.smk")
-    if own_rules.is_file() and b"Bundles" not in own_rules.read_bytes():
+    if has_old_rules(Path()):
         raise HistnormError(
-            "this working copy has the rules of 1.0.0; run `histnorm init --update`"
+            "this working copy has the rules of an earlier release; run `histnorm init --update`"
         )
     return _validate_options(values)
 

@@ -23,6 +23,7 @@ def _describe(cell: Cell, catalog: Catalog) -> dict[str, Any]:
     evaluation = cell.evaluation
     resources = list_resources(run, evaluation)
     track = cell.track or tracks.narrowest_track(resources)
+    settings = {name: value for name, value in run.settings.items() if name != "path"}
     return {
         "run_id": run.id,
         "dataset": evaluation.dataset,
@@ -39,7 +40,7 @@ def _describe(cell: Cell, catalog: Catalog) -> dict[str, Any]:
         "seed": run.seed,
         "split": evaluation.split,
         "resources": ", ".join(resources),
-        "settings": json.dumps({k: v for k, v in run.settings.items() if k != "path"}),
+        "settings": json.dumps(settings | json.loads(cell.sweep or "{}")),
         "whole": cell.whole,
         "sweep": cell.sweep,
         "track": track,

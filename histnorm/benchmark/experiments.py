@@ -19,6 +19,7 @@ from pydantic import (
 )
 
 from histnorm.benchmark.plugins import PLACEHOLDER, load_system_class, require_methods
+from histnorm.benchmark.spec import EXTERNAL
 from histnorm.benchmark.tracks import SWITCHES, TRACKS
 from histnorm.benchmark.validation import (
     ChunkNumber,
@@ -119,6 +120,8 @@ class SystemBlock(Strict):
             raise ValueError("a swept setting needs values, and cannot also be among the settings")
         if self.zero_shot and self.train_on:
             raise ValueError("zero_shot chooses its own training data, so train_on cannot be given")
+        if self.variant == EXTERNAL:
+            raise ValueError(f"the variant '{EXTERNAL}' is for predictions made elsewhere")
         self._check_tracks()
         if self.command or ":" not in self.system:  # a faulty module stops only its own targets
             self.check()

@@ -15,7 +15,7 @@ from histnorm.outputs import Outputs
 
 def export_specs(plan: Plan, specs: list[Spec], folder: Path) -> None:
     for name in sorted({name for spec in specs for name in spec.inputs()}):
-        plan.catalog.ready(name)
+        plan.catalog.ensure_prepared(name)
     folder.mkdir(parents=True, exist_ok=True)
     for stale in folder.glob("*/*.json"):
         stale.unlink()
@@ -48,11 +48,11 @@ def _format_data_files(plan: Plan, target: str) -> Iterator[tuple[str, bytes]]:
         if lexicon:
             yield (
                 f"{dataset}.lexicon.tsv",
-                format_lexicon(load_lexicon(plan.catalog.ready(lexicon))),
+                format_lexicon(load_lexicon(plan.catalog.ensure_prepared(lexicon))),
             )
     for name, parts in files.items():
         for part in parts:
-            plan.catalog.ready(part.file)
+            plan.catalog.ensure_prepared(part.file)
         sentences = [sentence for part in parts for sentence in read_slice(plan.results, part)]
         yield name, format_tokens(sentences, answers=name.endswith(".tsv"), gaps=True)
 

@@ -1,5 +1,6 @@
 """From an experiment's entry to its runs."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
@@ -34,6 +35,14 @@ class Cell(NamedTuple):
     track: str = ""  # if its block names one
 
 
+class PlannedRun(NamedTuple):
+    """A run with the fields of `Cell` that its training data decides."""
+
+    run: Run
+    whole: bool = False
+    sweep: str = ""
+
+
 class Grid:
     """What an experiment wants, and what it had to leave out."""
 
@@ -47,6 +56,7 @@ class Grid:
         self.notes: dict[str, None] = {}  # an ordered set
         self.error = ""  # why there is no grid; it stops this target alone
         self._fingerprints: dict[tuple[type, str], str] = {}
+        self._commands: dict[str, str] = {}  # by all else that tells runs apart
         self._splits = TrainingSplits(catalog, self._note)
         try:
             self._fill()
@@ -125,7 +135,7 @@ class Grid:
             if name in catalog.absent:
                 self._note(catalog.absent[name])
             elif not catalog.splits[name, self.split]:
-                self._note(f"{name} is left out: it has no {self.split} split")
+                self._note(f"{name} is left out: {catalog.explain_absent_test(name)}")
             else:
                 yield name
 
@@ -151,26 +161,36 @@ class Grid:
             )
 
     def _add_runs(self, dataset: str, text: str, configuration: Configuration) -> None:
-        for run, whole in self._make_runs(dataset, text, configuration):
+        for planned in self._make_runs(dataset, text, configuration):
+            run = planned.run
+            self._refuse_second_command(run)
+            sweep = planned.sweep or configuration.sweep
             for evaluation in self._make_evaluations(dataset, text, configuration, run):
-                self._add(Cell(run, evaluation, whole, configuration.sweep, configuration.track))
+                self._add(Cell(run, evaluation, planned.whole, sweep, configuration.track))
             if configuration.block.resources:
                 self.needs[run.id] = configuration.block.resources
 
+    def _refuse_second_command(self, run: Run) -> None:
+        """A report would take two commands of one name for two runs of one system."""
+        if not run.command:
+            return
+        all_else = replace(run, command="", fingerprint="").id
+        if self._commands.setdefault(all_else, run.command) != run.command:
+            raise HistnormError(
+                f"{self.experiment.title}: two commands are called {run.system}; "
+                "give one of them another name, or a `variant`"
+            )
+
     def _make_runs(
         self, dataset: str, text: str, configuration: Configuration
-    ) -> Iterator[tuple[Run, bool]]:
-        """Each with whether it is on whole splits."""
+    ) -> Iterator[PlannedRun]:
         block = configuration.block
         seeds = self.options.seeds or block.seeds or self.experiment.seeds
         if not configuration.system_class.seeded:
             seeds = [0]
         base = self._make_base_run(dataset, configuration)
         if block.zero_shot:
-            for size, seed in product(self._select_sizes(block.sizes), seeds):
-                sources = self._splits.zero_shot(dataset, size)
-                if sources:
-                    yield replace(base, group=base.language, seed=seed, auxiliary=sources), False
+            yield from self._make_zero_shot_runs(base, configuration, seeds)
             return
         base = self._add_resources(base, dataset, text, configuration)
         cut_chunks = list(self._cut_chunks(dataset, text, block))
@@ -182,16 +202,24 @@ class Grid:
                 if first.size:
                     more = tuple(others)
                     trained = replace(seeded, group=training.group, train=first, more_train=more)
-                    yield trained, training.whole
+                    yield PlannedRun(trained, training.whole)
                 elif _can_run_without_labels(run, configuration):
-                    yield seeded, training.whole
+                    yield PlannedRun(seeded, training.whole)
                 else:
-                    how = (
-                        " without unlabelled text"
-                        if configuration.system_class.uses_unlabelled
-                        else ""
-                    )
+                    how = " without unlabelled text" * configuration.system_class.uses_unlabelled
                     self._note(f"{block.system} needs labels, so it has no run of size 0{how}")
+
+    def _make_zero_shot_runs(
+        self, base: Run, configuration: Configuration, seeds: list[int]
+    ) -> Iterator[PlannedRun]:
+        """Their size is that of the other languages' pairs. Several sizes count as a sweep."""
+        sizes = self._select_sizes(configuration.block.sizes)
+        for size, seed in product(sizes, seeds):
+            sources = self._splits.zero_shot(base.group, size)
+            point = json.loads(configuration.sweep or "{}") | {"size": size}
+            if sources:
+                run = replace(base, group=base.language, seed=seed, auxiliary=sources)
+                yield PlannedRun(run, sweep=json.dumps(point) if len(sizes) > 1 else "")
 
     def _make_base_run(self, dataset: str, configuration: Configuration) -> Run:
         block = configuration.block
@@ -260,6 +288,9 @@ class Grid:
                 continue
             if text or self.experiment.report not in REPORTS_WITH_EXTERNAL:
                 self._note(f"{name} is left out: this experiment takes no external predictions")
+                continue
+            if "{split}" not in pattern and self.split != (self.options.split or "dev"):
+                self._note(f"{name} is left out: for the test split, its path needs {{split}}")
                 continue
             chunks = self.options.chunks or self.experiment.chunks
             if "{chunk}" not in pattern:

@@ -21,7 +21,8 @@ def add_labels(metrics: pd.DataFrame, report: str) -> pd.DataFrame:
     tasks = metrics.auxiliary.map(lambda names: len(names.split("+")) if names else 0)
     most = tasks.groupby([metrics.dataset, metrics.system, metrics.variant]).transform("max")
     decodings = metrics.groupby(["system", "variant"]).decoding.transform("nunique")
-    rows = zip(metrics.itertuples(), tasks == most, decodings > 1, strict=True)
+    systems = _shorten_names(metrics.system)
+    rows = zip(metrics.itertuples(), systems, tasks == most, decodings > 1, strict=True)
     named = metrics.assign(label=[_name_run(report, *row) for row in rows]).reset_index(drop=True)
     details = [_describe_differences(runs) for _, runs in named.groupby("label", sort=False)]
     elsewhere = (named.trained_on != "") & (named.trained_on != named.dataset)
@@ -36,13 +37,18 @@ def find_labels(name: str, metrics: pd.DataFrame) -> list[str]:
     return list(metrics.label[metrics.system == name].unique())
 
 
-def _name_run(report: str, run: Any, all_tasks: bool, several_decodings: bool) -> str:
+def _shorten_names(systems: pd.Series) -> pd.Series:
+    """module:Class without its module, unless two systems would then have one name."""
+    short = systems.map(lambda name: name.rpartition(":")[2])
+    return short.where(systems.groupby(short).transform("nunique") == 1, systems)
+
+
+def _name_run(report: str, run: Any, name: str, all_tasks: bool, several_decodings: bool) -> str:
     if run.variant == "zero-shot":
         return run.variant
-    if run.variant.startswith("2017"):
+    if run.variant.startswith("2017") and run.decoding in DECODINGS_2017:
         attention = "+A" if run.variant.endswith("attention") else ""
         return f"{'MTL' if run.auxiliary else 'base'} {DECODINGS_2017[run.decoding]}{attention}"
-    name = run.system.rpartition(":")[2]
     if run.system == "seq2seq" and not run.auxiliary:
         name = SINGLE_TASK
     elif run.system == "seq2seq" and report == "auxiliary":

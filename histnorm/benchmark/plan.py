@@ -61,7 +61,8 @@ class Plan:
     def _check_names(self) -> None:
         declared = self.catalog.declared
         options = self.options
-        texts = [text for d in declared.values() for text in text_ranges(d.texts, "train")]
+        readable = [d for n, d in self.catalog.datasets.items() if n not in self.catalog.errors]
+        texts = [text for dataset in readable for text in text_ranges(dataset.texts, "train")]
         source = "config.yaml or --config"
         try:
             refuse_unknown(options.targets, self.experiments, "target")
@@ -99,12 +100,13 @@ class Plan:
         cells = list(self.grids[target].cells.values())
         if not self.uses_reference(target):
             return cells
-        return [cell for cell in cells if not self.reference.has(cell.run, cell.evaluation)]
+        return self.reference.select_lacking(cells)
 
     def runs_in_reference(self, target: str) -> set[str]:
+        """The ids of those for which the reference has every evaluation."""
         cells = self.grids[target].cells.values()
-        lacking = {c.run.id for c in cells if not self.reference.has(c.run, c.evaluation)}
-        return {cell.run.id for cell in cells} - lacking
+        lacking = self.reference.select_lacking(cells)
+        return {cell.run.id for cell in cells} - {cell.run.id for cell in lacking}
 
     def grid(self, target: str) -> Grid:
         if target not in self.grids:
@@ -123,12 +125,16 @@ class Plan:
         return grid
 
     def specs_of(self, target: str) -> list[Spec]:
-        """The runs to be made here. Also says, once, what the target leaves out."""
+        """The runs to be made here."""
+        self.announce(target)
+        return [self.specs[key] for key in self.spec_keys[target]]
+
+    def announce(self, target: str) -> None:
+        """Say, once, what the target leaves out. Raises if it has nothing to run."""
         for message in (*self.grid(target).notes, *self._describe_use_of_reference(target)):
             if message not in self._printed_notes:
                 self._printed_notes.add(message)
                 print(f"note: {message}", file=sys.stderr)
-        return [self.specs[key] for key in self.spec_keys[target]]
 
     def _describe_use_of_reference(self, target: str) -> list[str]:
         if not self.uses_reference(target):

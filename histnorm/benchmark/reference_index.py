@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from histnorm.benchmark import shipped
+from histnorm.benchmark.grid import Cell
 from histnorm.benchmark.spec import Evaluation, Run
 from histnorm.data.parquet import read_table
 
@@ -45,6 +46,9 @@ class ReferenceIndex:
     def has(self, run: Run, evaluation: Evaluation) -> bool:
         files = self._scored_files.get(key_of(run, evaluation), ())
         return any(is_same_data(file, evaluation) for file in files)
+
+    def select_lacking(self, cells: Iterable[Cell]) -> list[Cell]:
+        return [cell for cell in cells if not self.has(cell.run, cell.evaluation)]
 
 
 def is_same_data(scored_file: str, evaluation: Evaluation) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 from histnorm.benchmark.plugins import load_system_class
 from histnorm.errors import HistnormError
 from histnorm.files import short_hash
+from histnorm.systems.base import MAIN_TASK
 
 RUN_FORMAT = 1
 MOST_TOGETHER = 16  # runs in one process; each needs one of PyTorch's 32 streams to itself
@@ -78,7 +79,7 @@ class Run:
 
     @property
     def tasks(self) -> list[str]:
-        return sorted({source.task for source in self.auxiliary} - {"normalization"})
+        return sorted({source.task for source in self.auxiliary} - {MAIN_TASK})
 
     @cached_property
     def id(self) -> str:

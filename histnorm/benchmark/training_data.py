@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from histnorm.benchmark.catalog import Catalog
 from histnorm.benchmark.config import OTHER_TEXTS
-from histnorm.benchmark.corpus import files_of, text_ranges
+from histnorm.benchmark.corpus import files_of
 from histnorm.benchmark.spec import DataSlice
 from histnorm.benchmark.validation import Size
 from histnorm.data.pairs import chunk_starts
@@ -58,17 +58,16 @@ class TrainingSplits:
         self, dataset: str, text: str, sizes: Sequence[Size], chunks: Sequence[int]
     ) -> dict[tuple[int, Size], DataSlice]:
         """By chunk and size, as far as the data allows."""
-        entry = self.catalog.datasets[dataset]
-        file = self.catalog.splits[dataset, "train"]
-        if text:
-            total = len(text_ranges(entry.texts, "train")[text])
-        else:
-            total = self.catalog.train_tokens(dataset)
+        catalog = self.catalog
+        file = catalog.splits[dataset, "train"]
+        total = catalog.text_tokens(dataset)[text] if text else catalog.train_tokens(dataset)
         parts = {}
         for wanted in sizes:
             size = total if wanted == "all" else wanted
             if size > total:
                 self._too_large[self._describe_split(dataset, text, total)].add(size)
+            if wanted in (0, "all") and 0 not in chunks:
+                self.note(f"size {wanted} is left out: it has only chunk 0")
             for chunk, start in enumerate(chunk_starts(total, size)):
                 if chunk in chunks:
                     parts[chunk, wanted] = DataSlice(file, text=text, start=start, size=size)

@@ -40,7 +40,7 @@ class Workers:
             except HistnormError as error:
                 print(f"error: {error}", file=log)
                 return str(error)
-            except Exception as error:  # a fault in one system must not hold up the other runs
+            except (Exception, SystemExit) as error:  # it must not hold up the other runs
                 traceback.print_exc(file=log)
                 return f"{error!r}; see {path}"
         return ""

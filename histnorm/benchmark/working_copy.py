@@ -30,12 +30,11 @@ def update_working_copy(folder: Path) -> Path | None:
     """Returns the folder to which the old workflow was moved, or None if it is up to date."""
     if not (folder / "config" / "config.yaml").is_file():
         raise HistnormError(f"{folder}: not a working copy, as it has no config/config.yaml")
-    if (folder / "histnorm" / "__init__.py").is_file():
+    if _is_checkout(folder):
         raise HistnormError(f"{folder}: a checkout of histnorm, which git keeps up to date")
     snakefile = folder / "Snakefile"
     current = (ROOT / "Snakefile").read_bytes()
-    has_own_rules = (folder / "workflow" / "rules" / "common.smk").exists()
-    if snakefile.is_file() and snakefile.read_bytes() == current and not has_own_rules:
+    if snakefile.is_file() and snakefile.read_bytes() == current and not has_old_rules(folder):
         return None
     names = (folder / f"old-workflow-{number}" for number in count(1))
     backup = next(name for name in names if not name.exists())
@@ -45,3 +44,11 @@ def update_working_copy(folder: Path) -> Path | None:
             (folder / name).rename(backup / name)
     Outputs().write(snakefile, [current])
     return backup
+
+
+def has_old_rules(folder: Path) -> bool:
+    return (folder / "workflow" / "rules" / "common.smk").exists() and not _is_checkout(folder)
+
+
+def _is_checkout(folder: Path) -> bool:
+    return (folder / "histnorm" / "__init__.py").is_file()

@@ -40,7 +40,8 @@ NOTABLE_CASE_ERRORS = 0.0005  # of the tokens; the least that shows in a tenth o
 def report_on_runs(plan: Plan, target: str) -> str:
     """Returns a summary for the terminal."""
     grid = plan.grid(target)
-    borrowed = plan.runs_in_reference(target) if plan.uses_reference(target) else set()
+    cells = grid.cells.values() if plan.uses_reference(target) else ()
+    borrowed = {cell.run.id for cell in cells if plan.reference.has(cell.run, cell.evaluation)}
     stored = read_measurements(reference_folders(), borrowed) if borrowed else {}
     tables = collect(grid, plan.results, stored)
     notes = [f"{len(borrowed):,} runs are those of the reference results."] if borrowed else []
@@ -64,13 +65,17 @@ def write_report(
             page.warnings[name] = warning
     _replace_tables(folder, tables)
     tables = {name: _group_whole_splits(table) for name, table in tables.items()}
+    finished = tables["metrics"].run_id.nunique()
+    kind = REPORTS[plan.experiments[target].report]
+    if kind.select:
+        tables["metrics"] = kind.select(page, tables)
     metrics = tables["metrics"]
     if "significance" in tables:
         page.tested = find_differing_cells(tables["significance"])
     with mpl.rc_context(THEME), warnings.catch_warnings():
         # A dataset may be named in any script.
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        REPORTS[plan.experiments[target].report].draw(page, tables)
+        kind.draw(page, tables)
         draw_sweeps(page, metrics)
     draw_transfer(page, metrics)
     if "paired" in tables:
@@ -82,7 +87,7 @@ def write_report(
         page.note_absent("The test of significance", why)
     draw_errors(page, tables)
     if "missing" in tables:
-        _draw_missing(page, tables["missing"], metrics)
+        _draw_missing(page, tables["missing"], finished)
     page.write()
     return _format_summary(page, metrics, case_warnings)
 
@@ -147,9 +152,8 @@ def _replace_tables(folder: Path, tables: Tables) -> None:
         shutil.rmtree(folder / name, ignore_errors=True)
 
 
-def _draw_missing(page: ReportPage, missing: pd.DataFrame, metrics: pd.DataFrame) -> None:
+def _draw_missing(page: ReportPage, missing: pd.DataFrame, finished: int) -> None:
     count = missing.run_id.nunique()
-    finished = metrics.run_id.nunique()
     page.notes.append(
         f"{count:,} runs are missing and {finished:,} are finished. The last table lists the "
         "missing ones."

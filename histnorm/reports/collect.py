@@ -1,8 +1,7 @@
 """From the runs' prediction files to the few tables that a report is drawn from."""
 
 import json
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Container, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +32,13 @@ from histnorm.reports.stored import Measurement
 class _Measurements:
     """Of a grid's cells, by their numbers: from the runs' folders, or else from `stored`."""
 
-    def __init__(self, grid: Grid, results: Path, stored: Mapping[Key, Measurement]) -> None:
+    def __init__(
+        self,
+        grid: Grid,
+        results: Path,
+        stored: Mapping[Key, Measurement],
+        selected: Container[str] | None,
+    ) -> None:
         self.rows: dict[int, list[dict[str, Any]]] = {}  # one for each subset of the tokens
         self.right: dict[int, np.ndarray] = {}  # for each token
         self.word_numbers: dict[tuple[str, str], np.ndarray] = {}  # by dataset and text
@@ -42,7 +47,7 @@ class _Measurements:
         cells = dict(enumerate(grid.cells.values()))
         for number, cell in cells.items():
             path = results / predictions_file(cell.run, cell.evaluation)
-            if path.exists():
+            if (selected is None or cell.run.id in selected) and path.exists():
                 self._measure(number, cell, read_table(path), results)
         for number, cell in cells.items():
             key = key_of(cell.run, cell.evaluation)
@@ -77,24 +82,29 @@ class _Measurements:
         """False if the text cannot be had. Its cells are then shown as not tested."""
         source = cell.evaluation.source
         if _text_of(cell) not in self.word_numbers and source.file not in self._unreadable:
-            self._unreadable.add(source.file)
-            with suppress(HistnormError):
-                self._catalog.ready(source.file)
+            try:
+                self._catalog.ensure_prepared(source.file)
                 pairs = tokens(read_slice(self._catalog.results, source))
                 self.word_numbers[_text_of(cell)] = number_words([word for word, _ in pairs])
-                self._unreadable.remove(source.file)
+            except HistnormError:
+                self._unreadable.add(source.file)
         return _text_of(cell) in self.word_numbers
 
 
-def collect(grid: Grid, results: Path, stored: Mapping[Key, Measurement]) -> Tables:
-    """`stored` stands in for runs whose folders are not here.
+def collect(
+    grid: Grid,
+    results: Path,
+    stored: Mapping[Key, Measurement],
+    selected: Container[str] | None = None,
+) -> Tables:
+    """`stored` stands in for runs whose folders are not here, or whose ids are not `selected`.
 
     `branches` is like `metrics`, for words sent through an auxiliary task's own branch.
     `significance` tests all systems against the baseline, and `paired` the user's own against all.
     """
     cells = list(grid.cells.values())
     described = describe_cells(grid)
-    measured = _Measurements(grid, results, stored)
+    measured = _Measurements(grid, results, stored, selected)
     if not measured.rows:
         raise HistnormError(
             f"{results}: none of the target's {len(cells)} evaluations has finished"

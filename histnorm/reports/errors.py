@@ -58,7 +58,7 @@ def draw_errors(page: ReportPage, tables: Tables) -> None:
         _draw_by_word(page, counted, metrics[metrics.run_id.isin(counted.run_id)])
     captions = {
         "confusions": "The commonest errors of each system's first run at its largest size.",
-        "disagreements": f"Where those runs most often part from the other, {page.baseline}.",
+        "disagreements": f"The words on which those runs most often differ from {page.baseline}.",
     }
     for name, caption in captions.items():
         if name in tables:

@@ -168,6 +168,9 @@ class ReportPage:
             shown=[_format_cell(cell, self.mark(cell)) for cell in cells.to_dict("records")],
             is_best=has_rivals & (cells.accuracy == accuracies.transform("max")),
         )
+        if "dataset" in rows and "members" in cells and cells.members.nunique() > 1:
+            counts = cells.members.str.split().str.len().map(" of {:.0f}".format, "ignore")
+            marked["dataset"] += counts.fillna("")
         shown = marked.pivot_table("shown", rows, columns, aggfunc="first", sort=False)
         shown = shown[list(dict.fromkeys(cells[columns]))]
         is_best = marked.pivot_table("is_best", rows, columns, aggfunc="first", sort=False)

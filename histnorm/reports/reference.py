@@ -51,9 +51,7 @@ def merge(plan: Plan, target: str, folder: Path) -> dict[str, int]:
     Returns, by system, how many older runs had to go.
     """
     grid = plan.grid(target)
-    run_ids = {cell.run.id for cell in grid.cells.values()}
-    shared = read_measurements(reference_folders(folder.parent), run_ids)
-    new = collect(grid, plan.results, shared)
+    new = _collect_among_stored(grid, plan.results, folder)
     wanted = _list_wanted_cells(grid)
     tables = _read(folder)
     removed: dict[str, int] = {}
@@ -70,6 +68,16 @@ def merge(plan: Plan, target: str, folder: Path) -> dict[str, int]:
     _draw(plan, target, tables, wanted, folder)
     _record_machine(folder / "record.json")
     return removed
+
+
+def _collect_among_stored(grid: Grid, results: Path, folder: Path) -> Tables:
+    """The selected runs, together with the stored ones that they are labelled and tested with."""
+    selected = {cell.run.id for cell in grid.cells.values()}
+    wider = grid.widen("sizes", "seeds", "chunks", "systems")
+    wider.cells |= grid.cells
+    stored = read_measurements([folder], {cell.run.id for cell in wider.cells.values()})
+    stored |= read_measurements(reference_folders(folder.parent), selected)
+    return collect(wider, results, stored, selected)
 
 
 def redraw(plan: Plan, target: str, folder: Path) -> None:

@@ -1,6 +1,6 @@
 """Means over runs and over datasets. Accuracies are in per cent from here on."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -63,6 +63,13 @@ def keep_complete(summary: pd.DataFrame) -> pd.DataFrame:
     return rows[rows.groupby(["train_size", "dataset"]).label.transform("nunique") == wanted]
 
 
+def keep_on_all(summary: pd.DataFrame, datasets: Collection[str]) -> pd.DataFrame:
+    """The rows of these datasets, for each system and size that has all of them."""
+    rows = summary[summary.dataset.isin(datasets)]
+    present = rows.groupby(["label", "train_size"]).dataset.transform("nunique")
+    return rows[present == len(datasets)]
+
+
 def average(summary: pd.DataFrame, kind: str, over: str = "dataset") -> pd.DataFrame:
     """For each system and size. `members` names what went into each average."""
     rows = []
@@ -95,11 +102,8 @@ def average_curves(summary: pd.DataFrame, kind: str) -> list[pd.DataFrame]:
     """
     sized = summary[summary.train_size < WHOLE]
     furthest = sized.dataset[sized.train_size == sized.train_size.max()]
-    curves = []
-    for members in dict.fromkeys(map(frozenset, (summary.dataset, furthest))):
-        rows = summary[summary.dataset.isin(members)]
-        present = rows.groupby(["label", "train_size"]).dataset.transform("nunique")
-        curves.append(average(rows[present == len(members)], kind))
+    groups = dict.fromkeys(map(frozenset, (summary.dataset, furthest)))
+    curves = [average(keep_on_all(summary, members), kind) for members in groups]
     return [curve for curve in curves if len(curve)]
 
 

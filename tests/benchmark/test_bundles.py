@@ -17,7 +17,7 @@ from tests.helpers.support import ROOT, command, left
 def prepared(workspace, target, *overrides):
     plan = workspace.plan(*overrides)
     for name in {name for spec in plan.specs_of(target) for name in spec.inputs()}:
-        plan.catalog.ready(name)
+        plan.catalog.ensure_prepared(name)
     return plan.specs_of(target)
 
 

@@ -206,3 +206,39 @@ def test_a_narrower_selection_may_leave_out_the_baseline_but_names_what_it_canno
     assert not said.code and "smt is not a system of this experiment" in said.err
     specs = workspace.plan("systems=lookup", "add=smt").specs_of("mine")
     assert {spec.run.system for spec in specs} == {"lookup", "smt"}
+
+
+def test_a_text_s_size_is_its_tokens_and_not_its_lines(workspace):
+    rows = tsv([("vnd", "und"), (",", ",")] * 35) + "vnd\tund\n\n" * 40
+    workspace.write("one.train.tsv", rows)
+    grid = workspace.plan("systems=rules", "sizes=all").grid("anselm")
+    sizes = {cell.run.train.text: cell.run.size for cell in grid.cells.values()}
+    assert sizes == {"M4": 35, "N4": 40}
+
+
+def test_a_missing_table_of_texts_stops_only_its_own_dataset(workspace):
+    workspace.add_dataset(one=workspace.datasets["one"] | {"texts": "nowhere.tsv"})
+    assert "nowhere.tsv" in command("cost", "quick").err
+    assert command("cost", "quick", "--config", "datasets=two").code == 0
+
+
+@pytest.mark.parametrize(
+    ("entry", "cause"),
+    [
+        ({"train": "one.train.tsv", "dev": "one.dev.tsv", "test": "x.tsv"}, "x.tsv is missing"),
+        ({"file": "one.train.tsv", "split": [90, 10, 0]}, "it has no test split"),
+    ],
+)
+def test_an_absent_test_split_is_left_out_with_its_cause(workspace, entry, cause):
+    workspace.add_dataset(mine=entry | {"language": "xa"})
+    assert cause in command(*"cost quick --config datasets=mine split=test".split()).err
+    checked = command("check", "--config", "datasets=mine").out
+    assert checked.startswith("mine (") and "\none (" not in checked
+    assert ("x.tsv is missing" in checked) == ("test" in entry)
+
+
+def test_sizes_that_have_only_the_first_chunk_are_not_left_out_in_silence(workspace):
+    notes = workspace.plan("systems=lookup", "sizes=[0,30,all]", "chunks=1").grid("quick").notes
+    assert [note for note in notes if "only chunk 0" in note] == [
+        f"size {size} is left out: it has only chunk 0" for size in (0, "all")
+    ]

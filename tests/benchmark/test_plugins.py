@@ -167,3 +167,38 @@ def test_export_has_every_resource_and_no_dev_answer(workspace):
     assert "\t" not in files["one.dev.txt"] + files["one.unlabelled.txt"]
     listed = [line.split("\t")[0] for line in files["one.lexicon.tsv"].splitlines()]
     assert set(listed) <= set(Path("words.txt").read_text("utf-8").split()) and len(listed) > 300
+
+
+@pytest.mark.usefixtures("unrendered")
+def test_two_classes_of_one_name_are_told_apart_by_their_modules(workspace):
+    for module in ("first", "second"):
+        workspace.write(f"{module}.py", SYSTEM)
+    systems = [{"system": "first:Respell"}, {"system": "second:Respell"}]
+    systems += [{"system": "lookup", "variant": "2017 data"}]
+    workspace.add_experiment("mine", datasets="one", sizes=30, systems=systems)
+    workspace.execute("mine", "sizes=30")
+    workspace.report("mine", "sizes=30")
+    labels = ["first:Respell", "second:Respell", "lookup (2017 data)"]
+    assert list(accuracies(workspace, "mine").index) == labels
+
+
+@pytest.mark.parametrize(
+    ("second", "message"),
+    [
+        ({"command": "cat {input} > {output}"}, "two commands are called tool"),
+        ({"variant": "external"}, "is for predictions made elsewhere"),
+    ],
+)
+def test_a_command_that_a_report_would_mistake_is_refused(workspace, second, message):
+    first = {"system": "tool", "command": "cp {input} {output}"}
+    workspace.add_experiment("mine", datasets="one", sizes=30, systems=[first, first | second])
+    assert message in command("cost", "mine").err
+
+
+def test_a_class_that_exits_is_not_taken_for_killed(workspace):
+    workspace.write("quitter.py", SYSTEM.replace("self.rules = [(", "raise SystemExit(2)  # "))
+    plan = workspace.plan("add=quitter:Respell", "systems=quitter:Respell", "sizes=30")
+    [spec] = plan.specs_of("quick")
+    for name in spec.inputs():
+        plan.catalog.ensure_prepared(name)
+    assert "SystemExit(2)" in Workers(plan.results)._attempt(spec, print)

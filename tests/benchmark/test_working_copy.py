@@ -31,6 +31,15 @@ def contents(*folders):
     return {path: path.read_bytes() for path in files}
 
 
+def test_any_rules_of_its_own_are_refused_until_the_update(workspace):
+    Path("workflow/rules").mkdir(parents=True)
+    shutil.copy(ROOT / "workflow/rules/common.smk", "workflow/rules")  # as release 1.1.0 did
+    with pytest.raises(HistnormError, match="run `histnorm init --update`"):
+        options_from({"targets": "quick"})
+    command("init", "--update")
+    assert options_from({"targets": "quick"}).targets == ["quick"]
+
+
 def test_once_updated_it_reuses_its_runs_and_makes_new_ones(old_copy):
     with pytest.raises(HistnormError, match="run `histnorm init --update`"):
         options_from({"targets": "mine"})

@@ -173,7 +173,7 @@ class Workspace:
         plan = self.plan(*overrides)
         for spec in plan.specs_of(target):
             for name in spec.inputs():
-                plan.catalog.ready(name)
+                plan.catalog.ensure_prepared(name)
             execute(spec, plan.results, "cpu")
         return plan
 

@@ -92,7 +92,9 @@ def test_a_track_gives_a_system_no_more_than_it_allows(board):
     ]
     pairs, listed, full, *_ = (cell.run for cell in grid.cells.values())
     assert not pairs.lexicon and not any(pairs.settings.values())
-    word_list, lexicon = (load_lexicon(grid.catalog.ready(run.lexicon)) for run in (listed, full))
+    word_list, lexicon = (
+        load_lexicon(grid.catalog.ensure_prepared(run.lexicon)) for run in (listed, full)
+    )
     assert not word_list.frequencies.any() and not word_list.usage
     assert "zebra" in lexicon.words and "zebra" not in word_list.words
 
@@ -220,3 +222,12 @@ def test_a_track_is_not_marked_against_a_system_in_another(board):
     tables = Path("results/leaderboard/tables")
     assert "differs from lookup (pairs)" in (tables / "pairs.md").read_text("utf-8")
     assert "*" not in (tables / "word_list.md").read_text("utf-8").replace("**", "")
+
+
+def test_external_predictions_without_a_split_in_their_path_are_of_dev(board):
+    board.write("two-30.txt", "word\n" * 80)
+    board.configure(external={"tool": "{dataset}-{size}.txt"}, systems=["lookup", "tool"])
+    for overrides, expected in [((), False), (("split=dev",), True), (("split=test",), True)]:
+        cells = board.plan(*overrides).grid("leaderboard").cells.values()
+        assert any(cell.run.system == "tool" for cell in cells) == expected
+    assert "its path needs {split}" in command("cost", "leaderboard").err

@@ -168,3 +168,22 @@ def test_a_remade_baseline_takes_its_old_significance_tests_along(workspace):
         if spec.run.auxiliary:
             shutil.rmtree(plan.results / spec.run.folder)
     assert tested_after_merge(*changed) == {"identity", "lookup"}
+
+
+def test_a_narrowed_merge_tests_its_runs_against_the_stored_baseline(merged):
+    before = merged.table("reference/mine/significance")
+    merged.execute("mine", "systems=[lookup,perceptron]")
+    merged.merge("mine", "systems=[lookup,perceptron]")
+    keys = ["label", "train_size"]
+    after = merged.table("reference/mine/significance").sort_values(keys, ignore_index=True)
+    pd.testing.assert_frame_equal(after, before.sort_values(keys, ignore_index=True))
+
+
+def test_a_run_may_have_one_evaluation_from_the_reference_and_one_from_here(merged):
+    block = {"system": "lookup", "train_on": ["one", "two"]}
+    merged.add_experiment("transfer", datasets=["one", "two"], sizes=30, systems=[block])
+    plan = merged.execute("transfer", "reference=true", "sizes=30")
+    assert sum(len(spec.evaluations) for spec in plan.specs_of("transfer")) == 3
+    merged.report("transfer", "reference=true", "sizes=30")
+    assert len(merged.table("transfer/tables/transfer")) == 4
+    assert plan.stamp("transfer").exists()

@@ -9,6 +9,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from histnorm.benchmark.spec import predictions_file
+from histnorm.reports.kinds import curves
 from tests.helpers.support import command, tsv
 
 
@@ -195,3 +196,25 @@ def test_another_tools_predictions_join_the_curves(workspace):
     workspace.write("mine/one-30.txt", Path("mine/one-30.txt").read_text("utf-8").title())
     workspace.execute("quick")
     assert "wrong only in their case" in command("report", "quick").out
+
+
+@pytest.mark.usefixtures("unrendered")
+def test_zero_shot_models_of_two_sizes_are_not_averaged(workspace):
+    workspace.execute("zero_shot", "datasets=four")
+    workspace.report("zero_shot", "datasets=four")
+    cells = workspace.table("zero_shot/tables/table3").query("label != 'identity'")
+    assert list(cells.label) == ["zero-shot [size=30]", "zero-shot [size=60]"]
+
+
+@pytest.mark.usefixtures("unrendered")
+def test_the_2017_figures_stand_only_beside_runs_on_whole_texts(workspace):
+    for size, has_published in (("all", True), ("30", False)):
+        workspace.execute("anselm", "systems=rules", f"sizes={size}")
+        workspace.report("anselm", "systems=rules", f"sizes={size}")
+        assert workspace.table("anselm/tables/table1").published.notna().any() == has_published
+
+
+def test_the_2019_figure_stands_only_beside_a_model_with_the_paper_s_tasks():
+    runs = pd.DataFrame({"dataset": ["sv", "is"], "auxiliary": ["g2p", curves.PAPER_TASKS]})
+    figures = curves._read_comparable_figures(runs.assign(label="SEADP"))
+    assert {"sv", "is"} & set(figures.query("label == 'SEADP'").dataset) == {"is"}

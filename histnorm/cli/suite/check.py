@@ -17,9 +17,10 @@ def check(
     from histnorm.benchmark.checking import describe_dataset
     from histnorm.benchmark.config import load_options
 
-    catalog = Catalog(load_options(config or []).results)
+    options = load_options(config or [])
+    catalog = Catalog(options.results)
     failed = 0
-    for name in datasets or catalog.declared:
+    for name in datasets or options.datasets or catalog.declared:
         try:
             typer.echo(describe_dataset(catalog, name))
         except HistnormError as error:

@@ -22,7 +22,7 @@ def cost(
     chosen = targets or plan.default_targets()
     bundles = Bundles(plan)
     for target in chosen:
-        plan.specs_of(target)  # says what it leaves out, or why it has nothing to run
+        plan.announce(target)
     if as_json:
         typer.echo(json.dumps(bundles.cost(chosen)))
         return

@@ -26,7 +26,7 @@ def prepare(
     kept = ReferenceIndex(beyond.glob("*/") if beyond else [])
     for target in targets or plan.default_targets():
         cells = plan.grid(target).cells.values()
-        lacking = {cell.run.id for cell in cells if not kept.has(cell.run, cell.evaluation)}
+        lacking = {cell.run.id for cell in kept.select_lacking(cells)}
         specs = [spec for spec in plan.specs_of(target) if spec.run.id in lacking]
         folder = plan.results / "specs" / target
         export_specs(plan, specs, folder)

@@ -24,6 +24,9 @@ def draw(page: ReportPage, tables: Tables) -> None:
     metrics = tables["metrics"]
     metrics = metrics[metrics.train_size == metrics.groupby("text").train_size.transform("max")]
     paper = published.read_anselm()
+    if not metrics.whole.all():
+        page.notes.append("The paper's figures are left out, since it trained on whole texts.")
+        paper = paper.iloc[:0]
     split = metrics.split.iloc[0]
     summary = published.add_published(summarize(metrics), paper, ["text", "label"], split)
     summary = summary[~summary.label.str.endswith(" G+A")]  # decoded only for the analyses

@@ -143,10 +143,13 @@ def _draw_margins(page: ReportPage, summary: pd.DataFrame, paper: pd.DataFrame) 
     )
     page.add_table("margins", caption, cells.drop(columns="cell"), shown, keys=2)
     for label, own in cells.groupby("label"):
+        if set(own.dataset) != set(best.dataset):  # too few to bear a claim
+            continue
         ahead = f"{(own.margin > 0).sum()} of {len(own)}"
         page.add_claim(
             f"{label} beats every published system",
-            "cells of dataset × size in which it does",
+            "cells of dataset × size in which it does; chunks in a mean: "
+            f"{own.chunks.min()} or more of ours, up to {PUBLISHED_CHUNKS} of theirs",
             ahead,
             None,
             YES if own.margin.min() > 0 else NO,

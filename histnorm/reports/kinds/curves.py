@@ -9,6 +9,7 @@ from histnorm.reports.claims import format_interval, judge_claim
 from histnorm.reports.curve_plots import CURVE_KEY, members_title, plot_curves
 from histnorm.reports.kind import ReportKind, Tables
 from histnorm.reports.page import ReportPage
+from histnorm.reports.resources import draw_resources
 from histnorm.reports.summaries import (
     MEAN,
     MICRO,
@@ -23,15 +24,12 @@ from histnorm.reports.summaries import (
 )
 
 SUBSETS = ("known", "unknown", "identity", "non_identity")
+PAPER_TASKS = "autoencoding+g2p+lemmatization"
 
 
 def draw(page: ReportPage, tables: Tables) -> None:
     metrics = keep_steady_chunks(tables["metrics"])
-    paper = (
-        published.read_few_shot()
-        .replace({"label": {ALL_TASKS: "SEADP"}})
-        .query("label != 'identity'")
-    )
+    paper = _read_comparable_figures(metrics)
     on = ["dataset", "label", "train_size"]
     split = metrics.split.iloc[0]
     summary = published.add_published(summarize(metrics), paper, on, split)
@@ -65,6 +63,16 @@ def draw(page: ReportPage, tables: Tables) -> None:
     _draw_subsets(page, page.select_lines(compared))
     if is_papers_experiment:
         _judge_claims(page, metrics[metrics.system == "seq2seq"])
+    draw_resources(page, metrics, {})
+
+
+def _read_comparable_figures(metrics: pd.DataFrame) -> pd.DataFrame:
+    """The paper's SEADP learned all three auxiliary tasks. One with other tasks is not its like."""
+    paper = published.read_few_shot().replace({"label": {ALL_TASKS: "SEADP"}})
+    multi_task = metrics[metrics.label == "SEADP"]
+    with_other_tasks = multi_task.dataset[multi_task.auxiliary != PAPER_TASKS]
+    is_unlike = (paper.label == "SEADP") & paper.dataset.isin(with_other_tasks)
+    return paper[~is_unlike & (paper.label != "identity")]
 
 
 def _explain_networks(metrics: pd.DataFrame) -> str:

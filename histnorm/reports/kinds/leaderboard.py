@@ -10,9 +10,10 @@ from histnorm.files import short_hash
 from histnorm.reports import published
 from histnorm.reports.curve_plots import plot_curves
 from histnorm.reports.kind import ReportKind, Tables
+from histnorm.reports.outdated import is_among
 from histnorm.reports.page import ReportPage
 from histnorm.reports.resources import draw_resources
-from histnorm.reports.summaries import CELL, MEAN, WHOLE, average, summarize
+from histnorm.reports.summaries import CELL, MEAN, WHOLE, average, keep_on_all, summarize
 
 KEY = (
     "Word accuracy on the {split} splits in per cent, as the mean over chunks and seeds. Error "
@@ -22,7 +23,7 @@ REDUCTION = "error red."
 
 
 def draw(page: ReportPage, tables: Tables) -> None:
-    metrics = _keep_common_chunks(page, tables)
+    metrics = tables["metrics"]
     ours = summarize(metrics, by=[*CELL, "track"])
     paper = published.read_test_accuracies(metrics.split.iloc[0])
     paper = paper.merge(ours[["dataset", "train_size"]].drop_duplicates())
@@ -50,21 +51,27 @@ def draw(page: ReportPage, tables: Tables) -> None:
 def _keep_common_chunks(page: ReportPage, tables: Tables) -> pd.DataFrame:
     """The metrics of the chunks that every cell has finished. Chunks differ by several points."""
     metrics = tables["metrics"]
-    place = ["dataset", "train_size"]
     is_chunked = metrics.train_size.between(1, WHOLE - 1)
-    finished = metrics.loc[is_chunked, [*place, "label", "chunk"]].drop_duplicates()
+    finished = metrics[is_chunked]
     if finished.empty:
         return metrics
-    planned = pd.concat([finished, tables.get("missing")])[[*place, "chunk"]].drop_duplicates()
-    possible = finished[[*place, "label"]].drop_duplicates().merge(planned)
-    checked = possible.merge(finished.assign(is_finished=True), how="left")
-    unfinished = set(checked.chunk[checked.is_finished.isna()])
-    common = set(finished.chunk) - unfinished or {finished.chunk.min()}
+    common = set(finished.chunk) - _find_unfinished_chunks(finished, tables.get("missing"))
+    if not common:
+        common = {finished.chunk.min()}
     left_out = sorted(set(finished.chunk) - common)
     if left_out:
         numbers = ", ".join(map(str, left_out))
         page.notes.append(f"The accuracies leave out chunk {numbers}, which some cells lack.")
     return metrics[~is_chunked | metrics.chunk.isin(common)]
+
+
+def _find_unfinished_chunks(finished: pd.DataFrame, missing: pd.DataFrame | None) -> set[int]:
+    """Those that a system lacks, at a dataset and size at which it has some other chunk."""
+    place = ["dataset", "train_size"]
+    chunks = pd.concat([finished, missing])[[*place, "chunk"]].drop_duplicates()
+    systems = finished[[*place, "label"]].drop_duplicates()
+    wanted = systems.merge(chunks)
+    return set(wanted.chunk[~is_among(wanted, finished, [*place, "label", "chunk"])])
 
 
 def make_signature(page: ReportPage, metrics: pd.DataFrame) -> str:
@@ -96,8 +103,7 @@ def _score_unchanged_text(metrics: pd.DataFrame) -> pd.Series:
 def _average_over(cells: pd.DataFrame, members: frozenset[str]) -> pd.DataFrame:
     """For each system and size that has all of these datasets."""
     rows = cells[cells.dataset.isin(members)]
-    present = rows.groupby(["label", "train_size"]).dataset.transform("nunique")
-    means = average(rows[present == len(members)], MEAN)
+    means = average(keep_on_all(rows, members), MEAN)
     means["track"] = means.label.map(dict(zip(rows.label, rows.track, strict=True)))
     means["source"] = means.label.map(dict(zip(rows.label, rows.source, strict=True)))
     means["unchanged"] = rows.groupby("dataset").unchanged.first().mean()
@@ -218,4 +224,4 @@ def _draw_ablation(page: ReportPage, metrics: pd.DataFrame, means: pd.DataFrame)
         page.add_table("ablation", caption, table.sort_values(["label", "train_size"]), keys=2)
 
 
-REPORT = ReportKind(draw, baseline="channel (open)")
+REPORT = ReportKind(draw, baseline="channel (open)", select=_keep_common_chunks)

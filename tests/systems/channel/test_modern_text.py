@@ -152,7 +152,10 @@ def test_the_workflow_prepares_modern_text_and_names_runs_by_it(workspace, monke
     workspace.write("modern.txt", TEXT)
     workspace.add_dataset(one=workspace.datasets["one"] | {"modern": "modern.txt"})
     plan, after = runs()
-    assert load_lexicon(plan.catalog.ready(after["channel", ""].lexicon)).usage.counts.sum() == 27
+    assert (
+        load_lexicon(plan.catalog.ensure_prepared(after["channel", ""].lexicon)).usage.counts.sum()
+        == 27
+    )
     assert [key for key in before if before[key].id == after[key].id] == [
         ("rules", ""),
         ("channel", "no modern text"),
