@@ -48,6 +48,9 @@ CATCHWORD = (
 RUNNING_HEAD = (
     rf"(?<=\f\s*)(?:\d++[^\r\n]{{1,60}}|[^\r\n]{{1,60}}\d|[^\p{{Ll}}\r\n]{{2,60}}){NEWLINE}"
 )
+NUMBER_IN_LEFT_MARGIN = r"(?:\d{1,4}[ \t]++(?=\p{Ll}))"
+NUMBER_IN_RIGHT_MARGIN = r"(?:(?:\t|  )[ \t]*+\d{1,4})"
+REPEATED_QUOTE = r"[„»«“\"] ?"  # old prints repeat it before each line of a quotation
 # Transcribers note a new page where it begins, even inside a word: vn[12v]ter, vn{p. 4}ter.
 PAGE_IN_WORD = r"[\[{|](?:\p{L}{1,4}\.? ?)?\d{1,4}[rv]?[\]}|](?=\p{Ll})"
 # What interrupts a word without being part of it.
@@ -58,8 +61,9 @@ BREAK = regex.compile(
     # vn[12v]ter
     rf"|{HYPHEN}?{PAGE_IN_WORD}"
     # A line ends, perhaps with its page. A colon is certain only if it is repeated.
-    rf"|(?P<line>{BREAK_MARK}{NEWLINE}(?:{CATCHWORD}|{PAGE_NUMBER}{{0,2}}(?:{RUNNING_HEAD})?)"
-    rf"(?:{HYPHEN}|[„»] ?)?|:{NEWLINE}:(?=\p{{L}}))"
+    rf"|(?P<line>{BREAK_MARK}{NUMBER_IN_RIGHT_MARGIN}?{NEWLINE}"
+    rf"(?:{CATCHWORD}|{PAGE_NUMBER}{{0,2}}(?:{RUNNING_HEAD})?){NUMBER_IN_LEFT_MARGIN}?"
+    rf"(?:{HYPHEN}|{REPEATED_QUOTE})?|:{NEWLINE}:(?=\p{{L}}))"
     # The lines were run together: vn¬ ter, vn-|ter
     rf"|[¬\u00ad][ \t]++|{HYPHEN}?\|{{1,2}}"
     rf"|{any_of(INVISIBLE)}++",

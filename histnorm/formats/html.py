@@ -11,13 +11,20 @@ from histnorm.data.spelling import LINE_END
 from histnorm.errors import HistnormError
 from histnorm.files import InputFile
 from histnorm.formats.base import Format, FormatOptions
-from histnorm.formats.html_text import NOTE_LABELS, HtmlText
+from histnorm.formats.html_text import HtmlText
 from histnorm.formats.markup import Editable
-from histnorm.formats.passages import Decided, Passage, Segment, keep_broken_words_together
+from histnorm.formats.passages import (
+    Decided,
+    Passage,
+    Segment,
+    keep_broken_words_together,
+    postpone_interruptions,
+)
 from histnorm.formats.pieces import Span, TextEdit
 from histnorm.formats.rewriting import apply_edits, edits_in
 from histnorm.formats.selection import MarkupPart
 from histnorm.formats.sniffing import Root
+from histnorm.formats.structure import FORME_WORK, HEADING, NOTE
 from histnorm.formats.superscripts import insert_carets
 from histnorm.formats.validation import Check, find_xml_fault
 
@@ -32,6 +39,7 @@ class Html(Format):
     name = "html"
     suffixes: ClassVar[tuple[str, ...]] = (".html", ".htm", ".xhtml")
     is_ocr = False
+    interruptions: ClassVar[tuple[str, ...]] = (FORME_WORK, NOTE)  # what may stand inside a word
 
     def __init__(self, source: InputFile, options: FormatOptions) -> None:
         import webencodings
@@ -50,9 +58,8 @@ class Html(Format):
 
     def passages(self) -> Iterator[Passage]:
         text = self._parse(keeps_tags=False)
-        passages = self.make_passages(
-            keep_broken_words_together(insert_carets(text.segments)), text.language
-        )
+        segments = postpone_interruptions(insert_carets(text.segments), self.interruptions)
+        passages = self.make_passages(keep_broken_words_together(segments), text.language)
         return (passage for passage in passages if passage.text.strip())
 
     def elements(self) -> list[MarkupPart]:
@@ -77,10 +84,9 @@ class Html(Format):
 
     def write(self, decided: Iterable[Decided]) -> Iterator[bytes]:
         edits = (_move_to_source(segment, edit) for segment, edit, _ in edits_in(decided))
-        # A note inside a paragraph is read after it. Sorting holds all edits in memory.
-        in_order = sorted(edits) if NOTE_LABELS.search(self.file.text) else edits
+        # What interrupts a paragraph is read after it.
         return self.file.apply_edits(
-            _escape_first_letter(self.file.text, edit) for edit in in_order
+            _escape_first_letter(self.file.text, edit) for edit in sorted(edits)
         )
 
     def get_output_check(self) -> Check:
@@ -102,6 +108,7 @@ class Hocr(Html):
     name = "hocr"
     suffixes = (".hocr", *Html.suffixes)
     is_ocr = True
+    interruptions = (*Html.interruptions, HEADING)  # OCR takes a running head for a heading
 
 
 def _move_to_source(segment: Segment, edit: TextEdit) -> TextEdit:

@@ -48,16 +48,18 @@ KINDS_BY_TAG = dict.fromkeys(("li", "dd", "td", "th"), structure.ITEM) | {
     "dt": structure.LABEL,
     "aside": structure.NOTE,
 }
-NOTE_LABELS = re.compile(r"(?:foot|end|side|margin.?)note(?![\w-])", re.IGNORECASE)
+NOTE_LIST = re.compile(r"(?:foot|end)notes\b")
+BACK_LINK = re.compile(r"footnote-back|doc-backlink")  # from a note to its place
 # By an element's labels: its classes, its role and its epub:type.
 KINDS_BY_LABEL = {
-    structure.NOTE: NOTE_LABELS,
+    structure.NOTE: re.compile(r"(?:foot|end|side|margin.?)note(?![\w-])"),
     structure.VERSE: re.compile(r"\b(?:poem|poetry|verse|stanza|lg)\b"),
     structure.SPEAKER: re.compile(r"\bspeaker\b"),
     structure.STAGE_DIRECTION: re.compile(r"\bstage"),
     structure.HEADING: re.compile(r"ocr_(?:header|title)"),
     structure.FORME_WORK: re.compile(r"ocr_(?:footer|pageno)|\bfw\b"),
 }
+VERSE_LINE = re.compile(r"(?<!\S)(?:i\d+|line)(?!\S)")  # a span that a style sheet sets on a line
 STANZA = re.compile(r"\b(?:poem|poetry|stanza|lg)\b")
 
 
@@ -110,7 +112,8 @@ class HtmlText(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         attributes = {name: value or "" for name, value in attrs}
-        is_inline = tag in INLINE or self._is_page_mark_in_word(tag, attributes)
+        is_smart_tag = ":" in tag  # Word's, such as st1:place
+        is_inline = tag in INLINE or is_smart_tag or self._is_page_mark_in_word(tag, attributes)
         if not is_inline and tag != "br":
             self._end_implied(["p", *IMPLIED_ENDS.get(tag, "").split()])
         element = self._make_element(tag, attributes, is_inline)
@@ -194,6 +197,8 @@ class HtmlText(HTMLParser):
     def _make_element(self, tag: str, attributes: dict[str, str], is_inline: bool) -> HtmlElement:
         parent = self._open[-1]
         labels = _read_labels(attributes)
+        if tag == "li" and any(NOTE_LIST.search(outer.labels) for outer in self._open[-2:]):
+            labels += " footnote"
         marked = attributes.get("lang", attributes.get("xml:lang"))
         language = parent.language if marked is None else parse_language_tag(marked)
         if self.is_ocr:
@@ -202,7 +207,7 @@ class HtmlText(HTMLParser):
             self.language = language or self.language
             language = ""
         is_guess = attributes.get("id", "").startswith(("lstm_choices", "timestep"))  # Tesseract's
-        is_hidden = is_inline and _is_hidden(attributes)
+        is_hidden = is_inline and (_is_hidden(attributes) or bool(BACK_LINK.search(labels)))
         is_kept = attributes.get("translate") == "no"
         is_word = "ocrx_word" in labels
         is_verse = parent.style.kind == structure.VERSE and not STANZA.search(labels)
@@ -344,6 +349,9 @@ class HtmlText(HTMLParser):
                 self.segments.append(PRINTED_LINE_END if self.is_ocr else Segment("\n"))
             if not self.is_ocr and self.line.isdecimal():
                 self.line = str(int(self.line) + 1)
+        elif _is_line_of_verse(element):
+            if not closes and last and last.text != "\n":
+                self.segments.append(Segment("\n"))
         elif element.is_word and closes:
             self.segments.append(Segment(" "))
         elif not (element.is_inline or element.is_line):
@@ -353,6 +361,11 @@ class HtmlText(HTMLParser):
 def _read_labels(attributes: dict[str, str]) -> str:
     """An element's classes, its role and its epub:type."""
     return " ".join(filter(None, map(attributes.get, ("class", "role", "epub:type")))).lower()
+
+
+def _is_line_of_verse(element: HtmlElement) -> bool:
+    is_verse = element.is_inline and element.style.kind == structure.VERSE
+    return is_verse and bool(VERSE_LINE.search(element.labels))
 
 
 def _is_hidden(attributes: dict[str, str]) -> bool:

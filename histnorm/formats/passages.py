@@ -276,6 +276,31 @@ def keep_broken_words_together(segments: Iterable[Segment | None]) -> Iterator[S
         yield segment
 
 
+def postpone_interruptions(
+    segments: Iterable[Segment | None], kinds: tuple[str, ...]
+) -> Iterator[Segment | None]:
+    """Text of these kinds between the halves of a broken word is read after that word's passage."""
+    recent: deque[Segment] = deque(maxlen=12)
+    postponed: list[Segment | None] = []
+    is_interrupted = False
+    for segment in segments:
+        if segment and segment.text.strip():
+            is_other_kind = segment.style.kind in kinds and not (
+                recent and recent[-1].style.kind == segment.style.kind
+            )
+            is_interrupted = is_other_kind and ends_in_open_word(list(recent))
+            if not is_interrupted:
+                recent.append(segment)
+        if is_interrupted:
+            postponed.append(segment)
+            continue
+        yield segment
+        if postponed and not segment and not ends_in_open_word(list(recent)):
+            yield from [*postponed, None]
+            postponed = []
+    yield from [None, *postponed]
+
+
 def _find_margin_start(segments: list[Segment], index: int) -> int:
     size = 0
     while index and size < MARGIN:

@@ -150,6 +150,9 @@ def _fit_to_gaps(text: str, edits: list[TextEdit], writable: Writable) -> Iterat
         word_ends = not left.text[-1:].strip() or not rest[:1].strip()
         left = left._replace(text=left.text.rstrip())
         right = right._replace(text=right.text.lstrip())
+        if gap[0] in HYPHENS:  # it also serves as a new hyphen at this place: lui-même
+            left = left._replace(text=left.text.rstrip(HYPHENS) or left.text)
+            right = right._replace(text=right.text.lstrip(HYPHENS) or right.text)
         if rest.strip():  # the words stay apart, and the spaces beside the gap stay too
             left = left._replace(end=left.start + len(text[left.start : left.end].rstrip()))
             right = right._replace(start=right.end - len(text[right.start : right.end].lstrip()))

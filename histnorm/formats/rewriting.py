@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from histnorm.data.spelling import APOSTROPHES
+from histnorm.data.tokenizer import Word
 from histnorm.formats.passages import (
     CARET,
     Decided,
@@ -93,6 +94,14 @@ def rewritten(text: str, decisions: Iterable[Decision], start: int, stop: int) -
         else:
             edits += distribute(text, decision, limit=limit)
     return apply_edits(text, edits, start, stop)
+
+
+def fit_to_neighbours(text: str, word: Word, normalized: str) -> str:
+    """The apostrophe that tis gains may stand there already, as a token or a quotation mark."""
+    follows_apostrophe = text.endswith(tuple(APOSTROPHES), 0, word.start)
+    if follows_apostrophe and word.text[0] not in APOSTROPHES:
+        normalized = normalized.lstrip(APOSTROPHES) or normalized
+    return space_after_elision(text, word.end, normalized)
 
 
 def space_after_elision(text: str, end: int, normalized: str) -> str:

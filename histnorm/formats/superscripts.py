@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import regex
 
+from histnorm.data.spelling import WORD_END
 from histnorm.formats.passages import CARET, Segment
 from histnorm.formats.structure import SUPERSCRIPT
 
@@ -15,29 +16,44 @@ ENDS_IN_WORD = regex.compile(r"[\p{L}\p{M}\p{Co}][.:]?\Z")  # scribes also wrote
 LETTERS = regex.compile(r"(?!\p{dt=Super})[\p{L}\p{Co}][\p{L}\p{M}\p{Co}]*")
 
 
-def make_caret(previous: Segment, segment: Segment) -> Segment | None:
-    """It has no place in the source."""
-    if SUPERSCRIPT not in segment.style.emphasis or SUPERSCRIPT in previous.style.emphasis:
+def make_joint(before: Sequence[Segment], segment: Segment) -> Segment | None:
+    """What goes between raised letters and the others, if anything. It has no place in the source.
+
+    `before` ends with the last segments that have text.
+    """
+    if not before or segment.token or before[-1].space:
         return None
+    previous = before[-1]
+    joint = segment._replace(place=None, space="", pair=None, abbreviation="")
     letters = LETTERS.match(segment.text)
-    follows_word = not previous.space and ENDS_IN_WORD.search(previous.text[-2:])
-    if not (letters and follows_word) or segment.token:
+    if not letters or _is_raised(previous) == _is_raised(segment):
         return None
-    return segment._replace(
-        text=CARET, place=None, space="", pair=None, abbreviation="", raised=(letters[0],)
-    )
+    if _is_raised(segment):
+        follows_word = ENDS_IN_WORD.search(previous.text[-2:])
+        return joint._replace(text=CARET, raised=(letters[0],)) if follows_word else None
+    # A raised letter before a word is the mark of a note.
+    is_inside_word = any(map(_is_raised, before[-2:-1]))  # as its caret is
+    is_note_mark = len(previous.text) == 1 and previous.text.isalpha() and not is_inside_word
+    return joint._replace(text=WORD_END) if is_note_mark else None
 
 
 def insert_carets(segments: Iterable[Segment | None]) -> Iterator[Segment | None]:
-    previous = None
+    before: list[Segment] = []
     for segment in segments:
-        if previous and segment and segment.style.emphasis:
-            caret = make_caret(previous, segment)
-            if caret:
-                yield caret
+        if segment and before and (segment.style.emphasis or before[-1].style.emphasis):
+            joint = make_joint(before, segment)
+            if joint:
+                yield joint
+                before = [joint]
         yield segment
-        if not segment or segment.text:
-            previous = segment
+        if not segment:
+            before = []
+        elif segment.text:
+            before = [*before[-1:], segment]
+
+
+def _is_raised(segment: Segment) -> bool:
+    return SUPERSCRIPT in segment.style.emphasis
 
 
 def find_raised_spans(word: str, runs: Sequence[str]) -> list[tuple[int, int]]:

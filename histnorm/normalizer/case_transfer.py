@@ -14,6 +14,7 @@ from histnorm.formats.pieces import divide
 OPENING_CAPITALS = regex.compile(r"(?!IJ\p{Ll})(?:\p{Lu}\p{M}*){2,}(?=\p{Ll})")
 WITHOUT_CAPITALS = "ßſ" + "".join(LIGATURES)  # printers set these inside capitals too
 BRACKET = re.compile(f"([{re.escape(OPENING + CLOSING)}])")
+NOTE_MARK = re.compile(r"[(\[][a-z][)\]]\Z")  # Theil(a), unless it is an editor's letter
 APOSTROPHE = re.compile(f"[{APOSTROPHES}]")
 GREEK_ACCENTS = regex.compile(r"(?<=\p{Greek}\p{M}*)[\u0300\u0301\u0313\u0314\u0342]")
 # An accent on the first of these vowels shows that they are no diphthong. Capitals show it by ¨.
@@ -49,13 +50,15 @@ def with_apostrophes_of(original: str, normalized: str, usual: str) -> str:
 
 
 def with_brackets_of(original: str, normalized: str) -> str | None:
-    """None if the letters in one of the brackets would vanish."""
+    """None if the letters in one of the brackets would vanish, or a note's mark would change."""
     parts = BRACKET.split(unicodedata.normalize("NFC", original))
     pieces = divide(normalized, parts[::2])
     if any(old and not new.strip() for old, new in zip(parts[::2], pieces, strict=True)):
         return None
     parts[::2] = pieces
-    return "".join(parts)
+    bracketed = "".join(parts)
+    mark = NOTE_MARK.search(original)
+    return None if mark and not bracketed.endswith(mark[0]) else bracketed
 
 
 def _upper(word: str, dotless: bool) -> str:

@@ -11,7 +11,7 @@ from histnorm.data.string_folding import strip_accents
 from histnorm.data.tokenizer import Word
 from histnorm.formats.passages import Decision
 from histnorm.formats.reasons import Reason
-from histnorm.formats.rewriting import space_after_elision
+from histnorm.formats.rewriting import fit_to_neighbours
 from histnorm.normalizer.protection import ABBREVIATION, Guard
 from histnorm.normalizer.word_forms import WordForms
 from histnorm.systems.base import Ranking
@@ -93,7 +93,7 @@ class Decider:
             reason = Reason.BELOW_THRESHOLD
             confidence = dict(ranking).get(form, 0.0)
         if best != form and normalized != letters:
-            normalized = space_after_elision(text, end, normalized)
+            normalized = fit_to_neighbours(text, question.word, normalized)
             reason = Reason.EXPANDED if is_expansion else Reason.MODEL
         others = (
             self._alternatives(letters, normalized, ranking) if self._policy.alternatives else ()

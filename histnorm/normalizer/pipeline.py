@@ -18,7 +18,8 @@ from histnorm.data.tokenizer import Word
 from histnorm.formats.languages import is_other_language
 from histnorm.formats.passages import Decided, Decision, Passage
 from histnorm.formats.reasons import Reason
-from histnorm.formats.rewriting import space_after_elision
+from histnorm.formats.rewriting import fit_to_neighbours
+from histnorm.formats.structure import SPEAKER
 from histnorm.normalizer.cues import find_cues, find_speaker_cues
 from histnorm.normalizer.deciding import Decider, Policy, Question, WordType
 from histnorm.normalizer.joins import find_runs
@@ -36,11 +37,16 @@ logger = logging.getLogger("histnorm")
 
 @dataclass
 class Batch:
-    """Passages whose words are either decided, or are in `text` for the system to score."""
+    """Passages whose words are either protected, or are in `text` for the system to score.
+
+    A word that a person has `settled` is scored too, and the answer is dropped. So its neighbours
+    are read as they would be without the exception, or before the file had that normalization.
+    """
 
     passages: list[tuple[Passage, list[Decision | Question]]] = field(default_factory=list)
     text: Text = field(default_factory=Text)
     joined: dict[Join, Question] = field(default_factory=dict)
+    settled: dict[Passage, dict[int, Decision]] = field(default_factory=dict)  # by their start
 
 
 class Pipeline:
@@ -81,8 +87,11 @@ class Pipeline:
         decided = []
         for passage, decisions in self._decide(batch, scores):
             recased = truecaser.recase(passage.text, decisions, self.policy.threshold)
+            settled = batch.settled[passage]
             own = [
-                decision for decision in recased if passage.start <= decision.start < passage.stop
+                settled.get(decision.start, decision)
+                for decision in recased
+                if passage.start <= decision.start < passage.stop
             ]
             decided.append((passage, own))
         return decided
@@ -92,7 +101,7 @@ class Pipeline:
         batch = Batch()
         for passage in passages:
             words = self._tokenize(passage)
-            items = self._protect(passage, words)
+            items, batch.settled[passage] = self._protect(passage, words)
             places = self._add_questions(passage, items, batch.text)
             self._propose_joins(passage, words, places, batch)
             batch.passages.append((passage, items))
@@ -120,26 +129,34 @@ class Pipeline:
             return words
         return self.word_forms.as_one(token, words)
 
-    def _protect(self, passage: Passage, words: list[Word]) -> list[Decision | Question]:
-        """The user's exceptions come first, and then what is certainly no spelling."""
+    def _protect(
+        self, passage: Passage, words: list[Word]
+    ) -> tuple[list[Decision | Question], dict[int, Decision]]:
+        """An item for each word, and the decisions that a person has made, by their start."""
         text = passage.text
         marks = self._find_marks(passage)
+        is_speakers_name = len(words) == 1 and passage.kind == SPEAKER
         items: list[Decision | Question] = []
+        settled = {}
         for word in words:
             word_type = self._type_of(word.text)
             mark = self._mark_on(word, word_type, passage, marks) if marks else None
             if word_type.exception is not None and (not mark or mark.reason in YIELDING):
-                normalized = space_after_elision(text, word.end, word_type.exception)
-                items.append(Decision(*word, normalized, 1.0, Reason.EXCEPTION))
-                continue
+                normalized = fit_to_neighbours(text, word, word_type.exception)
+                settled[word.start] = Decision(*word, normalized, 1.0, Reason.EXCEPTION)
+            elif mark and mark.reason == Reason.ALREADY_NORMALIZED:
+                settled[word.start] = Decision(*word, word.text, 1.0, mark.reason)
+                mark = None
             guard = mark or self._guard(text, word, word_type)
+            if is_speakers_name and not guard:
+                guard = self.word_forms.protection.as_lone_word(word.text)
             if guard and guard.allows is Allows.NOTHING:
-                self._reason_counts[guard.reason] += 1
+                self._reason_counts[guard.reason] += word.start not in settled
                 reason = guard.reason if mark or self.word_forms.changes_words else Reason.IDENTITY
                 items.append(Decision(*word, word.text, float(guard is not TOO_LONG), reason))
             else:
                 items.append(Question(word, word_type, guard))
-        return items
+        return items, settled
 
     def _describe_type(self, word: str) -> WordType:
         word_forms = self.word_forms
@@ -217,9 +234,11 @@ class Pipeline:
     ) -> None:
         if not self.word_forms.phrases:
             return
+        settled = batch.settled[passage]
         for first, length, whole, at_line_end in find_runs(passage, words, self.word_forms.phrases):
             word_type = self._type_of(whole.text)
-            if min(places[first : first + length]) >= 0 and not word_type.guard:
+            is_settled = any(word.start in settled for word in words[first : first + length])
+            if min(places[first : first + length]) >= 0 and not (word_type.guard or is_settled):
                 join = Join(places[first], places[first] + length, word_type.form, at_line_end)
                 batch.text.joins.append(join)
                 batch.joined[join] = Question(whole, word_type, None)

@@ -30,12 +30,16 @@ LOST_BEFORE = regex.compile(f"(?<={LOST})")
 LOST_AFTER = regex.compile(LOST)
 FULL_STOP = regex.compile(r"\s*\.(?!\.)")
 COLON = regex.compile(r" ?:")
-BEFORE_NUMBER = regex.compile(r"\s*\.(?:[,;:]|\s*(?:\d|[IVXLC]{2,}\b|[ivxlcj]+\.))")
+BEFORE_NUMBER = regex.compile(
+    r"\s*\.(?:[,;:]|\s*(?:\p{Ll}{1,3}\.\s*)?(?:\d|[IVXLC]{2,}\b|[ivxlcj]+\.))"  # Mus. p. 228
+)
 BEFORE_LOWER_CASE = regex.compile(r"\s*\. ?\p{Ll}")
 SENTENCE_START = regex.compile(r"(?<=(?:\A|[.!?:\r\n\u2028])[\W]*)")
 # A speech may break off with any mark, and the next speaker then starts a line.
+# The line's number, or a mark of emphasis, may stand before the name.
 CAPITAL_AFTER_STOP = regex.compile(
-    r"(?<=(?:\A|[.!?]|[\p{P}--\p{Pd}] *[\r\n\u2028])\s*)\p{Lu}", regex.V1
+    r"(?<=(?:\A|[.!?]|[\p{P}--\p{Pd}] *[\r\n\u2028])\s*(?:\d{1,4}[ \t]+)?[_*\[(]{0,2})\p{Lu}",
+    regex.V1,
 )
 HYPHEN_AFTER = regex.compile(rf"{HYPHEN}(?!{HYPHEN})(\p{{L}})?")
 HYPHEN_BEFORE = regex.compile(rf"(?<=\s{HYPHEN})\p{{Ll}}")
@@ -189,10 +193,11 @@ class Protection:
 
     def _still_abbreviated(self, word: str) -> Guard | None:
         """Today's spelling has these too: M^r, N^o, XV^e."""
-        flat = unify_signs(word).replace("^", "")
-        if flat == unify_signs(word):
+        unified = unify_signs(BRACKET.sub("", word))
+        flat = unified.replace("^", "")
+        if flat == unified:
             return None
-        if shapes.ROMAN_ORDINAL.fullmatch(flat):
+        if shapes.ROMAN_ORDINAL.fullmatch(flat) or shapes.ROMAN_WITH_ENDING.fullmatch(flat):
             return NUMERAL
         return ABBREVIATION if word[0].isupper() and flat.lower() in shapes.ABBREVIATIONS else None
 
@@ -215,9 +220,7 @@ class Protection:
             return None if word in self._changed else NUMERAL
         if key in self._changed:
             return None
-        if shapes.ROMAN_ORDINAL.fullmatch(word) or (
-            shapes.ROMAN.fullmatch(word) and not shapes.LIKE_A_WORD.fullmatch(word)
-        ):
+        if shapes.is_numeral(word):
             return NUMERAL
         titled = word[0].isupper() and (key in shapes.TITLES or shapes.CONSONANTS.fullmatch(word))
         return ABBREVIATION if titled else None
@@ -229,8 +232,11 @@ class Protection:
 
     def _lone_word(self, text: str, word: Word) -> Guard | None:
         """A short word that is a whole sentence is most often a speaker or a cited title."""
-        key = self._key_of(word.text)
-        if len(key) > LONGEST_ABBREVIATION or not CAPITAL_AFTER_STOP.match(text, word.start):
+        return self.as_lone_word(word.text) if CAPITAL_AFTER_STOP.match(text, word.start) else None
+
+    def as_lone_word(self, word: str) -> Guard | None:
+        key = self._key_of(word)
+        if len(key) > LONGEST_ABBREVIATION:
             return None
         return KNOWN_LONE_WORD if key in self._changed else LONE_WORD
 

@@ -13,6 +13,10 @@ ROMAN_ORDINAL = regex.compile(
     r"(?:[IVXL]{2,}|I(?=er|st|re)|X(?=e$))"
     r"(?:er?|re|[èe]?me|th|st|nd|rd|te[nrs]?|[oa])"
 )
+# Accounts and dates add a coin or an ending: vjs, viijd, xxti, ixth, iiijor.
+ROMAN_WITH_ENDING = regex.compile(
+    r"(?:c*l?(?:x+[lc]?v?i*j?|v?ii+j?)|v?i?j|ix)(?:s|d|li?|tie?|th)|iii[ij]or|v(?:d|li|th)"
+)
 LIKE_A_WORD = regex.compile(r"(?i)[mdlc]+i[vxj]?|.|vij?")  # di, mix, vi
 ONE_LETTER = regex.compile(r"\p{LC}\p{M}*")
 CONSONANTS = regex.compile(r"(?i)[bcdfghklmnpqrstxzſꝛ]{2,}")
@@ -31,6 +35,13 @@ def is_abbreviation(word: str) -> bool:
     """Given that a full stop follows."""
     key = fold_for_lookup(word)
     return is_one_letter(key) or key in ABBREVIATIONS or bool(CONSONANTS.fullmatch(key))
+
+
+def is_numeral(word: str) -> bool:
+    """Wherever it stands."""
+    if ROMAN_ORDINAL.fullmatch(word) or ROMAN_WITH_ENDING.fullmatch(word):
+        return True
+    return bool(ROMAN.fullmatch(word)) and not LIKE_A_WORD.fullmatch(word)
 
 
 def is_one_letter(word: str) -> bool:

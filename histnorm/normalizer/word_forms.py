@@ -25,6 +25,7 @@ from histnorm.normalizer.vocabulary import TrainingVocabulary
 
 AFTER_LETTER = re.compile(rf"(?<=\w)[{APOSTROPHES}]")
 PHRASE = regex.compile(r"[\p{L}\p{M}']+(?:[ -][\p{L}\p{M}']+)+")
+RAISED_IN_BRACES = re.compile(r"\^\{(\w+)\}")  # Project Gutenberg writes w^{ch}
 JOINT = re.compile(r"(?<=\w)[ -]+(?=\w)")
 
 
@@ -127,6 +128,8 @@ class WordForms:
         """Unless the token was seen `whole`, its brackets and outer apostrophes go back on."""
         core = word if whole else word.strip(APOSTROPHES)
         before, _, after = word.partition(core)
+        if "^" not in normalized:
+            core = RAISED_IN_BRACES.sub(r"^\1", core)
         if not cased:
             dotless = self.vocabulary.dotless
             dutch = self.vocabulary.language == "nl"

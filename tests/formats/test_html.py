@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.helpers.documents import reading, through, tokens_of, web_page
+from tests.helpers.documents import hocr, reading, through, tokens_of, web_page
 
 
 @pytest.mark.parametrize(
@@ -78,3 +78,34 @@ def test_page_numbers_in_html_as_publishers_mark_them(german, mark, page):
 )
 def test_what_touches_a_word_is_not_always_part_of_it(german, content, expected):
     assert reading(german, web_page(f"<p>{content}"), "a.html") == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ('<p class="poem"><span class="i0">das</span><span class="i2">vnd</span></p>', "das\nund"),
+        ("<p>vn-<st1:place>\nter</st1:place> aller <o:p></o:p>hand</p>", "unter allerhand"),
+        ("<p>das <sup>a</sup>vnd <sup>b</sup>Theil</p>", "das aund bTeil"),
+        ('<p>vn-</p><div class="footnote">thun</div><p>ter</p>', "unter\n\ntun"),
+    ],
+    ids=["verse", "word's tags", "note marks", "note between pages"],
+)
+def test_words_are_divided_as_a_reader_sees_them(german, content, expected):
+    assert reading(german, web_page(content), "a.html").replace("\u200b", "") == expected
+
+
+def test_a_running_head_does_not_become_half_a_word(german):
+    page = hocr(["das vn-"], ["thun"], ["ter das"])
+    line = "'><span class='ocrx_word' lang='frk'>thun"
+    page = page.replace(f"ocr_line{line}", f"ocr_header{line}")
+    written = through(german, "a.hocr", page).decode()
+    assert written == page.replace(">vn-", ">un-").replace("thun", "tun")
+
+
+def test_a_list_of_footnotes_is_read_as_notes(german):
+    page = web_page(
+        '<p>vnd<a href="#fn1" class="footnote-ref"><sup>1</sup></a></p><section class="footnotes">'
+        '<ol><li id="fn1"><p>thun<a href="#r1" class="footnote-back">↩︎</a></p></li></ol></section>'
+    )
+    written = through(german, "a.html", page, to="tei").decode()
+    assert "<note" in written and "↩" not in written

@@ -22,6 +22,7 @@ WITNESSES = (
     [
         ({"only": 'rdg[wit="#b"]'}, "tun\nTeil\n\nist"),
         ({"only": 'tei|rdg[wit="#b"]', "skip": "note"}, "tun\nTeil\n\niſt"),
+        ({"skip": 'lem, rdg:not([wit~="#b"])'}, "das tun\nTeil\n\nvnd\n\nist\n\nder"),
         ({"skip": 'rdg[wit="#a"]'}, "das tun\nTeil\n\nvnd\n\nist\n\nder"),
         ({"skip": "l:first-child"}, "das vnd\nder\n\nthun\n\niſt\n\nTeil"),
     ],

@@ -317,3 +317,16 @@ def test_the_unfinished_part_of_an_edition_is_not_learned_as_unchanged(tmp_path,
 def test_a_text_that_needs_few_changes_is_learned_whole(tmp_path):
     body = (" das kraut" * 200 + f" {UND}") * 3
     assert len(pairs_in(tmp_path, "a.xml", tei(body))) == 3 * 401
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("<placeName>Theil</placeName><date>vnd</date>", "Teil und"),
+        ("<term><hi>thun</hi></term><gloss>vnd</gloss>", "tun und"),
+        ("<name><hi>vn</hi><unclear>ter</unclear></name>", "unter"),
+        ('das <hi rend="sup">a</hi>vnd', "das aund"),
+    ],
+)
+def test_elements_side_by_side_hold_one_word_or_two(german, content, expected):
+    assert reading(german, tei(content)).replace("\u200b", "") == expected

@@ -3,7 +3,7 @@
 import pytest
 
 from histnorm import Candidate
-from tests.helpers.documents import GERMAN, taught
+from tests.helpers.documents import GERMAN, body, taught, through
 
 
 @pytest.fixture(scope="module")
@@ -18,6 +18,7 @@ def eager():
     ("text", "reason"),
     [
         ("XV. M.D.LXX. iiij XIVe", "numeral"),
+        ("vjs viijd iiijd xxti ixd vth xlli iiijor", "numeral"),
         ("Dr. Hr. St. Bd. fol. z. B. G. H. w^t", "abbreviation"),
         (
             "https://example.org/vnd/theil.html www.example.org/thun jar@example.org C:\\vnd\\das",
@@ -49,6 +50,7 @@ def test_half_a_word_is_not_made_a_whole_one(eager):
     [
         ("Thar. Das,\nEud. Das", "Thar. Das,\nEud. Das"),
         ("Thar: Das,\nEud : Das", "Thar: Das,\nEud : Das"),
+        ("_Thar._ Das,\n[Eud.] Das.\n15 Eud. Das", "_Thar._ Das,\n[Eud.] Das.\n15 Eud. Das"),
         ("Clowne: Das Thar: das", "Clown: Das There: das"),
         ("Clowne. Das. Iulio. Das", "Clown. Das. Julio. Das"),
         ("Das Thar. Das Eud.", "Das There. Das End."),
@@ -61,3 +63,19 @@ def test_a_short_word_that_is_a_whole_sentence_is_not_made_another_word(text, ex
     guesses["harraulde"] = "herald"
     model._system.rank_words = lambda words, _: [[Candidate(guesses.get(w, w), 0.9)] for w in words]
     assert model.normalize(text) == expected
+
+
+def test_a_speaker_without_a_full_stop_is_not_made_another_word():
+    model = taught("thar>there|iulio>julio")
+    model._system.rank_words = lambda words, _: [[Candidate("end", 0.9)] for _ in words]
+    play = body("<sp><speaker>Eud</speaker><p>Eud</p></sp>")
+    assert through(model, "a.xml", play, to="text").decode().split() == ["Eud", "End"]
+
+
+def test_a_short_word_before_a_page_number_is_an_abbreviation(eager):
+    assert eager.normalize("das Mus. p. 228") == "zdasz Mus. p. 228"
+
+
+def test_a_letter_in_brackets_after_a_word_stays():
+    model = taught("theila>teile|vnd>und")
+    assert model.normalize("Theil(a) vn(d)") == "Theil(a) un(d)"

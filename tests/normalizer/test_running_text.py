@@ -17,6 +17,8 @@ from tests.helpers.documents import GERMAN, taught
         ("vn-\n\fter", "un-\n\fter"),
         ("vn-\n\n— 12 —\nter", "un-\n\n— 12 —\nter"),
         ("vn-\n        ter\n\fter iſt", "un-\n        ter\n\fter ist"),
+        ('vn-\n"ter vn-\n« ter', 'un-\n"ter un-\n« ter'),
+        ("vn-\n15 ter vn-    20\nter", "un-\n15 ter un-    20\nter"),
         ("iﬅ ERſtlich", "ist Erstlich"),
         ("'vnd thun' ‘vnd thun’", "'und tun' ‘und tun’"),
         ("Aller\nHand & gehts", "Allerhand\n und geht es"),
@@ -88,3 +90,17 @@ def test_a_recipe_or_base_learns_a_new_shape_only_if_the_pairs_set_it_apart(pair
 def test_an_exception_holds_for_each_shape_of_its_letters():
     exceptions = {"sonne": "son", "it selfe": "itself"}
     assert taught("a>b").normalize("ſonne it ſelfe", exceptions=exceptions) == "son itself"
+
+
+def test_a_new_hyphen_at_a_lines_end_is_not_doubled():
+    assert taught("luymesme>lui-même").normalize("luy-\nmesme") == "lui-\nmême"
+
+
+def test_a_new_apostrophe_is_not_doubled():
+    assert taught("tis>'tis").normalize("‘tis, tis") == "‘tis, 'tis"
+
+
+def test_braces_around_raised_letters_go_with_the_caret():
+    word_forms = taught("vnd>und")._word_forms
+    assert word_forms.write("w^{ch}", "which") == "which"
+    assert word_forms.protection.by_shape("M^{r}", has_sign=True).reason == "abbreviation"

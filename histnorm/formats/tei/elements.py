@@ -27,6 +27,11 @@ INLINE = VERBATIM | _names(
     "rdgGrp redo ref region restore retrace rhyme roleName rs ruby seg settlement shift sic "
     "soCalled subst substJoin sup supplied surname term time title unclear undo unit"
 )
+# These hold whole words, so two of them side by side are not one word.
+WHOLE_WORDS = _names(
+    "addName bibl country date forename genName geogName gloss name nameLink orgName origDate "
+    "origPlace persName placeName region roleName rs settlement surname term time title"
+)
 # These hold elements only, so space between their children is no part of the text.
 WITHOUT_TEXT = _names("app choice rdgGrp ruby subst")
 # These are known to allow a choice among their children.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import NamedTuple
 
 import regex
@@ -12,7 +13,7 @@ from histnorm.formats.markup import Event
 from histnorm.formats.passages import Segment, join_lines
 from histnorm.formats.reasons import Reason
 from histnorm.formats.structure import Anchor, Style
-from histnorm.formats.superscripts import make_caret
+from histnorm.formats.superscripts import make_joint
 from histnorm.formats.tei.elements import VARIANTS
 
 WORD_PART = regex.compile(rf"[\p{{L}}\p{{M}}\p{{Co}}{JOIN}]")
@@ -113,13 +114,14 @@ class Flow:
         return bool(OPEN_WORD.match(self.before(len(self.segments))))
 
     def add(self, segment: Segment) -> None:
-        if segment.style.emphasis:
-            near = (s for s in reversed(self.segments[-NEAR:]) if not s or s.text)
-            previous = next(near, None)
-            caret = make_caret(previous, segment) if previous else None
-            if caret:
+        last = self.segments[-1] if self.segments else None
+        if segment.style.emphasis or (last and last.style.emphasis):
+            in_passage = takewhile(bool, reversed(self.segments[-NEAR:]))
+            before = [near for near in in_passage if near and near.text]
+            joint = make_joint(before[::-1], segment)
+            if joint:
                 place = Place(segment.place.start, segment.place.start, segment.place.element)
-                self.segments.append(caret._replace(place=place))
+                self.segments.append(joint._replace(place=place))
         self.segments.append(segment)
 
     def take_glyph_for_hyphen(self) -> None:

@@ -132,9 +132,12 @@ class Reader:
         return previous.text[-1:].isalpha()
 
     def _separate_names(self, text: str, at: int) -> None:
-        """A forename and a surname often have no space between their elements."""
+        """Two names, or a name and a date, often have no space between their elements."""
         previous = self.element.flow.segments[-1]
-        if previous and previous.text[-1].islower() and text[:1].isupper():
+        if not previous:
+            return
+        capital_follows = previous.text[-1].islower() and text[:1].isupper()
+        if capital_follows or _are_separate_phrases(previous.place.element, self.element):
             self._add_stand_in(" ", Event("text", at, at))
 
     def _add_stand_in(
@@ -392,3 +395,10 @@ class Reader:
             )
             at = len(flow.segments)
             flow.sides.append(SideText(side.element, at, at, side.anchor, is_half_word))
+
+
+def _are_separate_phrases(left: Element, right: Element) -> bool:
+    """Whether a name or its like ends between the two, and another begins."""
+    around_left = {id(outer) for outer in left.lineage() if outer.name in tei.WHOLE_WORDS}
+    around_right = {id(outer) for outer in right.lineage() if outer.name in tei.WHOLE_WORDS}
+    return bool(around_left - around_right and around_right - around_left)
