@@ -87,16 +87,18 @@ def normalize(
     named = None if output in STDOUT_NAMES else Path(output)
     with progress() as report:
         files = destinations(inputs or [STDIN], named, to, names_folder(output))
+        if review and review not in (inputs or []):  # the sheet may lie among the texts
+            files = [file for file in files if file[0].resolve() != review.resolve()]
         sources = [source for source, _ in files]
         refuse_overwriting([model, exceptions, rules, *sources], [review, *(t for _, t in files)])
-        listed = read_exceptions(exceptions, key) if exceptions else {}
-        answers = read_earlier_answers(review) if review else []
+        file_exceptions = read_exceptions(exceptions, key) if exceptions else {}
+        sheet_answers = read_earlier_answers(review) if review else []
         loaded = histnorm.load(model, progress=report)
         if rules:
             loaded = histnorm.train(base=loaded, rules=rules, progress=report)
-        sheet = ReviewSheet([*checked_words(loaded), *dict(answers)]) if review else None
+        sheet = ReviewSheet([*checked_words(loaded), *dict(sheet_answers)]) if review else None
         policy = Policy(
-            threshold=threshold, exceptions=listed, keep_abbreviations=keep_abbreviations
+            threshold=threshold, exceptions=file_exceptions, keep_abbreviations=keep_abbreviations
         )
         options = FormatOptions(
             column=column,
@@ -111,15 +113,17 @@ def normalize(
         worker = FileNormalizer(loaded, policy, options, kind, encoding, sheet, to, Outputs(named))
         if adapt or names_language(model):
             worker = adapt_to(worker, sources, report)
-        answered = list_exceptions(answers, worker.model, policy)
-        worker = replace(worker, policy=replace(policy, exceptions=answered | listed))
-        several = [(source, target) for source, target in files if target]
-        if len(several) > 1:
-            tally = write_all(worker, several, report, jobs)
+        sheet_exceptions = list_exceptions(sheet_answers, worker.model, policy)
+        worker = replace(
+            worker, policy=replace(policy, exceptions=sheet_exceptions | file_exceptions)
+        )
+        file_outputs = [(source, target) for source, target in files if target]
+        if len(file_outputs) > 1:
+            tally = write_all(worker, file_outputs, report, jobs)
         else:
             tally = Tally()
             if not worker.write(*files[0], report):
-                tally.kept = [target for _, target in several]
+                tally.kept = [target for _, target in file_outputs]
         if review and sheet and len(tally.faults) < len(files):
             sheet.save(review)
     tell_of_kept(tally.kept)

@@ -44,10 +44,12 @@ NAMES = [
             "id n no nr number count freq frequency author autor title titel note notes comment "
             "page line date year lemma pos tag context confidence alternatives predicted file "
             "type ids lemmas lemmata lemme lema lexeme headword stem tags upos xpos postag wortart "
-            "msd morph feats ner gloss translation",
+            "msd morph feats ner gloss translation speaker rank",
         ),
     )
 ]
+PREDICTIONS = ("predicted", "prediction", "predictions", "hypothesis", "system", "output")
+COUNTS = frozenset("count counts freq frequency occurrences anzahl häufigkeit".split())
 logger = logging.getLogger("histnorm")
 
 
@@ -110,6 +112,7 @@ def find_text_column(sheet: Sheet, wanted: str = "") -> ColumnChoice:
     candidates = [column for column in named if column in worded] or named or unnamed
     if header and candidates:
         chosen = _choose_best_named(sheet, header, candidates, "column")
+        _refuse_citation(sheet, header, body, chosen, unnamed)
     else:
         chosen = _choose_first(sheet, body, worded)
     return ColumnChoice(header, first_line, [chosen])
@@ -126,20 +129,52 @@ def find_columns_named(row: Row, name: str) -> list[int]:
     ]
 
 
+def find_prediction_columns(sheet: Sheet, original: str = "") -> ColumnChoice | None:
+    """The original's and the prediction's column, in a table that has more and names them."""
+    top = sheet.top[: ROWS_ABOVE_HEADER + 1]
+    names_original = not original.isdecimal() and any(find_columns_named(r, original) for r in top)
+    wanted = original if original and names_original else ""
+    header, body = _split_off_header(sheet, [wanted] if wanted else [])
+    if not header or not body or len(header.cells) < 3:
+        return None
+    found = (find_columns_named(header, name) for name in (*PREDICTIONS, "normalized"))
+    predicted = next(filter(None, found), None)
+    if not predicted:
+        return None
+    (source,) = find_text_column(sheet, wanted).columns
+    # Before a system's column, 'normalized' is the gold standard, which would score 100%.
+    for other in _select_unnamed(header, _find_word_columns(body)):
+        follows_gold = other > predicted[-1] and names_normalization(header.cell(predicted[-1]))
+        if follows_gold and other != source and _compare_columns(body, source, other) >= ALIKE:
+            raise HistnormError(
+                f"{sheet.name}:{header.line}: '{header.cell(predicted[-1])}' or "
+                f"'{header.cell(other)}' could hold the predictions; call that column 'predicted'"
+            )
+    return ColumnChoice(header, header.line + 1, [source, predicted[-1]])
+
+
+def find_word_and_count(header: Row) -> tuple[int | None, int | None]:
+    """In a word list, the columns that the header names. Of two spellings, the modern one."""
+    words = _find_columns_in_role(header, TARGET) or _find_columns_in_role(header, SOURCE)
+    words = words or find_columns_named(header, "lemma")
+    counts = [n for n, cell in enumerate(header.cells) if COUNTS.intersection(_split_name(cell))]
+    return next(iter(words), None), next(iter(counts), None)
+
+
 def find_header(rows: Sequence[Row]) -> Row | None:
     """A row of names, with only a title above it. A pair such as `forme, form` is none."""
+    likely = None  # it may yet turn out to be a title
     for index, row in enumerate(rows[: ROWS_ABOVE_HEADER + 1]):
         names = [_classify_name(cell) for cell in row.cells]
         exact = {name.role for name in names if name.exact}
         if exact >= {SOURCE, TARGET}:
             return row
-        may_name_both = {SOURCE, TARGET} <= {name.role for name in names}
-        if _is_pair(row, NEARLY_SAME if may_name_both else ALIKE):
-            return None
+        if _reads_as_pair(row, names):
+            break
         widest = row.filled > max((above.filled for above in rows[:index]), default=0)
         if len(exact) > 1 or (widest and _reads_as_header(row, names, rows[index + 1 :])):
-            return row
-    return None
+            likely = likely or row
+    return likely
 
 
 def has_known_name(row: Row) -> bool:
@@ -170,6 +205,33 @@ def _refuse_annotation(sheet: Sheet, header: Row, columns: list[int]) -> None:
                 f"{sheet.name}:{header.line}: the column '{cell}' is not one of spellings; "
                 "call the right two 'original' and 'normalized', or choose with the columns option"
             )
+
+
+def _refuse_citation(
+    sheet: Sheet, header: Row, body: list[Row], chosen: int, unnamed: list[int]
+) -> None:
+    """Beside a column of other running text, a 'source' may only say where that is from."""
+    if not {"source", "quelle"}.intersection(_split_name(header.cell(chosen))):
+        return
+    for other in unnamed:
+        if _holds_phrases(body, other) and _compare_columns(body, chosen, other) < ALIKE:
+            raise HistnormError(
+                f"{sheet.name}:{header.line}: '{header.cell(chosen)}' or '{header.cell(other)}' "
+                "could be meant; choose with the column option"
+            )
+
+
+def _reads_as_pair(row: Row, names: list[HeaderName]) -> bool:
+    """Two names can be alike too, as "Modern English" and "Early Modern English" are."""
+    words = [cell for cell in row.cells if any(map(str.isalpha, cell))]
+    if len(words) != 2:
+        return False
+    if {SOURCE, TARGET} <= {name.role for name in names}:
+        are_single_words = all(len(_split_name(word)) == 1 for word in words)
+        return are_single_words and measure_likeness(*words) >= NEARLY_SAME
+    old, new = (re.sub("[aeiouy]", "", word.strip().lower()) for word in words)
+    differ_in_vowels = len(old) > 1 and old == new  # erlie, early
+    return differ_in_vowels or measure_likeness(*words) >= ALIKE
 
 
 def _reads_as_header(row: Row, names: list[HeaderName], below: Sequence[Row]) -> bool:
@@ -218,6 +280,8 @@ def _look_up_columns(sheet: Sheet, header: Row | None, wanted: Sequence[str]) ->
             columns.append(int(name) - 1)
         else:
             raise HistnormError(f"{sheet.name}:1: there is no column {name}; they count from 1")
+    if len(set(columns)) < len(columns):
+        raise HistnormError(f"{sheet.name}:1: '{wanted[0]}' and '{wanted[1]}' are the same column")
     return columns
 
 
@@ -226,12 +290,26 @@ def _choose_pair_by_names(sheet: Sheet, header: Row, body: list[Row]) -> list[in
     unnamed = _select_unnamed(header, _find_word_columns(body))
     sources = _find_columns_in_role(header, SOURCE) or unnamed
     targets = _find_columns_in_role(header, TARGET) or unnamed
+    if len(sources) == 2 and not targets:
+        return _choose_among_sources(sheet, header, sources)
     if not (sources and targets):
         return _choose_pair_by_content(sheet, body)
     alike = {pair: _compare_columns(body, *pair) for pair in product(sources, targets)}
     likely = [pair for pair, likeness in alike.items() if likeness >= max(alike.values()) / 2]
     sides = (sorted(set(side)) for side in zip(*likely, strict=True))
     return [_choose_best_named(sheet, header, side, "columns") for side in sides]
+
+
+def _choose_among_sources(sheet: Sheet, header: Row, columns: list[int]) -> list[int]:
+    """Under 'word' and 'variant', either may be the old spelling. Beside 'original' it is clear."""
+    first, second = sorted(columns, key=lambda column: _classify_name(header.cell(column)).rank)
+    if _classify_name(header.cell(first)).rank or not _classify_name(header.cell(second)).rank:
+        raise HistnormError(
+            f"{sheet.name}:{header.line}: '{header.cell(first)}' or '{header.cell(second)}' could "
+            "be the old spelling; call the two 'original' and 'normalized', or choose with the "
+            "columns option"
+        )
+    return [first, second]
 
 
 def _choose_pair_by_content(sheet: Sheet, body: list[Row]) -> list[int]:
@@ -279,7 +357,9 @@ def _choose_first(sheet: Sheet, body: list[Row], worded: list[int]) -> int:
 
 
 def _classify_name(cell: str) -> HeaderName:
-    words = _split_name(cell.casefold())
+    words = _split_name(cell)
+    if len(words) > 3:  # perhaps with a remark: Modern (checked in May)
+        words = _split_name(cell.partition("(")[0])
     exact = all(any(word in names for _, names in NAMES) for word in words)
     if len(words) > 1 and words[-1] in NAMES[-1][1] and words[-1] != "line":  # "word count"
         return HeaderName(OTHER, len(NAMES), exact)
@@ -290,7 +370,9 @@ def _classify_name(cell: str) -> HeaderName:
 
 
 def _split_name(cell: str) -> list[str]:
-    return re.findall(r"[^\W_]+", cell[:100])
+    """Its words in lower case. Those of ModernForm are modern and form."""
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", cell[:100])
+    return re.findall(r"[^\W_]+", spaced.casefold())
 
 
 def _find_columns_in_role(header: Row, role: str) -> list[int]:
@@ -298,8 +380,12 @@ def _find_columns_in_role(header: Row, role: str) -> list[int]:
 
 
 def _select_unnamed(header: Row, columns: list[int]) -> list[int]:
-    """Those whose name is none that we know."""
-    return [column for column in columns if not _classify_name(header.cell(column)).role]
+    """Of columns with words, those whose name says nothing. A 'line' of words is no number."""
+    return [
+        column
+        for column in columns
+        if not _classify_name(header.cell(column)).role or header.cell(column).lower() == "line"
+    ]
 
 
 def _holds_phrases(rows: Sequence[Row], column: int) -> bool:
@@ -317,11 +403,6 @@ def _find_word_columns(rows: Sequence[Row]) -> list[int]:
         for column in range(max((len(row.cells) for row in rows), default=0))
         if 2 * sum(has_words(row.cell(column)) for row in rows) > len(rows)
     ]
-
-
-def _is_pair(row: Row, likeness: float) -> bool:
-    words = [cell for cell in row.cells if any(map(str.isalpha, cell))]
-    return len(words) == 2 and measure_likeness(*words) >= likeness
 
 
 def _compare_columns(rows: Sequence[Row], left: int, right: int) -> float:

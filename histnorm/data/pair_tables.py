@@ -1,5 +1,6 @@
 """Word pairs from the rows of a sheet."""
 
+import logging
 import re
 import unicodedata
 from collections import Counter
@@ -19,18 +20,22 @@ FORMULA_START = re.compile(r"[=+\-@\t\r]")
 NUMBER = r"[+-]\s*[.,]?\d[\d.,]*(?:[eE][+-]?\d+)?\s*%?"
 NOT_RUN = re.compile(rf"{NUMBER}|[+\-@][\W_]*")
 FORMULA = re.compile(r"(?:[\t\r]\s*)?[=+\-@]")
+NO_VALUE = re.compile(r"#[A-Z/0]{2,8}[!?]?")  # such as #N/A and #NAME?
 UNFINISHED_FACTOR = 30  # by chance, one stretch in a billion is so many times the median
 SHORTEST_UNFINISHED = 300  # words; a list of names or a quotation may need no change
 # Columns of a review sheet
 CHECKED = "checked"
 SUGGESTED = "suggested"
 CONFIDENCE = "confidence"
+ELSEWHERE = "elsewhere"  # the model's other readings of the word, at other places
+UNCHECKED = "neither ticked nor corrected"
 # Marks, words for yes, and what spreadsheets write for a ticked box in their languages.
 TICKS = frozenset(
     "x xx × х + v 1 1.0 1,0 ✓ ✔ ☑ ☒ ✅ √ 👍 ok okay done checked correct right "
     "y yes j ja já oui si sí sì sim igen da ano tak да "
     "true wahr vrai verdadero verdadeiro vero waar sant sand igaz pravda prawda tosi истина".split()
 )
+logger = logging.getLogger("histnorm")
 
 
 @dataclass
@@ -40,7 +45,9 @@ class PairTable:
     name: str
     rows: list[tuple[int, Pair | None]] = field(default_factory=list)
     dropped: Counter[str] = field(default_factory=Counter)
+    first_dropped: dict[str, int] = field(default_factory=dict)  # the line, for each cause
     passed_over: list[tuple[int, str]] = field(default_factory=list)  # line and original
+    first_line: int = 0  # below the title and the header
     named: bool = False  # whether a header says which column holds the normalizations
 
     @classmethod
@@ -55,6 +62,11 @@ class PairTable:
     @property
     def pairs(self) -> list[Pair]:
         return [pair for _, pair in self.rows if pair]
+
+    def drop(self, line: int, source: str, cause: str) -> None:
+        self.dropped[cause] += 1
+        self.first_dropped.setdefault(cause, line)
+        self.passed_over.append((line, source))
 
     def sentences(self) -> list[list[Pair]]:
         sentences: list[list[Pair]] = [[]]
@@ -81,11 +93,15 @@ def unescape_formula(cell: str) -> str:
 def read_pair_table(
     sheet: Sheet, columns: Sequence[str] = (), drop_malformed: bool = False
 ) -> PairTable:
-    """`columns` are the original's and the normalization's, by header or counted from 1."""
+    """`columns` are the original's and the normalization's, by header or counted from 1.
+
+    A public corpus is read with `drop_malformed`. No spreadsheet has changed its words.
+    """
     table = PairTable(sheet.name)
     if not sheet.top:
         raise HistnormError(f"{sheet.name}: the file is empty")
     header, first_line, (source, target) = find_pair_columns(sheet, columns)
+    table.first_line = first_line
     table.named = bool(header and names_normalization(header.cell(target)))
     above = (row for row in sheet.top if row.line < first_line)
     table.passed_over = [(row.line, row.cell(source)) for row in above]
@@ -99,17 +115,40 @@ def read_pair_table(
             if not drop_malformed:
                 raise HistnormError(f"{sheet.name}:{row.line}: {fault}")
             table.dropped["wrong number of columns"] += 1
-        elif row.cell(source) and row.cell(target):
-            pair = Pair(unescape_formula(row.cell(source)), unescape_formula(row.cell(target)))
-            table.rows.append((row.line, pair))
+        elif not (row.cell(source) and row.cell(target)):
+            table.drop(row.line, row.cell(source), "empty field")
         else:
-            table.dropped["empty field"] += 1
-            table.passed_over.append((row.line, row.cell(source)))
+            pair = Pair(unescape_formula(row.cell(source)), unescape_formula(row.cell(target)))
+            if drop_malformed:
+                table.rows.append((row.line, pair))
+            elif _lacks_value(pair):
+                table.drop(row.line, pair.source, "NA or an error such as #N/A in place of a word")
+            else:
+                table.rows.append((row.line, _restore_truth_value(pair)))
     if not table.pairs:
         raise HistnormError(f"{sheet.name}: no row has both an original and a normalized word")
     if header and is_review_header(header):
         _keep_checked(table, header, {row.line: row for row in body})
     return table
+
+
+def select_for_all_places(pairs: list[Pair]) -> list[Pair]:
+    """Without the ticked words that have several readings, as then has in then and than."""
+    ticked = Counter(pair.source for pair in {p for p in pairs if isinstance(p, TickedPair)})
+    return [p for p in pairs if not (isinstance(p, TickedPair) and ticked[p.source] > 1)]
+
+
+def _lacks_value(pair: Pair) -> bool:
+    """R writes NA for an empty cell, and a spreadsheet an error for a formula that fails."""
+    is_missing = pair.target == "NA" and not pair.source.lower().startswith("n")
+    return is_missing or any(map(NO_VALUE.fullmatch, pair))
+
+
+def _restore_truth_value(pair: Pair) -> Pair:
+    """A spreadsheet turns the word true into TRUE."""
+    if pair.target not in ("TRUE", "FALSE") or pair.source.isupper():
+        return pair
+    return Pair(pair.source, pair.target.title() if pair.source.istitle() else pair.target.lower())
 
 
 def find_review_column(header: Row, name: str) -> int | None:
@@ -124,7 +163,8 @@ def is_review_header(header: Row) -> bool:
 
 def _keep_checked(table: PairTable, header: Row, rows: dict[int, Row]) -> None:
     """Only the rows that are ticked or corrected are the editor's. The rest are guesses."""
-    columns = {name: find_review_column(header, name) for name in (CHECKED, SUGGESTED, CONFIDENCE)}
+    names = (CHECKED, SUGGESTED, CONFIDENCE, ELSEWHERE)
+    columns = {name: find_review_column(header, name) for name in names}
     listed = table.rows
     table.rows = []
     for line, pair in listed:
@@ -134,13 +174,13 @@ def _keep_checked(table: PairTable, header: Row, rows: dict[int, Row]) -> None:
         elif _is_corrected(pair, cells):
             table.rows.append((line, CheckedPair(*pair)))
         elif _is_tick(cells.get(CHECKED, "")):
-            table.rows.append((line, TickedPair(*pair)))
+            others = filter(None, unescape_formula(cells.get(ELSEWHERE, "")).split(", "))
+            table.rows += [(line, TickedPair(pair.source, word)) for word in (pair.target, *others)]
         else:
-            cause = "neither ticked nor corrected"
+            cause = UNCHECKED
             if cells.get(CHECKED):
                 cause += f" (only a mark such as x under '{CHECKED}' is a tick)"
-            table.dropped[cause] += 1
-            table.passed_over.append((line, pair.source))
+            table.drop(line, pair.source, cause)
 
 
 def _is_tick(cell: str) -> bool:
@@ -179,7 +219,7 @@ def holds_sentences(pairs: Sequence[Pair]) -> bool:
 
 def split_into_words(table: PairTable) -> PairTable:
     """Turn a table of sentence pairs into one of word pairs."""
-    words = PairTable(table.name, dropped=table.dropped.copy())
+    words = PairTable(table.name, dropped=table.dropped.copy(), first_dropped=table.first_dropped)
     for line, pair in table.rows:
         if pair and max(len(side.split()) for side in pair) > MAX_SENTENCE_WORDS:
             raise HistnormError(
@@ -201,3 +241,22 @@ def _find_fault(row: Row, last_needed: int, usual_width: int) -> str:
     if usual_width == 2 and any(cell.strip() for cell in row.cells[2:]):
         return f"expected 2 columns, found {len(row.cells)}"
     return ""
+
+
+def warn_of_dropped(table: PairTable) -> None:
+    for cause, count in table.dropped.items():
+        line = table.first_dropped.get(cause)
+        where = f" (the first is in line {line})" if line else ""
+        logger.warning(f"{table.name}: left out {count:,} pairs: {cause}{where}")
+
+
+def warn_of_contradiction(table: PairTable, pairs: list[Pair]) -> None:
+    """Of these pairs of the table, the last holds for its word."""
+    last = dict(pairs)
+    for line, pair in table.rows:
+        if pair and line and last.get(pair.source, pair.target) != pair.target:
+            logger.warning(
+                f"{table.name}:{line}: '{pair.source}' is listed again further down, "
+                f"so it becomes '{last[pair.source]}'"
+            )
+            return

@@ -12,38 +12,60 @@ from histnorm.files import InputFile
 
 MOST_RULES = 10_000
 MOST_LONG_S = 6  # each s may also be ſ, which doubles the rule
-NOT_IN_RULE = re.compile(r"[\^$*+?\[\]()|\\<>\x00-\x1f]")
+NOT_IN_RULE = re.compile(r"[,;/#\^$*+?\[\]()|\\<>\x00-\x1f]")
 
 
 def read_rules(path: Path) -> Rules:
     """Rows of old and new, in any table. A header, its title and comments are passed over."""
-    columns = [0, 1]
-    rows: list[Row] = []
     with InputFile(path) as source:
         sheet = Sheet(source)
-        for row in sheet.rows():
-            named = _read_header(row)
-            if named:
-                columns = named
-                rows.clear()
-            elif row.filled and not "".join(row.cells).lstrip().startswith("#"):
-                rows.append(row)
-            if len(rows) > MOST_RULES:
-                raise HistnormError(f"{path}:{row.line}: more than {MOST_RULES:,} rules")
+        rows = _read_rows(sheet)
     if not rows:
         raise HistnormError(f"{path}: no rules; expected rows of old TAB new, such as ^quh TAB wh")
     # A workbook stores no empty cell at a row's end, so there a short row is no slip.
-    has_empty_cells = bool(sheet.workbook) and any(row.cell(columns[1]) for row in rows)
+    has_empty_cells = bool(sheet.workbook) and any(row.cell(1) for row in rows)
     rules = []
     for row in rows:
-        old, new = map(row.cell, columns)
+        old, new = _mark_ends(row.cell(0), row.cell(1))
         fault = _find_fault(old, new)
-        if len(row.cells) <= max(columns) and not has_empty_cells:
+        if len(row.cells) < 2 and not has_empty_cells:
             fault = "expected old TAB new; to drop letters, leave the second column empty"
+        elif not new and any(cell.strip().isalpha() for cell in row.cells[2:]):
+            fault = "the second column is empty, but not the next; use one TAB, or # for a remark"
         if fault:
             raise HistnormError(f"{path}:{row.line}: {fault}")
         rules.append(Rule.parse(old, new))
     return tuple(rules)
+
+
+def _read_rows(sheet: Sheet) -> list[Row]:
+    """Each with old and new as its first cells. A sheet may have several blocks with headers."""
+    columns: list[int] = []
+    rows: list[Row] = []
+    for row in sheet.rows():
+        named = _read_header(row)
+        if named:
+            while rows and (not columns or len(rows[-1].cells) < 2):
+                rows.pop()  # a title
+            columns = named
+        elif row.filled and not "".join(row.cells).lstrip().startswith("#"):
+            cells = [row.cells[at] for at in columns if at < len(row.cells)]
+            rows.append(Row(row.line, cells) if columns else row)
+        if len(rows) > MOST_RULES:
+            raise HistnormError(f"{sheet.name}:{row.line}: more than {MOST_RULES:,} rules")
+    are_numbered = all(row.cell(0).rstrip(".").isdecimal() and row.cells[2:] for row in rows)
+    return [Row(row.line, row.cells[1:]) for row in rows] if are_numbered else rows
+
+
+def _mark_ends(old: str, new: str) -> tuple[str, str]:
+    """Grammars write quh- and wh- for the start of a word, and -eth and -s for its end."""
+    is_prefix = old.endswith("-") and new.endswith("-")
+    is_suffix = old.startswith("-") and new.startswith("-")
+    if not (is_prefix or is_suffix) or not old.strip("-"):
+        return old, new
+    start = "" if is_suffix else "^"
+    end = "" if is_prefix else "$"
+    return start + old.strip("-^$") + end, new.strip("-")
 
 
 def _read_header(row: Row) -> list[int]:

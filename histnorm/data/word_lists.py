@@ -5,9 +5,9 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from histnorm.data.columns import find_header, has_known_name
+from histnorm.data.columns import find_header, find_word_and_count, has_known_name
 from histnorm.data.preprocessing import is_word
-from histnorm.data.sheets import Sheet
+from histnorm.data.sheets import Row, Sheet
 from histnorm.data.string_folding import fold_case, fold_for_system
 from histnorm.errors import HistnormError
 from histnorm.files import InputFile
@@ -49,16 +49,19 @@ def _read_public_list(sheet: Sheet) -> Counter[str]:
 
 
 def _read_users_list(sheet: Sheet) -> Counter[str]:
-    """The word is the first cell that is no number, and its count the nearest number."""
+    """Unless a header says otherwise, the word is the first cell that is no number, and its count
+    the nearest number."""
     counts: Counter[str] = Counter()
     left_out = []
     header = find_header(sheet.top)
-    first_line = header.line + 1 if header and header.filled > 1 and has_known_name(header) else 1
+    if not (header and header.filled > 1 and has_known_name(header)):
+        header = Row(0, [])
+    columns = _choose_columns(header)
     points_group = _do_points_group_digits(sheet)
     for row in sheet.rows():
-        if not row.filled or row.line < first_line:
+        cells = list(filter(None, map(row.cell, columns or range(len(row.cells)))))
+        if not cells or row.line <= header.line:
             continue
-        cells = [cell.strip() for cell in row.cells if cell.strip()]
         numbers = [_parse_number(cell.replace(".", "") if points_group else cell) for cell in cells]
         at = numbers.index(None) if None in numbers else 0
         # Some lists give a count for only a few words, or mark a stem as Hunspell does.
@@ -75,6 +78,18 @@ def _read_users_list(sheet: Sheet) -> Counter[str]:
             f"{len(left_out):,} rows, such as '{example[:40]}'"
         )
     return counts
+
+
+def _choose_columns(header: Row) -> list[int]:
+    """The word's first. Without a column that is called a count, any but a rank may be one."""
+    word, count = find_word_and_count(header)
+    if word is None:
+        return []
+    if count is not None:
+        return [word, count]
+    numbering = ("rank", "id", "no", "nr", "#")
+    names = enumerate(cell.strip(" .").lower() for cell in header.cells)
+    return [word, *(column for column, name in names if column != word and name not in numbering)]
 
 
 def _do_points_group_digits(sheet: Sheet) -> bool:

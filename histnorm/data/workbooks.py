@@ -60,9 +60,16 @@ def _read_rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
     sheet.reset_dimensions()  # what a sheet says of its own size is often wrong
     after_blank = False
     for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
-        cells = ["" if value is None else str(value) for value in values]
+        cells = list(map(_show_value, values))
         while cells and not cells[-1]:
             cells.pop()
         if cells or not after_blank:
             yield line, cells
         after_blank = not cells
+
+
+def _show_value(value: Any) -> str:
+    """As a spreadsheet shows it. openpyxl leaves the escape of a carriage return in the text."""
+    if isinstance(value, bool):
+        return str(value).upper()
+    return "" if value is None else str(value).replace("_x000D_", "")

@@ -4,8 +4,8 @@ import unicodedata
 from pathlib import Path
 from typing import Any
 
-from histnorm.data.columns import NoPairsError, find_columns_named, find_header, find_text_column
-from histnorm.data.pair_tables import PairTable, holds_sentences
+from histnorm.data.columns import NoPairsError, find_header, find_prediction_columns
+from histnorm.data.pair_tables import PairTable, holds_sentences, unescape_formula
 from histnorm.data.pairs import Pair
 from histnorm.data.sheets import Row, Sheet
 from histnorm.errors import HistnormError
@@ -92,10 +92,11 @@ def _line_up(rows: list[Row], gold: PairTable, name: str) -> list[str]:
     """A prediction for each row of the gold file."""
     # A file made from the gold file line for line also has its header and its unscored rows.
     scored = [(line, pair.source, True) for line, pair in gold.rows if pair]
-    everything = scored + [(line, word, False) for line, word in gold.passed_over if word]
-    expected = (
-        sorted(everything, key=lambda row: row[0]) if len(rows) == len(everything) else scored
-    )
+    unscored = [(line, word, False) for line, word in gold.passed_over if word]
+    everything = sorted(scored + unscored, key=lambda row: row[0])
+    below_header = [row for row in everything if row[0] >= gold.first_line]
+    fitting = (listed for listed in (everything, below_header) if len(listed) == len(rows))
+    expected = next(fitting, scored)
     header = find_header(rows[:20]) if len(rows) > len(expected) else None
     if header:
         rows = [row for row in rows if row.line > header.line]
@@ -127,21 +128,17 @@ def _read_rows(source: InputFile, options: FormatOptions) -> tuple[list[Row], bo
     if kind.name not in ("text", "table"):
         pairs = kind(source, options).pairs().pairs
         return [Row(number, list(pair)) for number, pair in enumerate(pairs, 1)], True
-    if source.suffix in (".csv", ".xlsx"):
-        rows = list(Sheet(source, paired=False).rows())
+    sheet = Sheet(source, paired=False)
+    named = find_prediction_columns(sheet, options.columns[0] if options.columns else "")
+    if named:
+        below = (row for row in sheet.rows() if row.filled and row.line >= named.first_line)
+        return [Row(row.line, list(map(row.cell, named.columns))) for row in below], False
+    if source.suffix in (".csv", ".xlsx") or (sheet.delimiter == "\t" and sheet.quoted):
+        rows = list(sheet.rows())
     else:
         lines = enumerate(source.lines(), 1)
         rows = [Row(number, line.rstrip("\r\n").split("\t")) for number, line in lines]
     rows = [row for row in rows if row.filled]
-    # The table format adds its column to those of its input.
-    header = find_header(rows[:20])
-    added = []
-    if header and len(header.cells) > 2:
-        added = find_columns_named(header, "predicted") or find_columns_named(header, "normalized")
-    if header and added:
-        columns = find_text_column(Sheet(source, paired=False), "").columns[0], added[-1]
-        below = (row for row in rows if row.line > header.line)
-        return [Row(row.line, [row.cell(column) for column in columns]) for row in below], False
     if rows and all(len(row.cells) == 3 for row in rows):
         raise HistnormError(
             f"{source.name}:{rows[0].line}: three columns; keep the original and the prediction"
@@ -151,11 +148,11 @@ def _read_rows(source: InputFile, options: FormatOptions) -> tuple[list[Row], bo
 
 def _get_prediction(row: Row) -> str:
     """It stands alone, or after its original."""
-    return row.cell(1 if len(row.cells) > 1 else 0)
+    return unescape_formula(row.cell(1 if len(row.cells) > 1 else 0))
 
 
 def _tidy(text: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(text.split()))
+    return unicodedata.normalize("NFC", " ".join(unescape_formula(text).split()))
 
 
 def _name_line(gold: PairTable, line: int) -> str:

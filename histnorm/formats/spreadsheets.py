@@ -26,6 +26,7 @@ NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 ROW = re.compile(rb"<((?:\w+:)?)row\b([^>]*?)(?:/>|>(.*?)</\1row>)", re.DOTALL)
 CELL = re.compile(rb"<((?:\w+:)?)c\b([^>]*?)(?:/>|>(.*?)</\1c>)", re.DOTALL)
 DIMENSION = re.compile(rb'(<(?:\w+:)?dimension ref="(?:[A-Z]+\d+:)?)([A-Z]+)(\d+)"')
+MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="[A-Z]+\d+:([A-Z]{1,2})\d')
 SHEET_DATA_END = re.compile(rb"</((?:\w+:)?)sheetData>")
 STATED_SIZE = re.compile(rb"<(?:\w+:)?dimension\b[^>]*/>")
 PROPERTIES = "docProps/core.xml"
@@ -80,18 +81,20 @@ def append_columns(workbook: Workbook, added: Iterable[Added], like: int) -> Ite
     archive = workbook.archive
     with workbook.report_damage():
         sheet = _find_sheet_member(workbook)
-        width = max(
-            (
-                column
-                for chunk in _read_whole_rows(archive.open(sheet))
-                for row in ROW.finditer(chunk)
-                for column, cell in _find_cells(row[3] or b"")
-                if cell[3]
-            ),
-            default=0,
-        )
+        chunks = _read_whole_rows(archive.open(sheet))
+        width = max((column for chunk in chunks for column in _find_used_columns(chunk)), default=0)
         edited = _insert_cells(archive.open(sheet), iter(added), width, like + 1, workbook.name)
         yield from replace_members(archive, {sheet: edited})
+
+
+def _find_used_columns(xml: bytes) -> Iterator[int]:
+    """Those with a value, and those that a merged cell covers, which would hide one."""
+    from openpyxl.utils import column_index_from_string
+
+    for row in ROW.finditer(xml):
+        yield from (column for column, cell in _find_cells(row[3] or b"") if cell[3])
+    for merged in MERGED.finditer(xml):
+        yield column_index_from_string(merged[1].decode())
 
 
 def _find_sheet_member(workbook: Workbook) -> str:
@@ -209,10 +212,17 @@ def _extend_sheet(xml: bytes, rows: Iterable[Sequence[Any]], style: str = "") ->
     if not end:
         raise HistnormError("the end of the rows cannot be found in the sheet's XML")
     prefix = end[1].decode()
-    last = 0
+    number = 0
+    last = 0  # the number of the last row with a value
+    cut = None  # where the rows after it start, which are only formatted
     for old in ROW.finditer(xml, 0, end.start()):
-        last = int(_read_attribute(old[2], b"r") or last + 1)
-    yield STATED_SIZE.sub(b"", xml[: end.start()], 1)  # it is optional, and would now be wrong
+        number = int(_read_attribute(old[2], b"r") or number + 1)
+        if any(cell[3] for _, cell in _find_cells(old[3] or b"")):
+            last = number
+            cut = None
+        else:
+            cut = cut or old.start()
+    yield STATED_SIZE.sub(b"", xml[: cut or end.start()], 1)  # it is optional, and would be wrong
     for line, row in enumerate(rows, last + 1):
         if line > MAX_ROWS:
             raise HistnormError(f"more rows than xlsx's limit of {MAX_ROWS:,}; write .csv")

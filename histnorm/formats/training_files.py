@@ -1,21 +1,25 @@
 """Word pairs from any kind of file that can hold them."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 from histnorm.data.arguments import as_path
-from histnorm.data.pair_tables import PairTable, holds_sentences, split_into_words
+from histnorm.data.pair_tables import (
+    PairTable,
+    holds_sentences,
+    select_for_all_places,
+    split_into_words,
+    warn_of_contradiction,
+    warn_of_dropped,
+)
 from histnorm.data.pairs import Sentence
 from histnorm.data.tag_columns import refuse_tags
 from histnorm.errors import HistnormError
 from histnorm.files import InputFile
 from histnorm.formats.base import FormatOptions
 from histnorm.formats.opening import open_document
-
-logger = logging.getLogger("histnorm")
 
 
 def read_pairs(
@@ -51,15 +55,9 @@ def read_exceptions(path: Path, key: str) -> dict[str, str]:
     """Like any file beside the input, it is UTF-8 unless it has a byte order mark."""
     table = read_table_of_pairs(path, "", FormatOptions(key=key))
     warn_of_dropped(table)
-    exceptions = dict(table.pairs)
-    for line, pair in table.rows:
-        if pair and line and exceptions[pair.source] != pair.target:
-            logger.warning(
-                f"{path}:{line}: '{pair.source}' is listed again further down, "
-                f"so it becomes '{exceptions[pair.source]}'"
-            )
-            break
-    return exceptions
+    pairs = select_for_all_places(table.pairs)
+    warn_of_contradiction(table, pairs)
+    return dict(pairs)
 
 
 def read_table_of_pairs(path: Path, encoding: str, options: FormatOptions) -> PairTable:
@@ -74,8 +72,3 @@ def make_pair_options(columns: Sequence[str | int] | None, key: str) -> FormatOp
             "the columns are two, by header or counted from 1: original and normalized"
         )
     return FormatOptions(columns=names or (), key=key)
-
-
-def warn_of_dropped(table: PairTable) -> None:
-    for reason, count in table.dropped.items():
-        logger.warning(f"{table.name}: left out {count:,} pairs: {reason}")

@@ -142,6 +142,7 @@ class Normalizer:
         return [decision.normalized for passage in decided for _, decision in by_segment(*passage)]
 
     def save(self, path: str | PathLike[str]) -> None:
+        require(not as_path(path).is_dir(), "the path", "a file's, and no folder's", path)
         notes = {
             "repertoire": asdict(self._vocabulary),
             "estimate": self.estimate,

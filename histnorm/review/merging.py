@@ -1,5 +1,6 @@
 """Taking in a colleague's work: another project, or a sheet that was filled in."""
 
+import logging
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from histnorm.review.annotations import Annotation, Author, annotate
 from histnorm.review.history import History
 from histnorm.review.project import Project
 from histnorm.review.sheet import read_checked_rows
+
+logger = logging.getLogger("histnorm")
 
 
 class Merged(NamedTuple):
@@ -58,6 +61,12 @@ def _read_new_answers(path: Path, history: History) -> list[Annotation]:
     for annotation in history.annotations.values():
         if annotation.author.is_same(author):
             earlier[annotation.original].append(annotation)
+    withdrawn = sorted(earlier.keys() - rows.keys())
+    if withdrawn:
+        logger.warning(
+            f"{path}: {len(withdrawn):,} answers that were merged before are no longer ticked or "
+            f"corrected, such as '{withdrawn[0]}'; they still hold, until you tick another answer"
+        )
     annotations = []
     for original, answer in rows.items():
         try:

@@ -11,11 +11,16 @@ from histnorm.data.columns import find_header
 from histnorm.data.pair_tables import (
     CHECKED,
     CONFIDENCE,
+    ELSEWHERE,
     SUGGESTED,
+    UNCHECKED,
     find_review_column,
     is_review_header,
     read_pair_table,
+    select_for_all_places,
     unescape_formula,
+    warn_of_contradiction,
+    warn_of_dropped,
 )
 from histnorm.data.pairs import Pair, TickedPair
 from histnorm.data.sheets import Row, Sheet
@@ -31,8 +36,18 @@ from histnorm.outputs import Outputs, refuse_read_only
 ORIGINAL = "original"
 NORMALIZED = "normalized"
 # Programs may count on the places of the columns, so new ones go last.
-HEADER = (ORIGINAL, NORMALIZED, "count", CONFIDENCE, "alternatives", "context", CHECKED, SUGGESTED)
-WIDTHS = (20, 20, 8, 11, 30, 48, 9, 20)
+HEADER = (
+    ORIGINAL,
+    NORMALIZED,
+    "count",
+    CONFIDENCE,
+    "alternatives",
+    "context",
+    CHECKED,
+    SUGGESTED,
+    ELSEWHERE,
+)
+WIDTHS = (20, 20, 8, 11, 30, 48, 9, 20, 20)
 NEIGHBOURS = 3  # words on each side, in the column of context
 LONGEST_CONTEXT = 200  # characters
 logger = logging.getLogger("histnorm")
@@ -92,11 +107,12 @@ class ReviewSheet:
         entries = list(self.entries.values())
         entries.sort(key=lambda entry: (entry.doubt, entry.outputs.total()), reverse=True)
         for entry in entries:
-            best = entry.outputs.most_common(1)[0][0]
+            best, *rarer = (word for word, _ in entry.outputs.most_common())
             count = entry.outputs.total()
             others = ", ".join(word for word in entry.alternatives if word != best)
             confidence = round(float(1 - entry.doubt / count), 3)
-            yield [entry.original, best, count, confidence, others, entry.context, "", best]
+            shown = [entry.original, best, count, confidence, others, entry.context]
+            yield [*shown, "", best, ", ".join(rarer)]
 
     def _list_missing_rows(self, sheet: Sheet) -> list[list[Any]]:
         """In the order that its columns now have."""
@@ -146,10 +162,7 @@ def read_checked_rows(path: Path) -> dict[str, str]:
 
 
 def list_exceptions(answers: list[Pair], model: Normalizer, policy: Policy) -> dict[str, str]:
-    """A tick confirms the model, which may read a word differently by place, as then and than.
-
-    So a ticked row is an exception only if the model no longer gives that answer.
-    """
+    """A tick confirms the model, so it is an exception only if the model now answers otherwise."""
     ticked = [pair for pair in answers if isinstance(pair, TickedPair)]
     passages = (Passage([Segment(pair.source)]) for pair in ticked)
     readings = (
@@ -164,7 +177,12 @@ def _read_answers(sheet: Sheet) -> list[Pair]:
     header = find_header(sheet.top)
     if not header or header is sheet.top[-1] or not is_review_header(header):
         return []
-    return read_pair_table(sheet).checked
+    table = read_pair_table(sheet)
+    del table.dropped[UNCHECKED]  # most rows are
+    warn_of_dropped(table)
+    answers = select_for_all_places(table.checked)
+    warn_of_contradiction(table, answers)
+    return answers
 
 
 def _find_extensible_header(sheet: Sheet) -> Row:

@@ -47,3 +47,34 @@ def test_evaluate_aligns_the_words_of_running_text(tmp_path, gold, predicted):
     (tmp_path / "out.txt").write_text(predicted)
     result = command("evaluate", tmp_path / "gold.txt", tmp_path / "out.txt", "--json")
     assert [json.loads(result.out)[key] for key in ("tokens", "accuracy")] == [4, 0.75]
+
+
+def score(*arguments):
+    return json.loads(command("evaluate", *arguments, "--json").out)["accuracy"]
+
+
+def test_the_gold_column_is_not_scored_against_itself():
+    rows = "vnd,und,und\njn,ihn,in\n"
+    write("both.csv", f"original,normalized,System\n{rows}")
+    assert score("both.csv", "both.csv") == 0.5
+    write("both.csv", f"original,normalized,VARD\n{rows}")
+    assert "call that column 'predicted'" in command("evaluate", "both.csv", "both.csv").err
+
+
+@pytest.mark.parametrize(
+    ("name", "gold", "options"),
+    [
+        ("gold.csv", "original,normalized\nvnd,und\n-der,-der\nleer,\n", []),
+        ("gold.txt", "original;normalized\nvnd;und\nder;der\n", []),
+        ("gold.tsv", '"vnd"\t"und"\n"der"\t"der"\n', []),
+        ("gold.csv", "A,B\nvnd,und\nder,der\n", ["--columns", "A,B"]),
+    ],
+)
+def test_a_table_that_histnorm_wrote_is_scored(model_file, name, gold, options):
+    write(name, gold)
+    chosen = ["--column", "A"] if options else []
+    output = f"out{name[-4:]}"
+    command("normalize", model_file, name, "--format", "table", *chosen, "-o", output)
+    if name == "gold.tsv":
+        write(output, gold)  # without a header, three columns cannot be told apart
+    assert score(name, output, *options) == 1

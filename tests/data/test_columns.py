@@ -5,7 +5,7 @@ import pytest
 from histnorm import HistnormError
 from histnorm.data.columns import NoPairsError, find_pair_columns, find_text_column
 from histnorm.data.sheets import Sheet
-from tests.helpers.documents import pairs_in, source, through
+from tests.helpers.documents import pairs_in, source, through, workbook
 
 
 @pytest.mark.parametrize(
@@ -13,6 +13,7 @@ from tests.helpers.documents import pairs_in, source, through
     [
         ("id\tauthor\ttext\n1\tTheil\tvnd das\n", "1\tTheil\tvnd das\tund das\n"),
         ("vnd das, der Theil\nthun, vnd\n", "thun, vnd\ttun, und\n"),
+        ("speaker\tline\nTheil\tvnd das\n", "Theil\tvnd das\tund das\n"),
         ("Old Theil\nvnd das\n", "Old Theil\tOld Teil\n"),
     ],
 )
@@ -25,9 +26,15 @@ def test_the_text_is_found(german, table, expected):
     [
         "source,word,modern\nFolio,haue,have\nQuarto,vpon,upon\n",
         "Modern,Early Modern\nhave,haue\nupon,vpon\n",
+        "Modern English,Early Modern English\nhave,haue\nupon,vpon\n",
+        "ModernForm,OldForm\nhave,haue\nupon,vpon\n",
+        "Modern (as in the 1998 edition),Original\nhave,haue\nupon,vpon\n",
+        "Spelling,Original\nhave,haue\nupon,vpon\n",
+        "Title,Letters\nnormalized,original\nhave,haue\nupon,vpon\n",
+        "original,normalized\nhaue,have\nvnto,NA\nvs,#N/A\nvpon,upon\n",
         "original\tnormalized\r\nhaue\thave\r\nvpon\tupon\r\n".encode("utf-16"),
     ],
-    ids=range(3),
+    ids=range(9),
 )
 def test_the_pairs_are_found(tmp_path, table):
     assert pairs_in(tmp_path, "p.csv", table) == [("haue", "have"), ("vpon", "upon")]
@@ -36,6 +43,8 @@ def test_the_pairs_are_found(tmp_path, table):
 def test_a_column_is_never_guessed_in_silence(german, caplog):
     with pytest.raises(HistnormError, match="'word' or 'token' could be meant"):
         through(german, "a.csv", "word,token\nvnd,thun\n")
+    with pytest.raises(HistnormError, match="'Source' or 'Letter' could be meant"):
+        through(german, "a.csv", "Source,Letter\nArchive,vnd das thun\n")
     through(german, "a.tsv", "vnd\tKON\nthun\tVERB\n")
     assert "reading column 1" in caplog.text
 
@@ -49,6 +58,7 @@ def describe(choice):
     [
         ("vnd,und\nthun,tun\n", None, 1, [0, 1]),
         ("forme,form\nworde,word\n", None, 1, [0, 1]),
+        ("erlie,early\nworde,word\n", None, 1, [0, 1]),
         ("olde,old\nnewe,new\n", None, 1, [0, 1]),
         ("1,vnd,und,7\n2,thun,tun,3\n", None, 1, [1, 2]),
         ("old,new\nvnd,und\n", 1, 2, [0, 1]),
@@ -100,3 +110,15 @@ def test_prose_with_commas_is_no_table_of_pairs():
     prose = "Das Kraut iſt gut, vnd wechſt am Waſſer\nMan ſoll es ſieden, wie oben ſteht\n"
     with pytest.raises(NoPairsError, match="running text"):
         find_pair_columns(Sheet(source("a.txt", prose)))
+
+
+def test_two_names_that_do_not_say_which_is_old_are_refused(tmp_path):
+    with pytest.raises(HistnormError, match="could be the old spelling"):
+        pairs_in(tmp_path, "p.csv", "Word,Variant\nhave,haue\n")
+    with pytest.raises(HistnormError, match="the same column"):
+        pairs_in(tmp_path, "p.csv", "original,new\nhaue,have\n", columns=("original", 1))
+
+
+def test_a_word_that_a_spreadsheet_took_for_a_truth_value_is_restored(tmp_path):
+    book = workbook([["original", "normalized"], ["trew", True], ["Falce", False]])
+    assert pairs_in(tmp_path, "p.xlsx", book) == [("trew", "true"), ("Falce", "False")]

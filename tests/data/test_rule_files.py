@@ -35,3 +35,24 @@ def test_what_is_no_rule_is_not_taken_for_one(tmp_path, content, message):
     (tmp_path / "rules").write_bytes(content)
     with pytest.raises(HistnormError, match=message):
         read_rules(tmp_path / "rules")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "old\tnew\n^quh\twh\n\nEndings\nnew\told\ned\tit$\n",
+        "1\t^quh\twh\n2\tit$\ted\n",
+        "quh-\twh-\n-it\t-ed\n",
+    ],
+    ids=["two blocks", "numbered", "hyphens"],
+)
+def test_rules_as_a_grammar_lists_them(tmp_path, content):
+    (tmp_path / "rules").write_text(content)
+    assert read_rules(tmp_path / "rules") == (Rule.parse("^quh", "wh"), Rule.parse("it$", "ed"))
+
+
+@pytest.mark.parametrize("row", ["^quh\t\twh", "y\ti/j", "u,v\tv"])
+def test_a_row_that_would_be_misread_is_refused(tmp_path, row):
+    (tmp_path / "rules").write_text(f"it$\ted\n{row}\n")
+    with pytest.raises(HistnormError, match="rules:2: "):
+        read_rules(tmp_path / "rules")

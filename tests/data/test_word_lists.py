@@ -34,3 +34,16 @@ def test_the_lexicon_gives_sharp_s_its_frequency_back(tmp_path, monkeypatch):
         {"dass": 0.2, "gross": 0.01, "groß": 0.5}
     )
     assert lexicon.word_list() == ["dass", "groß"]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "pos,word,count\nNOUN,king,7\n",
+        "original,normalized,frequency\nkynge,king,7\n",
+        "word,rank,count\nking,1,7\n",
+        "rank,word,per million\n1,king,7\n",
+    ],
+)
+def test_a_header_says_which_columns_hold_the_word_and_its_count(rows):
+    assert read_word_list(source("w.csv", rows)) == {"king": 7 * COUNT_SCALE}

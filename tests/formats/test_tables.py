@@ -58,3 +58,12 @@ def test_the_outputs_suffix_is_honoured_or_refused(german):
         through(german, "a.tsv", "word\nvnd\n", suffix=".docx")
     with pytest.raises(HistnormError, match="32,767"):
         through(german, "a.xlsx", workbook([["text"], ["gehts " * 5000]]))
+
+
+def test_the_new_column_is_not_hidden_in_a_merged_cell(model):
+    book = openpyxl.load_workbook(io.BytesIO(workbook([["text"], ["vnd_x000D_\nbey"]])))
+    book.active.merge_cells("A2:C2")
+    buffer = io.BytesIO()
+    book.save(buffer)
+    written = openpyxl.load_workbook(io.BytesIO(through(model, "a.xlsx", buffer.getvalue())))
+    assert written.active["D2"].value == "und\nbei"

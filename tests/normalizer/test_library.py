@@ -70,3 +70,14 @@ def test_the_pairs_are_stored_only_on_request(tmp_path):
     taught("vnd>und").save(tmp_path / "without")
     assert stored_pairs(tmp_path / "again") == [PAIRS[:3]]
     assert not stored_pairs(tmp_path / "without")
+
+
+def test_rows_of_a_dict_reader_are_not_taken_for_pairs():
+    with pytest.raises(histnorm.HistnormError, match="each pair must be two strings"):
+        histnorm.train([{"original": "vnd", "normalized": "und"}])
+
+
+def test_a_folder_is_no_place_to_save_a_model(model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(histnorm.HistnormError, match="no folder"):
+        model.save(".")

@@ -5,7 +5,9 @@ import openpyxl
 import pytest
 
 import histnorm
+from histnorm.formats.passages import Decision
 from histnorm.formats.spreadsheets import write_rows
+from histnorm.review.sheet import ReviewSheet
 from tests.helpers.support import PAIRS, command, tsv
 
 HEADER = "original\tnormalized\tcount\tconfidence\talternatives\tcontext"
@@ -137,3 +139,51 @@ def test_a_tick_holds_against_a_model_that_has_changed_its_mind(model_file):
     fill("sheet.csv", vnd={"checked": "x"})
     histnorm.train([("vnd", "wind")], system="lookup", estimate=False).save("other")
     assert "Qwark und qwark" in command("normalize", "other", "a.txt", "--review", "sheet.csv").out
+
+
+def test_a_tick_confirms_all_readings_of_a_word_and_forces_none(model_file):
+    table = [
+        ["original", "normalized", "checked", "suggested", "elsewhere"],
+        ["qwark", "quarck", "x", "quarck", "qwark"],
+    ]
+    Path("sheet.csv").write_bytes(b"".join(write_rows(table, ".csv")))
+    plain = command("normalize", model_file, "a.txt").out
+    assert command("normalize", model_file, "a.txt", "--review", "sheet.csv").out == plain
+    assert command("normalize", model_file, "a.txt", "--exceptions", "sheet.csv").out == plain
+    assert pairs("sheet.csv") == {("qwark", "quarck"), ("qwark", "qwark")}
+
+
+def test_a_row_shows_the_rarer_readings_of_its_word():
+    sheet = ReviewSheet()
+    readings = [Decision(0, 4, "then", word, 0.9, "model") for word in ("than", "then", "than")]
+    list(sheet.record([(None, readings)]))
+    sheet.save(Path("sheet.csv"))
+    row = rows("sheet.csv")["then"]
+    assert (row["normalized"], row["elsewhere"]) == ("than", "then")
+
+
+def test_a_row_that_was_worked_on_but_does_not_count_is_named(model_file):
+    command("normalize", model_file, "a.txt", "--review", "sheet.csv")
+    fill("sheet.csv", vnd={"normalized": ""}, haus={"checked": "good"})
+    warnings = command("normalize", model_file, "a.txt", "--review", "sheet.csv").err
+    assert "empty field (the first is in line" in warnings and "only a mark such as x" in warnings
+
+
+def test_new_words_follow_the_last_row_and_not_the_last_formatted_one(model_file):
+    command("normalize", model_file, "a.txt", "--review", "sheet.xlsx")
+    book = openpyxl.load_workbook("sheet.xlsx")
+    book.active["G2"] = "x"
+    book.active["A1000"].number_format = "@"
+    book.save("sheet.xlsx")
+    Path("a.txt").write_text("bey")
+    command("normalize", model_file, "a.txt", "--review", "sheet.xlsx")
+    assert openpyxl.load_workbook("sheet.xlsx").active["A6"].value == "bey"
+
+
+def test_the_sheet_may_lie_in_the_folder_of_the_texts(model_file):
+    Path("texts").mkdir()
+    Path("a.txt").rename("texts/a.txt")
+    for _ in range(2):
+        result = command("normalize", model_file, "texts", "-o", "out", "--review", "texts/s.csv")
+        assert not result.code
+    assert [path.name for path in Path("out").glob("[!.]*")] == ["a.txt"]

@@ -1,7 +1,7 @@
 """A user's pairs, cut as the tokenizer cuts running text, and in the form that systems see."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import pairwise
 from typing import Any
@@ -89,18 +89,24 @@ def _read_sentences(pairs: Any) -> Iterator[Sentence]:
     """From pairs, or from sentences of pairs."""
     if isinstance(pairs, str | bytes) or not isinstance(pairs, Iterable):
         raise _not_a_pair()
-    items = [item if isinstance(item, str | Pair) else as_list(item, "each pair") for item in pairs]
+    items = [item if isinstance(item, str | Pair) else _list_parts(item) for item in pairs]
     is_one_sentence = bool(items) and any(isinstance(part, str) for part in items[0])
     for sentence in [items] if is_one_sentence else items:
         yield list(map(_read_pair, sentence))
 
 
 def _read_pair(pair: Any) -> Pair:
-    sides = [] if isinstance(pair, str) else as_list(pair, "each pair")
+    sides = [] if isinstance(pair, str) else _list_parts(pair)
     if len(sides) != 2 or not all(isinstance(side, str) for side in sides):
         raise _not_a_pair()
     kind = CheckedPair if isinstance(pair, CheckedPair) else Pair
     return kind(*(" ".join(side.split()) for side in sides))
+
+
+def _list_parts(item: Any) -> list[Any]:
+    if isinstance(item, Mapping):  # it would give its keys
+        raise _not_a_pair()
+    return as_list(item, "each pair")
 
 
 def _not_a_pair() -> HistnormError:
