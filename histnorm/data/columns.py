@@ -48,7 +48,8 @@ NAMES = [
         ),
     )
 ]
-PREDICTIONS = ("predicted", "prediction", "predictions", "hypothesis", "system", "output")
+PREDICTIONS = ("predicted", "prediction", "predictions", "hypothesis")
+RESULTS = ("system", "output", "normalized")  # or the gold standard, so the last of them counts
 COUNTS = frozenset("count counts freq frequency occurrences anzahl häufigkeit".split())
 logger = logging.getLogger("histnorm")
 
@@ -137,20 +138,20 @@ def find_prediction_columns(sheet: Sheet, original: str = "") -> ColumnChoice | 
     header, body = _split_off_header(sheet, [wanted] if wanted else [])
     if not header or not body or len(header.cells) < 3:
         return None
-    found = (find_columns_named(header, name) for name in (*PREDICTIONS, "normalized"))
-    predicted = next(filter(None, found), None)
-    if not predicted:
+    named = _find_any_named(header, PREDICTIONS) or _find_any_named(header, RESULTS)
+    if not named:
         return None
+    predicted = max(named)
     (source,) = find_text_column(sheet, wanted).columns
     # Before a system's column, 'normalized' is the gold standard, which would score 100%.
     for other in _select_unnamed(header, _find_word_columns(body)):
-        follows_gold = other > predicted[-1] and names_normalization(header.cell(predicted[-1]))
+        follows_gold = other > predicted and names_normalization(header.cell(predicted))
         if follows_gold and other != source and _compare_columns(body, source, other) >= ALIKE:
             raise HistnormError(
-                f"{sheet.name}:{header.line}: '{header.cell(predicted[-1])}' or "
+                f"{sheet.name}:{header.line}: '{header.cell(predicted)}' or "
                 f"'{header.cell(other)}' could hold the predictions; call that column 'predicted'"
             )
-    return ColumnChoice(header, header.line + 1, [source, predicted[-1]])
+    return ColumnChoice(header, header.line + 1, [source, predicted])
 
 
 def find_word_and_count(header: Row) -> tuple[int | None, int | None]:
@@ -205,6 +206,10 @@ def _refuse_annotation(sheet: Sheet, header: Row, columns: list[int]) -> None:
                 f"{sheet.name}:{header.line}: the column '{cell}' is not one of spellings; "
                 "call the right two 'original' and 'normalized', or choose with the columns option"
             )
+
+
+def _find_any_named(header: Row, names: Sequence[str]) -> list[int]:
+    return [column for name in names for column in find_columns_named(header, name)]
 
 
 def _refuse_citation(
