@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import median_low
 
-from histnorm.data.columns import find_pair_columns, names_normalization
+from histnorm.data.columns import find_pair_columns
+from histnorm.data.headers import names_normalization
 from histnorm.data.pairs import CheckedPair, Pair, TickedPair
 from histnorm.data.sheets import Row, Sheet
 from histnorm.data.word_alignment import MAX_SENTENCE_WORDS, align_words
@@ -47,6 +48,7 @@ class PairTable:
     dropped: Counter[str] = field(default_factory=Counter)
     first_dropped: dict[str, int] = field(default_factory=dict)  # the line, for each cause
     passed_over: list[tuple[int, str]] = field(default_factory=list)  # line and original
+    other_readings: list[Pair] = field(default_factory=list)  # that a tick confirms as well
     first_line: int = 0  # below the title and the header
     named: bool = False  # whether a header says which column holds the normalizations
 
@@ -67,6 +69,11 @@ class PairTable:
         self.dropped[cause] += 1
         self.first_dropped.setdefault(cause, line)
         self.passed_over.append((line, source))
+
+    def select_for_all_places(self, pairs: list[Pair]) -> list[Pair]:
+        """Without the ticked words that have several readings, as then has in then and than."""
+        by_place = {pair.source for pair in self.other_readings}
+        return [p for p in pairs if not (isinstance(p, TickedPair) and p.source in by_place)]
 
     def sentences(self) -> list[list[Pair]]:
         sentences: list[list[Pair]] = [[]]
@@ -93,10 +100,7 @@ def unescape_formula(cell: str) -> str:
 def read_pair_table(
     sheet: Sheet, columns: Sequence[str] = (), drop_malformed: bool = False
 ) -> PairTable:
-    """`columns` are the original's and the normalization's, by header or counted from 1.
-
-    A public corpus is read with `drop_malformed`. No spreadsheet has changed its words.
-    """
+    """`columns` are the original's and the normalization's, by header or counted from 1."""
     table = PairTable(sheet.name)
     if not sheet.top:
         raise HistnormError(f"{sheet.name}: the file is empty")
@@ -119,9 +123,7 @@ def read_pair_table(
             table.drop(row.line, row.cell(source), "empty field")
         else:
             pair = Pair(unescape_formula(row.cell(source)), unescape_formula(row.cell(target)))
-            if drop_malformed:
-                table.rows.append((row.line, pair))
-            elif _lacks_value(pair):
+            if _lacks_value(pair):
                 table.drop(row.line, pair.source, "NA or an error such as #N/A in place of a word")
             else:
                 table.rows.append((row.line, _restore_truth_value(pair)))
@@ -130,12 +132,6 @@ def read_pair_table(
     if header and is_review_header(header):
         _keep_checked(table, header, {row.line: row for row in body})
     return table
-
-
-def select_for_all_places(pairs: list[Pair]) -> list[Pair]:
-    """Without the ticked words that have several readings, as then has in then and than."""
-    ticked = Counter(pair.source for pair in {p for p in pairs if isinstance(p, TickedPair)})
-    return [p for p in pairs if not (isinstance(p, TickedPair) and ticked[p.source] > 1)]
 
 
 def _lacks_value(pair: Pair) -> bool:
@@ -175,7 +171,8 @@ def _keep_checked(table: PairTable, header: Row, rows: dict[int, Row]) -> None:
             table.rows.append((line, CheckedPair(*pair)))
         elif _is_tick(cells.get(CHECKED, "")):
             others = filter(None, unescape_formula(cells.get(ELSEWHERE, "")).split(", "))
-            table.rows += [(line, TickedPair(pair.source, word)) for word in (pair.target, *others)]
+            table.other_readings += [TickedPair(pair.source, word) for word in others]
+            table.rows.append((line, TickedPair(*pair)))
         else:
             cause = UNCHECKED
             if cells.get(CHECKED):

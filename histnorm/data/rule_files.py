@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from histnorm.data.columns import find_old_and_new
+from histnorm.data.headers import find_old_and_new
 from histnorm.data.lore import END, START, Rule, Rules
 from histnorm.data.pairs import MAX_TOKEN_LENGTH
 from histnorm.data.sheets import Row, Sheet
@@ -12,7 +12,7 @@ from histnorm.files import InputFile
 
 MOST_RULES = 10_000
 MOST_LONG_S = 6  # each s may also be ſ, which doubles the rule
-NOT_IN_RULE = re.compile(r"[,;/#\^$*+?\[\]()|\\<>\x00-\x1f]")
+NOT_IN_RULE = re.compile(r"[,/#\^$*+?\[\]()|\\<>\x00-\x1f]")
 
 
 def read_rules(path: Path) -> Rules:
@@ -45,22 +45,29 @@ def _read_rows(sheet: Sheet) -> list[Row]:
     for row in sheet.rows():
         named = _read_header(row)
         if named:
-            while rows and (not columns or len(rows[-1].cells) < 2):
-                rows.pop()  # a title
+            while rows and _is_title(rows[-1]):
+                rows.pop()
             columns = named
         elif row.filled and not "".join(row.cells).lstrip().startswith("#"):
             cells = [row.cells[at] for at in columns if at < len(row.cells)]
             rows.append(Row(row.line, cells) if columns else row)
         if len(rows) > MOST_RULES:
             raise HistnormError(f"{sheet.name}:{row.line}: more than {MOST_RULES:,} rules")
-    are_numbered = all(row.cell(0).rstrip(".").isdecimal() and row.cells[2:] for row in rows)
+    have_numbers = all(row.cell(0).rstrip(".").isdecimal() for row in rows)
+    are_numbered = have_numbers and any(row.cell(2) for row in rows)
     return [Row(row.line, row.cells[1:]) for row in rows] if are_numbered else rows
+
+
+def _is_title(row: Row) -> bool:
+    """Given that a header follows."""
+    first = row.cell(0)
+    return len(row.cells) < 2 or " " in first or not first.islower()
 
 
 def _mark_ends(old: str, new: str) -> tuple[str, str]:
     """Grammars write quh- and wh- for the start of a word, and -eth and -s for its end."""
-    is_prefix = old.endswith("-") and new.endswith("-")
-    is_suffix = old.startswith("-") and new.startswith("-")
+    is_prefix = old.endswith("-")
+    is_suffix = old.startswith("-")
     if not (is_prefix or is_suffix) or not old.strip("-"):
         return old, new
     start = "" if is_suffix else "^"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 from statistics import fmean
 
-from histnorm.data.columns import measure_likeness
+from histnorm.data.headers import measure_likeness
 from histnorm.data.pair_tables import PairTable
 from histnorm.errors import HistnormError
 

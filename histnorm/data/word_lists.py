@@ -5,7 +5,13 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from histnorm.data.columns import find_header, find_word_and_count, has_known_name
+from histnorm.data.headers import (
+    find_header,
+    has_known_name,
+    names_normalization,
+    names_original,
+    split_name,
+)
 from histnorm.data.preprocessing import is_word
 from histnorm.data.sheets import Row, Sheet
 from histnorm.data.string_folding import fold_case, fold_for_system
@@ -17,6 +23,9 @@ DECIMAL = re.compile(r"\d+(\.\d+)?")
 GROUPED = re.compile(r"[1-9]\d{0,2}(?:(?:[,'’\s]\d{3})+(\.\d+)?|(?:\.\d{3}){2,})")
 WHOLE = re.compile(r"\d+|[1-9]\d{0,2}\.\d{3}")
 NUMBER = re.compile(r"\d*[.,]?\d+(?:[eE][-+]?\d{1,2})?")
+# Parts of a column's name
+COUNTS = frozenset("count counts freq frequency occurrences anzahl häufigkeit".split())
+NO_WORD_OR_COUNT = frozenset("rank rang id no nr length pos upos xpos tag wortart".split())
 logger = logging.getLogger("histnorm")
 
 
@@ -81,15 +90,19 @@ def _read_users_list(sheet: Sheet) -> Counter[str]:
 
 
 def _choose_columns(header: Row) -> list[int]:
-    """The word's first. Without a column that is called a count, any but a rank may be one."""
-    word, count = find_word_and_count(header)
-    if word is None:
-        return []
-    if count is not None:
-        return [word, count]
-    numbering = ("rank", "id", "no", "nr", "#")
-    names = enumerate(cell.strip(" .").lower() for cell in header.cells)
-    return [word, *(column for column, name in names if column != word and name not in numbering)]
+    """Those that may hold the word or its count. A named count goes next to the word."""
+    has_both = any(map(names_normalization, header.cells)) and any(
+        map(names_original, header.cells)
+    )
+    names = [set(split_name(cell)) for cell in header.cells]
+    columns = [
+        column
+        for column, cell in enumerate(header.cells)
+        if NO_WORD_OR_COUNT.isdisjoint(names[column]) and not (has_both and names_original(cell))
+    ]
+    counts = [column for column in columns if COUNTS & names[column]]
+    words = [column for column in columns if column not in counts]
+    return [*words[:1], counts[0], *words[1:]] if counts else columns
 
 
 def _do_points_group_digits(sheet: Sheet) -> bool:

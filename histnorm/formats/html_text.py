@@ -26,6 +26,7 @@ INLINE = frozenset(
     "a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark nobr q "
     "rb rp rt ruby s samp small span strike strong sub sup time tt u var wbr".split()
 )
+WORDS_OWN_TAG = re.compile(r"st\d+:|o:p$")  # Microsoft Word puts these inside sentences
 VOID = frozenset("area base br col embed hr img input link meta source track wbr".split())
 NOT_READ = frozenset("del math rp rt script select style svg template textarea title".split())
 KEPT = {"abbr": Reason.ABBREVIATION, "acronym": Reason.ABBREVIATION} | dict.fromkeys(
@@ -49,7 +50,7 @@ KINDS_BY_TAG = dict.fromkeys(("li", "dd", "td", "th"), structure.ITEM) | {
     "aside": structure.NOTE,
 }
 NOTE_LIST = re.compile(r"(?:foot|end)notes\b")
-BACK_LINK = re.compile(r"footnote-back|doc-backlink")  # from a note to its place
+BACK_LINK = re.compile(r"footnote-back\b|doc-backlink")  # from a note to its place
 # By an element's labels: its classes, its role and its epub:type.
 KINDS_BY_LABEL = {
     structure.NOTE: re.compile(r"(?:foot|end|side|margin.?)note(?![\w-])"),
@@ -112,8 +113,8 @@ class HtmlText(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         attributes = {name: value or "" for name, value in attrs}
-        is_smart_tag = ":" in tag  # Word's, such as st1:place
-        is_inline = tag in INLINE or is_smart_tag or self._is_page_mark_in_word(tag, attributes)
+        is_inline = tag in INLINE or bool(WORDS_OWN_TAG.match(tag))
+        is_inline = is_inline or self._is_page_mark_in_word(tag, attributes)
         if not is_inline and tag != "br":
             self._end_implied(["p", *IMPLIED_ENDS.get(tag, "").split()])
         element = self._make_element(tag, attributes, is_inline)
@@ -207,7 +208,7 @@ class HtmlText(HTMLParser):
             self.language = language or self.language
             language = ""
         is_guess = attributes.get("id", "").startswith(("lstm_choices", "timestep"))  # Tesseract's
-        is_hidden = is_inline and (_is_hidden(attributes) or bool(BACK_LINK.search(labels)))
+        is_hidden = is_inline and (_is_hidden(attributes) or self._is_arrow_back(tag, labels))
         is_kept = attributes.get("translate") == "no"
         is_word = "ocrx_word" in labels
         is_verse = parent.style.kind == structure.VERSE and not STANZA.search(labels)
@@ -224,6 +225,19 @@ class HtmlText(HTMLParser):
             is_word=is_word,
             is_line=not OCR_LINES.isdisjoint(labels.split()) or (is_verse and tag == "div"),
         )
+
+    def _is_arrow_back(self, tag: str, labels: str) -> bool:
+        content = self._read_short_content(tag) if BACK_LINK.search(labels) else None
+        return bool(content and not any(map(str.isalpha, content.text)))
+
+    def _starts_line(self) -> bool:
+        """Whether nothing but the file's layout stands between the last line's end and here."""
+        for segment in reversed(self.segments[-5:]):
+            if not segment or segment.text == "\n":
+                return True
+            if segment.text.strip():
+                return False
+        return True
 
     def _read_mark(self, element: HtmlElement, attributes: dict[str, str]) -> None:
         """The number of a page, a line or a note is no part of the text, even inside a word."""
@@ -350,7 +364,7 @@ class HtmlText(HTMLParser):
             if not self.is_ocr and self.line.isdecimal():
                 self.line = str(int(self.line) + 1)
         elif _is_line_of_verse(element):
-            if not closes and last and last.text != "\n":
+            if not (closes or self._starts_line()):
                 self.segments.append(Segment("\n"))
         elif element.is_word and closes:
             self.segments.append(Segment(" "))

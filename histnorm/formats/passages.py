@@ -11,7 +11,7 @@ from unicodedata import normalize
 from histnorm.data.spelling import LINE_END
 from histnorm.data.tokenizer import BREAK, OPEN_WORD
 from histnorm.formats.reasons import BY_MODEL, UNJUDGED, Reason
-from histnorm.formats.structure import PROSE, Anchor, Style
+from histnorm.formats.structure import HEADING, PROSE, Anchor, Style
 
 WINDOW_CHARACTERS = 100_000  # characters; a longer passage is handed over in pieces that overlap
 MARGIN = 3_000  # characters on either side of such a piece: more than any system's context
@@ -280,15 +280,15 @@ def postpone_interruptions(
     segments: Iterable[Segment | None], kinds: tuple[str, ...]
 ) -> Iterator[Segment | None]:
     """Text of these kinds between the halves of a broken word is read after that word's passage."""
-    recent: deque[Segment] = deque(maxlen=12)
+    recent: deque[Segment] = deque(maxlen=12)  # of the text that is not postponed
     postponed: list[Segment | None] = []
     is_interrupted = False
     for segment in segments:
+        # Spaces and the ends of passages go with the text before them.
         if segment and segment.text.strip():
-            is_other_kind = segment.style.kind in kinds and not (
-                recent and recent[-1].style.kind == segment.style.kind
+            is_interrupted = segment.style.kind in kinds and (
+                is_interrupted or _interrupts_word(segment, recent)
             )
-            is_interrupted = is_other_kind and ends_in_open_word(list(recent))
             if not is_interrupted:
                 recent.append(segment)
         if is_interrupted:
@@ -299,6 +299,15 @@ def postpone_interruptions(
             yield from [*postponed, None]
             postponed = []
     yield from [None, *postponed]
+
+
+def _interrupts_word(segment: Segment, recent: deque[Segment]) -> bool:
+    """A "heading" in lower case is the word's second half, which OCR has mislabelled."""
+    kind = segment.style.kind
+    if not recent or recent[-1].style.kind == kind:
+        return False
+    is_second_half = kind == HEADING and segment.text.lstrip()[0].islower()
+    return not is_second_half and ends_in_open_word(list(recent))
 
 
 def _find_margin_start(segments: list[Segment], index: int) -> int:

@@ -4,7 +4,8 @@ import unicodedata
 from pathlib import Path
 from typing import Any
 
-from histnorm.data.columns import NoPairsError, find_header, find_prediction_columns
+from histnorm.data.columns import NoPairsError, find_prediction_columns
+from histnorm.data.headers import find_header
 from histnorm.data.pair_tables import PairTable, holds_sentences, unescape_formula
 from histnorm.data.pairs import Pair
 from histnorm.data.sheets import Row, Sheet
@@ -95,8 +96,11 @@ def _line_up(rows: list[Row], gold: PairTable, name: str) -> list[str]:
     unscored = [(line, word, False) for line, word in gold.passed_over if word]
     everything = sorted(scored + unscored, key=lambda row: row[0])
     below_header = [row for row in everything if row[0] >= gold.first_line]
-    fitting = (listed for listed in (everything, below_header) if len(listed) == len(rows))
-    expected = next(fitting, scored)
+    expected = scored
+    if len(rows) == len(everything):
+        expected = everything
+    elif len(rows) == len(below_header) and rows[0].cell(0) == below_header[0][1]:
+        expected = below_header
     header = find_header(rows[:20]) if len(rows) > len(expected) else None
     if header:
         rows = [row for row in rows if row.line > header.line]

@@ -12,29 +12,29 @@ from histnorm.formats.passages import CARET, Segment
 from histnorm.formats.structure import SUPERSCRIPT
 
 ENDS_IN_WORD = regex.compile(r"[\p{L}\p{M}\p{Co}][.:]?\Z")  # scribes also wrote w.^th and w:^th
+LONE_LETTER = regex.compile(r"(?<!\S)\p{L}\Z")
 # Letters such as ᵉ are raised by themselves, and need no caret.
 LETTERS = regex.compile(r"(?!\p{dt=Super})[\p{L}\p{Co}][\p{L}\p{M}\p{Co}]*")
 
 
 def make_joint(before: Sequence[Segment], segment: Segment) -> Segment | None:
-    """What goes between raised letters and the others, if anything. It has no place in the source.
+    """A caret before a word's raised letters, or a word's end after the mark of a note.
 
-    `before` ends with the last segments that have text.
+    It has no place in the source. `before` ends with the last segments that have text.
     """
-    if not before or segment.token or before[-1].space:
+    letters = LETTERS.match(segment.text)
+    if not (before and letters) or segment.token or before[-1].space:
         return None
     previous = before[-1]
     joint = segment._replace(place=None, space="", pair=None, abbreviation="")
-    letters = LETTERS.match(segment.text)
-    if not letters or _is_raised(previous) == _is_raised(segment):
-        return None
-    if _is_raised(segment):
+    if _is_raised(segment) and not _is_raised(previous):
         follows_word = ENDS_IN_WORD.search(previous.text[-2:])
         return joint._replace(text=CARET, raised=(letters[0],)) if follows_word else None
-    # A raised letter before a word is the mark of a note.
-    is_inside_word = any(map(_is_raised, before[-2:-1]))  # as its caret is
-    is_note_mark = len(previous.text) == 1 and previous.text.isalpha() and not is_inside_word
-    return joint._replace(text=WORD_END) if is_note_mark else None
+    if _is_raised(previous) and not _is_raised(segment):
+        text = "".join(near.text[-3:] + near.space for near in before[-2:])
+        is_note_mark = len(previous.text) == 1 and LONE_LETTER.search(text)
+        return joint._replace(text=WORD_END) if is_note_mark else None
+    return None
 
 
 def insert_carets(segments: Iterable[Segment | None]) -> Iterator[Segment | None]:
@@ -44,7 +44,6 @@ def insert_carets(segments: Iterable[Segment | None]) -> Iterator[Segment | None
             joint = make_joint(before, segment)
             if joint:
                 yield joint
-                before = [joint]
         yield segment
         if not segment:
             before = []

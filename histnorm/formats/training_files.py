@@ -9,7 +9,6 @@ from histnorm.data.arguments import as_path
 from histnorm.data.pair_tables import (
     PairTable,
     holds_sentences,
-    select_for_all_places,
     split_into_words,
     warn_of_contradiction,
     warn_of_dropped,
@@ -48,14 +47,14 @@ def read_pairs(
     if holds_sentences(table.pairs):
         table = split_into_words(table)
     warn_of_dropped(table)
-    return table.sentences()
+    return table.sentences() + [[pair] for pair in table.other_readings]
 
 
 def read_exceptions(path: Path, key: str) -> dict[str, str]:
     """Like any file beside the input, it is UTF-8 unless it has a byte order mark."""
     table = read_table_of_pairs(path, "", FormatOptions(key=key))
     warn_of_dropped(table)
-    pairs = select_for_all_places(table.pairs)
+    pairs = table.select_for_all_places(table.pairs)
     warn_of_contradiction(table, pairs)
     return dict(pairs)
 

@@ -14,7 +14,7 @@ from histnorm.formats.pieces import divide
 OPENING_CAPITALS = regex.compile(r"(?!IJ\p{Ll})(?:\p{Lu}\p{M}*){2,}(?=\p{Ll})")
 WITHOUT_CAPITALS = "ßſ" + "".join(LIGATURES)  # printers set these inside capitals too
 BRACKET = re.compile(f"([{re.escape(OPENING + CLOSING)}])")
-NOTE_MARK = re.compile(r"[(\[][a-z][)\]]\Z")  # Theil(a), unless it is an editor's letter
+NOTE_MARK = re.compile(r"[(\[](?![ijuvy])[a-z][)\]]\Z")  # Theil(a), but not artzne[y]
 APOSTROPHE = re.compile(f"[{APOSTROPHES}]")
 GREEK_ACCENTS = regex.compile(r"(?<=\p{Greek}\p{M}*)[\u0300\u0301\u0313\u0314\u0342]")
 # An accent on the first of these vowels shows that they are no diphthong. Capitals show it by ¨.

@@ -220,6 +220,8 @@ class Protection:
             return None if word in self._changed else NUMERAL
         if key in self._changed:
             return None
+        if shapes.LIKE_A_WORD_WITH_ENDING.fullmatch(word):
+            return LIKE_NUMERAL
         if shapes.is_numeral(word):
             return NUMERAL
         titled = word[0].isupper() and (key in shapes.TITLES or shapes.CONSONANTS.fullmatch(word))

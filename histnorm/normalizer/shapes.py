@@ -15,9 +15,12 @@ ROMAN_ORDINAL = regex.compile(
 )
 # Accounts and dates add a coin or an ending: vjs, viijd, xxti, ixth, iiijor.
 ROMAN_WITH_ENDING = regex.compile(
-    r"(?:c*l?(?:x+[lc]?v?i*j?|v?ii+j?)|v?i?j|ix)(?:s|d|li?|tie?|th)|iii[ij]or|v(?:d|li|th)"
+    r"(?:c*l?x+[lc]?v?i*j?|c*l?v?ii+j?|vi?j|ij|ix)"  # from two on; vis and lis are words
+    r"(?:s|d|li?|tie?|th|or)"
+    r"|v(?:d|li|th)"  # vs is a word
 )
 LIKE_A_WORD = regex.compile(r"(?i)[mdlc]+i[vxj]?|.|vij?")  # di, mix, vi
+LIKE_A_WORD_WITH_ENDING = regex.compile(r"v?ij[sdl]|vd|vth")  # Swedish vijd and vth, Dutch ijs
 ONE_LETTER = regex.compile(r"\p{LC}\p{M}*")
 CONSONANTS = regex.compile(r"(?i)[bcdfghklmnpqrstxzſꝛ]{2,}")
 CUT_SHORT = regex.compile(r"\w+(?:[bdgkt]|ch|ff|ss|ſſ)l")  # Königl., ordentl.

@@ -7,17 +7,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from histnorm.data.columns import find_header
+from histnorm.data.headers import find_header
 from histnorm.data.pair_tables import (
     CHECKED,
     CONFIDENCE,
     ELSEWHERE,
     SUGGESTED,
     UNCHECKED,
+    PairTable,
     find_review_column,
     is_review_header,
     read_pair_table,
-    select_for_all_places,
     unescape_formula,
     warn_of_contradiction,
     warn_of_dropped,
@@ -152,13 +152,20 @@ def read_earlier_answers(path: Path) -> list[Pair]:
     with InputFile(path) as source:
         sheet = Sheet(source)
         _find_extensible_header(sheet)
-        return _read_answers(sheet)
+        table = _read_worked_rows(sheet)
+    return table.select_for_all_places(table.checked)
 
 
 def read_checked_rows(path: Path) -> dict[str, str]:
-    """The rows that are ticked or corrected. A file that is no review sheet has none."""
+    """The rows that hold for all places of their word. A file that is no review sheet has none."""
     with InputFile(path) as source:
-        return dict(_read_answers(Sheet(source)))
+        table = _read_worked_rows(Sheet(source))
+    if table.other_readings:
+        logger.warning(
+            f"{path}: ticked words that are read differently by place, such as "
+            f"'{table.other_readings[0].source}', are left for you to confirm at each place"
+        )
+    return dict(table.select_for_all_places(table.checked))
 
 
 def list_exceptions(answers: list[Pair], model: Normalizer, policy: Policy) -> dict[str, str]:
@@ -173,16 +180,15 @@ def list_exceptions(answers: list[Pair], model: Normalizer, policy: Policy) -> d
     return dict(pair for pair in answers if pair not in confirmed)
 
 
-def _read_answers(sheet: Sheet) -> list[Pair]:
+def _read_worked_rows(sheet: Sheet) -> PairTable:
     header = find_header(sheet.top)
     if not header or header is sheet.top[-1] or not is_review_header(header):
-        return []
+        return PairTable(sheet.name)
     table = read_pair_table(sheet)
     del table.dropped[UNCHECKED]  # most rows are
     warn_of_dropped(table)
-    answers = select_for_all_places(table.checked)
-    warn_of_contradiction(table, answers)
-    return answers
+    warn_of_contradiction(table, table.checked)
+    return table
 
 
 def _find_extensible_header(sheet: Sheet) -> Row:

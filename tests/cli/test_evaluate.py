@@ -57,6 +57,10 @@ def test_the_gold_column_is_not_scored_against_itself():
     rows = "vnd,und,und\njn,ihn,in\n"
     write("both.csv", f"original,normalized,System\n{rows}")
     assert score("both.csv", "both.csv") == 0.5
+    write(
+        "both.csv", "original,normalized,predicted,prediction score\nvnd,und,und,1\njn,ihn,in,0\n"
+    )
+    assert score("both.csv", "both.csv") == 0.5
     write("gold.csv", "original,output\nvnd,und\njn,ihn\n")
     write("both.csv", f"original,output,normalized\n{rows}")
     assert score("gold.csv", "both.csv") == 0.5

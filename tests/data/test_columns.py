@@ -14,6 +14,8 @@ from tests.helpers.documents import pairs_in, source, through, workbook
         ("id\tauthor\ttext\n1\tTheil\tvnd das\n", "1\tTheil\tvnd das\tund das\n"),
         ("vnd das, der Theil\nthun, vnd\n", "thun, vnd\ttun, und\n"),
         ("speaker\tline\nTheil\tvnd das\n", "Theil\tvnd das\tund das\n"),
+        ("OldShelfmark\tText\nTheil\tvnd\n", "Theil\tvnd\tund\n"),
+        ("line\tverse\nii\tvnd das\n", "ii\tvnd das\tund das\n"),
         ("Old Theil\nvnd das\n", "Old Theil\tOld Teil\n"),
     ],
 )

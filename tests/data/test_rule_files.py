@@ -42,9 +42,10 @@ def test_what_is_no_rule_is_not_taken_for_one(tmp_path, content, message):
     [
         "old\tnew\n^quh\twh\n\nEndings\nnew\told\ned\tit$\n",
         "1\t^quh\twh\n2\tit$\ted\n",
-        "quh-\twh-\n-it\t-ed\n",
+        "quh-\twh-\n-it\ted\n",
+        "^quh\twh\nold\tnew\nit$\ted\n",
     ],
-    ids=["two blocks", "numbered", "hyphens"],
+    ids=["two blocks", "numbered", "hyphens", "late header"],
 )
 def test_rules_as_a_grammar_lists_them(tmp_path, content):
     (tmp_path / "rules").write_text(content)

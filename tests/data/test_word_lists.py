@@ -41,6 +41,8 @@ def test_the_lexicon_gives_sharp_s_its_frequency_back(tmp_path, monkeypatch):
     [
         "pos,word,count\nNOUN,king,7\n",
         "original,normalized,frequency\nkynge,king,7\n",
+        "lemma,source,count\nking,OED,7\n",
+        "word length,word,freq_rank,freq_norm\n4,king,1,7\n",
         "word,rank,count\nking,1,7\n",
         "rank,word,per million\n1,king,7\n",
     ],

@@ -85,21 +85,29 @@ def test_what_touches_a_word_is_not_always_part_of_it(german, content, expected)
     [
         ('<p class="poem"><span class="i0">das</span><span class="i2">vnd</span></p>', "das\nund"),
         ("<p>vn-<st1:place>\nter</st1:place> aller <o:p></o:p>hand</p>", "unter allerhand"),
+        (
+            '<p class="poem"><span class="i0">das<br></span>\n<span class="i2">vnd</span></p>',
+            "das\nund",
+        ),
+        ("<p>das<mbp:pagebreak/>vnd</p>", "das\n\nund"),
         ("<p>das <sup>a</sup>vnd <sup>b</sup>Theil</p>", "das aund bTeil"),
         ('<p>vn-</p><div class="footnote">thun</div><p>ter</p>', "unter\n\ntun"),
     ],
-    ids=["verse", "word's tags", "note marks", "note between pages"],
+    ids=["verse", "word's tags", "verse with br", "other tags", "note marks", "note between pages"],
 )
 def test_words_are_divided_as_a_reader_sees_them(german, content, expected):
-    assert reading(german, web_page(content), "a.html").replace("\u200b", "") == expected
+    assert reading(german, web_page(content), "a.html") == expected
 
 
-def test_a_running_head_does_not_become_half_a_word(german):
-    page = hocr(["das vn-"], ["thun"], ["ter das"])
-    line = "'><span class='ocrx_word' lang='frk'>thun"
-    page = page.replace(f"ocr_line{line}", f"ocr_header{line}")
-    written = through(german, "a.hocr", page).decode()
-    assert written == page.replace(">vn-", ">un-").replace("thun", "tun")
+@pytest.mark.parametrize(
+    ("header", "following", "expected"),
+    [("Theil", "ter", "unter\n\nTeil"), ("ter", "thun", "unter\n\ntun")],
+)
+def test_a_running_head_does_not_become_half_a_word(german, header, following, expected):
+    line = f"'><span class='ocrx_word' lang='frk'>{header}"
+    page = hocr(["vn-"], [header], [following]).replace(f"ocr_line{line}", f"ocr_header{line}")
+    assert reading(german, page, "a.hocr") == expected
+    assert ">un-<" in through(german, "a.hocr", page).decode()
 
 
 def test_a_list_of_footnotes_is_read_as_notes(german):

@@ -326,7 +326,10 @@ def test_a_text_that_needs_few_changes_is_learned_whole(tmp_path):
         ("<term><hi>thun</hi></term><gloss>vnd</gloss>", "tun und"),
         ("<name><hi>vn</hi><unclear>ter</unclear></name>", "unter"),
         ('das <hi rend="sup">a</hi>vnd', "das aund"),
+        ('<w><hi rend="sup">v</hi>nter</w>', "unter"),
+        ("<title>vnd</title><title>: thun</title>", "und: tun"),
+        ('<name part="I">vn</name><name part="F">ter</name>', "unter"),
     ],
 )
 def test_elements_side_by_side_hold_one_word_or_two(german, content, expected):
-    assert reading(german, tei(content)).replace("\u200b", "") == expected
+    assert reading(german, tei(content)) == expected

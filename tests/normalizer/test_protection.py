@@ -38,6 +38,9 @@ def test_what_is_no_spelling_stays(eager, text, reason):
 
 def test_old_words_made_of_numeral_letters_are_words():
     assert taught("di>die|vil>viel").normalize("di vil DI") == "die viel DI"
+    protection = taught("vnd>und")._word_forms.protection
+    assert protection.by_shape("vijd", has_sign=False).admits("vijd", "vid")
+    assert protection.by_shape("js", has_sign=False) is None
 
 
 def test_half_a_word_is_not_made_a_whole_one(eager):
@@ -77,5 +80,5 @@ def test_a_short_word_before_a_page_number_is_an_abbreviation(eager):
 
 
 def test_a_letter_in_brackets_after_a_word_stays():
-    model = taught("theila>teile|vnd>und")
-    assert model.normalize("Theil(a) vn(d)") == "Theil(a) un(d)"
+    model = taught("theila>teile|vnd>und|bey>bei")
+    assert model.normalize("Theil(a) vn(d) be[y]") == "Theil(a) un(d) be[i]"

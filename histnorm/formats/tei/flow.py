@@ -7,16 +7,17 @@ from typing import NamedTuple
 
 import regex
 
-from histnorm.data.spelling import GAP, JOIN, LINE_END
+from histnorm.data.spelling import GAP, JOIN, LINE_END, WORD_END
 from histnorm.data.tokenizer import BREAK, OPEN_WORD, PLAIN
 from histnorm.formats.markup import Event
 from histnorm.formats.passages import Segment, join_lines
 from histnorm.formats.reasons import Reason
 from histnorm.formats.structure import Anchor, Style
 from histnorm.formats.superscripts import make_joint
-from histnorm.formats.tei.elements import VARIANTS
+from histnorm.formats.tei.elements import TOKENS, VARIANTS
 
 WORD_PART = regex.compile(rf"[\p{{L}}\p{{M}}\p{{Co}}{JOIN}]")
+WHOLES = TOKENS | {"choice"}  # the source says where these words end
 NEAR = 12  # segments in which to look for the text next to a place
 
 
@@ -119,7 +120,8 @@ class Flow:
             in_passage = takewhile(bool, reversed(self.segments[-NEAR:]))
             before = [near for near in in_passage if near and near.text]
             joint = make_joint(before[::-1], segment)
-            if joint:
+            is_one_word = any(e.name in WHOLES for e in segment.place.element.lineage())
+            if joint and not (joint.text == WORD_END and is_one_word):
                 place = Place(segment.place.start, segment.place.start, segment.place.element)
                 self.segments.append(joint._replace(place=place))
         self.segments.append(segment)

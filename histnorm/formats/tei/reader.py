@@ -134,7 +134,7 @@ class Reader:
     def _separate_names(self, text: str, at: int) -> None:
         """Two names, or a name and a date, often have no space between their elements."""
         previous = self.element.flow.segments[-1]
-        if not previous:
+        if not previous or not text[:1].isalnum():
             return
         capital_follows = previous.text[-1].islower() and text[:1].isupper()
         if capital_follows or _are_separate_phrases(previous.place.element, self.element):
@@ -399,6 +399,12 @@ class Reader:
 
 def _are_separate_phrases(left: Element, right: Element) -> bool:
     """Whether a name or its like ends between the two, and another begins."""
-    around_left = {id(outer) for outer in left.lineage() if outer.name in tei.WHOLE_WORDS}
-    around_right = {id(outer) for outer in right.lineage() if outer.name in tei.WHOLE_WORDS}
+    around_left = _find_phrases_around(left)
+    around_right = _find_phrases_around(right)
     return bool(around_left - around_right and around_right - around_left)
+
+
+def _find_phrases_around(element: Element) -> set[Element]:
+    """One that is only a `part` may end inside a word."""
+    phrases = (outer for outer in element.lineage() if outer.name in tei.WHOLE_WORDS)
+    return {phrase for phrase in phrases if phrase.opening.attribute("part") in (None, "N")}
