@@ -91,8 +91,8 @@ def find_text_column(sheet: Sheet, wanted: str = "") -> ColumnChoice:
 def find_prediction_columns(sheet: Sheet, original: str = "") -> ColumnChoice | None:
     """The original's and the prediction's column, in a table that has more and names them."""
     top = sheet.top[: ROWS_ABOVE_HEADER + 1]
-    names_original = not original.isdecimal() and any(find_columns_named(r, original) for r in top)
-    wanted = original if original and names_original else ""
+    is_name = bool(original) and not original.isdecimal()
+    wanted = original if is_name and any(find_columns_named(row, original) for row in top) else ""
     header, body = _split_off_header(sheet, [wanted] if wanted else [])
     if not header or not body or len(header.cells) < 3:
         return None
@@ -196,14 +196,15 @@ def _choose_pair_by_names(sheet: Sheet, header: Row, body: list[Row]) -> list[in
 
 def _choose_among_sources(sheet: Sheet, header: Row, columns: list[int]) -> list[int]:
     """Under 'word' and 'variant', either may be the old spelling. Beside 'original' it is clear."""
-    first, second = sorted(columns, key=lambda column: not names_original(header.cell(column)))
-    if names_original(header.cell(first)) == names_original(header.cell(second)):
+    first, second = columns
+    first_is_old = names_original(header.cell(first))
+    if first_is_old == names_original(header.cell(second)):
         raise HistnormError(
             f"{sheet.name}:{header.line}: '{header.cell(first)}' or '{header.cell(second)}' could "
             "be the old spelling; call the two 'original' and 'normalized', or choose with the "
             "columns option"
         )
-    return [first, second]
+    return [first, second] if first_is_old else [second, first]
 
 
 def _choose_pair_by_content(sheet: Sheet, body: list[Row]) -> list[int]:

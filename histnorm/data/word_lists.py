@@ -91,15 +91,10 @@ def _read_users_list(sheet: Sheet) -> Counter[str]:
 
 def _choose_columns(header: Row) -> list[int]:
     """Those that may hold the word or its count. A named count goes next to the word."""
-    has_both = any(map(names_normalization, header.cells)) and any(
-        map(names_original, header.cells)
-    )
     names = [set(split_name(cell)) for cell in header.cells]
-    columns = [
-        column
-        for column, cell in enumerate(header.cells)
-        if NO_WORD_OR_COUNT.isdisjoint(names[column]) and not (has_both and names_original(cell))
-    ]
+    columns = [column for column, name in enumerate(names) if NO_WORD_OR_COUNT.isdisjoint(name)]
+    if any(map(names_normalization, header.cells)):  # of two spellings, the modern one
+        columns = [column for column in columns if not names_original(header.cell(column))]
     counts = [column for column in columns if COUNTS & names[column]]
     words = [column for column in columns if column not in counts]
     return [*words[:1], counts[0], *words[1:]] if counts else columns

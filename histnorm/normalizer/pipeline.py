@@ -151,7 +151,8 @@ class Pipeline:
             if is_speakers_name and not guard:
                 guard = self.word_forms.protection.as_lone_word(word.text)
             if guard and guard.allows is Allows.NOTHING:
-                self._reason_counts[guard.reason] += word.start not in settled
+                if word.start not in settled:
+                    self._reason_counts[guard.reason] += 1
                 reason = guard.reason if mark or self.word_forms.changes_words else Reason.IDENTITY
                 items.append(Decision(*word, word.text, float(guard is not TOO_LONG), reason))
             else:

@@ -17,7 +17,6 @@ from histnorm.formats.superscripts import make_joint
 from histnorm.formats.tei.elements import TOKENS, VARIANTS
 
 WORD_PART = regex.compile(rf"[\p{{L}}\p{{M}}\p{{Co}}{JOIN}]")
-WHOLES = TOKENS | {"choice"}  # the source says where these words end
 NEAR = 12  # segments in which to look for the text next to a place
 
 
@@ -117,14 +116,19 @@ class Flow:
     def add(self, segment: Segment) -> None:
         last = self.segments[-1] if self.segments else None
         if segment.style.emphasis or (last and last.style.emphasis):
-            in_passage = takewhile(bool, reversed(self.segments[-NEAR:]))
-            before = [near for near in in_passage if near and near.text]
-            joint = make_joint(before[::-1], segment)
-            is_one_word = any(e.name in WHOLES for e in segment.place.element.lineage())
-            if joint and not (joint.text == WORD_END and is_one_word):
-                place = Place(segment.place.start, segment.place.start, segment.place.element)
-                self.segments.append(joint._replace(place=place))
+            self._add_joint_before(segment)
         self.segments.append(segment)
+
+    def _add_joint_before(self, segment: Segment) -> None:
+        """Between raised letters and others. In a token or a choice, no word ends there."""
+        in_passage = takewhile(bool, reversed(self.segments[-NEAR:]))
+        before = [near for near in in_passage if near and near.text]
+        joint = make_joint(before[::-1], segment)
+        element = segment.place.element
+        is_one_word = any(outer.name in (*TOKENS, "choice") for outer in element.lineage())
+        if joint and not (joint.text == WORD_END and is_one_word):
+            place = Place(segment.place.start, segment.place.start, element)
+            self.segments.append(joint._replace(place=place))
 
     def take_glyph_for_hyphen(self) -> None:
         """Where a word is broken, an empty `g` that means nothing else is the hyphen."""
