@@ -1,4 +1,5 @@
 import csv
+import shutil
 from pathlib import Path
 
 import openpyxl
@@ -8,8 +9,9 @@ import histnorm
 from histnorm.formats.passages import Decision
 from histnorm.formats.spreadsheets import write_rows
 from histnorm.review.sheet import ReviewSheet
-from tests.helpers.support import PAIRS, command, tsv
+from tests.helpers.support import PAIRS, ROOT, command, tsv
 
+STORED = ROOT / "tests/stored/sheets"
 HEADER = "original\tnormalized\tcount\tconfidence\talternatives\tcontext"
 
 
@@ -60,9 +62,30 @@ def test_a_guess_without_a_tick_is_not_the_editor_s(model_file, remark):
     assert pairs("sheet.csv") == {("haus", "Haus")}
 
 
-def test_a_sheet_of_1_0_0_trains_whole():
-    Path("old.tsv").write_text(f"{HEADER}\nvnd\tund\t3\t0.9\tvnd\tder vnd die\n")
-    assert pairs("old.tsv") == {("vnd", "und")}
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+@pytest.mark.parametrize(
+    ("version", "further"),
+    [
+        (1, {("zwerk", "zwerk"), ("haus", "haus"), ("bey", "bei")}),  # it has no place for a tick
+        (2, set()),
+        (3, {("bey", "bei"), ("bey", "bey")}),
+    ],
+)
+def test_a_stored_sheet_gives_its_editor_s_pairs(version, further, suffix):
+    found = pairs(STORED / f"format-{version}.{suffix}")
+    assert found == {("qwark", "quarck"), ("vnd", "und"), *further}
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+@pytest.mark.parametrize("version", [2, 3])
+def test_work_on_a_stored_sheet_can_go_on(model_file, version, suffix):
+    name = shutil.copy(STORED / f"format-{version}.{suffix}", f"sheet.{suffix}")
+    before = rows(name)
+    Path("a.txt").write_text("Qwark thun")
+    assert command("normalize", model_file, "a.txt", "--review", name).out == "Quarck tun"
+    after = rows(name)
+    assert after.pop("thun")["suggested"] == "tun"
+    assert after == before
 
 
 @pytest.mark.parametrize("name", ["sheet.csv", "sheet.xlsx"])
