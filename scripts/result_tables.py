@@ -14,7 +14,7 @@ import pandas as pd
 from histnorm.benchmark.shipped import REFERENCE, ROOT
 from histnorm.benchmark.tracks import TRACKS, track_name
 from histnorm.reports import published
-from histnorm.reports.kinds.leaderboard import strip_track
+from histnorm.reports.kinds.leaderboard import find_best_published, strip_track
 from histnorm.reports.outdated import describe_outdated
 from histnorm.reports.plain_tables import format_markdown_row
 from histnorm.reports.stored import read_tables
@@ -86,12 +86,6 @@ def add_warnings(table: str, target: Path, systems: Sequence[str] = ("channel",)
     outdated = describe_outdated(tables["metrics"], tables.get("missing"))
     warnings = [outdated[system] for system in systems if system in outdated]
     return f"{table}\n\n*{' '.join(warnings)}*" if warnings else table
-
-
-def find_best_published(means: pd.DataFrame, track: str) -> pd.Series:
-    """By size. A system of a narrower track may enter this one too."""
-    admitted = list(TRACKS)[: list(TRACKS).index(track) + 1]
-    return means[means.track.isin(admitted)].groupby("train_size").published.max().dropna()
 
 
 def tabulate_headline(reference: Path) -> str:

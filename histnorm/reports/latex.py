@@ -113,8 +113,25 @@ def _sum_widths(columns: list[_Column]) -> int:
     return sum(column.width + GAP for column in columns) - GAP
 
 
+def _narrow_to_page(table: PrintedTable, columns: list[_Column]) -> list[_Column]:
+    """Wrap the widest column of text more tightly, if the table then fits on one page."""
+    excess = _sum_widths(columns) - PAGE_WIDTH
+    texts = [column for column in columns if not column.numeric]
+    if excess <= 0 or not texts:
+        return columns
+    widest = max(texts, key=lambda column: column.width)
+    cells = [row[widest.number] for row in [table.header, *table.rows]]
+    longest_word = max(len(word) for cell in cells for word in re.split("[ +]", cell))
+    width = widest.width - excess
+    if width < longest_word + RAGGED_MARGIN:
+        return columns
+    narrowed = widest._replace(width=width, wrapped=True)
+    return [narrowed if column is widest else column for column in columns]
+
+
 def _split_columns(table: PrintedTable) -> Iterator[list[_Column]]:
-    columns = [_measure_column(table, number) for number in range(len(table.header))]
+    measured = [_measure_column(table, number) for number in range(len(table.header))]
+    columns = _narrow_to_page(table, measured)
     keys = columns[: table.keys]
     group: list[_Column] = []
     for column in columns[table.keys :]:

@@ -1,5 +1,6 @@
 """Means over runs and over datasets. Accuracies are in per cent from here on."""
 
+import math
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -80,10 +81,10 @@ def average(summary: pd.DataFrame, kind: str, over: str = "dataset") -> pd.DataF
         row: dict[str, Any] = {over: kind, "label": label, "train_size": size, "members": members}
         for name in ("accuracy", "published"):
             if name in own:
-                row[name] = np.dot(own[name], weights)
+                row[name] = math.fsum(own[name] * weights)  # np.dot's last bit varies by processor
         if "runs" in own:
             row["runs"] = own.runs.min()
-            row["interval"] = np.linalg.norm(own.interval * weights)  # of independent members
+            row["interval"] = math.hypot(*(own.interval * weights))  # of independent members
         rows.append(row)
     return pd.DataFrame(rows, columns=None if rows else [*summary.columns, "members"])
 

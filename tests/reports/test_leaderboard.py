@@ -215,6 +215,18 @@ def test_a_partly_filled_leaderboard_compares_the_same_chunks_and_datasets(board
 
 
 @pytest.mark.usefixtures("unrendered")
+def test_each_panel_has_the_best_published_figure_that_its_track_admits(board):
+    board.configure(systems=["lookup", "rules"], datasets=["sv"], sizes=["all"])
+    board.execute("leaderboard")
+    board.report("leaderboard")
+    means = board.table("leaderboard/tables/means")
+    drawn = board.table("leaderboard/figures/means").query("label == 'best'")
+    best = dict(zip(drawn.track, drawn.published, strict=True))
+    assert best["pairs"] == means.published[means.track == "pairs"].max()
+    assert best["word_list"] == means.published[means.track.isin(["pairs", "word_list"])].max()
+
+
+@pytest.mark.usefixtures("unrendered")
 def test_a_track_is_not_marked_against_a_system_in_another(board):
     board.configure(systems=["lookup", "rules"], sizes=[30])
     board.execute("leaderboard")

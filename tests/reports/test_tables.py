@@ -64,6 +64,15 @@ def test_latex_aligns_decimals_escapes_text_and_splits_long_tables():
     assert text.count(r"\toprule") == 2 and r"\label{tab:x-t-2}" in text
 
 
+@pytest.mark.parametrize(("columns", "floats"), [(8, 1), (10, 2)])
+def test_latex_wraps_names_before_it_splits_a_wide_table(columns, floats):
+    header = ["system", *map(str, range(columns))]
+    row = ["channel (without context)", *["83.5 (66)"] * columns]
+    text = latex.format_floats(latex.PrintedTable("t", "", header, [row]), "x")
+    assert text.count(r"\toprule") == floats
+    assert text.count("83.5") == columns
+
+
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_latex_compiles(tmp_path):
     Path(tmp_path, "a.tex").write_text(latex.format_floats(HOSTILE, "x"))

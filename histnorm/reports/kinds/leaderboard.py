@@ -191,14 +191,21 @@ def strip_track(label: str) -> str:
     return label
 
 
+def find_best_published(means: pd.DataFrame, track: str) -> pd.Series:
+    """By size. A system of a narrower track may enter this one too."""
+    admitted = list(TRACKS)[: list(TRACKS).index(track) + 1]
+    return means[means.track.isin(admitted)].groupby("train_size").published.max().dropna()
+
+
 def _draw_curves(page: ReportPage, means: pd.DataFrame) -> None:
     ours = page.select_lines(means.dropna(subset="accuracy"))
     if ours.empty:
         return
-    best = means.groupby(["track", "train_size"], sort=False).published.max().dropna()
-    drawn = pd.concat(
-        [ours.assign(label=ours.label.map(strip_track)), best.reset_index().assign(label="best")]
-    )
+    best = [
+        find_best_published(means, track).reset_index().assign(track=track, label="best")
+        for track in means.track.unique()
+    ]
+    drawn = pd.concat([ours.assign(label=ours.label.map(strip_track)), *best])
     figure = plot_curves(drawn, "track", "accuracy", lambda track: TRACKS[track].title, across=2)
     for axes in figure.axes[1:]:
         axes.sharey(figure.axes[0])
