@@ -29,7 +29,6 @@ dependencies:
   - seaborn-base >=0.13
   - typer >=0.18
   - urllib3 >=2.6.3
-  - webencodings >=0.5
   - pip
   - pip:
       # Their versions are part of the prepared files' names.

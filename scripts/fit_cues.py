@@ -1,6 +1,6 @@
 """Fit the weights of what only running text shows: capitals, marks, merges and line ends.
 
-python -m scripts.fit_cues
+python -m scripts.fit_cues --cache FOLDER
 
 For each recipe, a model learns from a part of the training split. Another part goes through the
 pipeline as running text, with its case and punctuation, and so does that part's modern side.

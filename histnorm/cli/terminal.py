@@ -16,8 +16,17 @@ SECONDS_BETWEEN_LINES = 5
 
 
 class _Warnings(logging.Handler):
+    """Each is shown once, although a command may read a file several times."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.shown: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        print(f"warning: {record.getMessage()}", file=sys.stderr)
+        message = record.getMessage()
+        if message not in self.shown:
+            self.shown.add(message)
+            print(f"warning: {message}", file=sys.stderr)
 
 
 def tell_of_kept(kept: Sequence[Path]) -> None:

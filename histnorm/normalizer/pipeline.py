@@ -274,9 +274,9 @@ class Pipeline:
         if self._unexplained:
             shown = sorted(self._unexplained)[:12]
             listed = " ".join(f"{c if c.isprintable() else ''} (U+{ord(c):04X})" for c in shown)
+            more = ", and others" if len(self._unexplained) > len(shown) else ""
             logger.warning(
-                f"the model has never seen {len(self._unexplained)} of the text's characters, "
-                f"so they stay: {listed}"
+                f"the model has never seen these characters, so they stay: {listed}{more}"
             )
         if self._too_long:
             logger.warning(

@@ -84,3 +84,11 @@ def test_the_warning_names_the_tag_that_kept_most_words(german, caplog):
     assert "language" not in caplog.text
     reading(german, body("<p>vnd thun</p>", 'xml:lang="lat"'))
     assert "'lat'; if that is wrong, use --ignore-language-tags" in caplog.text
+
+
+def test_a_warning_is_shown_once_however_often_the_file_is_read(german, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    german.save("model")
+    (tmp_path / "a.xml").write_text(tei("vnd"), encoding="utf-8")
+    result = command("review", "model", "a.xml", "--project", "p", "--skip", "speker", "--export")
+    assert result.err.count("no element matches") == 1
