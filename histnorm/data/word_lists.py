@@ -65,6 +65,7 @@ def _read_users_list(sheet: Sheet) -> Counter[str]:
     header = find_header(sheet.top)
     if not (header and header.filled > 1 and has_known_name(header)):
         header = Row(0, [])
+        _warn_of_further_words(sheet)
     columns = _choose_columns(header)
     points_group = _do_points_group_digits(sheet)
     for row in sheet.rows():
@@ -87,6 +88,19 @@ def _read_users_list(sheet: Sheet) -> Counter[str]:
             f"{len(left_out):,} rows, such as '{example[:40]}'"
         )
     return counts
+
+
+def _warn_of_further_words(sheet: Sheet) -> None:
+    """They may be more of the list, or else lemmas or glosses. Tags stand in capitals."""
+    for row in sheet.rows():
+        words = [cell for cell in map(str.strip, row.cells) if is_word(cell)]
+        further = [word for word in words[1:] if not word[-1].isupper()]
+        if further:
+            logger.warning(
+                f"{sheet.name}:{row.line}: only the first word of each row goes into the lexicon, "
+                f"and not '{further[0][:40]}'; give each word a row of its own"
+            )
+            return
 
 
 def _choose_columns(header: Row) -> list[int]:

@@ -49,3 +49,17 @@ def test_the_lexicon_gives_sharp_s_its_frequency_back(tmp_path, monkeypatch):
 )
 def test_a_header_says_which_columns_hold_the_word_and_its_count(rows):
     assert read_word_list(source("w.csv", rows)) == {"king": 7 * COUNT_SCALE}
+
+
+@pytest.mark.parametrize("rows", ["king, queen, knave\n", "may\tVERB\nking\tqueen\n"])
+def test_further_words_in_a_row_are_not_lost_in_silence(rows, caplog):
+    assert "queen" not in read_word_list(source("w.txt", rows))
+    assert "only the first word of each row goes into the lexicon, and not 'queen'" in caplog.text
+
+
+def test_tags_and_counts_are_no_further_words(caplog):
+    assert set(read_word_list(source("w.tsv", "may\tVERB\t3\nking\tNOUN\tNaN\n"))) == {
+        "may",
+        "king",
+    }
+    assert not caplog.text
