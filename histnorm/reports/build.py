@@ -35,6 +35,8 @@ CAVEATS = {
     "automatic_labels": "was labelled by a program, so its scores are agreement, not accuracy.",
 }
 NOTABLE_CASE_ERRORS = 0.0005  # of the tokens; the least that shows in a tenth of a point
+TERMINAL_ROWS = 30
+TERMINAL_COLUMNS = 8
 
 
 def report_on_runs(plan: Plan, target: str) -> str:
@@ -186,9 +188,12 @@ def _format_accuracies(page: ReportPage, metrics: pd.DataFrame) -> str:
     cells["dataset"] = (cells.dataset.map(page.dataset_name) + " " + cells.text).str.strip()
     cells["train_size"] = cells.train_size.map(size_name)
     table = cells.pivot_table("accuracy", ["dataset", "train_size"], "label", sort=False)
-    text = (
-        table.rename_axis(columns=None)
-        .reset_index()
-        .to_string(index=False, float_format="%.2f", na_rep="–")
-    )
-    return f"Word accuracy (%):\n{text}\n" if len(table) <= 30 and table.shape[1] <= 8 else ""
+    datasets_and_sizes, systems = table.shape
+    if systems <= TERMINAL_COLUMNS and datasets_and_sizes <= TERMINAL_ROWS:
+        shown = table.rename_axis(columns=None)
+    elif datasets_and_sizes <= TERMINAL_COLUMNS and systems <= TERMINAL_ROWS:
+        shown = table.set_axis(table.index.map(" ".join)).T.rename_axis("system")
+    else:
+        return ""
+    text = shown.reset_index().to_string(index=False, float_format="%.2f", na_rep="–")
+    return f"Word accuracy (%):\n{text}\n"

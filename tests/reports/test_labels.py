@@ -42,3 +42,14 @@ def test_runs_of_two_stopping_rules_never_share_a_curve():
         }
     ).assign(system="seq2seq", dataset="one", split="dev", chunk=0, seed=0)
     assert add_labels(runs.assign(**dict.fromkeys(blank, "")), "curves").label.nunique() == 2
+
+
+@pytest.mark.usefixtures("unrendered")
+def test_many_systems_are_printed_one_below_the_other(workspace):
+    blocks = [{"system": "lookup", "variant": f"v{number}"} for number in range(9)]
+    workspace.add_experiment("mine", datasets="one", sizes=30, systems=blocks)
+    workspace.execute("mine", "sizes=30")
+    printed = command("report", "mine", "--config", "sizes=30").out
+    accuracy = workspace.table("mine/tables/accuracy").accuracy[0]
+    assert "system  one 30\n" in printed
+    assert printed.count(f" {accuracy:.2f}\n") == len(blocks)
