@@ -32,6 +32,38 @@ def test_one_long_curve_does_not_hide_what_all_datasets_show(tmp_path):
     assert (furthest["ours"], furthest["holds"]) == ("40.0 → -10.0: 50.00", NOT_SETTLED)
 
 
+def test_each_way_of_sharing_is_judged_on_its_own_curve(tmp_path):
+    shares = {SINGLE_TASK: (0.5, 0.5), "SEADP": (0.7, 0.6), "SEDP": (0.6, 0.7)}
+    rows = [
+        ("a", label, size, 0, share)
+        for label, curve in shares.items()
+        for size, share in enumerate(curve, 1)
+    ]
+    page = ReportPage(tmp_path, "", "dev", [], {})
+    curves._judge_claims(page, make_metrics(rows))
+    falls = [claim["ours"] for claim in page.claims if "fades" in claim["claim"]]
+    assert falls == ["40.0 → 20.0: 20.00", "20.0 → 40.0: -20.00"]
+
+
+@pytest.mark.parametrize(
+    ("share", "differs", "ours", "holds"),
+    [
+        (0.4, True, "1 of 2, significantly on 1", YES),
+        (0.4, False, "1 of 2, significantly on 0", NOT_SETTLED),
+        (0.6, True, "0 of 2, significantly on 0", NO),
+    ],
+)
+def test_harm_is_judged_at_each_dataset_s_largest_size(tmp_path, share, differs, ours, holds):
+    cells = {("a", 2000): 0.3, ("a", 5000): share, ("b", 2000): 0.6, ("c", 100): 0.3}
+    rows = [(name, "SEADP", size, 0, own) for (name, size), own in cells.items()]
+    rows += [(name, SINGLE_TASK, size, 0, 0.5) for name, size in cells]
+    page = ReportPage(tmp_path, "", "dev", [], {})
+    page.tested = {(name, "", "SEADP", size): differs for name, size in cells}
+    curves._judge_claims(page, make_metrics(rows))
+    (claim,) = (claim for claim in page.claims if "harm" in claim["claim"])
+    assert (claim["ours"], claim["holds"]) == (ours, holds)
+
+
 def test_the_interval_over_seeds_takes_only_seeds_that_all_datasets_have(tmp_path):
     gains = {("a", 0): 1, ("b", 0): 3, ("a", 1): 2, ("b", 1): 4, ("a", 2): 40}
     rows = [(name, SINGLE_TASK, 9, seed, 0.5) for name, seed in gains]

@@ -5,10 +5,10 @@ from numpy.linalg import norm
 
 from histnorm.benchmark.labels import ALL_TASKS, SINGLE_TASK
 from histnorm.reports import published
-from histnorm.reports.claims import format_interval, judge_claim
+from histnorm.reports.claims import NO, NOT_SETTLED, YES, format_interval, judge_claim
 from histnorm.reports.curve_plots import CURVE_KEY, members_title, plot_curves
 from histnorm.reports.kind import ReportKind, Tables
-from histnorm.reports.page import ReportPage
+from histnorm.reports.page import ReportPage, cell_key
 from histnorm.reports.resources import draw_resources
 from histnorm.reports.summaries import (
     MEAN,
@@ -25,6 +25,7 @@ from histnorm.reports.summaries import (
 
 SUBSETS = ("known", "unknown", "identity", "non_identity")
 PAPER_TASKS = "autoencoding+g2p+lemmatization"
+FEW_TOKENS = 1000  # as in the paper's other experiments
 
 
 def draw(page: ReportPage, tables: Tables) -> None:
@@ -148,13 +149,19 @@ def _draw_subsets(page: ReportPage, metrics: pd.DataFrame) -> None:
 
 
 def _judge_claims(page: ReportPage, networks: pd.DataFrame) -> None:
-    """Of the multi-task model with the most cells. A mean of several would change its members."""
+    """Each multi-task model by itself, since a mean of several would change its members."""
     cells = summarize(networks).label.value_counts().drop(SINGLE_TASK, errors="ignore")
-    if len(cells):
-        model = str(cells.idxmax())
-        both = networks[networks.label.isin([SINGLE_TASK, model])]
+    if cells.empty:
+        return
+    with_single_task = {
+        str(model): networks[networks.label.isin([SINGLE_TASK, model])] for model in cells.index
+    }
+    for model, both in with_single_task.items():
         _judge_size_claim(page, summarize(both), model)
-        _judge_identity_claim(page, both, model)
+    for model, both in with_single_task.items():
+        _judge_harm_claim(page, summarize(both), model)
+    fullest = str(cells.idxmax())
+    _judge_identity_claim(page, with_single_task[fullest], fullest)
 
 
 def _tabulate_gains(summary: pd.DataFrame, value: str) -> pd.DataFrame:
@@ -183,6 +190,29 @@ def _judge_size_claim(page: ReportPage, summary: pd.DataFrame, model: str) -> No
                 "falls (Figure 5)",
                 judge_claim(fall.low, fall.high),
             )
+
+
+def _judge_harm_claim(page: ReportPage, summary: pd.DataFrame, model: str) -> None:
+    """The paper says that it happens in some cases, so one significant loss is enough."""
+    gains = add_error_reduction(summary[summary.train_size > FEW_TOKENS], SINGLE_TASK)
+    largest = gains.sort_values("train_size").drop_duplicates("dataset", keep="last")
+    if largest.empty:
+        return
+    lower = largest[largest.accuracy < largest.accuracy_baseline]
+    significant = sum(page.tested.get(cell_key(cell), False) for cell in lower.to_dict("records"))
+    if significant:
+        holds = YES
+    elif lower.empty:
+        holds = NO
+    else:
+        holds = NOT_SETTLED
+    page.add_claim(
+        "With much data, it can do harm",
+        f"datasets on which {model} is below {SINGLE_TASK}, each at its largest size",
+        f"{len(lower)} of {len(largest)}, significantly on {significant}",
+        "some (Figure 4)",
+        holds,
+    )
 
 
 def _judge_identity_claim(page: ReportPage, metrics: pd.DataFrame, model: str) -> None:
