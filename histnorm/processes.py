@@ -35,27 +35,25 @@ class Progress(NamedTuple):
 
 
 class Worker:
-    """A process that does `work` on the tasks that it is sent, with a thread for each pipe.
+    """A process that does `work` on the tasks that it is sent.
 
     A forked one shares this process's memory. Any other gets `work` pickled.
     """
 
-    def __init__(self, work: Work[Any, Any], threads: int = 1, forked: bool = False) -> None:
+    def __init__(self, work: Work[Any, Any], forked: bool = False) -> None:
         context: Any = multiprocessing.get_context("fork" if forked else "spawn")
-        self.pipes, theirs = zip(*(context.Pipe() for _ in range(threads)), strict=True)
-        self._process = context.Process(target=_serve_all, args=(work, theirs))
+        self.pipe, theirs = context.Pipe()
+        self._process = context.Process(target=_serve, args=(work, theirs))
         self._process.start()
-        for pipe in theirs:
-            pipe.close()
+        theirs.close()
 
     def call(self, task: Any, report: Report = silent) -> Any:
         """Raises EOFError or OSError if the process has ended."""
-        pipe = self.pipes[0]
-        pipe.send(task)
-        answer = pipe.recv()
+        self.pipe.send(task)
+        answer = self.pipe.recv()
         while isinstance(answer, Progress):
             report(answer.message)
-            answer = pipe.recv()
+            answer = self.pipe.recv()
         return answer
 
     def close(self) -> None:
@@ -69,8 +67,8 @@ def run_in_parallel(
     work: Work[Task, Result],
     tasks: Iterable[Task],
     processes: int,
-    threads: int = 1,
     forked: bool = False,
+    report: Report = silent,
 ) -> Iterator[tuple[Task, Result | None]]:
     """Starts the tasks in order, and yields each as it ends.
 
@@ -90,13 +88,13 @@ def run_in_parallel(
 
     try:
         while waiting or busy:
-            while waiting and len(busy) <= (processes - 1) * threads:
-                workers.append(Worker(work, threads, forked))
-                for pipe in workers[-1].pipes:
-                    hand_out(pipe)
+            while waiting and len(busy) < processes:
+                workers.append(Worker(work, forked))
+                hand_out(workers[-1].pipe)
             for pipe in wait(list(busy)):
                 answer = _receive(pipe)
                 if isinstance(answer, Progress):
+                    report(answer.message)
                     continue
                 task = busy.pop(pipe)
                 if answer is not None:
@@ -131,19 +129,11 @@ def _receive(pipe: Any) -> Any:
         return None
 
 
-def _serve_all(work: Work[Any, Any], pipes: Iterable[Any]) -> None:
+def _serve(work: Work[Any, Any], pipe: Any) -> None:
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the parent
     clean_up_when_terminated()
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    threads = [threading.Thread(target=_serve, args=(work, pipe), daemon=True) for pipe in pipes]
-    for thread in threads:
-        thread.start()
-    for thread in threads:
-        thread.join()
-
-
-def _serve(work: Work[Any, Any], pipe: Any) -> None:
     with pipe, suppress(EOFError, ConnectionError):
         while True:
             pipe.send(work(pipe.recv(), lambda message: pipe.send(Progress(message))))

@@ -1,5 +1,6 @@
 """The circumstances of a training, as opposed to its settings."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,12 @@ Report = Callable[[str], None]
 
 def silent(message: str) -> None:
     """Tell nobody."""
+
+
+def has_gpu() -> bool:
+    """Whether this process was given a GPU. Only torch, which is slow to load, can try it."""
+    granted = os.environ.get("CUDA_VISIBLE_DEVICES")
+    return Path("/dev/nvidiactl").exists() if granted is None else granted not in ("", "-1")
 
 
 @dataclass(frozen=True)

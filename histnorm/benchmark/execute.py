@@ -4,9 +4,10 @@ import argparse
 import os
 import sys
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 
-from histnorm.benchmark.spec import MOST_TOGETHER, Spec
+from histnorm.benchmark.spec import MOST_TOGETHER, RUNS_PER_GPU, Spec
 from histnorm.benchmark.workers import Workers
 from histnorm.errors import HistnormError, exit_on_bad_input
 from histnorm.files import read_bytes
@@ -37,10 +38,10 @@ def _make_parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--together",
         type=int,
-        default=1,
+        default=RUNS_PER_GPU,
         choices=range(1, MOST_TOGETHER + 1),
         metavar="N",
-        help="runs at once in each process, to fill a GPU",
+        help="networks that a GPU trains at once",
     )
     return parser
 
@@ -54,15 +55,24 @@ def read_specs(path: Path) -> Iterator[Spec]:
 
 
 def _execute_all(specs: list[Spec], workers: Workers) -> None:
-    pending = [spec for spec in specs if not (workers.results / spec.marker).exists()]
+    pending = _select_unfinished(specs, workers.results)
     print(f"{len(specs) - len(pending)} of {len(specs)} runs are finished", file=sys.stderr)
+    numbers = count(1)
+
+    def announce(outcome: str) -> None:
+        print(f"[{next(numbers)}/{len(pending)}] {outcome}", file=sys.stderr)
+
+    workers.execute_stacked(pending, announce)
     failed = 0
-    for number, (spec, failure) in enumerate(workers.execute(pending), 1):
-        outcome = f" failed: {failure}" if failure else ""
-        print(f"[{number}/{len(pending)}] {spec.run.id}{outcome}", file=sys.stderr)
+    for spec, failure in workers.execute(_select_unfinished(pending, workers.results)):
+        announce(f"{spec.run.id} failed: {failure}" if failure else spec.run.id)
         failed += bool(failure)
     if failed:
         raise HistnormError(f"{failed} runs failed; their logs are in {workers.results / 'logs'}")
+
+
+def _select_unfinished(specs: list[Spec], results: Path) -> list[Spec]:
+    return [spec for spec in specs if not (results / spec.marker).exists()]
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ import pyarrow as pa
 from histnorm.benchmark.command import run_command
 from histnorm.benchmark.exchange import read_predictions
 from histnorm.benchmark.plugins import load_system_class
-from histnorm.benchmark.slices import read_slice, read_training
+from histnorm.benchmark.slices import read_shared, read_slice, read_training
 from histnorm.benchmark.spec import (
     EXTERNAL,
     RUN_FORMAT,
@@ -36,54 +36,73 @@ from histnorm.systems.base import Candidate, Runtime, System, Task, TrainingData
 from histnorm.systems.storage import load_system, save_system
 from histnorm.version import __version__
 
+CHECKPOINT = "checkpoint.safetensors"
+
 
 def execute(spec: Spec, results: Path, device: str, log: TextIO | None = None) -> None:
-    with _lock_folder(results / spec.run.folder):
-        _execute(spec, results, device, log)
+    run = spec.run
+    with lock_folder(results / run.folder):
+        pending = [e for e in spec.evaluations if not (results / predictions_file(run, e)).exists()]
+        if run.command or run.variant == EXTERNAL:
+            _execute_outside(run, pending, results, log)
+        else:
+            _execute_system(run, pending, results, make_runtime(run, results, device, log))
+        mark_finished(spec, results)
 
 
 @contextmanager
-def _lock_folder(folder: Path) -> Iterator[None]:
-    """A job for the dev split and one for the test split may want the same run at once."""
+def lock_folder(folder: Path, wait: bool = True) -> Iterator[bool]:
+    """A job for the dev split and one for the test split may want the same run at once.
+
+    Yields false if the other has it, and we are not to wait.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / ".lock").open("w") as lock:
+        is_free = True
         with suppress(ImportError, OSError):  # Windows, or a file system without locks
             import fcntl
 
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+            except BlockingIOError:
+                is_free = False
+        yield is_free
 
 
-def _execute(spec: Spec, results: Path, device: str, log: TextIO | None) -> None:
-    run = spec.run
+def open_log(spec: Spec, results: Path) -> TextIO:
+    """It keeps what earlier attempts at the run wrote."""
+    path = results / "logs" / f"{spec.marker.removesuffix('.json')}.log"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path.open("a", encoding="utf-8")
+
+
+def make_runtime(run: Run, results: Path, device: str, log: TextIO | None) -> Runtime:
+    report = partial(print, file=log or sys.stderr, flush=True)
+    return Runtime(run.seed, device, results / run.folder / CHECKPOINT, report)
+
+
+def mark_finished(spec: Spec, results: Path) -> None:
     folder = results / spec.run.folder
-    pending = [e for e in spec.evaluations if not (results / predictions_file(run, e)).exists()]
-    if run.command or run.variant == EXTERNAL:
-        _execute_outside(run, pending, results, log)
-    else:
-        report = partial(print, file=log or sys.stderr, flush=True)
-        runtime = Runtime(run.seed, device, folder / "checkpoint.safetensors", report)
-        _execute_system(run, pending, results, runtime)
-    for leftover in (*folder.rglob(".*.partial"), folder / "checkpoint.safetensors"):
+    for leftover in (*folder.rglob(".*.partial"), folder / CHECKPOINT):
         leftover.unlink(missing_ok=True)
     names = [evaluation.name for evaluation in spec.evaluations]
     write_json(results / spec.marker, {"format": RUN_FORMAT, "evaluations": names})
 
 
 def _execute_system(run: Run, pending: list[Evaluation], results: Path, runtime: Runtime) -> None:
-    system_class = load_system_class(run.system)
     folder = results / run.folder
     if not (folder / "record.json").exists():
-        same_start = run.fingerprint.startswith(system_class.fingerprint(run.language))
-        if system_class.revision != run.revision or not same_start:
-            raise HistnormError(f"{run.id}: prepared for another revision of {run.system}")
-        system = _train(run, results, runtime)
+        system = make_system(run, results, runtime)
+        data = read_data(run, results)
+        started = time.perf_counter()
+        system.fit(data)
+        store_system(run, results, system, time.perf_counter() - started)
     elif pending:
         system = load_system(
             folder / "model.histnorm", _read_lexicon(results, run.lexicon), runtime
         )[1]
     for evaluation in pending:
-        _evaluate(run, system, evaluation, results)
+        evaluate(run, system, evaluation, results)
 
 
 def _execute_outside(
@@ -113,26 +132,30 @@ def _read_lexicon(results: Path, name: str) -> Lexicon:
     return load_lexicon(results / name) if name else Lexicon()
 
 
-def _train(run: Run, results: Path, runtime: Runtime) -> System:
+def make_system(run: Run, results: Path, runtime: Runtime) -> System:
     system_class = load_system_class(run.system)
-    folder = results / run.folder
-    data = TrainingData(
+    same_start = run.fingerprint.startswith(system_class.fingerprint(run.language))
+    if system_class.revision != run.revision or not same_start:
+        raise HistnormError(f"{run.id}: prepared for another revision of {run.system}")
+    settings = system_class.Settings(**run.settings)
+    return system_class(settings, _read_lexicon(results, run.lexicon), runtime)
+
+
+def read_data(run: Run, results: Path) -> TrainingData:
+    return TrainingData(
         read_training(results, run),
         run.language,
-        [Task(s.task, s.language, tokens(read_slice(results, s))) for s in run.auxiliary],
+        [Task(s.task, s.language, tokens(read_shared(results, s))) for s in run.auxiliary],
         sources(read_slice(results, run.unlabelled)),
         fair=True,
     )
-    system = system_class(
-        system_class.Settings(**run.settings), _read_lexicon(results, run.lexicon), runtime
-    )
-    started = time.perf_counter()
-    system.fit(data)
-    seconds = time.perf_counter() - started
+
+
+def store_system(run: Run, results: Path, system: System, seconds: float) -> None:
+    folder = results / run.folder
     save_system(folder / "model.histnorm", run.system, system, {}, with_lexicon=False)
     write_json(folder / "history.json", {"format": RUN_FORMAT, "epochs": system.history})
     _write_record(run, results, seconds, system)
-    return system
 
 
 def _write_record(run: Run, results: Path, seconds: float | None, system: System | None) -> None:
@@ -162,8 +185,8 @@ def _describe_environment(system: System | None) -> dict[str, Any]:
     }
 
 
-def _evaluate(run: Run, system: Any, evaluation: Evaluation, results: Path) -> None:
-    sentences = read_slice(results, evaluation.source)
+def evaluate(run: Run, system: Any, evaluation: Evaluation, results: Path) -> None:
+    sentences = read_shared(results, evaluation.source)
     extra = {}
     system.decoding = evaluation.decoding
     if evaluation.decoding == "filtered":
@@ -184,7 +207,7 @@ def _evaluate(run: Run, system: Any, evaluation: Evaluation, results: Path) -> N
 def _write_predictions(
     run: Run, evaluation: Evaluation, results: Path, best: list[Candidate], extra: dict[str, Any]
 ) -> None:
-    pairs = tokens(read_slice(results, evaluation.source))
+    pairs = tokens(read_shared(results, evaluation.source))
     known = {pair.source for pair in tokens(read_training(results, run))}
     columns = {
         "source": [pair.source for pair in pairs],

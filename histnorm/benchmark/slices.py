@@ -1,5 +1,7 @@
 """Reading the part of a prepared file that a run names."""
 
+from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +22,12 @@ def read_slice(results: Path, source: DataSlice | None) -> list[Sentence]:
         table = table.filter(pc.field("text") != source.other_than)
         table = table.take(np.random.default_rng(0).permutation(len(table)))
     return group_sentences(table.slice(source.start, source.size or None))
+
+
+@lru_cache(maxsize=12)
+def read_shared(results: Path, source: DataSlice) -> Sequence[Sentence]:
+    """For what a worker's runs have in common. They all get the same lists, so must change none."""
+    return read_slice(results, source)
 
 
 def read_training(results: Path, run: Run) -> list[Sentence]:

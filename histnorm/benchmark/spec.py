@@ -12,7 +12,10 @@ from histnorm.files import short_hash
 from histnorm.systems.base import MAIN_TASK
 
 RUN_FORMAT = 1
-MOST_TOGETHER = 16  # runs in one process; each needs one of PyTorch's 32 streams to itself
+# Networks that a GPU trains at once: see docs/performance.md.
+RUNS_PER_GPU = 96
+MOST_TOGETHER = 256
+STACKS_PER_GPU = 4  # each in a process, so that one decodes or builds a batch while another trains
 EXTERNAL = "external"  # the variant of predictions that another tool made
 
 

@@ -8,9 +8,13 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor, nn
 
+MEAN_DECAY = 0.9
+SQUARE_DECAY = 0.999
+EPSILON = 1e-8
+
 
 class Adam:
-    """`steps` lives on the device, so that a CUDA graph can count them."""
+    """Keeps a running mean of each weight's gradient, and one of its square."""
 
     def __init__(self, weights: Iterable[nn.Parameter], rate: float, clip_norm: float) -> None:
         self.weights: list[Tensor] = list(weights)
@@ -35,10 +39,10 @@ class Adam:
             [],
             [self.steps] * len(self.weights),
             lr=self.rate,
-            beta1=0.9,
-            beta2=0.999,
+            beta1=MEAN_DECAY,
+            beta2=SQUARE_DECAY,
             weight_decay=0.0,
-            eps=1e-8,
+            eps=EPSILON,
             amsgrad=False,
             maximize=False,
             grad_scale=divisor,

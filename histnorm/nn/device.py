@@ -16,6 +16,7 @@ import torch
 from torch import Tensor
 
 from histnorm.errors import HistnormError
+from histnorm.runtime import has_gpu
 
 logger = logging.getLogger("histnorm")
 
@@ -33,9 +34,7 @@ def resolve_device(name: str) -> torch.device:
 @cache
 def _automatic_device() -> torch.device:
     reason = why_no_cuda()
-    granted = os.environ.get("CUDA_VISIBLE_DEVICES")
-    has_gpu = Path("/dev/nvidia0").exists() if granted is None else granted not in ("", "-1")
-    if reason and has_gpu:
+    if reason and has_gpu():
         logger.warning(f"using the CPU, although there is a GPU: {reason}")
     return torch.device("cpu" if reason else "cuda")
 
@@ -71,11 +70,14 @@ def why_no_triton() -> str:
 
 
 def resolve_precision(name: str, device: torch.device) -> str:
-    """`auto` is bfloat16 on a CPU with instructions for it. On a GPU, products are not the cost."""
+    """`auto` is bfloat16 on a processor with instructions for it."""
     if name != "auto":
         return name
-    features = torch.cpu.get_capabilities() if device.type == "cpu" else {}
-    native = features.get("avx512_bf16") and torch.backends.mkldnn.is_available()
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        features = torch.cpu.get_capabilities()
+        native = bool(features.get("avx512_bf16")) and torch.backends.mkldnn.is_available()
     return "bfloat16" if native else "float32"
 
 
@@ -96,21 +98,9 @@ def one_thread() -> Iterator[None]:
         torch.set_num_threads(before)
 
 
-def take_own_stream(name: str) -> None:
-    """So that this thread's work on a GPU runs beside that of other threads."""
-    on_gpu = resolve_device(name).type == "cuda"
-    if on_gpu and torch.cuda.current_stream() == torch.cuda.default_stream():
-        torch.cuda.set_stream(torch.cuda.Stream())
-
-
 def device_name(name: str) -> str:
     device = resolve_device(name)
     return torch.cuda.get_device_name(device) if device.type == "cuda" else device.type
-
-
-def training_layout(device: torch.device) -> tuple[torch.device, bool]:
-    """Where training batches are built, and whether they are padded: see `FastUpdate`."""
-    return (torch.device("cpu"), True) if device.type == "cuda" else (device, False)
 
 
 def upload(array: np.ndarray, device: torch.device) -> Tensor:

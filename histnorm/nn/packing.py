@@ -1,10 +1,7 @@
-"""Words of different lengths laid out step by step.
-
-There is no padding, except in training on a GPU, where batches must repeat their shapes.
-"""
+"""Words of different lengths laid out step by step, without padding."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +14,6 @@ END = 0
 START = 1
 UNKNOWN = 2
 SPECIAL_SYMBOLS = ("</s>", "<s>", "<unk>")
-IGNORED = -100  # a gold symbol that `cross_entropy` skips
 
 
 class Alphabet:
@@ -31,17 +27,17 @@ class Alphabet:
         return len(self.symbols)
 
     def encode(self, word: Iterable[str]) -> list[int]:
-        return [self.ids.get(symbol, UNKNOWN) for symbol in word]
+        return list(map(self.ids.get, word, repeat(UNKNOWN)))
 
-
-def common_length(words: Iterable[Sequence[int]]) -> int:
-    """To pad to. It is even, which halves the number of shapes."""
-    longest = max(map(len, words))
-    return longest + longest % 2
-
-
-def pad(words: list[list[int]], length: int, filler: int = END) -> list[list[int]]:
-    return [word + [filler] * (length - len(word)) for word in words]
+    def encode_joined(self, words: Iterable[Iterable[str]], marker: int) -> np.ndarray:
+        """One array for all words, each after the START marker or before the END marker."""
+        symbols: list[str] = []
+        for word in words:
+            symbols += word
+            symbols.append(SPECIAL_SYMBOLS[marker])
+        if marker == START:
+            symbols.insert(0, symbols.pop())
+        return np.fromiter(map(self.ids.get, symbols, repeat(UNKNOWN)), np.int64, len(symbols))
 
 
 class Packing:
@@ -76,24 +72,18 @@ class Packing:
 class EncoderInput(Packing):
     """A packing with what a bidirectional LSTM needs on the device.
 
-    `numbers` are the words' rows in the batch's dropout masks. Shorter words are padded to `steps`.
+    `numbers` are the words' rows in the batch's dropout masks.
     """
 
-    def __init__(
-        self, words: list[list[int]], numbers: np.ndarray, device: torch.device, steps: int = 0
-    ) -> None:
+    def __init__(self, words: list[list[int]], numbers: np.ndarray, device: torch.device) -> None:
         length = np.array([len(word) for word in words])
-        span = np.maximum(length, steps)
-        words = pad(words, steps)
-        super().__init__(span.tolist(), device)
+        super().__init__(length.tolist(), device)
         self.symbols = upload(self.pack(words), device)
         self.number_of_row = upload(numbers[self.word_of_row], device)
         self.number_of_rank = upload(numbers[self.order], device)
-        first = np.cumsum(span) - span
-        symbol = np.arange(len(self.rows))
+        first = np.cumsum(length) - length
         last = first + length - 1
-        ends = np.repeat(last, span)
-        mirrored = np.where(symbol <= ends, np.repeat(first, span) + ends - symbol, symbol)
+        mirrored = np.repeat(first + last, length) - np.arange(len(self.rows))
         # For each row, the row of the symbol as far from the word's end as it is from the start.
         self.mirror = upload(self.rows[mirrored][self._symbols], device)
         self.last = upload(self.rows[last], device)  # the row of each word's last symbol
@@ -105,27 +95,22 @@ class Memory(NamedTuple):
     rows: Tensor  # [n]: 0 to n - 1
     owner: Tensor  # [n]: the word of each row
     slot: Tensor  # [n]: its place in a flattened [words, width] grid
-    scored_slot: Tensor  # [n]: the same, but behind the grid for padding, which so gets no weight
     starts: Tensor  # [words]: each word's first row
-    lengths: Tensor  # [words]: its rows without padding
     ends: list[int]  # after each word's last row
     width: int  # the longest word
 
     @classmethod
-    def of(cls, lengths: np.ndarray, steps: int, device: torch.device) -> "Memory":
-        spans = np.maximum(lengths, steps)
-        ends = np.cumsum(spans)
-        width = int(spans.max())
-        starts = ends - spans
+    def of(cls, lengths: np.ndarray, device: torch.device) -> "Memory":
+        ends = np.cumsum(lengths)
+        width = int(lengths.max())
+        starts = ends - lengths
         rows = np.arange(ends[-1])
-        owner = np.repeat(np.arange(len(spans)), spans)
-        position = rows - starts[owner]
-        slot = owner * width + position
-        scored_slot = np.where(position < lengths[owner], slot, len(spans) * width)
-        indices = rows, owner, slot, scored_slot, starts, lengths
+        owner = np.repeat(np.arange(len(lengths)), lengths)
+        slot = owner * width + rows - starts[owner]
+        indices = rows, owner, slot, starts
         return cls._make((*(upload(array, device) for array in indices), ends.tolist(), width))
 
     def of_first(self, words: int) -> "Memory":
         n = self.ends[words - 1]
-        by_row = self.rows[:n], self.owner[:n], self.slot[:n], self.scored_slot[:n]
-        return Memory(*by_row, self.starts[:words], self.lengths, self.ends[:words], self.width)
+        by_row = self.rows[:n], self.owner[:n], self.slot[:n]
+        return Memory(*by_row, self.starts[:words], self.ends[:words], self.width)

@@ -5,12 +5,9 @@ each weight's gradient is one product for the whole batch. tests/helpers/referen
 mathematics in plain PyTorch, and the tests hold the two equal.
 
 Rows are packed: see `Packing`. H is the width of the state, and d_x is the loss's gradient by x.
-A single step is in `steps`, and for a GPU in `kernels`.
+A single step is in `steps`.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 import torch
@@ -19,18 +16,6 @@ from torch import Tensor
 from histnorm.nn import steps
 from histnorm.nn.packing import Memory, Packing
 from histnorm.nn.products import products_for
-
-_steps: ContextVar[Any] = ContextVar("steps", default=steps)
-
-
-@contextmanager
-def use_steps(module: Any) -> Iterator[None]:
-    """Take the single steps from this module, in this thread. A backward pass keeps them."""
-    token = _steps.set(module)
-    try:
-        yield
-    finally:
-        _steps.reset(token)
 
 
 def lstm(
@@ -103,7 +88,6 @@ class _Trace(NamedTuple):
     weight: Tensor  # as an operand of `products`
     products: Any  # for the product of one step
     batch_products: Any  # for the weights' gradients, which take all steps at once
-    steps: Any  # the module that has the single steps
     packing: Packing
 
     @classmethod
@@ -122,7 +106,6 @@ class _Trace(NamedTuple):
             weight=products.operand(weight.data),
             products=products,
             batch_products=products_for(rows, weight),
-            steps=_steps.get(),
             packing=packing,
         )
 
@@ -173,7 +156,7 @@ class _Lstm(torch.autograd.Function):
             mask = _running(mask, size)
             torch.mul(_running(previous_h, size), mask, out=fed)  # [K, size, H]
             trace.products.add_product(step_gates, fed, trace.weight)  # [K, size, 4H]
-            trace.steps.cell(step_gates, _running(previous_c, size), c, h)
+            steps.cell(step_gates, _running(previous_c, size), c, h)
             previous_h = h
             previous_c = c
         return all_h, trace.c.data
@@ -189,7 +172,7 @@ class _Lstm(torch.autograd.Function):
             d_step_gates, h_by_c, forget = slopes[t]
             d_previous_h, d_previous_c = d_states[t]
             d_h, d_c = d_states[t + 1]
-            trace.steps.cell_backward(
+            steps.cell_backward(
                 d_step_gates, h_by_c, forget, d_h, d_c, _running(d_previous_c, size)
             )
             trace.pass_back(d_step_gates, d_previous_h)
@@ -218,7 +201,7 @@ class _AttentiveLstm(torch.autograd.Function):
         width = len(score)
         query = query.data
         trace = _Trace.start(gates, weight, initial, mask, packing)
-        attention = trace.steps.AttentionSteps(values.data, keys.data, score.data, memory)
+        attention = steps.AttentionSteps(values.data, keys.data, score.data, memory)
         outputs = torch.empty_like(trace.fed)  # [rows, 2H]
         ctx.trace = trace
         ctx.attention = attention
@@ -239,7 +222,7 @@ class _AttentiveLstm(torch.autograd.Function):
                 trace.products.add_product(step_gates, fed, trace.weight)  # [size, 4H]
             else:  # the first context is zero
                 trace.products.add_product(step_gates, fed[:, :width], trace.weight[:width])
-            trace.steps.cell(step_gates, _running(previous_c, size), c, h)
+            steps.cell(step_gates, _running(previous_c, size), c, h)
             attention.forward(torch.mm(h, query), context)  # writes the context, [size, H]
             previous = output
             previous_c = c
@@ -271,7 +254,7 @@ class _AttentiveLstm(torch.autograd.Function):
             d_previous, d_previous_c = d_states[t]
             d_output, d_c = d_states[t + 1]
             d_h = gradient_of_h(d_output)
-            trace.steps.cell_backward(
+            steps.cell_backward(
                 d_step_gates, h_by_c, forget, d_h, d_c, _running(d_previous_c, size)
             )
             had_context = t or ctx.attend_first

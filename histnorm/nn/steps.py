@@ -1,4 +1,4 @@
-"""One time step, forwards and backwards, in PyTorch. `kernels` has the same for a GPU.
+"""One time step, forwards and backwards.
 
 Gates are ordered input, forget, output, candidate.
 """
@@ -56,8 +56,8 @@ class AttentionSteps:
         self.keys = keys * 2
         self.score = score * 2
         self.memory = memory
-        self.slots = values.new_full((len(memory.ends) * memory.width + 1,), -torch.inf)
-        self.grid = self.slots[:-1].view(-1, memory.width)
+        self.grid = values.new_full((len(memory.ends), memory.width), -torch.inf)
+        self.slots = self.grid.view(-1)
         self.kept: list[tuple[Memory, Tensor, Tensor, Tensor]] = []
 
     def forward(self, query: Tensor, context: Tensor) -> None:
@@ -67,7 +67,7 @@ class AttentionSteps:
         hidden = query.index_select(0, running.owner)  # [n, H]
         torch.add(self.keys[:n], hidden, alpha=2, out=hidden).sigmoid_()
         scores = torch.mv(hidden, self.score)  # [n]
-        self.slots.index_copy_(0, running.scored_slot, scores)
+        self.slots.index_copy_(0, running.slot, scores)
         weights = self.grid.softmax(1).take(running.slot)  # [n], summing to 1 for each word
         context.copy_(_sum_by_word(self.values, running, weights))
         self.kept.append((running, hidden, weights, context.data))

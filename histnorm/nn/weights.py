@@ -1,9 +1,9 @@
-"""A model's weights as the numpy arrays that a model file holds."""
+"""Copying a model's weights: among tensors, and to and from the arrays of a model file."""
 
 from typing import Any
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 
 def export_weights(model: nn.Module) -> dict[str, Any]:
@@ -14,3 +14,19 @@ def import_weights(model: nn.Module, state: dict[str, Any]) -> None:
     model.load_state_dict(
         {name: torch.tensor(state[f"weight.{name}"]) for name in model.state_dict()}
     )
+
+
+def clone_all(tensors: list[Tensor]) -> list[Tensor]:
+    return [tensor.detach().clone() for tensor in tensors]
+
+
+@torch.no_grad()
+def copy_all(sources: list[Tensor], targets: list[Tensor]) -> None:
+    """A GPU copies all those with equal strides in one kernel."""
+    alike = []
+    for source, target in zip(sources, targets, strict=True):
+        if source.stride() == target.stride():
+            alike.append((target, source))
+        else:
+            target.copy_(source)
+    torch._foreach_copy_(*zip(*alike, strict=True))

@@ -37,8 +37,16 @@ class Task:
     pairs: list[Pair]
 
     def symbols(self, target: str) -> Sequence[str]:
-        spaced = self.name in AUXILIARY_TASKS and AUXILIARY_TASKS[self.name].spaced_symbols
-        return tuple(target.split()) if spaced else target
+        return tuple(target.split()) if self._is_spaced() else target
+
+    def split_targets(self) -> list[tuple[Sequence[str], Sequence[str]]]:
+        """The pairs, each with the `symbols` of its target."""
+        if not self._is_spaced():
+            return list(self.pairs)
+        return [(source, tuple(target.split())) for source, target in self.pairs]
+
+    def _is_spaced(self) -> bool:
+        return self.name in AUXILIARY_TASKS and AUXILIARY_TASKS[self.name].spaced_symbols
 
 
 @dataclass(frozen=True)
@@ -59,7 +67,8 @@ class NoSettings:
 
 
 def trainable(pair: Pair) -> bool:
-    return min(map(len, pair)) > 0 and max(map(len, pair)) <= MAX_TOKEN_LENGTH
+    source, target = pair
+    return 0 < len(source) <= MAX_TOKEN_LENGTH and 0 < len(target) <= MAX_TOKEN_LENGTH
 
 
 def without_long_words(data: TrainingData) -> TrainingData:

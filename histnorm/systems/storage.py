@@ -65,10 +65,12 @@ def save_system(
             members["usage"] = safetensors.numpy.save(lexicon.usage.arrays())
     if pairs:
         members["pairs.json"] = json.dumps(pairs).encode()
+    # A network's weights hardly shrink, and a GPU would wait for the attempt.
+    method = zipfile.ZIP_STORED if system.neural and not with_lexicon else zipfile.ZIP_DEFLATED
     with write_atomically(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         for member, content in members.items():
             # ZipInfo's fixed date keeps equal models equal byte for byte.
-            archive.writestr(zipfile.ZipInfo(member), content, zipfile.ZIP_DEFLATED, 1)
+            archive.writestr(zipfile.ZipInfo(member), content, method, 1)
 
 
 def load_system(

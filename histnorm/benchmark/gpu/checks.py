@@ -1,10 +1,8 @@
 """Small trainings and searches on a device, held equal to the CPU's. A check raises if it fails."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from importlib import import_module
-from itertools import product
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,102 +12,111 @@ import numpy as np
 import torch
 
 from histnorm.data.pairs import Pair
-from histnorm.nn import loop
-from histnorm.nn.adam import Adam
-from histnorm.nn.device import take_own_stream
-from histnorm.nn.dropout import draw_noise
-from histnorm.nn.fast_path import WAYS, FastUpdate
-from histnorm.nn.recurrence import use_steps
+from histnorm.nn.loop import STACKING_DEVICES, train, train_epoch
+from histnorm.nn.stack.scheduling import train_stacked
+from histnorm.nn.training import Training
 from histnorm.systems.base import Runtime, Task, TrainingData
 from histnorm.systems.seq2seq import Seq2Seq
-from histnorm.systems.seq2seq.batch import Batch
 from histnorm.systems.seq2seq.network import Network
 from histnorm.systems.seq2seq.search import SearchOptions
 from histnorm.systems.seq2seq.settings import Seq2SeqSettings
 from histnorm.systems.seq2seq.vocabulary import symbols_of
 from histnorm.systems.tagger import Tagger
+from histnorm.systems.tagger.settings import TaggerSettings
 
-ATTENTIONS = ("current", "previous", "none")
-LONG_WORD = "frauwe" * 6  # more rows than a kernel takes at a time
-TASKS: list[list[Any]] = [
-    [("vnd", "und"), ("a", "aber"), ("jn", "ihn"), ("czeychen", "z"), (LONG_WORD, "frau")],
-    [("zahn", ("t͡s", "aː", "n")), ("ei", ("aɪ̯",))],
-    [("häuser", "haus"), ("x", "xyz"), ("ging", "gehen")],
-]
-PAIRS = [Pair(*pair) for pair in TASKS[0] + TASKS[2]] * 5
-DATA = TrainingData([PAIRS], "de", [Task("autoencoding", "de", PAIRS[:3])])
-
-
-def _make_network(device: str, **settings: Any) -> Network:
-    tiny = Seq2SeqSettings(embedding_size=5, hidden_size=8, precision="float32")
-    return Network(symbols_of(TASKS), replace(tiny, **settings), Runtime(device=device))
-
-
-def _compute_gradients(network: Network, padded: bool) -> list[torch.Tensor]:
-    model = network.model.double()
-    batch = Batch(TASKS, network.vocabularies, network.settings.sharing, network.device, padded)
-    layout = model.dropout_layout()
-    batch.noise = draw_noise(np.random.default_rng(0), batch.size, layout, network.device)
-    loss = model(batch)
-    return [loss, *torch.autograd.grad(loss, list(model.parameters()))]
+ATTENTIONS: Any = ("current", "previous", "none")
+SHARINGS = ("SEADP", "", "SEDP", "AT")
+LONG_WORD = "frauwe" * 6
+WORDS: list[Any] = [("vnd", "und"), ("a", "aber"), ("czeychen", "z"), (LONG_WORD, "frau")]
+PAIRS = [Pair(*pair) for pair in WORDS] * 25
+DATA = TrainingData(
+    [PAIRS],
+    "de",
+    [
+        Task("g2p", "de", [Pair("zahn", "t͡s aː n"), Pair("ei", "aɪ̯")]),
+        Task("lemmatization", "de", [Pair("häuser", "haus"), Pair("ging", "gehen")]),
+    ],
+)
+# A batch has more words than a kernel takes at a time, and an epoch ends with a smaller one.
+BRIEFLY: Any = {"epochs": 4, "batch_size": 70, "min_updates": 0}
 
 
-def kernels_give_the_cpus_gradients(device: str) -> None:
-    steps = import_module("histnorm.nn.kernels" if device == "cuda" else "histnorm.nn.steps")
-    for attention, (sharing, width) in product(ATTENTIONS, [("", 8), ("SEADP", 300)]):
-        settings = {"attention": attention, "sharing": sharing, "hidden_size": width}
-        expected = _compute_gradients(_make_network("cpu", **settings), padded=False)
-        with use_steps(steps):
-            found = _compute_gradients(_make_network(device, **settings), padded=True)
-        torch.testing.assert_close(found, expected, check_device=False)
+def _start(settings: Any, runtime: Runtime) -> Training:
+    kind = Tagger if isinstance(settings, TaggerSettings) else Seq2Seq
+    return kind(settings, runtime=runtime).start_training(DATA)
 
 
-def _train(network: Network, update: Callable[[Any], Any], epochs: int) -> None:
-    for epoch in range(epochs):
-        for batch in network.epoch(TASKS, epoch):
-            update(batch)
+def _start_many(device: str, all_settings: list[Any]) -> list[Training]:
+    return [_start(settings, Runtime(seed, device)) for seed, settings in enumerate(all_settings)]
 
 
-def every_way_trains_as_the_cpu_does(device: str) -> None:
-    def trained(device: str, attention: str, way: Any) -> np.ndarray:
-        network = _make_network(device, sharing="SEADP", attention=attention, batch_size=2)
-        update = loop.make_update(network.model, Adam(network.model.parameters(), 0.01, 5))
-        if isinstance(update, FastUpdate):
-            update.way = way
-        _train(network, update, epochs=8)
-        if isinstance(update, FastUpdate) and update.way != way:
-            raise AssertionError(f"{way.name} had to be given up")
-        return network.log_probabilities(TASKS[0])
-
-    for attention in ATTENTIONS:
-        expected = trained("cpu", attention, None)
-        for way in WAYS:
-            np.testing.assert_allclose(trained(device, attention, way), expected, atol=1e-2)
+def _train_together(trainings: list[Training], slots: int) -> None:
+    if trainings[0].device.type in STACKING_DEVICES:
+        for _, failure in train_stacked(trainings, slots):
+            if failure:
+                raise AssertionError(f"the stack failed: {failure}")
+    for training in trainings:
+        train(training)
 
 
-def replayed_updates_never_make_the_host_wait(device: str) -> None:
-    network = _make_network(device, sharing="SEADP", batch_size=2)
-    update = loop.make_update(network.model, Adam(network.model.parameters(), 0.01, 5))
-    for _ in range(2):  # recording a graph and checking it may wait
-        _train(network, update, epochs=2)
-    if device == "cuda":
-        torch.cuda.set_sync_debug_mode("error")
-        try:
-            _train(network, update, epochs=2)
-        finally:
-            torch.cuda.set_sync_debug_mode("default")
+def _train_plainly(trainings: list[Training]) -> None:
+    for training in trainings:
+        while not training.finished:
+            train_epoch(training)
+
+
+def _compare_with_cpu(
+    device: str, way: Callable[[list[Training]], None], all_settings: list[Any], tolerance: float
+) -> None:
+    found = _start_many(device, all_settings)
+    way(found)
+    expected = _start_many("cpu", [replace(s, precision="float32") for s in all_settings])
+    _train_plainly(expected)
+    np.testing.assert_allclose(_list_losses(found), _list_losses(expected), rtol=tolerance)
+
+
+def _list_losses(trainings: list[Training]) -> list[float]:
+    rows = [row for training in trainings for row in training.history]
+    return [row[name] for row in rows for name in ("loss", "held_out_loss") if name in row]
+
+
+def _list_small_models() -> list[Any]:
+    small = BRIEFLY | {"hidden_size": 70, "precision": "float32"}
+    networks = [
+        Seq2SeqSettings(attention=attention, sharing=sharing, embedding_size=5, **small)
+        for attention in ATTENTIONS
+        for sharing in SHARINGS
+    ]
+    return [*networks, TaggerSettings(**small)]
+
+
+def _list_full_models() -> list[Any]:
+    return [Seq2SeqSettings(sharing=sharing, **BRIEFLY) for sharing in SHARINGS]
+
+
+def a_stack_trains_as_the_cpu_does(device: str) -> None:
+    _compare_with_cpu(device, partial(_train_together, slots=3), _list_small_models(), 1e-4)
+
+
+def rounding_changes_little(device: str) -> None:
+    _compare_with_cpu(device, partial(_train_together, slots=4), _list_full_models(), 0.05)
+
+
+def the_plain_way_trains_as_the_cpu_does(device: str) -> None:
+    _compare_with_cpu(device, _train_plainly, _list_small_models(), 1e-4)
 
 
 def search_and_saliency_equal_the_cpus(device: str) -> None:
-    words: list[Any] = [source for source, _ in TASKS[0]] + ["q?"]
+    sources = [source for source, _ in WORDS] + ["q?"]
 
-    def outcome(device: str, attention: str) -> tuple[list[str], list[float]]:
-        network = _make_network(device, attention=attention)
+    def outcome(device: str, attention: Any) -> tuple[list[str], list[float]]:
+        settings = Seq2SeqSettings(embedding_size=5, hidden_size=8, attention=attention)
+        network = Network(symbols_of([WORDS]), settings, Runtime(device=device))
         with torch.no_grad():
             for weight in network.model.double().parameters():
                 weight.mul_(4)  # so that the outputs differ from word to word
-        best = [results[0] for results in network.search(words, SearchOptions())]
-        saliency = network.saliency(TASKS[0])[2].ravel()
+        best = [results[0] for results in network.search(sources, SearchOptions())]
+        saliency = network.saliency(WORDS)[2].ravel()
         return [text for text, _ in best], [*(score for _, score in best), *saliency]
 
     for attention in ATTENTIONS:
@@ -119,44 +126,36 @@ def search_and_saliency_equal_the_cpus(device: str) -> None:
         np.testing.assert_allclose(numbers, expected_numbers, rtol=1e-6, atol=1e-12)
 
 
-def _train_system(kind: Any, settings: Any, runtime: Runtime) -> loop.History:
-    system = kind(settings, runtime=runtime)
-    system.fit(DATA)
-    return system.history
-
-
 def a_resumed_training_equals_an_undisturbed_one(device: str) -> None:
-    systems: list[Any] = [(Seq2Seq, {"sharing": "SEADP"}), (Tagger, {})]
-    for kind, own in systems:
-        settings = kind.Settings(
-            epochs=4, patience=0, min_updates=0, batch_size=10, hidden_size=16, **own
-        )
-        with TemporaryDirectory() as folder, patch.object(loop, "CHECKPOINT_SECONDS", 0):
-            runtime = Runtime(0, device, Path(folder, "checkpoint"))
-            _train_system(kind, replace(settings, epochs=2), runtime)
-            resumed = _train_system(kind, settings, runtime)
-        np.testing.assert_equal(resumed, _train_system(kind, settings, Runtime(0, device)))
-        np.testing.assert_array_less(resumed[-1]["loss"], resumed[0]["loss"])
+    settings = _list_full_models()[0]
+    with TemporaryDirectory() as folder, patch("histnorm.nn.training.CHECKPOINT_SECONDS", 0):
+        runtime = Runtime(0, device, Path(folder, "checkpoint"))
+        _train_together([_start(replace(settings, epochs=2), runtime)], slots=1)
+        resumed = _start(settings, runtime)
+        np.testing.assert_equal(len(resumed.history), 2)
+        _train_together([resumed], slots=1)
+    undisturbed = _start(settings, Runtime(0, device))
+    _train_together([undisturbed], slots=1)
+    _require_identical([resumed], [undisturbed])
 
 
 def runs_that_share_the_card_equal_runs_alone(device: str) -> None:
-    settings = Seq2SeqSettings(epochs=2, patience=0, batch_size=10, hidden_size=16, sharing="SEADP")
+    together = _start_many(device, _list_full_models())
+    _train_together(together, slots=3)
+    alone = _start_many(device, _list_full_models())
+    _train_together(alone, slots=1)
+    _require_identical(together, alone)
 
-    def history(seed: int) -> loop.History:
-        take_own_stream(device)
-        return _train_system(Seq2Seq, settings, Runtime(seed, device))
 
-    with ThreadPoolExecutor(4) as threads:
-        together = list(threads.map(history, range(4)))
-    with ThreadPoolExecutor(1) as thread:
-        alone = list(thread.map(history, range(4)))
-    np.testing.assert_equal(together, alone)
+def _require_identical(found: list[Training], expected: list[Training]) -> None:
+    states = [[training.state for training in trainings] for trainings in (found, expected)]
+    torch.testing.assert_close(*states, rtol=0, atol=0)
 
 
 CHECKS = (
-    kernels_give_the_cpus_gradients,
-    every_way_trains_as_the_cpu_does,
-    replayed_updates_never_make_the_host_wait,
+    a_stack_trains_as_the_cpu_does,
+    rounding_changes_little,
+    the_plain_way_trains_as_the_cpu_does,
     search_and_saliency_equal_the_cpus,
     a_resumed_training_equals_an_undisturbed_one,
     runs_that_share_the_card_equal_runs_alone,

@@ -3,6 +3,7 @@
 import io
 import json
 import time
+from functools import partial
 from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
@@ -10,13 +11,15 @@ from tempfile import TemporaryDirectory
 import pyarrow.compute as pc
 
 from histnorm.benchmark.gpu.checks import CHECKS
-from histnorm.benchmark.gpu.rates import updates_per_second
+from histnorm.benchmark.gpu.rates import measure_plain_rate, measure_stacked_rate
 from histnorm.benchmark.runner import execute
-from histnorm.benchmark.spec import MOST_TOGETHER, Spec, predictions_file
+from histnorm.benchmark.spec import Spec, predictions_file
+from histnorm.benchmark.stacking import execute_stacked
 from histnorm.data.parquet import read_table
-from histnorm.nn.fast_path import WAYS
+from histnorm.nn.stack import PLAIN
+from histnorm.runtime import silent
 
-TOGETHER = (1, 4, MOST_TOGETHER)
+STACK_SIZES = (1, 8, 24)
 # Rounding sends a training elsewhere, as another seed does. Seeds of `auxiliary` have a standard
 # deviation of about a point, and more with fewer tokens, so this is well beyond a mean's noise.
 MOST_POINTS_APART = 2.5
@@ -39,16 +42,18 @@ def run_checks(device: str) -> list[str]:
 def measure_rates(specs: list[Spec], results: Path, device: str) -> list[str]:
     print("\nUpdates per second")
     largest = max(spec.run.size for spec in specs)
-    configurations = [("eager", True, 1)] + [(f"{n} at once", False, n) for n in TOGETHER]
+    ways = {"one run, plain": measure_plain_rate}
+    if device == "cuda":
+        ways |= {f"a stack of {n}": partial(measure_stacked_rate, slots=n) for n in STACK_SIZES}
     for run in (spec.run for spec in specs if spec.run.size == largest):
         print(f"  {run.id}")
-        for name, eager, together in configurations:
+        for name, measure in ways.items():
             try:
-                rate = updates_per_second(run, results, device, eager, together)
+                rate = measure(run, results, device)
             except Exception as error:
-                print(f"    {name:12} FAILED: {type(error).__name__}: {error}")
-                return [f"the rate with {name}"]
-            print(f"    {name:12}{rate:8,.0f}", flush=True)
+                print(f"    {name:16} FAILED: {type(error).__name__}: {error}")
+                return [f"the rate of {name}"]
+            print(f"    {name:16}{rate:8,.0f}", flush=True)
     return []
 
 
@@ -67,11 +72,12 @@ def train_target(
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / "data").symlink_to((results / "data").resolve())
+        execute_stacked(specs, folder, device, len(specs), silent)
         for spec in specs:
             if time.monotonic() > deadline:
                 failures.append("the time limit")
                 break
-            execute(spec, folder, device, io.StringIO())
+            execute(spec, folder, device, io.StringIO())  # does nothing, unless the stack failed
             table = read_table(folder / predictions_file(spec.run, spec.evaluations[0]))
             accuracy = 100 * pc.mean(pc.equal(table["prediction"], table["target"])).as_py()
             record = json.loads((folder / spec.run.folder / "record.json").read_bytes())
@@ -79,8 +85,8 @@ def train_target(
             differences.append(accuracy - expected)
             numbers = f"{accuracy:6.2f} {expected:6.2f} {record['seconds']:6.1f}"
             print(f"  {numbers}  {spec.run.id}  {record['gpu_path']}", flush=True)
-            if record["gpu_path"] not in ("", WAYS[0].name):
-                failures.append("the fast path, which a run had to leave")
+            if record["gpu_path"] == PLAIN:
+                failures.append("the stack, which a run had to leave")
     if differences:
         print(f"  The mean difference is {mean(differences):+.2f} points.")
         if abs(mean(differences)) > MOST_POINTS_APART:

@@ -1,66 +1,65 @@
-"""Training updates per second, for a prepared run of seq2seq."""
+"""Training updates per second for a prepared run, once it is under way. Nothing is validated."""
 
-import threading
 import time
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from itertools import count
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from histnorm.benchmark.slices import read_slice
+from histnorm.benchmark import runner
 from histnorm.benchmark.spec import Run
-from histnorm.data.pairs import tokens
-from histnorm.nn.adam import Adam
-from histnorm.nn.device import take_own_stream
-from histnorm.nn.loop import balanced_batches, make_update
-from histnorm.systems.base import Runtime, Task
-from histnorm.systems.seq2seq.network import Network
-from histnorm.systems.seq2seq.settings import Seq2SeqSettings
-from histnorm.systems.seq2seq.vocabulary import symbols_of
+from histnorm.nn.loop import train_epoch
+from histnorm.nn.stack.scheduling import StackTrainer
+from histnorm.nn.training import Training
+from histnorm.runtime import Runtime
 
-WARM_UP_EPOCHS = 3  # in which most graphs are recorded and checked
-SECONDS = 3.0
+SECONDS = 2.0  # of warming up, in which most graphs are recorded; and as long again of measuring
 
 
-def updates_per_second(run: Run, results: Path, device: str, eager: bool, together: int) -> float:
-    """Over `together` copies of the run. `eager` is the CPU's code: no padding and no graphs."""
-    tasks = []
-    for source in filter(None, (run.train, *run.auxiliary)):
-        task = Task(source.task, source.language, tokens(read_slice(results, source)))
-        tasks.append([(word, task.symbols(target)) for word, target in task.pairs])
-    all_warm = threading.Barrier(together)
-
-    def measure(_: int) -> float:
-        try:
-            take_own_stream(device)
-            epochs = _train_forever(run, tasks, device, eager)
-            first = [next(epochs) for _ in range(WARM_UP_EPOCHS)][-1]
-        except Exception:
-            all_warm.abort()  # or the others would wait without end
-            raise
-        all_warm.wait()
-        started = time.perf_counter()
-        last = next(epochs)
-        while time.perf_counter() < started + SECONDS:
-            last = next(epochs)
-        return (last - first) / (time.perf_counter() - started)
-
-    with ThreadPoolExecutor(together) as threads:
-        return sum(threads.map(measure, range(together)))
+def measure_plain_rate(run: Run, results: Path, device: str) -> float:
+    [training] = start_copies(run, results, device, 1, precision="float32")
+    return _measure_rate(lambda: train_epoch(training), [training])
 
 
-def _train_forever(run: Run, tasks: list[Any], device: str, eager: bool) -> Iterator[float]:
-    """Yields the number of updates after each epoch."""
-    settings = Seq2SeqSettings(**run.settings)
-    network = Network(symbols_of(tasks), settings, Runtime(device=device))
-    optimizer = Adam(network.model.parameters(), settings.learning_rate, settings.clip_norm)
-    update = make_update(network.model, optimizer)
-    for epoch in count():
-        if eager:
-            for examples in balanced_batches(tasks[0], tasks[1:], settings, 0, epoch):
-                optimizer.minimize(network.model(network.batch(examples)))
-        else:
-            for batch in network.epoch(tasks, epoch):
-                update(batch)
-        yield optimizer.steps.item()
+def measure_stacked_rate(run: Run, results: Path, device: str, slots: int) -> float:
+    from histnorm.nn.stack.stack import Stack
+
+    trainings = start_copies(run, results, device, slots)
+    first = trainings[0]
+    trainer = StackTrainer(Stack(first.make_stackable().architecture, slots, first.device))
+    for training in trainings:
+        trainer.add(training, training.make_stackable())
+
+    def train_one_epoch() -> None:
+        epochs = len(first.history)
+        while len(first.history) == epochs:
+            for _, failure in trainer.advance():
+                raise RuntimeError(failure)
+
+    return _measure_rate(train_one_epoch, trainings)
+
+
+def start_copies(
+    run: Run, results: Path, device: str, count: int, **settings: Any
+) -> list[Training]:
+    """With different seeds, and without end."""
+    endless = replace(run, settings=run.settings | {"patience": 0, "epochs": 10**9} | settings)
+    data = runner.read_data(run, results)
+    runtimes = [Runtime(seed, device) for seed in range(count)]
+    systems: list[Any] = [runner.make_system(endless, results, runtime) for runtime in runtimes]
+    return [system.start_training(data) for system in systems]
+
+
+def _measure_rate(train_one_epoch: Callable[[], None], trainings: list[Training]) -> float:
+    def train_a_while() -> tuple[float, float]:
+        """Returns the updates so far, and the time."""
+        deadline = time.perf_counter() + SECONDS
+        train_one_epoch()
+        while time.perf_counter() < deadline:
+            train_one_epoch()
+        return sum(training.history[-1]["updates"] for training in trainings), time.perf_counter()
+
+    train_one_epoch()  # compiles the kernels
+    warm_updates, warm_at = train_a_while()
+    updates, now = train_a_while()
+    return (updates - warm_updates) / (now - warm_at)

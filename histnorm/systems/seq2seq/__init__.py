@@ -5,6 +5,7 @@ torch is imported inside the methods, so that planning runs does not pay for it.
 
 import math
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from histnorm.data.pairs import Pair, tokens
 from histnorm.errors import HistnormError
 from histnorm.systems.base import MAIN_TASK, Candidate, Ranking, State, System, Task, TrainingData
 from histnorm.systems.seq2seq.settings import Seq2SeqSettings
+
+if TYPE_CHECKING:
+    from histnorm.nn.training import Training
 
 BEAM = 5
 
@@ -34,7 +38,13 @@ class Seq2Seq(System):
     seconds_per_1000_tokens = 120
 
     def learn(self, data: TrainingData) -> None:
+        from histnorm.nn.loop import train
+
+        train(self.start_training(data))
+
+    def start_training(self, data: TrainingData) -> "Training":
         from histnorm.systems.seq2seq.network import Network
+        from histnorm.systems.seq2seq.training import Seq2SeqTraining
         from histnorm.systems.seq2seq.vocabulary import symbols_of
 
         settings = self.settings
@@ -54,7 +64,9 @@ class Seq2Seq(System):
         joined = [[example for task in examples for example in task]]
         self.symbols = symbols_of(joined if settings.samples_per_task else examples)
         self.network = Network(self.symbols, settings, self.runtime)
-        self.history = self.network.fit(examples, self._make_examples(held_out))
+        training = Seq2SeqTraining(self.network, examples, self._make_examples(held_out))
+        self.history = training.history
+        return training
 
     def rank_words(self, words: list[str], alternatives: int) -> list[Ranking]:
         from histnorm.nn.products import precision
@@ -122,6 +134,10 @@ class Seq2Seq(System):
         return (f"<{language}>", f"<{name}>", *word)
 
     def _make_examples(self, task: Task) -> list[tuple[Sequence[str], Sequence[str]]]:
-        limit = self.settings.max_length or math.inf
-        split = ((s, task.symbols(t)) for s, t in task.pairs)
-        return [(self._make_input(s, task), t) for s, t in split if max(len(s), len(t)) <= limit]
+        examples = task.split_targets()
+        limit = self.settings.max_length
+        if limit:
+            examples = [example for example in examples if max(map(len, example)) <= limit]
+        if self.settings.samples_per_task:
+            examples = [(self._make_input(source, task), target) for source, target in examples]
+        return examples

@@ -6,16 +6,7 @@ import numpy as np
 import torch
 
 from histnorm.nn.device import upload
-from histnorm.nn.packing import (
-    END,
-    IGNORED,
-    START,
-    EncoderInput,
-    Memory,
-    Packing,
-    common_length,
-    pad,
-)
+from histnorm.nn.packing import END, START, EncoderInput, Memory, Packing
 from histnorm.systems.seq2seq.vocabulary import Example, TaskAlphabets
 
 
@@ -27,25 +18,19 @@ class DecoderInput(Packing):
         words: list[list[int]],
         numbers: np.ndarray,
         source_rows: list[np.ndarray],  # of each word of the batch
-        source_lengths: np.ndarray,  # without padding
         device: torch.device,
-        steps: int,
     ) -> None:
         super().__init__([len(word) for word in words], device)
         self.symbols = upload(self.pack(words), device)
         self.number_of_row = upload(numbers[self.word_of_row], device)
         self.number_of_rank = upload(numbers[self.order], device)
-        ranked = numbers[self.order]
-        self.source_rows = upload(
-            np.concatenate([source_rows[number] for number in ranked]), device
-        )
-        self.memory = Memory.of(source_lengths[ranked], steps, device)
+        attended = [source_rows[number] for number in numbers[self.order]]
+        self.source_rows = upload(np.concatenate(attended), device)
+        self.memory = Memory.of(np.array([len(rows) for rows in attended]), device)
 
 
 class Batch:
     """Words are numbered task after task. Unshared embedding tables count as one, end to end."""
-
-    noise: torch.Tensor | None = None  # for dropout, in training
 
     def __init__(
         self,
@@ -53,14 +38,9 @@ class Batch:
         vocabularies: list[TaskAlphabets],
         sharing: str,
         device: torch.device,
-        padded: bool = False,
     ) -> None:
         sources, fed_back, gold = _encode_examples(tasks, vocabularies, sharing)
         self.size = len(sources)
-        lengths = np.array([len(word) for word in sources])
-        steps = common_length([*sources, *gold]) if padded else 0
-        fed_back = pad(fed_back, steps)
-        gold = pad(gold, steps, IGNORED)
         bounds = list(accumulate(map(len, tasks), initial=0))
 
         def groups(parts: str) -> list[slice]:
@@ -70,13 +50,10 @@ class Batch:
             return list(map(slice, bounds, bounds[1:]))
 
         numbers = np.arange(self.size)
-        self.encoder_inputs = [
-            EncoderInput(sources[g], numbers[g], device, steps) for g in groups("E")
-        ]
-        self.source_rows = _rows_by_word(self.encoder_inputs, pad(sources, steps))
+        self.encoder_inputs = [EncoderInput(sources[g], numbers[g], device) for g in groups("E")]
+        self.source_rows = _rows_by_word(self.encoder_inputs, sources)
         self.decoder_inputs = [
-            DecoderInput(fed_back[g], numbers[g], self.source_rows, lengths, device, steps)
-            for g in groups("AD")
+            DecoderInput(fed_back[g], numbers[g], self.source_rows, device) for g in groups("AD")
         ]
         self.target_rows = _rows_by_word(self.decoder_inputs, fed_back)
         # For each prediction layer: the decoder's rows that it reads, and their right symbols.

@@ -1,6 +1,6 @@
 """The encoder-decoder of both papers, in the six parts that tasks can share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, embedding
 
-from histnorm.nn.dropout import MaskLayout, dropout_masks
+from histnorm.nn.dropout import MaskLayout, Noise, dropout_masks
 from histnorm.nn.layers import (
     Embedding,
     Encoder,
@@ -81,8 +81,7 @@ class EncoderDecoder(nn.Module):
         self.settings = settings
         embedding_size = settings.embedding_size
         width = settings.hidden_size
-        self.attends = settings.attention != "none"
-        self.directions = 2 if self.attends else 1
+        self.attends = settings.attends
         fed_back = 2 * width if self.attends else width
         deep = settings.attention == "current"
 
@@ -97,7 +96,7 @@ class EncoderDecoder(nn.Module):
 
         self.S = part("S", lambda task, random: Embedding(len(task.source), embedding_size, random))
         self.E = part(
-            "E", lambda _, random: Encoder(embedding_size, width, self.directions, random)
+            "E", lambda _, random: Encoder(embedding_size, width, settings.directions, random)
         )
         self.A = part("A", lambda _, random: Attention(width, random)) if self.attends else None
         self.T = part(
@@ -111,9 +110,9 @@ class EncoderDecoder(nn.Module):
     def part(self, letter: str, task: int) -> Any:
         return getattr(self, letter)[0 if letter in self.settings.sharing else task]
 
-    def forward(self, batch: Batch, masks: Masks | None = None) -> Tensor:
+    def forward(self, batch: Batch, masks: Masks) -> Tensor:
         """The loss, summed over symbols, words and tasks."""
-        logits = self.logits(batch, self.embed(batch), masks or self.masks(batch.size, batch.noise))
+        logits = self.logits(batch, self.embed(batch), masks)
         losses = [
             cross_entropy(scores, gold, reduction="sum")
             for scores, (_, gold) in zip(logits, batch.predictions, strict=True)
@@ -175,25 +174,29 @@ class EncoderDecoder(nn.Module):
             attend_first=self.settings.attention == "previous",
         )
 
-    def masks(self, words: int, noise: Tensor | None = None) -> Masks:
-        layout = self.dropout_layout()
-        like = self.part("S", 0).weight
-        source, encoder, target, *decoder = dropout_masks(noise, words, layout, like)
-        return Masks(source, encoder, target, _concatenate(decoder, dim=1))
+    def masks(self, words: int, noise: Noise = ()) -> Masks:
+        return make_masks(self.settings, words, noise, like=self.part("S", 0).weight)
 
-    def dropout_layout(self) -> MaskLayout:
-        settings = self.settings
-        directions = self.directions
-        embedding_size = settings.embedding_size
-        width = settings.hidden_size
-        on_states = settings.dropout if settings.state_dropout else 0.0
-        return [
-            ((directions, embedding_size), settings.dropout),
-            ((directions, width // directions), on_states),
-            ((embedding_size,), settings.dropout),
-            ((width,), on_states),
-            *([((width,), settings.dropout)] if self.attends else []),  # the context is an input
-        ]
+
+def dropout_layout(settings: Seq2SeqSettings) -> MaskLayout:
+    directions = settings.directions
+    embedding_size = settings.embedding_size
+    width = settings.hidden_size
+    on_states = settings.dropout if settings.state_dropout else 0.0
+    return [
+        ((directions, embedding_size), settings.dropout),
+        ((directions, width // directions), on_states),
+        ((embedding_size,), settings.dropout),
+        ((width,), on_states),
+        *([((width,), settings.dropout)] if settings.attends else []),  # the context is an input
+    ]
+
+
+def make_masks(
+    settings: Seq2SeqSettings, words: int, noise: Noise | Sequence[Tensor], like: Tensor
+) -> Masks:
+    source, encoder, target, *decoder = dropout_masks(noise, words, dropout_layout(settings), like)
+    return Masks(source, encoder, target, _concatenate(decoder, dim=1))
 
 
 def _concatenate(tensors: list[Any], dim: int = 0) -> Tensor:

@@ -1,26 +1,36 @@
-"""An encoder-decoder on a device: training it, scoring with it and looking inside it."""
+"""An encoder-decoder on a device: searching and scoring with it, and looking inside it."""
 
-from collections.abc import Iterator
-from functools import partial
-from itertools import accumulate
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from histnorm.nn.device import one_thread, resolve_device, training_layout
-from histnorm.nn.dropout import draw_noise
-from histnorm.nn.layers import random_stream
-from histnorm.nn.loop import History, balanced_batches, draw, train
+from histnorm.nn.device import one_thread, resolve_device
+from histnorm.nn.packing import END, Alphabet
 from histnorm.systems.base import Runtime, output_limit
 from histnorm.systems.seq2seq.batch import Batch
 from histnorm.systems.seq2seq.model import EncoderDecoder
-from histnorm.systems.seq2seq.search import Hypothesis, SearchOptions, forbid_symbols, search
+from histnorm.systems.seq2seq.search import Hypothesis, SearchOptions, search
 from histnorm.systems.seq2seq.settings import Seq2SeqSettings
 from histnorm.systems.seq2seq.vocabulary import Example, Symbols, vocabularies
 
 SCORING_BATCH = 128
+
+
+class Targets:
+    """The target words of some examples, one after the other, each with its end symbol."""
+
+    def __init__(self, examples: Sequence[Example], alphabet: Alphabet) -> None:
+        self.symbols = alphabet.encode_joined((target for _, target in examples), END)
+        self.lengths = np.array([len(target) + 1 for _, target in examples])
+        self.starts = np.cumsum(self.lengths) - self.lengths
+
+    def score(self, logits: Tensor) -> np.ndarray:
+        """Each word's log-probability."""
+        by_symbol = -cross_entropy(logits, torch.from_numpy(self.symbols), reduction="none")
+        return np.add.reduceat(by_symbol.numpy(), self.starts)
 
 
 class Network:
@@ -38,39 +48,6 @@ class Network:
     def batch(self, tasks: list[list[Example]]) -> Batch:
         return Batch(tasks, self.vocabularies, self.settings.sharing, self.device)
 
-    def fit(self, tasks: list[list[Example]], held_out: list[Example]) -> History:
-        return train(
-            self.model,
-            partial(self.epoch, tasks),
-            partial(self.validate, held_out) if held_out else None,
-            self.settings,
-            self.runtime,
-        )
-
-    def validate(self, examples: list[Example]) -> tuple[float, float]:
-        """The accuracy of greedy decoding and the mean loss, from one teacher-forced pass."""
-        log_probabilities, right = self._score(examples)
-        return int(right.sum()) / len(examples), -float(log_probabilities.mean())
-
-    def epoch(self, tasks: list[list[Example]], epoch: int) -> Iterator[Batch]:
-        settings = self.settings
-        seed = self.runtime.seed
-        batches = balanced_batches(tasks[0], tasks[1:], settings, seed, epoch)
-        count = settings.samples_per_task
-        if count:  # the zero-shot model (2019, section 3.5) has all tasks in one list
-            size = settings.auxiliary_batch_size
-            drawn = [draw(task, count, epoch, seed, f"task {n}") for n, task in enumerate(tasks)]
-            batches = (
-                [[example for task in drawn for example in task[start : start + size]]]
-                for start in range(0, count, size)
-            )
-        device, padded = training_layout(self.device)
-        random = random_stream(seed, f"dropout {epoch}")
-        for examples in batches:
-            batch = Batch(examples, self.vocabularies, settings.sharing, device, padded)
-            batch.noise = draw_noise(random, batch.size, self.model.dropout_layout(), device)
-            yield batch
-
     def search(self, words: list[Symbols], options: SearchOptions) -> list[list[Hypothesis]]:
         """Decode each distinct word once."""
         distinct = list(dict.fromkeys(words))
@@ -78,33 +55,22 @@ class Network:
         results = dict(zip(distinct, found, strict=True))
         return [results[word] for word in words]
 
-    def log_probabilities(self, examples: list[Example]) -> np.ndarray:
-        return self._score(examples)[0]
-
     @one_thread()
-    @torch.inference_mode()
-    def _score(self, examples: list[Example]) -> tuple[np.ndarray, np.ndarray]:
-        """Each target's log-probability, and whether greedy decoding would give it."""
-        distinct = list(dict.fromkeys(examples))
+    def log_probabilities(self, examples: list[Example]) -> np.ndarray:
         scores: dict[Example, float] = {}
-        right: dict[Example, bool] = {}
-        for start in range(0, len(distinct), SCORING_BATCH):
-            chosen = distinct[start : start + SCORING_BATCH]
-            batch = self.batch([chosen])
-            logits, gold = self._teacher_forced(batch, self.model.embed(batch))
-            by_symbol = -cross_entropy(logits, gold, reduction="none").cpu().numpy()
-            lengths = [len(target) + 1 for _, target in chosen]  # with the end symbol
-            firsts = list(accumulate(lengths[:-1], initial=0))
-            scores.update(zip(chosen, np.add.reduceat(by_symbol, firsts), strict=True))
+        for chosen, logits in self.teacher_force(list(dict.fromkeys(examples))):
+            targets = Targets(chosen, self.vocabularies[0].output)
+            scores.update(zip(chosen, targets.score(logits), strict=True))
+        return np.array([scores[example] for example in examples])
 
-            # As long as it picks the target's symbols, a greedy search sees these very logits.
-            steps = np.concatenate([np.arange(length) for length in lengths])
-            limits = np.repeat([output_limit(source) for source, _ in chosen], lengths)
-            allowed = logits.cpu().numpy()
-            forbid_symbols(allowed, steps, limits)
-            picked = allowed.argmax(1) == gold.cpu().numpy()
-            right.update(zip(chosen, np.logical_and.reduceat(picked, firsts), strict=True))
-        return np.array([scores[e] for e in examples]), np.array([right[e] for e in examples])
+    @torch.inference_mode()
+    def teacher_force(self, examples: Sequence[Example]) -> Iterator[tuple[list[Example], Tensor]]:
+        """Yields a batch of the examples at a time, with its logits on the host."""
+        for start in range(0, len(examples), SCORING_BATCH):
+            chosen = list(examples[start : start + SCORING_BATCH])
+            batch = self.batch([chosen])
+            logits, _ = self._teacher_forced(batch, self.model.embed(batch))
+            yield chosen, logits.cpu()
 
     def saliency(self, examples: list[Example]) -> list[np.ndarray]:
         """[output step, input step] for each example, end symbols included (2017, section 5.3).

@@ -18,7 +18,9 @@ from histnorm.nn.steps import cell
 from histnorm.systems.seq2seq.model import EncoderDecoder
 from histnorm.systems.seq2seq.vocabulary import Symbols
 
+# A CPU's batch stays in its cache. Each of a GPU's steps costs a wait, so it takes few of them.
 HYPOTHESES_PER_BATCH = 512
+HYPOTHESES_PER_GPU_BATCH = 16_384
 Hypothesis = tuple[str, float]  # a word and its log-probability
 
 
@@ -39,7 +41,8 @@ def search(
 ) -> list[list[Hypothesis]]:
     """The best outputs of at most `limits` symbols. Only a lexicon can leave a word with none."""
     order = sorted(range(len(words)), key=lambda index: len(words[index]))
-    size = HYPOTHESES_PER_BATCH // min(options.beam, 4)
+    on_gpu = next(model.parameters()).is_cuda
+    size = (HYPOTHESES_PER_GPU_BATCH if on_gpu else HYPOTHESES_PER_BATCH) // min(options.beam, 4)
     results: list[list[Hypothesis]] = [[] for _ in words]
     for start in range(0, len(order), size):
         chosen = order[start : start + size]

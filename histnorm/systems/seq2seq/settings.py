@@ -33,3 +33,12 @@ class Seq2SeqSettings(Schedule):
             raise ValueError("hidden_size must be even, as two directions share it")
         if not set(self.sharing) <= set(PARTS):
             raise ValueError(f"sharing takes letters from {PARTS}, not '{self.sharing}'")
+
+    @property
+    def attends(self) -> bool:
+        return self.attention != "none"
+
+    @property
+    def directions(self) -> int:
+        """Of the encoder."""
+        return 2 if self.attends else 1

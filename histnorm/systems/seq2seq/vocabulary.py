@@ -1,6 +1,7 @@
 """Which alphabet each task uses at each end of the model."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from histnorm.nn.packing import Alphabet
@@ -20,8 +21,7 @@ class TaskAlphabets(NamedTuple):
 def symbols_of(tasks: list[list[Example]]) -> list[list[list[str]]]:
     """Each task's source symbols and target symbols."""
     return [
-        [sorted({symbol for example in task for symbol in example[side]}) for side in (0, 1)]
-        for task in tasks
+        [sorted(set().union(*map(itemgetter(side), task))) for side in (0, 1)] for task in tasks
     ]
 
 

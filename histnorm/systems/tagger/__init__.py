@@ -1,5 +1,7 @@
 """A deep bi-LSTM that labels each character with its output (Bollmann and Søgaard 2016)."""
 
+from typing import TYPE_CHECKING
+
 from histnorm.data.alignment import label_characters
 from histnorm.data.pairs import tokens
 from histnorm.errors import HistnormError
@@ -15,6 +17,9 @@ from histnorm.systems.base import (
 )
 from histnorm.systems.tagger.settings import TaggerSettings
 
+if TYPE_CHECKING:
+    from histnorm.nn.training import Training
+
 
 class Tagger(System):
     """Auxiliary tasks share all but the output layer."""
@@ -26,7 +31,13 @@ class Tagger(System):
     seconds_per_1000_tokens = 30
 
     def learn(self, data: TrainingData) -> None:
+        from histnorm.nn.loop import train
+
+        train(self.start_training(data))
+
+    def start_training(self, data: TrainingData) -> "Training":
         from histnorm.systems.tagger.network import TaggingModel
+        from histnorm.systems.tagger.training import TaggerTraining
 
         if not data.sentences:
             raise HistnormError("tagger needs word pairs to train on")
@@ -39,7 +50,9 @@ class Tagger(System):
         self.characters = distinct(c for task in tasks for word, _ in task for c in word)
         self.labels = [distinct(x for _, labels in task for x in labels) for task in tasks]
         self.model = TaggingModel(self.characters, self.labels, self.settings, self.runtime)
-        self.history = self.model.fit(tasks)
+        training = TaggerTraining(self.model, tasks)
+        self.history = training.history
+        return training
 
     def rank_words(self, words: list[str], alternatives: int) -> list[Ranking]:
         seen = set(self.characters)
