@@ -14,7 +14,6 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 
 from scripts import peers
@@ -36,17 +35,17 @@ def _networks(data: dict[str, Any]) -> dict[str, tuple[Any, Any]]:
 
 
 def ours(data: dict[str, Any]) -> Jobs:
-    from histnorm.nn.adam import Adam
     from histnorm.nn.products import precision
     from histnorm.systems.seq2seq.search import SearchOptions
+    from histnorm.systems.seq2seq.training import Seq2SeqTraining
 
     def trainer(network: Any, tasks: Any) -> Callable[[], None]:
-        optimizer = Adam(network.model.parameters(), 0.001, 5)
+        training = Seq2SeqTraining(network, tasks, held_out=[])
         epochs = count()
 
         def epoch() -> None:
-            for batch in network.epoch(tasks, next(epochs)):
-                optimizer.minimize(network.model(batch))
+            for batch in training.draw_batches(next(epochs)):
+                training.update(batch)
 
         return epoch
 
@@ -61,23 +60,19 @@ def ours(data: dict[str, Any]) -> Jobs:
 
 
 def plain(data: dict[str, Any]) -> Jobs:
-    from histnorm.nn.dropout import draw_noise
-    from histnorm.nn.loop import balanced_batches
+    from histnorm.systems.seq2seq.training import Seq2SeqTraining
     from tests.helpers import reference
-
-    random = np.random.default_rng(0)
 
     def trainer(network: Any, tasks: Any) -> Callable[[], None]:
         model = network.model
         optimizer = torch.optim.Adam(network.model.parameters())
+        draw_batches = Seq2SeqTraining(network, tasks, held_out=[]).draw_batches
 
         def epoch() -> None:
-            for batch in balanced_batches(tasks[0], tasks[1:], network.settings, 0, 0):
+            for batch in draw_batches(0):
                 optimizer.zero_grad()
-                words = sum(map(len, batch))
-                layout = model.dropout_layout()
-                noise = draw_noise(random, words, layout, network.device)
-                reference.loss(model, batch, model.masks(words, noise)).backward()
+                masks = model.masks(sum(map(len, batch.tasks)), batch.noise)
+                reference.loss(model, batch.tasks, masks).backward()
                 torch.nn.utils.clip_grad_norm_(model.parameters(), 5)
                 optimizer.step()
 
@@ -90,10 +85,10 @@ def floor(data: dict[str, Any]) -> Jobs:
     """Only our step's matrix products, recorded at their true shapes, and Adam."""
     from torch.utils._python_dispatch import TorchDispatchMode
 
-    from histnorm.nn.adam import Adam
+    from histnorm.systems.seq2seq.training import Seq2SeqTraining
 
     network, tasks = _networks(data)["train"]
-    optimizer = Adam(network.model.parameters(), 0.001, 5)
+    training = Seq2SeqTraining(network, tasks, held_out=[])
     calls = []
     kept = {"mm", "addmm", "addmm_", "bmm", "baddbmm", "_fused_adam_"}
     operands: dict[Any, Any] = {}  # one for each shape, so that the floor stays in the cache
@@ -112,8 +107,8 @@ def floor(data: dict[str, Any]) -> Jobs:
             return function(*args, **(kwargs or {}))
 
     with Recorder():
-        for batch in network.epoch(tasks, 0):
-            optimizer.minimize(network.model(batch))
+        for batch in training.draw_batches(0):
+            training.update(batch)
 
     @torch.no_grad()
     def replay() -> None:

@@ -18,7 +18,7 @@ import torch
 
 from histnorm.benchmark.catalog import Catalog
 from histnorm.data.pairs import sources, tokens
-from histnorm.nn import loop, products
+from histnorm.nn import products, training
 from histnorm.nn.device import resolve_precision
 from histnorm.runtime import Runtime
 from histnorm.systems.base import TrainingData
@@ -50,7 +50,7 @@ def score(trial: Trial, settings: Seq2SeqSettings, runtime: Runtime) -> dict[str
 
 def patience(trial: Trial) -> Iterator[dict[str, Any]]:
     """Each longer patience goes on from the checkpoint at which the one before it stopped."""
-    with TemporaryDirectory() as folder, patch.object(loop, "CHECKPOINT_SECONDS", 0):
+    with TemporaryDirectory() as folder, patch.object(training, "CHECKPOINT_SECONDS", 0):
         runtime = Runtime(checkpoint=Path(folder) / "checkpoint")
         for updates in PATIENCES:
             settings = Seq2SeqSettings(patience_updates=updates)

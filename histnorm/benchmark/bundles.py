@@ -14,13 +14,13 @@ from pathlib import Path
 from histnorm.benchmark import cost
 from histnorm.benchmark.experiments import JobResources
 from histnorm.benchmark.plan import Plan, SpecKey
-from histnorm.benchmark.spec import Spec
+from histnorm.benchmark.spec import STACKS_PER_GPU, Spec
 from histnorm.files import short_hash, write_bytes
 
 # A job's time limit allows for starting, and for a slower machine than the measured ones.
 START_MINUTES = 10
 TIME_MARGIN = 2
-MEGABYTES_PER_FURTHER_RUN = 300  # in a process that trains several at once
+MEGABYTES_PER_FURTHER_RUN = 50  # in a stack
 BundleKey = tuple[str, tuple[str, ...], JobResources | None]  # a bundle's fields but its specs
 
 
@@ -84,7 +84,14 @@ class Bundles:
         return (self.by_name[name].needs or JobResources()).threads or 1
 
     def together(self, name: str) -> int:
-        return self.options.runs_per_gpu if self.gpus(name) and not self.by_name[name].needs else 1
+        bundle = self.by_name[name]
+        if bundle.needs or not self.gpus(name):
+            return 1
+        return min(self.options.runs_per_gpu, len(bundle.specs))
+
+    def processes(self, name: str) -> int:
+        """On a cluster, where jobs run side by side, only a GPU's stacks need more than one."""
+        return min(STACKS_PER_GPU, self.together(name))
 
     def minutes(self, name: str, attempt: int) -> int:
         estimate = sum(map(self._estimate_seconds, self.pending(name))) / 60
@@ -96,7 +103,8 @@ class Bundles:
         largest = asked or max(
             cost.estimate_megabytes(s.run, bool(self._count_gpus(s))) for s in bundle.specs
         )
-        return (largest + MEGABYTES_PER_FURTHER_RUN * (self.together(name) - 1)) * attempt
+        further_runs = MEGABYTES_PER_FURTHER_RUN * (self.together(name) - 1)
+        return (largest * self.processes(name) + further_runs) * attempt
 
     def cost(self, targets: list[str]) -> dict[str, float]:
         """`cpu_hours` is all of it on one core, and `gpu_hours` the networks on a GPU instead."""

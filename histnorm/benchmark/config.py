@@ -19,7 +19,7 @@ from pydantic import (
 )
 
 from histnorm.benchmark.experiments import resolve_settings
-from histnorm.benchmark.spec import MOST_TOGETHER
+from histnorm.benchmark.spec import MOST_TOGETHER, RUNS_PER_GPU
 from histnorm.benchmark.validation import (
     ChunkNumber,
     Name,
@@ -146,7 +146,7 @@ class Options(Strict):
     settings: dict[str, dict[str, Any]] = Field(default_factory=dict)
     external: dict[Name, str] = Field(default_factory=dict)  # a tool's name → its files' pattern
     job_minutes: NonNegativeInt = 120
-    runs_per_gpu: Annotated[int, Field(ge=1, le=MOST_TOGETHER)] = 1
+    runs_per_gpu: Annotated[int, Field(ge=1, le=MOST_TOGETHER)] = RUNS_PER_GPU
     local_seconds: NonNegativeInt = 0
 
     @model_validator(mode="after")

@@ -23,10 +23,12 @@ def clone_all(tensors: list[Tensor]) -> list[Tensor]:
 @torch.no_grad()
 def copy_all(sources: list[Tensor], targets: list[Tensor]) -> None:
     """A GPU copies all those with equal strides in one kernel."""
-    alike = []
+    alike_sources = []
+    alike_targets = []
     for source, target in zip(sources, targets, strict=True):
         if source.stride() == target.stride():
-            alike.append((target, source))
+            alike_sources.append(source)
+            alike_targets.append(target)
         else:
             target.copy_(source)
-    torch._foreach_copy_(*zip(*alike, strict=True))
+    torch._foreach_copy_(alike_targets, alike_sources)

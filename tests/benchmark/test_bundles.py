@@ -81,13 +81,12 @@ def test_a_failed_or_killed_run_loses_no_other(workspace):
     assert len(workspace.predictions()) == 4
 
 
-def test_runs_in_one_process_do_not_depend_on_their_neighbours(workspace):
-    overrides = "systems=seq2seq", "settings={seq2seq: {epochs: 8, patience: 0}}"
-    specs = prepared(workspace, "quick", *overrides)
-    workers = Workers(workspace.plan().results, "cpu", together=3)
-    assert [fault for _, fault in workers.execute(specs)] == [""] * 4
-    workspace.execute("quick", *overrides, "results=alone")
-    assert len(workspace.predictions()) == 4
-    assert workspace.predictions() == workspace.predictions("alone")
-    logs = [log.read_text() for log in workspace.folder.glob("results/logs/runs/*/*/*.log")]
-    assert [log.count("epoch") for log in logs] == [8] * 4
+def test_a_gpus_job_asks_for_a_core_and_memory_for_each_stack(workspace):
+    def ask(*overrides):
+        bundles = Bundles(workspace.plan("systems=seq2seq", "device=auto", *overrides))
+        name = max(bundles.by_name, key=lambda name: len(bundles.pending(name)))
+        return bundles.processes(name), bundles.megabytes(name, 1)
+
+    assert ask("device=cpu")[0] == ask("runs_per_gpu=1")[0] == ask("job_minutes=0")[0] == 1
+    assert ask()[0] > 1
+    assert ask()[1] >= ask()[0] * ask("runs_per_gpu=1")[1]

@@ -12,7 +12,6 @@ ABSENT = "pandas pydantic numba rapidfuzz scipy sklearn yaml regex wordfreq pooc
 BRIEFLY = """
 from histnorm.benchmark.gpu import __main__, proof, rates
 rates.SECONDS = 0
-proof.TOGETHER = (2,)
 {}
 __main__.main()
 """
@@ -34,12 +33,10 @@ def test_the_proof_passes_and_can_fail(workspace):
 
     passed = prove("--device", "cpu")
     assert passed.returncode == 0, passed.stdout + passed.stderr
-    assert passed.stdout.count("  ok  ") == 6 and passed.stdout.count("2 at once") == 2
+    assert passed.stdout.count("  ok  ") == 6 and passed.stdout.count("one run, plain") == 2
     assert "difference is +0.00 points" in passed.stdout and "on no GPU" in passed.stdout
 
     path = workspace.folder / "results/reference/quick/metrics.parquet"
     pd.read_parquet(path).assign(accuracy=0.9).to_parquet(path)
-    failed = prove(
-        "--device", "cpu", change="proof.CHECKS = [lambda _: 1 / 0]; proof.TOGETHER = ()"
-    )
+    failed = prove("--device", "cpu", change="proof.CHECKS = [lambda _: 1 / 0]")
     assert failed.stderr == "error: not proved; what failed: <lambda>; the accuracies\n"

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 pytestmark = pytest.mark.slurm
-OVERRIDES = ["device=auto", "settings={seq2seq: {epochs: 150, patience: 0}}"]
+OVERRIDES = ["device=auto", "runs_per_gpu=2", "settings={seq2seq: {epochs: 150, patience: 0}}"]
 # Cancel the job that has a GPU once one of its runs is finished, and note all requests at the end.
 SESSION = """
 {python} -m snakemake --profile slurm quick --seconds-between-status-checks 2 \\
@@ -41,11 +41,12 @@ def test_the_profile_on_a_real_slurm(workspace, tmp_path):
     assert plain["Partition"] == "cpu" and "TresPerJob" not in plain
     cancelled, retry = sorted((job for job in jobs if job is not plain), key=lambda j: j["JobId"])
     for job in jobs:
-        assert (job["Account"], job["NumCPUs"], job["Requeue"]) == ("my_account", "1", "1")
+        assert (job["Account"], job["Requeue"]) == ("my_account", "1")
+        assert job["NumCPUs"] == ("1" if job is plain else "2")
         assert job is plain or (job["Partition"], job["TresPerJob"]) == ("gpu", "gres:gpu:fake:1")
     assert (cancelled["JobState"], retry["JobState"]) == ("CANCELLED", "COMPLETED")
     assert retry["TimeLimit"] > cancelled["TimeLimit"]
-    assert (cancelled["MinMemoryNode"], retry["MinMemoryNode"]) == ("3501M", "7002M")
+    assert (cancelled["MinMemoryNode"], retry["MinMemoryNode"]) == ("7052M", "14104M")
 
     before = Path("trained.txt").read_text().splitlines()
     paths = [line.split()[0] for line in before]

@@ -5,7 +5,7 @@ import torch
 
 from histnorm.nn.dropout import draw_noise
 from histnorm.systems.base import Runtime
-from histnorm.systems.seq2seq.batch import Batch
+from histnorm.systems.seq2seq.model import dropout_layout
 from histnorm.systems.seq2seq.network import Network
 from histnorm.systems.seq2seq.settings import Seq2SeqSettings
 from histnorm.systems.seq2seq.vocabulary import symbols_of
@@ -29,14 +29,14 @@ def network(tasks=TASKS, device="cpu", sharpen=1, hidden_size=8, **settings):
 
 
 def dropped(model, words):
-    noise = draw_noise(np.random.default_rng(0), words, model.dropout_layout(), torch.device("cpu"))
+    noise = draw_noise(np.random.default_rng(0), words, dropout_layout(model.settings))
     return model.masks(words, noise)
 
 
-def assert_equal_to_the_reference(tasks, sharing, attention, padded):
+def assert_equal_to_the_reference(tasks, sharing, attention):
     built = network(tasks, sharing=sharing, attention=attention, sharpen=2)
     model = built.model
-    batch = Batch(tasks, built.vocabularies, sharing, built.device, padded)
+    batch = built.batch(tasks)
     masks = dropped(model, batch.size)
     assert (masks.decoder == 0).any()
     tuned = model(batch, masks)

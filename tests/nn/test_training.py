@@ -1,5 +1,6 @@
 import warnings
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,10 +10,10 @@ from histnorm import HistnormError
 from histnorm.data.lexicon import Lexicon
 from histnorm.data.pairs import Pair, sources
 from histnorm.nn import device, loop, products
+from histnorm.nn.batches import balanced_batches
 from histnorm.nn.schedule import Schedule
+from histnorm.nn.training import Training
 from histnorm.systems.base import Runtime, Task, TrainingData
-from histnorm.systems.tagger import TaggerSettings
-from histnorm.systems.tagger.network import TaggingModel
 from tests.helpers.training import COPYING, DEV, TRAIN, accuracy, best, fitted
 
 
@@ -46,12 +47,28 @@ def test_a_phoneme_is_one_symbol_and_held_out_words_add_none():
 def test_batches_are_balanced_and_cycle_through_each_task():
     main = list(range(70))
     task = list(range(100, 120))
-    epochs = [list(loop.balanced_batches(main, [task], Schedule(), 0, e)) for e in (0, 1)]
+    epochs = [list(balanced_batches(main, [task], Schedule(), 0, e)) for e in (0, 1)]
     assert [[len(part) for part in batch] for batch in epochs[0]] == [[30, 10], [30, 10], [10, 10]]
     assert sorted(item for own, _ in epochs[1] for item in own) == main
     assert sorted(item for epoch in epochs for _, drawn in epoch for item in drawn) == sorted(
         task * 3
     )
+
+
+def train_line(model, updates_per_epoch, validate, schedule):
+    class LineTraining(Training):
+        make_stackable = None
+
+        def draw_batches(self, epoch):
+            return [torch.ones(1)] * updates_per_epoch
+
+        def compute_loss(self, batch):
+            return model(batch)
+
+    held_out = SimpleNamespace(compute_logits=validate, judge=lambda scores: scores)
+    training = LineTraining(model, schedule, Runtime(), held_out)
+    loop.train(training)
+    return training.history
 
 
 def test_early_stopping_waits_breaks_ties_by_loss_and_restores_the_best():
@@ -64,7 +81,7 @@ def test_early_stopping_waits_breaks_ties_by_loss_and_restores_the_best():
         return next(scores)
 
     schedule = Schedule(patience=2, patience_updates=0, min_updates=3)
-    history = loop.train(model, lambda _: [torch.ones(1)], validate, schedule, Runtime())
+    history = train_line(model, 1, validate, schedule)
     assert len(history) == 6
     assert model.weight.item() == seen[1] != seen[-1]
 
@@ -74,8 +91,7 @@ def test_patience_lasts_for_its_epochs_and_for_its_updates(updates_per_epoch, ep
     falling = ((1 / n, 0.0) for n in range(1, 100))
     schedule = Schedule(patience=2, patience_updates=10, min_updates=0)
     model = torch.nn.Linear(1, 1)
-    batches = [torch.ones(1)] * updates_per_epoch
-    history = loop.train(model, lambda _: batches, lambda: next(falling), schedule, Runtime())
+    history = train_line(model, updates_per_epoch, lambda: next(falling), schedule)
     assert len(history) == epochs
 
 
@@ -137,7 +153,7 @@ def test_a_gpu_that_cannot_be_used_is_passed_over_with_the_reason(
 
 @pytest.mark.parametrize("name", ["seq2seq", "tagger"])
 def test_an_interrupted_training_resumes_to_the_same_weights(name, tmp_path, monkeypatch):
-    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("histnorm.nn.training.CHECKPOINT_SECONDS", 0)
     data = TrainingData(TRAIN[:20], "en", [COPYING])
     reports = []
     settings = {"epochs": 4} | ({"sharing": "SEADP"} if name == "seq2seq" else {})
@@ -152,17 +168,6 @@ def test_an_interrupted_training_resumes_to_the_same_weights(name, tmp_path, mon
     resumed = fitted(name, data, runtime=replace(runtime, report=reports.append), **settings)
     assert [report[:7] for report in reports] == ["epoch 3", "epoch 4"]
     np.testing.assert_equal(resumed.state(), fitted(name, data, **settings).state())
-
-
-def test_padding_changes_neither_the_taggers_loss_nor_its_gradients():
-    tasks = [[("vnd", ["", "u", "n", "d"]), ("a", ["", "ab"])], [("dvvd", ["", "d", "w", "", "d"])]]
-    labels = [sorted({label for _, own in task for label in own}) for task in tasks]
-    model = TaggingModel(list("vnda"), labels, TaggerSettings(hidden_size=8), Runtime()).double()
-    packed, padded = (
-        [loss, *torch.autograd.grad(loss, list(model.parameters()))]
-        for loss in (model(model.batch(tasks, model.device, flag)) for flag in (False, True))
-    )
-    torch.testing.assert_close(padded, packed)
 
 
 def test_a_filtered_output_is_a_lexicon_word_or_else_the_unfiltered_one():

@@ -12,6 +12,7 @@ from histnorm.systems.base import Runtime
 from histnorm.systems.seq2seq.network import Network
 from histnorm.systems.seq2seq.search import SearchOptions, search
 from histnorm.systems.seq2seq.settings import PARTS, Seq2SeqSettings
+from histnorm.systems.seq2seq.training import HeldOutWords
 from tests.helpers import reference
 from tests.helpers.networks import (
     ATTENTIONS,
@@ -25,11 +26,10 @@ WORDS = ["vnd", "a", "frauwefrauwe", "jn", "czeychen", "q?"]
 SHARINGS = ["".join(parts) for n in range(7) for parts in combinations(PARTS, n)]
 
 
-@pytest.mark.parametrize("padded", [False, True])
 @pytest.mark.parametrize("attention", ATTENTIONS)
 @pytest.mark.parametrize("sharing", ["", "SEADP", "SEATD", "SEATDP", "E", "AD", "TP", "SD", "A"])
-def test_loss_and_gradients_equal_the_reference(sharing, attention, padded):
-    assert_equal_to_the_reference(TASKS, sharing, attention, padded)
+def test_loss_and_gradients_equal_the_reference(sharing, attention):
+    assert_equal_to_the_reference(TASKS, sharing, attention)
 
 
 @pytest.mark.parametrize("attention", ATTENTIONS)
@@ -67,13 +67,13 @@ def test_a_configuration_shares_exactly_the_parts_it_names(sharing):
         gradients = torch.autograd.grad(loss, list(named.values()), allow_unused=True)
         return {n for n, g in zip(named, gradients, strict=True) if g is not None and g.any()}
 
-    main = reached(built.model(built.batch(TASKS[:1])))
+    main = reached(built.model(built.batch(TASKS[:1]), built.model.masks(5)))
     for task in (1, 2):
         masks = built.model.masks(len(TASKS[task]))
         other = reached(reference.symbol_losses(built.model, task, TASKS[task], masks).sum())
         assert main & other == {name for name in named if name[0] in sharing}
     plain = reference.loss(built.model, TASKS, built.model.masks(10))
-    torch.testing.assert_close(built.model(built.batch(TASKS)), plain)
+    torch.testing.assert_close(built.model(built.batch(TASKS), built.model.masks(10)), plain)
 
 
 def test_the_default_model_has_the_papers_size():
@@ -98,9 +98,9 @@ def test_the_optimizer_is_adam_with_clipping():
     fused = Adam(ours.model.parameters(), 0.01, clip_norm=5)
     plain = torch.optim.Adam(theirs.model.parameters(), 0.01)
     for _ in range(4):
-        fused.minimize(ours.model(ours.batch(TASKS[:1])))
+        fused.minimize(ours.model(ours.batch(TASKS[:1]), ours.model.masks(5)))
         plain.zero_grad()
-        theirs.model(theirs.batch(TASKS[:1])).backward()
+        theirs.model(theirs.batch(TASKS[:1]), theirs.model.masks(5)).backward()
         assert torch.nn.utils.clip_grad_norm_(theirs.model.parameters(), 5) > 5
         plain.step()
     torch.testing.assert_close(ours.model.state_dict(), theirs.model.state_dict())
@@ -131,6 +131,11 @@ def test_greedy_decoding_equals_the_reference(attention, sharing):
     assert [results[0][0] for results in found] == reference.greedy(built.model, WORDS)
 
 
+def validate(built, examples):
+    words = HeldOutWords(built, examples)
+    return words.judge(words.compute_logits())
+
+
 @pytest.mark.parametrize("attention", ATTENTIONS)
 @pytest.mark.parametrize("sharing", ["SEATD", "SEADP"])
 @pytest.mark.parametrize("end_bias", [-30, 0, 30])  # always too long, of any length, one symbol
@@ -140,11 +145,11 @@ def test_validation_finds_what_a_greedy_search_finds(attention, sharing, end_bia
         built.model.part("P", 0).output.bias[END] += end_bias
         built.model.part("P", 0).output.bias[UNKNOWN] += 30  # the best, but never an output
     for word, [(output, _)] in zip(WORDS, built.search(WORDS, SearchOptions(beam=1)), strict=True):
-        assert built.validate([(word, output)])[0] == 1
+        assert validate(built, [(word, output)])[0] == 1
         wrong = [output + "a", output + output[-1], output[:-1] + "ß", output[:-1] or "uu"]
-        assert built.validate([(word, target) for target in wrong])[0] == 0
+        assert validate(built, [(word, target) for target in wrong])[0] == 0
     examples = [(word, output), (word, output), (word, wrong[0]), ("ß", "ß")]
-    assert built.validate(examples) == (0.5, -built.log_probabilities(examples).mean())
+    assert validate(built, examples) == (0.5, -built.log_probabilities(examples).mean())
 
 
 @pytest.mark.parametrize("beam", [1, 5])
@@ -183,5 +188,5 @@ def test_a_training_step_needs_nothing_from_the_host(attention):
     """The meta device has no values: reading one, or mixing in a CPU tensor, raises."""
     built = network(device="meta", sharing="SEADP", attention=attention)
     weights = list(built.model.parameters())
-    gradients = torch.autograd.grad(built.model(built.batch(TASKS)), weights)
+    gradients = torch.autograd.grad(built.model(built.batch(TASKS), built.model.masks(10)), weights)
     assert [(g.device.type, g.shape) for g in gradients] == [("meta", w.shape) for w in weights]

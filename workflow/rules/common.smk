@@ -65,5 +65,6 @@ def data_of_job(wildcards):
 def cores_of_job(wildcards):
     """On a cluster, jobs run side by side. On one machine, a job's runs do."""
     on_cluster = workflow.non_local_exec or workflow.remote_exec
-    runs = 1 if on_cluster else max(1, len(bundles.pending(wildcards.job)))
-    return runs * bundles.threads(wildcards.job)
+    runs = max(1, len(bundles.pending(wildcards.job)))
+    processes = bundles.processes(wildcards.job) if on_cluster else runs
+    return processes * bundles.threads(wildcards.job)

@@ -74,7 +74,7 @@ class Stack:
             for copy, module in enumerate(modules, first):
                 for name, own in module.named_parameters():
                     weight = self.weights[part][name]
-                    at = copy, *map(slice, own.shape)
+                    at: Any = copy, *map(slice, own.shape)
                     views[own] = weight.values.data[at], weight.means[at], weight.squares[at]
         return [views[own][kind] for kind in range(3) for own in optimizer.weights]
 

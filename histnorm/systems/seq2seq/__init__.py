@@ -125,7 +125,7 @@ class Seq2Seq(System):
         self.network = Network(self.symbols, self.settings, self.runtime)
         import_weights(self.network.model, state)
 
-    def _make_input(self, word: str, task: Task | None = None) -> Sequence[str]:
+    def _make_input(self, word: Sequence[str], task: Task | None = None) -> Sequence[str]:
         if not self.settings.samples_per_task:
             return word
         # The zero-shot model reads which language and task a word is of (2019, section 3.5).

@@ -47,9 +47,16 @@ class StackedEncoderDecoder(Architecture):
         route = target.routes["D"]
         gates = affine(x, decoder["input"], decoder["bias"], route)
         attended = self._attend(weights, encoded.outputs, batch) if self.settings.attends else None
-        tensors = gates, encoded.final_h, encoded.final_c, masks.decoder
-        one_direction = (tensor.unsqueeze(0) for tensor in tensors)
-        decoded = run_lstm(*one_direction, decoder["recurrent"], target, route, attended)
+        decoded = run_lstm(
+            gates.unsqueeze(0),  # the decoder has one direction
+            encoded.final_h.unsqueeze(0),
+            encoded.final_c.unsqueeze(0),
+            masks.decoder.unsqueeze(0),
+            decoder["recurrent"],
+            target,
+            route,
+            attended,
+        )
         return self._predict(weights, decoded.outputs.squeeze(0), target.routes["P"])
 
     def _attend(self, weights: Weights, values: Tensor, batch: Batch) -> Attended:
