@@ -6,6 +6,7 @@ A graph has fixed shapes. So each is recorded with room to spare, and serves all
 import math
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -112,8 +113,11 @@ class Recorder:
             graph.capture_begin(self.pool, capture_error_mode="thread_local")
             try:
                 work()
-            finally:
-                graph.capture_end()
+            except Exception:
+                with suppress(RuntimeError):  # which would hide the cause
+                    graph.capture_end()
+                raise
+            graph.capture_end()
         return partial(self._replay, graph)
 
     def _replay(self, graph: torch.cuda.CUDAGraph) -> None:

@@ -9,7 +9,7 @@ from histnorm.nn.stack.adam import Weight
 from histnorm.nn.stack.attention import AttentionSteps
 from histnorm.nn.stack.cells import Cells
 from histnorm.nn.stack.layout import Route, Side
-from histnorm.nn.stack.products import compute_gradient, multiply
+from histnorm.nn.stack.products import compute_bias_gradient, compute_gradient, multiply
 
 
 class States(NamedTuple):
@@ -114,13 +114,10 @@ class _Affine(torch.autograd.Function):
         x, weight, bias, route = ctx.kept
         d_out = d_outputs[0].contiguous()
         d_x = None
-        d_bias = None
         if ctx.needs_input_grad[0]:
             d_x = torch.empty_like(x)
             multiply(d_out, weight, route.row_tiles, d_x, transposed=True)
-        if bias:  # it is the weight of an input that is always 1
-            ones = bias.operand.new_ones(*x.shape[:-1], 1)
-            d_bias = compute_gradient(ones, d_out, bias, route.spans)
+        d_bias = compute_bias_gradient(d_out, bias, route.spans) if bias else None
         return d_x, compute_gradient(x, d_out, weight, route.spans), d_bias, None, None, None
 
 

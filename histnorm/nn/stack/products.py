@@ -50,6 +50,15 @@ def compute_gradient(x: Tensor, d_out: Tensor, weight: Weight, spans: Tensor) ->
     return gradient
 
 
+def compute_bias_gradient(d_out: Tensor, bias: Weight, spans: Tensor) -> Tensor:
+    """The sum of each span's rows. They are not rounded, as they can nearly cancel."""
+    *directions, rows, outputs = d_out.shape
+    gradient = torch.empty_like(bias.values)
+    grid = triton.cdiv(outputs, COLUMNS.value), len(spans), *directions
+    _sum_rows[grid](d_out, gradient, spans, rows, outputs)
+    return gradient
+
+
 # fmt: off
 @triton.jit
 def _add_product(total: Block, left: Block, right: Block, operand: Ptr) -> Block:
@@ -112,4 +121,21 @@ def _sum_outer_products(
         right = tl.load(d_out + down * outputs + column, inside, 0.0)
         total = _add_product(total, left, right, operand)
     tl.store(gradient + unit * outputs + column, total, (unit < inputs) & (column < outputs))
+
+
+@kernel
+def _sum_rows(d_out: Ptr, gradient: Ptr, spans: Ptr, rows: int, outputs: tl.constexpr) -> None:
+    first, count, copy, _steps = read_span(spans)
+    if count == 0:
+        return
+    direction = tl.program_id(2)
+    d_out += (direction * rows + first) * outputs
+    gradient += (copy * tl.num_programs(2) + direction) * outputs
+    column = tl.program_id(0) * COLUMNS + tl.arange(0, COLUMNS)
+    total = tl.zeros((TILE, COLUMNS), tl.float32)
+    for start in range(0, count, TILE):
+        row = start + tl.arange(0, TILE)[:, None]
+        inside = (row < count) & (column < outputs)[None, :]
+        total += tl.load(d_out + row * outputs + column[None, :], inside, 0.0)
+    tl.store(gradient + column, tl.sum(total, 0), column < outputs)
 # fmt: on
