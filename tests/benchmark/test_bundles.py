@@ -87,6 +87,9 @@ def test_a_gpus_job_asks_for_a_core_and_memory_for_each_stack(workspace):
         name = max(bundles.by_name, key=lambda name: len(bundles.pending(name)))
         return bundles.processes(name), bundles.megabytes(name, 1)
 
-    assert ask("device=cpu")[0] == ask("runs_per_gpu=1")[0] == ask("job_minutes=0")[0] == 1
-    assert ask()[0] > 1
-    assert ask()[1] >= ask()[0] * ask("runs_per_gpu=1")[1]
+    many = "runs_per_gpu=96"
+    processes, megabytes = ask(many)
+    one_process, megabytes_of_one = ask("runs_per_gpu=1")
+    assert ask(many, "device=cpu")[0] == ask(many, "job_minutes=0")[0] == one_process == 1
+    assert processes > 1
+    assert megabytes >= processes * megabytes_of_one
