@@ -31,8 +31,8 @@ external: {}
 # Runs are bundled into jobs of about this many minutes. With 0, each run is a job.
 job_minutes: 120
 
-# How many networks a job trains at once on its GPU. Lower it for a card with little memory.
-runs_per_gpu: 96
+# How many networks a job trains at once on its GPU. More should be much faster: see docs/cluster.md.
+runs_per_gpu: 1
 
 # On a cluster, runs that should take no longer than this stay on the submitting machine.
 local_seconds: 0

@@ -13,7 +13,7 @@ from histnorm.systems.base import MAIN_TASK
 
 RUN_FORMAT = 1
 # Networks that a GPU trains at once: see docs/performance.md.
-RUNS_PER_GPU = 96
+RUNS_PER_GPU = 1
 MOST_TOGETHER = 256
 STACKS_PER_GPU = 4  # each in a process, so that one decodes or builds a batch while another trains
 EXTERNAL = "external"  # the variant of predictions that another tool made
