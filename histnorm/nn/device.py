@@ -70,14 +70,11 @@ def why_no_triton() -> str:
 
 
 def resolve_precision(name: str, device: torch.device) -> str:
-    """`auto` is bfloat16 on a processor with instructions for it."""
+    """`auto` is bfloat16 on a CPU with instructions for it. On a GPU, only float32 is proved."""
     if name != "auto":
         return name
-    if device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        features = torch.cpu.get_capabilities()
-        native = bool(features.get("avx512_bf16")) and torch.backends.mkldnn.is_available()
+    features = torch.cpu.get_capabilities() if device.type == "cpu" else {}
+    native = features.get("avx512_bf16") and torch.backends.mkldnn.is_available()
     return "bfloat16" if native else "float32"
 
 

@@ -99,7 +99,9 @@ def a_stack_trains_as_the_cpu_does(device: str) -> None:
 
 
 def rounding_changes_little(device: str) -> None:
-    _compare_with_cpu(device, partial(_train_together, slots=4), _list_full_models(), 0.05)
+    precision = "bfloat16" if device == "cuda" else "auto"  # which many CPUs lack
+    rounded = [replace(settings, precision=precision) for settings in _list_full_models()]
+    _compare_with_cpu(device, partial(_train_together, slots=4), rounded, 0.05)
 
 
 def the_plain_way_trains_as_the_cpu_does(device: str) -> None:
