@@ -73,7 +73,9 @@ def resolve_precision(name: str, device: torch.device) -> str:
     """`auto` is bfloat16 on a CPU with instructions for it. On a GPU, only float32 is proved."""
     if name != "auto":
         return name
-    features = torch.cpu.get_capabilities() if device.type == "cpu" else {}
+    if device.type != "cpu":
+        return "float32"
+    features = torch.cpu.get_capabilities()
     native = features.get("avx512_bf16") and torch.backends.mkldnn.is_available()
     return "bfloat16" if native else "float32"
 

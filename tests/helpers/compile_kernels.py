@@ -22,7 +22,8 @@ SHARED_BYTES = {}
 def get_compiling_launcher(kernel, grid):
     def compile_only(*arguments, **options):
         compiled = kernel.run(*arguments, grid=grid, warmup=True, **options)
-        name = f"{kernel.fn.__module__.rpartition('.')[2]}.{compiled.name}"
+        module = kernel.fn.__module__.removeprefix("histnorm.nn.stack.")
+        name = f"{module}.{compiled.name}"
         SHARED_BYTES[name] = max(compiled.metadata.shared, SHARED_BYTES.get(name, 0))
 
     return compile_only

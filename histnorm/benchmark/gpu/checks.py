@@ -99,7 +99,7 @@ def a_stack_trains_as_the_cpu_does(device: str) -> None:
 
 
 def rounding_changes_little(device: str) -> None:
-    precision = "bfloat16" if device == "cuda" else "auto"  # which many CPUs lack
+    precision = "bfloat16" if device == "cuda" else "auto"  # many CPUs lack bfloat16
     rounded = [replace(settings, precision=precision) for settings in _list_full_models()]
     _compare_with_cpu(device, partial(_train_together, slots=4), rounded, 0.05)
 
